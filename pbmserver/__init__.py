@@ -1,0 +1,1 @@
+"""A play-by-mail game server."""

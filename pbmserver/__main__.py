@@ -1,0 +1,3 @@
+from pbmserver.cli import main
+
+main()

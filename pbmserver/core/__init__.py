@@ -1,0 +1,1 @@
+"""What every game shares: letters, seats, deadlines, press and votes. Knows no game by name."""

@@ -1,0 +1,1 @@
+"""Diplomacy, by Allan B. Calhamer."""

@@ -1,0 +1,1 @@
+"""The SQLite file: its connection, its migrations and all SQL."""
