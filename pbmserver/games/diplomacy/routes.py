@@ -1,0 +1,45 @@
+"""Convoy routes: chains of fleets from one shore to another."""
+
+from collections.abc import Callable, Collection, Iterator
+
+from pbmserver.games.diplomacy.board import Board
+
+
+def find_route(
+    board: Board, origin: str, target: str, fleets: Collection[str], usable: Callable[[str], bool] = bool
+) -> tuple[str, ...]:
+    """Return the provinces of a shortest chain of `usable` fleets, or nothing if there is none."""
+    shores = board.shores
+    routes: list[tuple[str, ...]] = [(origin,)]
+    seen = {origin, target}
+    for route in routes:
+        for sea in sorted(shores[route[-1]].intersection(fleets) - seen):
+            seen.add(sea)
+            if usable(sea):
+                if target in shores[sea]:
+                    return (*route[1:], sea)
+                routes.append((*route, sea))
+    return ()
+
+
+def is_needed(board: Board, fleet: str, origin: str, target: str, fleets: Collection[str]) -> bool:
+    """Say whether some chain of `fleets` would be broken without this one (DATC 4.E.1, 6.G.19)."""
+    shores = board.shores
+    if origin in shores[fleet] and target in shores[fleet]:
+        return True
+    return any(
+        fleet in route for route in _lean_routes(board, origin, target, frozenset(fleets) - {origin, target})
+    )
+
+
+def _lean_routes(board: Board, end: str, target: str, fleets: frozenset[str]) -> Iterator[tuple[str, ...]]:
+    """Yield the chains that have no fleet to spare."""
+    near = board.shores[end] & fleets
+    # A later fleet that touched this end would make a short cut.
+    beyond = fleets - near
+    for sea in near:
+        if target in board.shores[sea]:
+            yield (sea,)
+        else:
+            for rest in _lean_routes(board, sea, target, beyond):
+                yield (sea, *rest)
