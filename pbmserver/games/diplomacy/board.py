@@ -4,7 +4,7 @@ A *province* is a code such as "SPA". A *place* is where a unit can stand: "SPA/
 """
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -85,6 +85,26 @@ class Board:
     def borders(self) -> Mapping[str, frozenset[str]]:
         """For each province, those that it meets by land or by water."""
         return {code: shore.union(self.army_adjacency.get(code, ())) for code, shore in self.shores.items()}
+
+    @cached_property
+    def neighbours(self) -> Mapping[str, frozenset[str]]:
+        """For each unit, such as "F SPA/NC", the provinces that it borders."""
+        return {
+            f"{kind} {place}": frozenset(map(province_of, reach))
+            for kind in (ARMY, FLEET)
+            for place, reach in self.adjacency(kind).items()
+        }
+
+    def distances(self, sources: Iterable[str]) -> dict[str, int]:
+        """Count the borders, of any kind, between each province and the nearest of `sources`."""
+        distance = dict.fromkeys(sources, 0)
+        queue = list(distance)
+        for province in queue:
+            for neighbour in self.borders[province]:
+                if neighbour not in distance:
+                    distance[neighbour] = distance[province] + 1
+                    queue.append(neighbour)
+        return distance
 
     def adjacency(self, kind: str) -> Mapping[str, tuple[str, ...]]:
         return self.army_adjacency if kind == ARMY else self.fleet_adjacency

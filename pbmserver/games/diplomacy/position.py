@@ -103,7 +103,7 @@ class Position:
 
     def can_reach(self, unit: Unit, province: str) -> bool:
         """Say whether a unit borders a province in a way that lets it move or give support there."""
-        return bool(self.board.entries(unit.kind, unit.place, province))
+        return province in self.board.neighbours[unit.text]
 
     def convoy_route(self, origin: str, target: str, without: str = "") -> tuple[str, ...]:
         """Return a shortest chain of fleets, anybody's, that could carry an army between two provinces."""
@@ -137,10 +137,17 @@ class Position:
             and (board.build_anywhere or board.provinces[center].home == power)
         )
 
+    def surpluses(self) -> dict[str, int]:
+        """Return each power's centres less its units."""
+        surpluses = dict.fromkeys(self.board.powers, 0)
+        for owner in self.centers.values():
+            surpluses[owner] += 1
+        for unit in self.units.values():
+            surpluses[unit.power] -= 1
+        return surpluses
+
     def surplus(self, power: str) -> int:
-        """Return a power's centres less its units."""
-        units = [unit.power for unit in self.units.values()]
-        return list(self.centers.values()).count(power) - units.count(power)
+        return self.surpluses()[power]
 
     def builds_due(self, power: str) -> int:
         """Return how many builds a power has both the centres and the room for."""

@@ -1,24 +1,21 @@
 """Convoy routes: chains of fleets from one shore to another."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 
 from pbmserver.games.diplomacy.board import Board
 
 
-def find_route(
-    board: Board, origin: str, target: str, fleets: Collection[str], usable: Callable[[str], bool] = bool
-) -> tuple[str, ...]:
-    """Return the provinces of a shortest chain of `usable` fleets, or nothing if there is none."""
+def find_route(board: Board, origin: str, target: str, fleets: Collection[str]) -> tuple[str, ...]:
+    """Return the provinces of a shortest chain of `fleets`, or nothing if there is none."""
     shores = board.shores
     routes: list[tuple[str, ...]] = [(origin,)]
     seen = {origin, target}
     for route in routes:
         for sea in sorted(shores[route[-1]].intersection(fleets) - seen):
             seen.add(sea)
-            if usable(sea):
-                if target in shores[sea]:
-                    return (*route[1:], sea)
-                routes.append((*route, sea))
+            if target in shores[sea]:
+                return (*route[1:], sea)
+            routes.append((*route, sea))
     return ()
 
 
