@@ -1,0 +1,245 @@
+"""Choose which parts of a letter to read, and read them."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from pbmserver.mail import charsets, limits, wrappers
+from pbmserver.mail.lines import Line, Voice, is_marked, is_notation, spoken, unarmour, unflow
+from pbmserver.mail.mime import Parser, Part
+from pbmserver.mail.quotes import Setting, mark_quotes
+from pbmserver.mail.signatures import mark_signatures
+
+_SHORTEN = "Send it again without the quoted history, and shorter if need be."
+_ENCRYPTED = "The letter is encrypted, and we cannot read it. Send it again without encryption."
+_ENCLOSED = "An attached message was not read, as forwarded text never counts."
+_LITTER = re.compile(
+    r" ?<(?:https?://|mailto:|tel:|x-apple-data-detectors:)[^<>\s]{0,2000}+>|\[(?:cid:|image: )[^\[\]\n]{0,200}+\]"
+)
+_IS_HTML = re.compile(r"\s*<(?:!doctype html|html|body|div)[\s>]", re.I)
+_STUB = re.compile(r"\bhtml\b|plain.?text|view (?:it|this)", re.I)
+_TEXT_FILE = re.compile(r"[^.]*|.*\.(?:txt|text|md|orders?|ord|dip|moves)", re.I)
+_ORDERS_FILE = re.compile(
+    r"order|move|befehl|züge|ordre|[oó]rden|ordini|zetten|\b[sfw]\d{2,4}[mrab]?\b", re.I
+)
+_OTHER_FILE = re.compile(
+    r"(?<![a-z])(?:old|previous|last|draft|suggest|propos|result|notes?(?![a-z])|readme|log(?![a-z])|press"
+    r"|signature|disclaimer|history|ideas?)",
+    re.I,
+)
+_REST_OF_BODY = re.compile(r"ATT\d{3,8}\.+(?:txt|html?)", re.I)  # Exchange's name for text after a picture
+_UNREMARKABLE = re.compile(r"signature|pgp-keys|vcard|applefile")
+
+
+class Refused(Exception):
+    """The letter is past a limit. The message is for its writer."""
+
+
+@dataclass
+class _Found:
+    lines: list[Line] = field(default_factory=list)
+    files: list[tuple[str, bytes, str]] = field(default_factory=list)  # name, content, charset
+    notes: list[str] = field(default_factory=list)
+    enclosed: list[Line] = field(default_factory=list)  # the text of attached messages
+    is_html: bool = False
+    is_flowed: bool = False
+
+    def add(self, other: "_Found") -> None:
+        self.lines += other.lines
+        self.files += other.files
+        self.notes += other.notes
+        self.enclosed += other.enclosed
+        self.is_html |= other.is_html
+        self.is_flowed |= other.is_flowed
+
+    def has_text(self) -> bool:
+        return any(line.text.strip() for line in self.lines)
+
+
+class Reader:
+    """Reads one letter, keeping count against the limits."""
+
+    def __init__(self, setting: Setting, writer: str) -> None:
+        self._setting, self._writer = setting, writer
+        self._parser = Parser()
+        self._bytes = self._lines = 0
+
+    def read(self, letter: Part) -> tuple[list[Line], list[str]]:
+        """The letter's lines, those of an attached orders file last, and notes on what was not read."""
+        for part in self._parser.split(letter).walk():
+            if part.refusal:
+                raise Refused(part.refusal)
+        found = self._part(letter, 0)
+        if any(line.text.startswith("-----BEGIN PGP MESSAGE") for line in found.lines):
+            found.notes.append(_ENCRYPTED)
+        lines = self._sort(found)
+        lines += self._attached(found, lines)
+        lines += [Line(line.text, Voice.QUOTED) for line in found.enclosed]
+        notes = list(dict.fromkeys(found.notes))
+        return lines, notes if len(notes) < 8 else [*notes[:6], "Further attachments were not read."]
+
+    def _sort(self, found: _Found) -> list[Line]:
+        setting = replace(self._setting, hard_wrapped=not (found.is_html or found.is_flowed))
+        return mark_signatures(mark_quotes(unarmour(found.lines), setting), self._writer)
+
+    def _part(self, part: Part, depth: int) -> _Found:
+        if part.refusal:
+            raise Refused(part.refusal)
+        if part.type == "multipart/encrypted":
+            return _Found(notes=[_ENCRYPTED])
+        if part.children:
+            return self._multipart(part, depth + 1)
+        if part.type in ("message/rfc822", "message/global") or part.filename.lower().endswith(".eml"):
+            inner = self._part(self._parser.parse(part.content, depth + 1), depth + 1)
+            return _Found(enclosed=inner.lines + inner.enclosed, notes=[_ENCLOSED])
+        if wrappers.is_smime(part):
+            content = wrappers.signed_content(part.content)
+            if content is None:
+                return _Found(notes=[_ENCRYPTED])
+            return self._part(self._parser.parse(content, depth + 1), depth + 1)
+        if wrappers.is_winmail(part):
+            return self._winmail(part)
+        return self._leaf(part)
+
+    def _leaf(self, part: Part) -> _Found:
+        name, kind = part.filename, part.type
+        attached = part.get("content-disposition").lower().startswith("attachment")
+        in_body = not (name or attached) or _REST_OF_BODY.fullmatch(name)
+        if in_body and kind.startswith(
+            ("text/plain", "text/html", "text/enriched", "text/markdown", "multi")
+        ):
+            return self._text(part.text(), kind == "text/html", part.parameters)
+        if _UNREMARKABLE.search(kind) or name.lower().endswith((".vcf", ".p7s", ".asc", ".sig")):
+            return _Found()
+        if kind.startswith("image/") and not attached:
+            return _Found()
+        if _TEXT_FILE.fullmatch(name) and (name or kind == "text/plain") and kind != "text/html":
+            return _Found(files=[(name, part.content, part.parameters.get("charset", ""))])
+        return _Found(notes=[_not_read(name or kind)])
+
+    def _multipart(self, part: Part, depth: int) -> _Found:
+        versions = [self._part(child, depth) for child in part.children]
+        if part.type == "multipart/alternative":
+            return _best(versions)
+        whole = _Found()
+        for child, version in zip(part.children, versions, strict=True):
+            if wrappers.is_winmail(child) and whole.has_text():
+                version.lines, version.is_html = [], False  # the same words again
+            whole.add(version)
+        return whole
+
+    def _winmail(self, part: Part) -> _Found:
+        winmail = wrappers.winmail(part.content)
+        found = self._text(winmail.html or winmail.text, bool(winmail.html), {})
+        for name, content in winmail.files:
+            if _TEXT_FILE.fullmatch(name):
+                found.files.append((name, content, ""))
+            else:
+                found.notes.append(_not_read(name))
+        return found
+
+    def _text(self, text: str, is_html: bool, parameters: dict[str, str]) -> _Found:
+        if is_html or _IS_HTML.match(text):
+            return _Found(self._html(text), is_html=True)
+        self._count(len(text), text.count("\n") or text.count("\r"))
+        text = charsets.tidy(text)
+        flowed = parameters.get("format", "").lower() == "flowed"
+        if flowed:
+            text = unflow(text, parameters.get("delsp", "").lower() == "yes")
+        lines = [Line(line) for line in _LITTER.sub(_unlink, text).split("\n")]
+        self._count(0, len(lines) - text.count("\n"))
+        return _Found(lines, is_flowed=flowed)
+
+    def _html(self, html: str) -> list[Line]:
+        from pbmserver.mail import markup  # Plain letters need not wait for lxml to load.
+
+        html = markup.without_pictures(html)
+        self._count(len(html), 0)
+        try:
+            lines = markup.render(html)
+        except markup.TooDeep:
+            raise Refused("The letter's HTML is nested too deeply to read. Send it as plain text.") from None
+        self._count(0, len(lines))
+        return lines
+
+    def _count(self, size: int, lines: int) -> None:
+        self._bytes += size
+        self._lines += lines
+        if self._bytes > limits.BODY_BYTES:
+            raise Refused(
+                f"The letter's text passes the limit of {limits.BODY_BYTES // limits.MB} MB. {_SHORTEN}"
+            )
+        if self._lines > limits.BODY_LINES:
+            raise Refused(f"The letter's text passes the limit of {limits.BODY_LINES:,} lines. {_SHORTEN}")
+
+    def _attached(self, found: _Found, body: list[Line]) -> list[Line]:
+        """The lines of the files that are plainly the writer's orders."""
+        wanted = [file for file in found.files if not _OTHER_FILE.search(file[0])]
+        named = [file for file in wanted if _ORDERS_FILE.search(file[0])]
+        if not named and len(wanted) == 1 and not any(map(is_notation, spoken(body, Voice.OWN).split("\n"))):
+            named = wanted
+        forwarded = self._setting.is_forward and bool(spoken(body, Voice.QUOTED))
+        lines: list[Line] = []
+        for file in found.files:
+            name, content, charset = file
+            if forwarded:
+                found.notes.append(f"{_shown(name)} was not read, as it came with a forwarded message.")
+            elif file in named and len(content) <= limits.TEXT_CHARACTERS and is_text(content):
+                lines += [Line(""), *self._sort(self._text(charsets.decode(content, charset), False, {}))]
+            else:
+                found.notes.append(_not_read(name))
+        return lines
+
+
+def is_text(content: bytes) -> bool:
+    if content.startswith((b"%PDF", b"{\\rtf", b"PK\x03\x04")):
+        return False
+    return bool(charsets.wide_charset(content)) or not re.search(rb"[\0-\x08]", content[:2000].rstrip(b"\0"))
+
+
+def _best(versions: list[_Found]) -> _Found:
+    """Prefer HTML, which is what the writer saw: struck-out words, quotes and signatures show in it."""
+    written = [version for version in versions if version.has_text()]
+    html = next((version for version in reversed(written) if version.is_html), None)
+    plain = next((version for version in written if not version.is_html), None)
+    if html and plain:
+        shown = "\n".join(line.text for line in html.lines).strip()
+        if len(shown) < 120 and _STUB.search(shown) and not any(map(is_notation, shown.split("\n"))):
+            html = None
+        else:
+            _borrow_marks(html.lines, plain.lines)
+    best = html or plain or _Found()
+    for version in versions:
+        if version is not best:
+            best.files += [file for file in version.files if file not in best.files]
+            best.notes += version.notes
+    return best
+
+
+def _borrow_marks(html: list[Line], plain: list[Line]) -> None:
+    """What only appears behind ">" in the plain version is quoted, however the HTML dresses it."""
+    marked = {_letters(line.text) for line in plain if is_marked(line.text)}
+    unmarked = [_letters(line.text) for line in plain if not is_marked(line.text)]
+    marked -= {"", *unmarked}
+    start = "".join(unmarked)[:10_000]
+    for line in html if marked else ():
+        if line.voice is Voice.OWN and (key := _letters(line.text)) in marked and key not in start:
+            line.voice = Voice.QUOTED
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text)
+
+
+def _unlink(match: re.Match[str]) -> str:
+    """Drop the targets of links and the names of pictures, but keep a link that was typed."""
+    return match[0] if match[0].startswith(" <http") and "maps" not in match[0] else ""
+
+
+def _shown(name: str) -> str:
+    return f'The attachment "{name[:80]}"' if name else "An attachment"
+
+
+def _not_read(name: str) -> str:
+    return (
+        f"{_shown(name)} was not read. Put orders in the letter itself, or in a plain text file orders.txt."
+    )

@@ -1,0 +1,85 @@
+"""The lines of a letter, each marked with whose words it holds."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+
+_ARROW = r"(?:-+>|=+>|[→⇒➔➜➝⟶])"
+# Terse notation as in any board game: a one-letter piece and a place, or an arrow.
+_NOTATION = re.compile(
+    rf"^\W{{0,4}}(?:\d{{1,2}}[.)] ?)?(?:(?:[B-HJ-Z]|(?i:army|fleet|build|disband|remove))[ (]+\w{{3}}"
+    rf"|[Aaf][ (]+\w{{3,14}}\)? ?(?:[-–—>]|[SCHsch]\b|(?:to|holds?|supports?|moves?)\b)"
+    rf"|\w{{3}} ?[-–—>] ?\w{{3}}\W*$)|\w ?(?<![-=]){_ARROW}"
+)
+_QUOTE_MARK = re.compile(r"[ \t]{0,8}[>＞]")
+_ARMOUR = re.compile(r"-----(BEGIN|END) PGP ([A-Z ]+)-----\s*$")
+
+
+class Voice(Enum):
+    OWN = "own"
+    QUOTED = "quoted"
+    SIGNATURE = "signature"
+
+
+@dataclass(slots=True)
+class Line:
+    text: str
+    voice: Voice = Voice.OWN
+
+
+def is_notation(text: str) -> bool:
+    """Whether a line looks like a move in some game, rather than prose or an address."""
+    return bool(_NOTATION.search(text[:200].strip()))
+
+
+def is_marked(text: str) -> bool:
+    return bool(_QUOTE_MARK.match(text))
+
+
+def spoken(lines: list[Line], voice: Voice) -> str:
+    """The words in one voice. A blank line stands wherever others were taken out."""
+    kept: list[str] = []
+    for line in lines:
+        text = line.text.rstrip() if line.voice is voice else ""
+        if text or (kept and kept[-1]):
+            kept.append(text)
+    return "\n".join(kept).rstrip()
+
+
+def unflow(text: str, delete_space: bool) -> str:
+    """Join the soft line breaks of format=flowed (RFC 3676)."""
+    paragraphs: list[list[str]] = []
+    open_depth = None
+    for line in text.split("\n"):
+        words = line.lstrip(">")
+        depth = len(line) - len(words)
+        words = words.removeprefix(" ")
+        if depth != open_depth or words == "-- " or _is_new_move(paragraphs[-1][-1], words):
+            paragraphs.append([">" * depth + " " if depth else ""])
+        soft = words.endswith(" ") and words != "-- " and not words.isspace()
+        paragraphs[-1].append(words[:-1] if soft and delete_space else words)
+        open_depth = depth if soft else None
+    return "\n".join("".join(pieces) for pieces in paragraphs)
+
+
+def _is_new_move(before: str, after: str) -> bool:
+    """Some programs leave the writer's stray space at the end of a short, finished line."""
+    return len(before) < 30 and bool(re.search(r"[->–→] ?\w{3,} +$", before)) and is_notation(after)
+
+
+def unarmour(lines: list[Line]) -> list[Line]:
+    """Take off inline PGP (RFC 4880 section 7), without checking it."""
+    kept: list[Line] = []
+    inside = ""
+    for line in lines:
+        if armour := _ARMOUR.match(line.text):
+            inside = armour[2] if armour[1] == "BEGIN" else ""
+        elif inside == "SIGNED MESSAGE" and line.text.startswith(("Hash:", "Charset:", "NotDashEscaped:")):
+            continue
+        elif inside in ("SIGNED MESSAGE", "text"):
+            inside = "text"
+            text = line.text.removeprefix("- ")
+            kept.append(Line("-- " if line.text.rstrip() == "- --" else text, line.voice))
+        elif not inside:
+            kept.append(line)
+    return kept

@@ -1,0 +1,190 @@
+"""HTML as the lines that its writer saw, with the quotes and signatures that mail programs mark."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lxml import etree  # type: ignore[import-untyped]
+
+from pbmserver.mail import charsets
+from pbmserver.mail.lines import Line, Voice
+
+_BLOCKS = frozenset(
+    "address article aside blockquote caption center dd div dl dt fieldset figure footer form h1 h2 h3 h4 "
+    "h5 h6 header hr legend li main ol p pre section table tr ul".split()
+)
+_NOT_TEXT = frozenset("script style title template xml select svg".split())
+_STRUCK = frozenset(("s", "strike", "del"))
+_HIDING = re.compile(
+    r"display:none|visibility:hidden|mso-hide:all|text-decoration[-a-z]{0,9}:[^;]{0,40}line-through"
+    r"|(?<![-a-z])opacity:0(?![.\d])|max-height:0(?![.\d]).{0,200}overflow:hidden|mso-list:ignore"
+)
+_NO_SIZE = re.compile(r"font-size:0(?![.\d])")
+_QUOTE = re.compile(
+    r"yahoo_quoted|yahoo-quoted-begin|protonmail_quote|moz-forward-container|zmail_extra(?!_hr)|"
+    r"blockquote_zmail|tutanota_quote|olk_src_body_section|mail-editor-reference-message-container|"
+    r"replybody|aolreplymsg|mailru-quote|ntes-mailmaster-quote|front-blockquote|mail_android_quote|"
+    r"quoted-content|(?<!\S)(?:quote|quoted|quoted[-_]?text|qt|divneteasemailcard)(?!\S)"
+)
+_SIGNATURE = re.compile(
+    r"gmail_signature|moz-signature|moz-txt-sig|outlook-mobile-signature|composer_signature|"
+    r"protonmail_signature_block|ymail_android_signature|zm-_id_-sgn|zmail_signature|_rc_sig|"
+    r"(?<!\S)(?:x_)?(?:(?:e?mail[-_])?signature|sig\d{5,})(?!\S)"
+)
+# Outlook's quote has a beginning and no end.
+_REST_IS_QUOTED = re.compile(r"divrplyfwdmsg|stopspelling")
+_CSS_RULE = re.compile(r"\.([\w-]{1,60}+)\s*+\{([^{}]{0,2000}+)\}")
+_CLOSERS = re.compile(r"</(?:html|body)\s*>|<\?xml[^<>]*+>", re.I)
+_PICTURE = re.compile(r"data:image/[\w+.-]{1,20};base64,[\w+/=\r\n]*+")
+_SPACES = re.compile(r"[ \t\r\n]+")
+_WINGDINGS = str.maketrans({"à": "→", "è": "→", "ð": "→", "ß": "←", "J": "☺", "L": "☹"})
+_SYMBOL = str.maketrans({"®": "→", "Þ": "→", "\uf0ae": "→"})
+
+
+class TooDeep(Exception):
+    """The parser gave up, so the end of the text would be lost."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Manner:
+    voice: Voice = Voice.OWN
+    hidden: bool = False
+    tiny: bool = False
+    preformatted: bool = False
+    font: str = ""
+
+
+def without_pictures(html: str) -> str:
+    return _PICTURE.sub("", html)
+
+
+def render(html: str, *, show_hidden: bool = False) -> list[Line]:
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    source = "<html><body>" + _CLOSERS.sub("", html).replace("\0", "")
+    root = etree.fromstring(source.encode("utf-8", "replace"), parser)
+    if any(error.level_name == "FATAL" for error in parser.error_log):
+        raise TooDeep
+    page = _Page(root, show_hidden)
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        if event == "start":
+            page.open(element)
+        else:
+            page.close(element)
+    page.end_line()
+    return page.lines
+
+
+class _Page:
+    def __init__(self, root: Any, show_hidden: bool) -> None:
+        self.lines: list[Line] = []
+        self._words: list[str] = []
+        self._voice: Voice | None = None  # that of the line being written, once it has words
+        self._manners = [_Manner()]
+        self._rest_is_quoted = False
+        self._show_hidden = show_hidden
+        css = "".join(style.text or "" for style in root.iter("style")).lower().partition("@media")[0]
+        self._hidden_classes = {
+            name for name, rule in _CSS_RULE.findall(css) if _HIDING.search("".join(rule.split()))
+        }
+
+    def open(self, element: Any) -> None:
+        manner = self._manner_of(element)
+        self._manners.append(manner)
+        if element.tag == "br" and not self._manners[-2].hidden:
+            self.end_line(even_if_empty=True)
+        elif self._is_block(element):
+            self.end_line()
+        elif element.tag in ("td", "th"):
+            self._words.append(" ")
+        if element.tag == "hr":
+            self.lines.append(Line("", manner.voice))
+        self._write(element.text)
+
+    def close(self, element: Any) -> None:
+        if self._is_block(element):
+            self.end_line()
+            # Word makes a paragraph of every line; elsewhere paragraphs stand apart.
+            if element.tag == "p" and not element.attrib:
+                self.lines.append(Line("", self._manners[-1].voice))
+        self._manners.pop()
+        self._write(element.tail)
+
+    def end_line(self, even_if_empty: bool = False) -> None:
+        text = "".join(self._words)
+        if even_if_empty or text.strip(" "):
+            voice = self._voice or self._manners[-1].voice
+            text = text if self._manners[-1].preformatted else _SPACES.sub(" ", text).lstrip(" ")
+            self.lines += [Line(piece, voice) for piece in charsets.tidy(text).split("\n")]
+        self._words, self._voice = [], None
+
+    def _is_block(self, element: Any) -> bool:
+        if element.tag not in _BLOCKS:
+            return False
+        # Word wraps each cell's text in a paragraph, and a row is still one line.
+        cell = element.getparent()
+        alone = element.getprevious() is None and element.getnext() is None
+        return not (alone and element.tag in ("p", "div") and cell.tag in ("td", "th"))
+
+    def _write(self, text: str | None) -> None:
+        manner = self._manners[-1]
+        if not text or ((manner.hidden or manner.tiny) and not self._show_hidden):
+            return
+        if manner.font:
+            text = text.translate(_WINGDINGS if manner.font == "wingdings" else _SYMBOL)
+        voice = Voice.QUOTED if self._rest_is_quoted else manner.voice
+        for number, piece in enumerate(text.split("\n") if manner.preformatted else [text]):
+            if number:
+                self.end_line(even_if_empty=True)
+            if piece.strip():
+                if self._voice not in (None, voice):
+                    self.end_line()
+                self._voice = voice
+            self._words.append(piece if manner.preformatted else _SPACES.sub(" ", piece))
+
+    def _manner_of(self, element: Any) -> _Manner:
+        manner, tag = self._manners[-1], element.tag
+        if tag in _NOT_TEXT or tag in _STRUCK:
+            return replace(manner, hidden=True)
+        if not element.attrib and tag not in ("pre", "blockquote"):
+            return manner
+        style = "".join(element.get("style", "")[:4000].lower().split())
+        names = " ".join(element.get(key, "") for key in ("class", "id", "name", "data-smartmail")).lower()
+        face = style.partition("font-family:")[2][:12] + element.get("face", "").lower()
+        if _REST_IS_QUOTED.search(names) and manner.voice is not Voice.QUOTED:
+            self._rest_is_quoted = True
+        return _Manner(
+            voice=_voice(element, names, style, manner.voice),
+            hidden=manner.hidden
+            or "hidden" in element.attrib
+            or bool(_HIDING.search(style))
+            or not self._hidden_classes.isdisjoint(names.split()),
+            tiny=bool(_NO_SIZE.search(style)) if "font-size" in style else manner.tiny,
+            preformatted=manner.preformatted or tag == "pre" or "white-space:pre" in style,
+            font=next(
+                (font for font in ("wingdings", "symbol") if font in face), "" if face else manner.font
+            ),
+        )
+
+
+def _voice(element: Any, names: str, style: str, around: Voice) -> Voice:
+    if around is Voice.QUOTED or element.get("type") == "cite" or _QUOTE.search(names):
+        return Voice.QUOTED
+    if element.tag == "blockquote":
+        # The indent button of Gmail and Apple Mail makes a blockquote with no bar.
+        indent = "40px" in style and re.search("border(-style)?:(medium)?none|border:medium", style)
+        return (
+            around if indent and "border-left" not in style and "quote" not in _own(names) else Voice.QUOTED
+        )
+    if "gmail_quote" in names and element.find("blockquote") is None and _has_heading(element):
+        return Voice.QUOTED  # a forward; in a reply, answers stand between the blockquotes
+    return Voice.SIGNATURE if _SIGNATURE.search(names) else around
+
+
+def _own(names: str) -> str:
+    return names.replace("webkit-indent-blockquote", "")
+
+
+def _has_heading(element: Any) -> bool:
+    first = next(iter(element), None)
+    heading = (element.text or "") + ("" if first is None else first.text or "")
+    return heading.lstrip().startswith("--")

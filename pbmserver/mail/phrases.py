@@ -1,0 +1,123 @@
+"""What mail programs write around a quote or under a letter, in their many languages."""
+
+import re
+
+
+def _any(words: str) -> str:
+    """A pattern for any one of these phrases, which are parted by bars or line ends."""
+    return "(?:" + "|".join(line.strip() for line in words.strip().splitlines()) + ")"
+
+
+ADDRESS = re.compile(r"\w@[\w-]+\.\w")
+TIME = re.compile(r"(?<![\d:])[0-2]?\d[:h.][0-5]\d(?![\d/])")
+DATE = re.compile(r"(?<!\d)(?:20\d\d(?!\d)|\d{1,2}[/.-]\d{1,2}[/.-]\d\d(?!\d))")
+
+WROTE = re.compile(
+    _any(r"""
+    \bwr[io]tes?\b|\bschrieb|geschrieben|a écrit|a ecrit|escribi[óo]|escreveu|ha scritto|\bscrisse|schreef
+    geschreven|\bskrev|\bskreiv|kirjoitti|kirjutas|skrifaði|napisał|\bpisze|napsal|nap[ií]sal|\bírta|a scris
+    va escriure|yazdı|έγραψε|писал|пишет|\bпише|написа|rašė|rakstīja|menulis|đã viết|כתב|كتب|نوشت|लिखा|เขียนว่า
+    写道|寫道|書きました|のメール|のメッセージ|작성|\bquoting\b|\bzitat von|\bcitando|\bciteren
+    """),
+    re.I,
+)
+# How an attribution opens, to find it when it is wrapped or stuck to the line above.
+OPENER = _any("On|Am|Le|El|Em|Il|Op|Den|Dne|Dňa|Dnia|W dniu|På|Pe|În|Στις|Pada|Vào|At|In a message|Quoting")
+DATED_OPENER = re.compile(rf"{OPENER} (?:giorno )?(?:[^\W\d]{{2,12}}(?:-feira)?\.?,? ){{0,2}}\d")
+
+_FORWARDED = _any("""
+    forwarded (?:message|e?-?mail|by)|weitergeleitete? (?:nachricht|e-mail)|message (?:transféré|réexpédié)
+    mensaje reenviado|mensagem (?:re)?encaminhada|messaggio inoltrato|doorgestuurd bericht|mail transféré
+    vidarebefordrat (?:meddelande|brev|mejl)|videresendt (?:melding|meddelelse|besked)|välitetty viesti
+    (?:przekazana wiadomość|wiadomość przekazana|treść przekazanej wiadomości)|přeposlaná zpráva
+    továbbított (?:üzenet|levél)|пересылаемое сообщение|пересланное сообщение|перенаправленное сообщение
+    転送されたメッセージ|転送メッセージ|转发的?邮件|轉寄的?郵件|전달된 메시지|iletilen ileti|προωθημένο μήνυμα
+    """)
+_ORIGINAL = _any("""
+    original[ -]?(?:message|e?-?mail|nachricht|meddelande)|ursprüngliche (?:nachricht|mitteilung)
+    (?:message|e-mail|courriel) d['’]origine|(?:message|mail|courriel) original|mensa(?:je|gem) original
+    messaggio originale|oorspronkelijk bericht|origineel bericht|ursprungligt meddelande|reply message
+    op(?:rindelig|prinnelig) (?:meddelelse|melding|besked)|alkuperäinen viesti|oryginalna wiadomość
+    wiadomość oryginalna|původní (?:zpráva|e-mail)|eredeti üzenet|mesaj original|orijinal mesaj|özgün ileti
+    исходное сообщение|αρχικό μήνυμα|元のメッセージ|オリジナルメッセージ|原始邮件|原始郵件|邮件原件|원본 메시지|원본 메일
+    quoted (?:message|text)|previous message|included message|reply separator|replied message
+    """)
+FORWARD = re.compile(_FORWARDED, re.I)
+BANNER = re.compile(
+    rf"(?:[-_=—*]{{2}}[-_=—* ]*+(?:begin |start of )?(?:{_FORWARDED}|{_ORIGINAL}).*"
+    rf"|(?:(?:begin|anfang der|début du|inicio del|início da|inizio|start på|начало) )?"
+    rf"(?:{_FORWARDED}|weitergeleiteten nachricht|{_ORIGINAL}) ?[:：]?)$",
+    re.I,
+)
+END_OF_FORWARD = re.compile(
+    r"[-_=— ]{2,}(?:end|ende|fin|fine|einde|fim|конец)\b.{0,30}"
+    r"(?:messag|nachricht|mensa|bericht|сообщени|forward).{0,30}$",
+    re.I,
+)
+
+_FROM = "from|von|de|da|van|från|fra|frá|lähettäjä|od|feladó|de la|kimden|από|от|от кого|від|差出人|送信者"
+_FROM += "|发件人|寄件者|寄件人|보낸 ?사람|מאת|من|จาก|từ|dari|expéditeur|absender|mittente|nadawca|saatja"
+FROM_LABEL = re.compile(_FROM, re.I)
+OTHER_LABEL = re.compile(
+    _any("""
+    sent|sent by|date|to|cc|bcc|subject|reply-to|importance|message-id|gesendet|datum|an|betreff|kopie|envoyé
+    à|a|pour|objet|sujet|enviad[oa](?: el| em)?|fecha|para|asunto|assunto|data|inviato|oggetto|verzonden|aan
+    onderwerp|skickat|till|ämne|sendt|dato|til|emne|lähetetty|vastaanottaja|aihe|wysłano|do|temat|odesláno|komu
+    předmět|elküldve|címzett|tárgy|trimis|către|subiect|gönderildi|kime|konu|отправлено|дата|кому|тема|送信日時
+    日時|宛先|件名|发送时间|日期|时间|收件人|主题|寄件日期|收件者|主旨|보낸 ?날짜|받는 ?사람|제목
+    """),
+    re.I,
+)
+FORWARD_SUBJECT = re.compile(
+    r"\[?(?:fwd?|wg|tr|rv|enc|i|vb|pd|doorst|转发|転送|轉寄|전달) ?[:：]|\[\S+@\S+: ", re.I
+)
+REPLY_SUBJECT = re.compile(r"(?:re|aw|sv|vs|antw|odp|res|r|ynt|回复|答复|回覆|返信) ?[:：]", re.I)
+
+_DEVICE = _any(r"""
+    i(?:phone|pad|pod|os)|android|galaxy|samsung|blackberry|huawei|xperia|pixel|nokia|xiaomi|oneplus|motorola
+    outlook|yahoo|proton ?mail|gmail|gmx|web\.de|aol|zoho|tuta|k-9|thunderbird|blue ?mail|typeapp|fairemail
+    mail\.(?:ru|com)|mailbird|mailspring|spark|superhuman|fastmail|windows|libero|orange|t-mobile|verizon
+    \bphone|mobil|móvil|móvel|celular|cellulare|\bcell\b|tablet|t[eé]l[eé](?:ph|f)o|handy|smartphone|\bportable
+    \bdevice|puhelim|телефон|почт|яндекс|\bmail\b|courrier|correo|edison|\bnine\b|kindle|\bmac\b|\bwatch\b
+    """)
+_SENT = _any(r"""
+    sent (?:from|with|via|using|by|on the)|get(?= \w+(?: mail)? for )|download(?= outlook)|envoyé|obtenir
+    télécharge[rz]|enviad[oa]|obtener|obter|inviato|scarica|ottieni|gesendet|von (?:meinem|unterwegs|samsung)
+    mit (?:der |dem )?\S+ (?:\S+ ){0,3}gesendet|diese nachricht wurde|verstuurd|verzonden|skickat|hämta|sendt
+    hent|lähetetty|wysłan[eo]|pobierz|odesláno|trimis|отправлено|надіслано|στάλθηκε|dikirim|được gửi|נשלח
+    """)
+_FOOTER = _any(rf"""
+    (?={_SENT}\b)(?:\S+ ){{0,8}}?\S{{0,12}}?{_DEVICE}.*|outlook (?:für|voor) \w+ \w+|.{{0,20}}から送信
+    (?:发自|發自|从|從|获取|取得) ?我?的? ?(?:{_DEVICE}|华为|小米|手机|网易).*|.{{0,20}}에서 보냄|.{{0,20}}gönderildi
+    .{{0,20}}küldve|(?:please |pls )?(?:excuse|forgive|pardon) (?:my |any |the )?(?:brevity|typos).*
+    (?:virus-free|virenfrei|sans virus|libre de virus)\b.*|yahoo mail: .*|securely sent .*
+    """)
+FOOTER = re.compile(rf"[-–—*_( ]{{0,4}}{_FOOTER}$", re.I)
+GLUED_FOOTER = re.compile(
+    rf"(?<=\S) ?(?=(?:Sent from|Sent with|Envoyé de(?:puis)?|Enviado desde|Von meinem|Get(?= Outlook)) "
+    rf"(?:my |mon |mi )?(?i:{_DEVICE}))"
+)
+DISCLAIMER = re.compile(
+    r"[-*_=\[ ]{0,60}"
+    + _any(r"""
+    (?:legal |e-?mail )?disclaimer\b|confidentiality (?:notice|note|statement|warning)|privileged (?:and|&) conf
+    (?:(?:important|notice|confidential|caution|warning)[\w ]{0,12}[:!-] *)?(?:this|the (?:information|contents?)\b.{0,40}) (?:e-?mail|message|communication|transmission|electronic)\b.{0,200}(?:(?:intended|named) (?:recipient|addressee)|(?:intended|meant) (?:solely|only|exclusively) for the|privileged|(?:is|are|be|contains?) (?:strictly )?confidential (?:and|information)|(?:scanned|checked) for vir|in error)
+    (?:please )?(?:consider|think (?:of|about)) the environment|(?:please )?think before (?:you )?print
+    diese (?:e-?mail|nachricht)\b.{0,120}(?:vertrauliche|auf viren)|ce (?:message|courriel|e-?mail)\b.{0,160}confidentiel
+    est[ea] (?:mensaje|correo|mensagem|e-?mail)\b.{0,160}(?:confidencia|destinatario)
+    (?:questo messaggio|questa e-?mail|le informazioni)\b.{0,160}riservat|(?:dit bericht|deze e-?mail)\b.{0,160}vertrouwelijk
+    """),
+    re.I,
+)
+SIGN_OFF = re.compile(
+    _any(r"""
+    (?:(?:with )?(?:best|kind|kindest|warm|warmest|many|all the) )?(?:regards|wishes|thanks|best)|cheers|rgds
+    thank you|thanks (?:and|&) regards|(?:yours )?(?:sincerely|faithfully)|yours(?: truly)?|br|good luck
+    (?:mit )?(?:freundlichen?|viele|beste|liebe|herzliche|schöne) grü(?:ß|ss)en?|gruß|gruss|mfg|lg|vg
+    (?:bien )?(?:cordialement|amicalement|à vous)|amitiés|à bientôt|merci|(?:un )?saludos?|atentamente
+    (?:cordiali |distinti )?saluti|(?:met vriendelijke )?groet(?:en)?|(?:med )?(?:vänliga? hälsning(?:ar)?)
+    (?:med )?ve[n]+lig hilsen|mvh|pozdrawiam|с уважением|cumprimentos|atenciosamente|terveisin
+    """)
+    + r"[ ,.!]*",
+    re.I,
+)
