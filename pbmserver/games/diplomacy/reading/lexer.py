@@ -1,0 +1,198 @@
+"""A line as tokens, each with every class that its words could belong to."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from pbmserver.games.diplomacy.board import Board
+from pbmserver.games.diplomacy.reading.names import gazetteer
+from pbmserver.games.diplomacy.reading.vocabulary import Words, fold, respelt, vocabulary
+
+_DASH = r"\-‐-―−⁃─━=~"
+_ARROW = r">→⇒⇨⇾↦↠↣⇢⇛⟶⟹⟼➔➙-➿⮕⭢►▶▸»›\uf0e0\uf0e8👉"
+_WORD = re.compile(
+    rf"""(?P<address>(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]+@\w[\w-]*\.[\w.-]*\w)
+    |(?P<date>\b[sfwSFW]'?(?:\d{{4}}|\d\d)[mrabMRAB]?\b)
+    |(?P<dash>[{_DASH}]*[{_ARROW}]+|[{_DASH}]+(?![{_DASH}])(?<!~)|\b[àè]\b)
+    |(?P<word>[^\W\d_]+(?:'[^\W\d_]+)?|\d(?:st|nd|rd|th)\b)
+    |(?P<number>\#?\d+(?:[:.]\d+)*)
+    |(?P<aside>\#+|//+|<-+|←)
+    |(?P<pause>\.\.+)
+    |(?P<smile>[:;]-?[)(DP](?!\w))
+    |(?P<mark>[.!?,;:()\[\]{{}}/&+@~<≠❌❎✗✘✖🚫⛔❓❔🤔])""",
+    re.VERBOSE,
+)
+_SAME = {
+    "dash": "-",
+    "aside": "#",
+    "pause": ",",
+    "[": "(",
+    "{": "(",
+    "]": ")",
+    "}": ")",
+    "❓": "?",
+    "❔": "?",
+}
+_MARKS = {
+    ".": {"STOP"},
+    "!": {"STOP"},
+    "?": {"STOP", "QUESTION"},
+    ";": {"STOP", "SEMICOLON"},
+    "(": {"OPEN"},
+    ")": {"CLOSE"},
+    "#": {"ASIDE"},
+    "-": {"DASH"},
+    "🤔": {"SUPPOSAL"},
+    **{mark: {"CANCEL"} for mark in "~≠❌❎✗✘✖🚫⛔"},
+}
+_SEASONS = frozenset({"spring", "spr", "summer", "fall", "autumn", "winter"})
+_NONE: frozenset[str] = frozenset()
+_AFTER_ABBREVIATION = frozenset({"TO", "HOLD", "SUPPORT", "CONVOY", "RETREAT", "MOVE"})
+
+
+class Sense(NamedTuple):
+    """What some words can mean."""
+
+    word: str
+    kinds: frozenset[str]
+    value: str = ""
+    provinces: tuple[str, ...] = ()
+    power: str = ""
+    guessed: bool = False
+
+
+class Token(NamedTuple):
+    word: str
+    kinds: frozenset[str]
+    value: str
+    provinces: tuple[str, ...]
+    power: str
+    guessed: bool
+    text: str
+    start: int
+    end: int
+
+
+def lex(board: Board, line: str) -> list[Token]:
+    words, spans = _split(line)
+    tokens = []
+    at = 0
+    while at < len(words):
+        length, sense = 1, _sense(board, (words[at],))
+        if _may_go_on(board, words[at]):
+            length, sense = _longest(board, tuple(words[at : at + 6]))
+        start, end = spans[at][0], spans[at + length - 1][1]
+        tokens.append(Token(*sense, line[start:end], start, end))
+        at += length
+    return _in_context(tokens)
+
+
+def _split(line: str) -> tuple[list[str], list[tuple[int, int]]]:
+    joined = vocabulary().joined
+    words, spans = [], []
+    for match in _WORD.finditer(line):
+        if match.lastgroup == "smile":
+            continue
+        word = _SAME.get(match.lastgroup or "") or _SAME.get(match[0]) or fold(match[0]) or match[0]
+        if word in joined:
+            words += joined[word]
+            spans += [(match.start(), match.start() + 1), (match.start() + 1, match.end())]
+        else:
+            words.append(word)
+            spans.append(match.span())
+    return words, spans
+
+
+@lru_cache(maxsize=1 << 14)
+def _may_go_on(board: Board, word: str) -> bool:
+    return word.isalpha() and (vocabulary().longest.get(word, 0) > 1 or gazetteer(board).may_start(word))
+
+
+@lru_cache(maxsize=1 << 14)
+def _longest(board: Board, words: Words) -> tuple[int, Sense]:
+    for length in range(len(words), 1, -1):
+        if words[length - 1].isalpha() and (sense := _sense(board, words[:length])).kinds:
+            return length, sense
+    return 1, _sense(board, words[:1])
+
+
+@lru_cache(maxsize=1 << 15)
+def _sense(board: Board, words: Words) -> Sense:
+    known, names = vocabulary(), gazetteer(board)
+    word = " ".join(words)
+    kinds = set(known.classes.get(words, _NONE)) | _MARKS.get(word, set())
+    value = known.values.get(words, "")
+    if word.lstrip("#")[:1].isdigit() and not kinds:
+        return Sense(word, frozenset({"NUMBER", "HARMLESS"}), word)
+    if word in _SEASONS or re.fullmatch(r"[sfw]\d+[mrab]?", word):
+        kinds.add("SEASON")
+    # Names may have dots and hyphens between their words: "St. Petersburg", "Mid-Atlantic".
+    name = tuple(part for part in words if part not in (".", "-"))
+    if not all(map(str.isalpha, name)) or not name:
+        return Sense(word, frozenset(kinds), value)
+    power = names.powers.get(name, "")
+    ordinary = (bool(kinds) and "COAST" not in kinds) or bool(power)
+    naming = names.provinces(name, ordinary or ("-" in words and not names.is_hyphenated(name)))
+    if naming and naming.guessed and len(name) > 1 and any(_is_verb(part) for part in (name[0], name[-1])):
+        naming = None
+    if power and not (kinds and len(word) == 3):
+        kinds.add("POWER")
+    if naming:
+        kinds.add("PLACE")
+        if not board.waters.isdisjoint(naming.provinces):
+            kinds.add("SEA")
+        return Sense(word, frozenset(kinds), value, naming.provinces, power, naming.guessed)
+    if not kinds and len(words) == 1:
+        return _unknown(board, word)
+    return Sense(word, frozenset(kinds), value, (), power)
+
+
+def _is_verb(word: str) -> bool:
+    return len(word) > 1 and bool(
+        vocabulary().classes.get((word,), _NONE) & {"TO", "IN", "HOLD", "MOVE", "AND"}
+    )
+
+
+def _unknown(board: Board, word: str) -> Sense:
+    if verb := respelt(word):
+        return _sense(board, (verb,))._replace(word=word, guessed=True)
+    return Sense(word, _NONE)
+
+
+def _in_context(tokens: list[Token]) -> list[Token]:
+    """Settle what a token's neighbours decide."""
+    settled: list[Token] = []
+    for at, token in enumerate(tokens):
+        if len(token.word) == 1:
+            after = tokens[at + 1 : at + 3]
+            if token.word == "." and settled and after and _abbreviates(settled[-1], after):
+                continue
+            if token.word in "af" and any("PLACE" in other.kinds for other in after[: 1 + _opens(after)]):
+                token = token._replace(kinds=token.kinds - {"UNIT_WORD"})
+            elif token.word == "s" and settled and settled[-1].word in "(/" and not _names_unit(after):
+                token = token._replace(kinds=token.kinds | {"COAST"}, value="SC")
+        settled.append(token)
+    return settled
+
+
+def _opens(tokens: list[Token]) -> bool:
+    return bool(tokens) and tokens[0].word in ("(", ".", "in", "at")
+
+
+def _names_unit(tokens: list[Token]) -> bool:
+    following = [token for token in tokens if "CLOSE" not in token.kinds]
+    return bool(following) and bool(following[0].kinds & {"UNIT", "PLACE", "POWER"})
+
+
+def _abbreviates(before: Token, after: list[Token]) -> bool:
+    """Say whether a full stop only marks a short word: "A. Par. - Bur", "Mar supp. Par"."""
+    following = after[0]
+    if before.word in ("a", "f", "s", "c", "sup", "supp", "conv", "ret"):
+        return bool(following.kinds & {"PLACE", "UNIT", "TO"})
+    if not before.kinds & {"PLACE", "COAST"}:
+        return False
+    if "TO" in following.kinds:
+        return "PLACE" in after[-1].kinds and (following.word == "-" or following.text.islower())
+    if following.kinds & _AFTER_ABBREVIATION:
+        return len(following.word) == 1 or (following.text.islower() and not before.text.islower())
+    return "CLOSE" in following.kinds or ("OPEN" in following.kinds and "COAST" in after[-1].kinds)

@@ -1,0 +1,137 @@
+"""A text as clean lines, with those that a mail program wrapped put together again."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pbmserver.games.diplomacy.board import Board
+from pbmserver.games.diplomacy.reading.lexer import Token, lex
+from pbmserver.games.diplomacy.reading.syntax import Phrase, scan
+
+LONGEST_LINE = 4_000
+LONGEST_TEXT = 50_000
+WRAPPED_AT = 55
+"""Mail programs break no line that is shorter than this."""
+
+_LONGEST_JOIN = 400
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufe0e\ufe0f\ufeff]")
+_APOSTROPHE = re.compile("[‘’ʼ´]")
+_SKIPPED = re.compile(r"\s*(?:>|sign\s?on\b|sign\s?off\b)", re.IGNORECASE)
+_BULLET = re.compile(r"\s*(?:\(?[^\W\d_]\)|\(?[ivx]{2,4}[.)]|\[[xX ]?\]|o(?=\s)|[b-eg-z]\.)\s+")
+_STRUCK = re.compile(
+    r"""(?<!~)~~(?![~>])[^~]{1,2000}~~ | (?<![\w~])~(?=\w)[^~\n]{1,200}~(?![>\w])
+    | [<\[](s|del|strike)[>\]] .{1,2000}? [<\[]/\1[>\]] | (?:[^\n][\u0335\u0336]\ ?)+""",
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+)
+_STRIKE_MARK = re.compile(r"~+|[\u0335\u0336]|[<\[]/?(?:s|del|strike)[>\]]", re.IGNORECASE)
+_FINISHES_SENTENCE = frozenset({"TRAILING", "ALTERNATIVE", "CONDITION", "QUESTION"})
+
+
+class Line(NamedTuple):
+    text: str
+    tokens: list[Token]
+    phrases: list[Phrase]
+    cost: int = 0
+    doubtful_join: bool = False
+    """Whether this may as well be an unfinished order and then another."""
+
+    @property
+    def opens_with_order(self) -> bool:
+        first = self.phrases[0] if self.phrases else None
+        bullet = first is not None and all("DASH" in token.kinds for token in self.tokens[: first.at])
+        return first is not None and bullet and _is_whole(first)
+
+    @property
+    def ends_with_order(self) -> bool:
+        last = self.phrases[-1] if self.phrases else None
+        return last is not None and last.at + len(last.tokens) == len(self.tokens) and _is_whole(last)
+
+
+def _is_whole(phrase: Phrase) -> bool:
+    form = phrase.forms[0]
+    named = form.names("actor", "helped")
+    return all(name.place is not None for name in named) and (bool(named) or form.verb in ("waive", "hold"))
+
+
+def clean(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFKC", _APOSTROPHE.sub("'", _INVISIBLE.sub("", text)))
+
+
+def unstruck(text: str) -> tuple[str, list[str]]:
+    """Return a text without what is struck through, and the struck parts."""
+    struck: list[str] = []
+
+    def remove(match: re.Match[str]) -> str:
+        struck.extend(_STRIKE_MARK.sub("", match[0]).splitlines())
+        return " " + "\n" * match[0].count("\n")
+
+    if any(mark in text for mark in ("~", "</", "[/", "\u0335", "\u0336")):
+        text = _STRUCK.sub(remove, text)
+    return text, struck
+
+
+def line_of(board: Board, text: str, modes: tuple[str, ...]) -> Line:
+    tokens = lex(board, text)
+    return Line(text, tokens, *scan(tokens, modes))
+
+
+def unwrapped(board: Board, texts: list[str], modes: tuple[str, ...]) -> Iterator[Line]:
+    """Yield the lines that the writer meant. A quoted line comes out blank."""
+    held = Line("", [], [])
+    for at, text in enumerate(texts):
+        bullet = _BULLET.match(text)
+        line = line_of(
+            board, "" if _SKIPPED.match(text) else text[bullet.end() if bullet else 0 :].strip(), modes
+        )
+        if at and (joined := _joined(board, held, line, modes)):
+            unfinished = line.opens_with_order and held.tokens[-1].kinds & {"SUPPORT", "CONVOY"}
+            wrapped = len(texts[at - 1]) >= WRAPPED_AT or text[0].isspace() > texts[at - 1][0].isspace()
+            held = joined._replace(doubtful_join=bool(unfinished and not wrapped))
+            continue
+        if at:
+            yield held
+        held = line
+    yield held
+
+
+def _joined(board: Board, first: Line, second: Line, modes: tuple[str, ...]) -> Line | None:
+    if not first.tokens or not second.tokens or len(first.text) > LONGEST_LINE:
+        return None
+    last, following = first.tokens[-1], second.tokens[0]
+    if "STOP" in last.kinds and not (last.word == "." and first.text[-3:].lower() == "st."):
+        return None
+    if first.ends_with_order and second.opens_with_order and not last.power:
+        return None
+    if first.ends_with_order and _finishes_sentence(second):
+        return line_of(board, f"{first.text} {second.text}", modes)
+    if not _may_join(first, last, following):
+        return None
+    # Only the end of a long line is looked at, or a long paragraph would be read over and over.
+    tail = first if len(first.text) < _LONGEST_JOIN else line_of(board, first.text[-_LONGEST_JOIN:], modes)
+    trial = line_of(board, f"{tail.text} {second.text}", modes)
+    seam = len(tail.text)
+    spanning = any(each.tokens[0].start < seam < each.tokens[-1].end for each in trial.phrases)
+    if not spanning or trial.cost > tail.cost + second.cost:
+        return None
+    return trial if tail is first else line_of(board, f"{first.text} {second.text}", modes)
+
+
+def _may_join(first: Line, last: Token, following: Token) -> bool:
+    if not last.kinds or not following.kinds:
+        return False
+    if len(first.text) >= WRAPPED_AT:
+        return True
+    # Short lines are a list of places, or a heading and what it heads.
+    listed = "PLACE" in last.kinds and "PLACE" in following.kinds and not following.provinces[1:]
+    named = any(token.kinds & {"PLACE", "UNIT_WORD", "COAST"} for token in first.tokens)
+    return named and not (listed and len(first.tokens) == 1)
+
+
+def _finishes_sentence(line: Line) -> bool:
+    token = line.tokens[0]
+    if not token.kinds & _FINISHES_SENTENCE or token.text[0].isupper():
+        return False
+    return not (line.phrases and token.kinds & {"CONDITION", "RESUME"})

@@ -1,0 +1,268 @@
+"""Taking one power's statements onto its sheet, with a problem for each that cannot be taken."""
+
+from collections.abc import Iterator, Sequence
+
+from pbmserver.games.diplomacy.board import ARMY, province_of
+from pbmserver.games.diplomacy.orders import CONVOY, HOLD, MOVE, SUPPORT, WAIVE, Order
+from pbmserver.games.diplomacy.position import Position
+from pbmserver.games.diplomacy.reading import complaints
+from pbmserver.games.diplomacy.reading.letter import Letter
+from pbmserver.games.diplomacy.reading.meaning import Interpreter, Meaning, Wish, Written, wishes, written
+from pbmserver.games.diplomacy.reading.sentences import Statement
+from pbmserver.games.diplomacy.reading.sheet import Sheet
+from pbmserver.games.diplomacy.reading.syntax import Form, Phrase
+from pbmserver.games.diplomacy.reading.talk import Doubt, has
+from pbmserver.ruleset import Problem, Reading
+
+MOST_PROBLEMS = 50
+
+
+class Reader:
+    def __init__(
+        self,
+        position: Position,
+        power: str,
+        on_file: Sequence[str] = (),
+        partners: Sequence[str] = (),
+        misorders: bool = False,
+    ) -> None:
+        self.position, self.power, self.misorders = position, power, misorders
+        self.partners = [Interpreter(position, partner) for partner in partners if partner != power]
+        self.interpreter = Interpreter(position, power)
+        self.sheet = Sheet(position, power, on_file)
+        self.problems: list[Problem] = []
+        self.remarks: list[str] = []
+        self._removing = position.phase[-1] == "A" and position.removals_due(power) > 0
+        self._doubted: list[tuple[Statement, list[Order]]] = []
+        self._tried: set[str] = set()
+        """The provinces that the letter has an order for, good or bad."""
+        self._rest: list[Wish] = []
+        self._helped: Order | None = None
+        """The order that "it" would stand for."""
+
+    def read(self, letter: Letter) -> Reading:
+        self.problems += letter.problems
+        for statement in letter.statements:
+            if not any(partner.power == statement.power for partner in self.partners):
+                self._statement(statement, letter)
+        for wish in self._rest:
+            if self._tried.isdisjoint(wish.actor.provinces):
+                self.record(self.interpreter.meaning(wish), "the rest hold")
+        for statement, orders in self._doubted:
+            self._report_doubt(statement, orders)
+        self.sheet.trim()
+        return self._reading(letter)
+
+    def _reading(self, letter: Letter) -> Reading:
+        sheet = self.sheet
+        problems = list(dict.fromkeys(self.problems))
+        if len(problems) > MOST_PROBLEMS:
+            more = f"This and {len(problems) - MOST_PROBLEMS - 1} more lines were not taken either."
+            problems[MOST_PROBLEMS:] = [Problem(problems[MOST_PROBLEMS].line, more)]
+        return Reading(
+            orders=tuple(map(str, sheet.orders)),
+            spelt=tuple(map(sheet.spell, sheet.orders)),
+            taken=tuple(map(str, sheet.taken)),
+            problems=tuple(problems),
+            remarks=tuple(dict.fromkeys([*self.remarks, *sheet.remarks()])),
+            missing=sheet.missing(),
+            written_for=letter.written_for,
+            chat=letter.chat,
+        )
+
+    def _statement(self, statement: Statement, letter: Letter) -> None:
+        phrase = statement.phrase
+        if statement.power and statement.power != self.power and not statement.doubt:
+            self.problems.append(Problem(statement.quote, Doubt.RIVAL.value))
+        elif statement.doubt:
+            self._doubt(statement)
+        elif phrase is None:
+            self._tried |= statement.subject
+            self._helped = None
+            if not self._is_partners(statement.subject):
+                self.problems.append(complaints.unreadable(self.sheet, statement))
+        elif statement.line.doubtful_join and self._may_be_two(phrase, letter):
+            self._tried |= statement.subject
+            self.problems.append(
+                Problem(statement.quote, "Is this one order or two? Write each on one line.")
+            )
+        else:
+            for meaning in self._meanings(phrase):
+                self._settle(meaning, statement)
+
+    def _may_be_two(self, phrase: Phrase, letter: Letter) -> bool:
+        """Say whether the second half of a support over two lines could be the helped unit's own order."""
+        helped = {
+            code
+            for name in phrase.forms[0].names("helped")
+            for code in written(phrase.tokens, name).provinces
+        }
+        own = {unit.province for unit in self.position.units_of(self.power)}
+        return bool(helped & own) and not any(helped & other.subject for other in letter.statements)
+
+    def _is_partners(self, provinces: set[str]) -> bool:
+        owners = {self.interpreter.units[code].power for code in provinces if code in self.interpreter.units}
+        if not owners and self.sheet.winter:
+            owners = {self.position.centers.get(code, "") for code in provinces}
+        return self.power not in owners and any(partner.power in owners for partner in self.partners)
+
+    def _meanings(self, phrase: Phrase, doubted: bool = False) -> Iterator[Meaning]:
+        """Yield what a phrase asks of each unit, with the readings of all its parses together."""
+        parses = [self._wishes(phrase, form, doubted) for form in phrase.forms]
+        parses = [parse for parse in parses if len(parse) == len(parses[0])]
+        for alike in zip(*parses, strict=True):
+            meanings = [self.interpreter.meaning(self._completed(wish)) for wish in dict.fromkeys(alike)]
+            legal = list(dict.fromkeys(order for meaning in meanings for order in meaning.legal))
+            yield next((meaning for meaning in meanings if meaning.legal), meanings[0])._replace(legal=legal)
+
+    def _wishes(self, phrase: Phrase, form: Form, doubted: bool) -> list[Wish]:
+        if form.verb == "waive":
+            return [Wish(WAIVE)] * self._waived(phrase, form)
+        if "group" not in form.words:
+            return wishes(phrase, form, self.position.phase, self._removing)
+        group = [phrase.tokens[at] for at in form.words["group"]]
+        kind = next((token.value for token in group if "UNITS" in token.kinds), "")
+        spared = {code for name in form.names("exception") for code in written(phrase.tokens, name).provinces}
+        units = [unit for unit in self.position.units_of(self.power) if kind in ("", unit.kind)]
+        holds = [Wish(HOLD, Written((unit.province,))) for unit in units if unit.province not in spared]
+        if self.position.phase[-1] != "M":
+            return holds[:1]
+        if has(group, "REST") or "exception" in form.words:
+            self._rest += [] if doubted else holds
+            return holds if doubted else []
+        return holds
+
+    def _waived(self, phrase: Phrase, form: Form) -> int:
+        count = [phrase.tokens[at] for at in form.words.get("count", ())]
+        numbers = [token.value for token in count if "NUMBER" in token.kinds and token.value.isdecimal()]
+        due = max(self.sheet.due, 1)
+        if numbers:
+            return max(1, min(int(numbers[0][:3]), due))
+        if has(count, "ALL"):
+            return due
+        plural = not count and any(token.word == "builds" for token in phrase.tokens)
+        if has(count, "REST") or plural:
+            built = self.sheet.orders if count else self.sheet.taken
+            return max(due - sum(order.verb != WAIVE for order in built), 0 if self.sheet.due else 1)
+        return 1
+
+    def _completed(self, wish: Wish) -> Wish:
+        """Put the order before in place of "it", or of a mover that a support leaves unnamed."""
+        order = self._helped
+        aimed = order and wish.target and province_of(order.to) in wish.target.provinces
+        if not order or not (wish.backs or (wish.verb == SUPPORT and wish.helped == Written() and aimed)):
+            return wish._replace(helped=None, verb=MOVE, target=Written()) if wish.backs else wish
+        target = wish.target or (Written((province_of(order.to),)) if order.to else None)
+        return wish._replace(helped=Written((order.province,)), target=target)
+
+    def _settle(self, meaning: Meaning, statement: Statement) -> None:
+        wish = meaning.wish
+        self._tried.update([order.province for order in meaning.legal] or wish.actor.provinces)
+        shared = not statement.power and any(partner.meaning(wish).legal for partner in self.partners)
+        if shared and meaning.legal:
+            reason = "This could be for more than one of your powers. Put it under the power's name."
+            self.problems.append(Problem(statement.quote, reason))
+        elif shared or (not meaning.legal and self._is_partners(set(wish.actor.provinces))):
+            return
+        elif wish.backs and not meaning.legal and self._is_foreign(wish):
+            self.remarks.append(f"{wish.actor.word} is not your unit: its owner must order that help.")
+        else:
+            self.record(meaning, statement.quote)
+
+    def _is_foreign(self, wish: Wish) -> bool:
+        units = [self.position.units.get(code) for code in wish.actor.provinces]
+        return any(units) and not any(unit and unit.power == self.power for unit in units)
+
+    def record(self, meaning: Meaning, quote: str) -> None:
+        """Enter the one legal reading, or else say what is wrong."""
+        order = meaning.legal[0] if len(meaning.legal) == 1 else self._misorder(meaning)
+        if order is None:
+            self.problems.append(complaints.refusal(self.sheet, meaning, quote))
+        else:
+            self.sheet.enter(order)
+            self.remarks += complaints.interpretations(self.sheet, meaning.wish, order)
+        if meaning.wish.verb not in (SUPPORT, CONVOY):
+            self._helped = order
+        elif order and order.helped:
+            self._helped = Order(MOVE if order.to else HOLD, order.helped_kind, order.helped, order.to)
+
+    def _misorder(self, meaning: Meaning) -> Order | None:
+        wish = meaning.wish
+        if not self.misorders or meaning.legal or not meaning.impossible or self.position.phase[-1] != "M":
+            return None
+        names = [name for name in (wish.actor, wish.helped, wish.target) if name is not None]
+        if any(len(name.provinces) != 1 and name.word.upper() not in name.provinces for name in names):
+            return None
+        meant = [name.provinces[0] if len(name.provinces) == 1 else name.word.upper() for name in names]
+        unit = self.position.units.get(meant[0])
+        if not unit or unit.power != self.power or wish.verb not in (MOVE, SUPPORT, CONVOY):
+            return None
+        fitting = [
+            (order, reason)
+            for order, reason in meaning.impossible
+            if [province_of(place) for place in (order.place, order.helped, order.to) if place] == meant
+        ]
+        if not fitting:
+            return None
+        order, reason = fitting[0]
+        order = order._replace(to=province_of(order.to)) if fitting[1:] else order
+        order = order._replace(via=order.via and order.kind == ARMY)
+        self.remarks.append(f"{self.sheet.spell(order)} is recorded as you wrote it, but will fail. {reason}")
+        return order
+
+    def _doubt(self, statement: Statement) -> None:
+        phrase = statement.phrase
+        orders = [order for each in self._meanings(phrase, True) for order in each.legal] if phrase else []
+        self._helped = None
+        if statement.cancels:
+            self._cancel(statement, orders)
+            return
+        if statement.doubt in (Doubt.NEGATION, Doubt.CONTRAST) and not statement.taken_back:
+            for order in set(orders).intersection(self.sheet.taken):
+                self.sheet.untake(order)
+        if statement.doubt in (
+            Doubt.ALTERNATIVE,
+            Doubt.CONDITION,
+            Doubt.BROKEN,
+            Doubt.UNCLEAR,
+            Doubt.QUESTION,
+        ):
+            self._tried |= statement.subject
+        self._doubted.append((statement, orders))
+
+    def _cancel(self, statement: Statement, orders: list[Order]) -> None:
+        whole = statement.phrase is not None and statement.phrase.forms[0].verb != "mention"
+        named = [
+            each
+            for each in self.sheet.orders
+            if (each in orders if whole else each.province in statement.subject)
+        ]
+        for order in named:
+            self.sheet.cancel(order)
+            self.remarks.append(f"Cancelled: {self.sheet.spell(order)}.")
+        if not named:
+            statement.doubt = Doubt.CONTRAST
+            self._doubted.append((statement, orders))
+
+    def _report_doubt(self, statement: Statement, orders: list[Order]) -> None:
+        """Report a doubted order, unless it is plain chat or the letter leaves no question about its unit."""
+        own = {code for code, unit in self.interpreter.units.items() if unit.power == self.power}
+        subject = {order.province for order in orders} or statement.subject & own
+        taken = self.sheet.taken
+        ordered = bool(subject) and subject <= {order.province for order in taken}
+        if self._is_partners(statement.subject) or (orders and set(orders) <= set(taken)):
+            return
+        if ordered and statement.doubt in (Doubt.CONTRAST, Doubt.STRUCK):
+            return
+        if ordered and not orders and (not statement.phrase or statement.doubt is Doubt.COMMENT):
+            return
+        formal = has(statement.tokens, "DASH") or any(token.text in ("A", "F") for token in statement.tokens)
+        garbled = statement.doubt in (Doubt.BROKEN, Doubt.ALTERNATIVE, Doubt.UNCLEAR)
+        typed = subject and has(statement.tokens, "UNIT_WORD")
+        if (
+            orders
+            or typed
+            or (formal and (subject or garbled))
+            or (subject and garbled and statement.stands_first)
+        ):
+            self.problems.append(complaints.doubted(self.sheet, statement, orders))

@@ -1,0 +1,45 @@
+"""What "scratch that", "or maybe not" and "don't move Paris" do to the orders before them."""
+
+from pbmserver.games.diplomacy.reading import talk
+from pbmserver.games.diplomacy.reading.sentences import Statement, TakeBack
+from pbmserver.games.diplomacy.reading.talk import Doubt, has
+
+
+def settle(events: list[Statement | TakeBack]) -> list[Statement]:
+    """Return the statements, with a doubt on each that the writer took back."""
+    statements: list[Statement] = []
+    for at, event in enumerate(events):
+        if isinstance(event, Statement):
+            statements.append(event)
+            continue
+        if has(event.words, "PLACE") and has(event.words, "CANCEL") and not has(event.words, "NEGATION"):
+            quote = event.line.text[event.words[0].start : event.words[-1].end]
+            statements.append(Statement(None, event.words, event.line, Doubt.CANCEL, quote, cancels=True))
+            continue
+        following = next((each for each in events[at + 1 : at + 4] if isinstance(each, Statement)), None)
+        for statement in _taken_back(event, statements, following):
+            replaced = following is not None and statement.subject & following.subject
+            statement.taken_back = True
+            statement.doubt = statement.doubt or (Doubt.CONTRAST if replaced else Doubt.CANCEL)
+    return statements
+
+
+def _taken_back(event: TakeBack, earlier: list[Statement], following: Statement | None) -> list[Statement]:
+    words = event.words
+    if not earlier:
+        return []
+    if places := {code for word in words if not talk.is_harmless([word]) for code in word.provinces}:
+        named = [each for each in earlier if each.subject & places]
+        aimed = [each for each in earlier if any(places.intersection(it.provinces) for it in each.tokens)]
+        if len([word for word in words if word.provinces]) == 1 and has(words[:1], "CONTRAST"):
+            return named  # "A Par-Pic. Not Burgundy."
+        return named or aimed
+    if has(words, "PLURAL"):
+        return earlier
+    last = earlier[-1]
+    if following and not following.doubt:
+        # The order that comes instead shows which one was wrong.
+        replaced = [each for each in earlier if each.subject & following.subject]
+        if last in replaced or (replaced and following.line.text == event.line.text):
+            return replaced
+    return [each for each in earlier if each.line.text == last.line.text]

@@ -1,0 +1,396 @@
+"""Deciding, sentence by sentence, which of a line's orders are meant."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pbmserver.games.diplomacy.reading import talk
+from pbmserver.games.diplomacy.reading.lexer import Token
+from pbmserver.games.diplomacy.reading.lines import Line
+from pbmserver.games.diplomacy.reading.syntax import Phrase
+from pbmserver.games.diplomacy.reading.talk import Doubt, has
+from pbmserver.ruleset import Phase
+
+
+@dataclass(eq=False)
+class Statement:
+    """An order, or with no `phrase`, words that were meant as one."""
+
+    phrase: Phrase | None
+    tokens: Sequence[Token]
+    line: Line
+    doubt: Doubt | None = None
+    quote: str = ""
+    power: str = ""
+    """The power whose name stands over it."""
+    phase: Phase | None = None
+    cancels: bool = False
+    """Whether the writer asks for this order, or this unit's, to be struck from the file."""
+    taken_back: bool = False
+
+    @property
+    def stands_first(self) -> bool:
+        return self.tokens[0].start == self.line.tokens[0].start
+
+    @property
+    def subject(self) -> set[str]:
+        if self.phrase:
+            return self.phrase.actors
+        return set(next((token.provinces for token in self.tokens if token.provinces), ()))
+
+
+class TakeBack(NamedTuple):
+    words: Sequence[Token]
+    line: Line
+
+
+@dataclass
+class Clause:
+    """Words between orders. `before` and `after` are the marks that part them from their neighbours."""
+
+    words: list[Token] = field(default_factory=list)
+    before: str = ""
+    after: str = ""
+
+
+class Aside(NamedTuple):
+    items: list[Token | Phrase]
+
+
+_Part = Phrase | Clause | Aside
+_STICKY = (Doubt.CONDITION, Doubt.QUESTION)
+
+
+def _items(line: Line) -> Iterator[Token | Phrase | Aside]:
+    """Yield a line's orders and other tokens, with each comment that follows an order as one."""
+    phrases = {phrase.at: phrase for phrase in line.phrases}
+    aside: list[Token | Phrase] = []
+    at = depth = 0
+    while at < len(line.tokens):
+        token = line.tokens[at]
+        item = phrases.get(at, token)
+        after_order = bool(phrases) and at > line.phrases[0].at
+        at += len(item.tokens) if isinstance(item, Phrase) else 1
+        if item is token and after_order:
+            depth += ("OPEN" in token.kinds) + len(line.tokens) * ("ASIDE" in token.kinds)
+        if not depth:
+            yield item
+            continue
+        aside.append(item)
+        depth -= item is token and "CLOSE" in token.kinds
+        if not depth or at == len(line.tokens):
+            yield Aside(aside[1:])
+            aside = []
+
+
+def split(line: Line) -> Iterator[tuple[list[_Part], str]]:
+    """Yield each sentence in parts, with the mark that ends it."""
+    parts: list[_Part] = []
+    clause = Clause()
+    for item in _items(line):
+        if not isinstance(item, Token):
+            if clause.words and _is_label_dash(clause.words, line):
+                clause.after = ":"
+            parts += [clause, item] if clause.words or clause.before else [item]
+            clause = Clause()
+        elif "STOP" in item.kinds and not _numbers_item(clause, item):
+            asked = "?" in line.text[item.start : item.end + 2]
+            yield [*parts, clause] if clause.words else parts, "?" if asked else item.word
+            parts, clause = [], Clause()
+        elif mark := _mark(item, clause):
+            clause.after = mark
+            parts += [clause] if clause.words else []
+            clause = Clause([item] if item.word == "so" else [], mark)
+        else:
+            clause.words.append(item)
+            if "TAKE_BACK" in item.kinds and len(clause.words) == 1 and item.word.endswith(("that", "wait")):
+                clause.after = ","
+                parts.append(clause)
+                clause = Clause(before=",")
+    if parts or clause.words:
+        yield [*parts, clause] if clause.words else parts, "" if clause.words else clause.before
+
+
+def _numbers_item(clause: Clause, stop: Token) -> bool:
+    return stop.word == "." and len(clause.words) == 1 and clause.words[0].word.isdigit()
+
+
+def _mark(token: Token, clause: Clause) -> str:
+    if token.word == ":":
+        return (
+            ""
+            if len(clause.words) < 3 and has(clause.words[-1:], "PLACE") > has(clause.words, "POWER")
+            else ":"
+        )
+    if "AND" in token.kinds or token.word in ("but", "so"):
+        return token.word
+    return ""
+
+
+def _is_label_dash(words: list[Token], line: Line) -> bool:
+    last = words[-1]
+    spaced = line.text[last.start - 1 : last.start].isspace() or line.text[last.end : last.end + 1].isspace()
+    return last.word == "-" and spaced and len(words) > 1 and "PLACE" not in words[-2].kinds
+
+
+class Sentence:
+    """One sentence, read from left to right.
+
+    A doubt raised before an order holds for the rest of the sentence, and one raised after an order
+    reaches back to the sentence's start. Only words that are known to be harmless raise none.
+    """
+
+    def __init__(
+        self, line: Line, own: frozenset[str], doubt: Doubt | None, power: str, removing: bool
+    ) -> None:
+        self.line, self.own, self.removing = line, own, removing
+        self.doubt = doubt
+        """What holds against the orders still to come."""
+        self.power = power
+        self.events: list[Statement | TakeBack] = []
+        self.orders: list[Statement] = []
+        self.announces = False
+        self.labelled = False
+        """Whether the doubt comes from words before a colon."""
+        self.chats = False
+        self._next_only: Doubt | None = None
+        self._firm = doubt is not None
+        self._lead: list[Token] = []
+
+    def read(self, parts: list[_Part], end: str) -> None:
+        for at, part in enumerate(parts):
+            if isinstance(part, Phrase):
+                self._order(part)
+            elif isinstance(part, Aside):
+                self._aside(part)
+            elif part.words:
+                following = parts[at + 1] if at + 1 < len(parts) else None
+                self._clause(part, following if isinstance(following, Phrase) else None)
+            elif part.before in ("but", ",", ":"):
+                self._resume(part)
+        if end == "?" and not any(has(part.words, "POLITE") for part in parts if isinstance(part, Clause)):
+            self._reach_back(Doubt.QUESTION, self.orders)
+        if self.events:
+            self._quote(parts, end)
+
+    def _order(self, phrase: Phrase) -> None:
+        statement = Statement(
+            phrase, phrase.tokens, self.line, self._next_only or self.doubt, power=self.power
+        )
+        lead = talk.content(self._lead)
+        if phrase.forms[0].verb == "mention" and not self._may_be_bare(lead):
+            statement.doubt = statement.doubt or Doubt.UNCLEAR
+        if has(lead, "CANCEL") and talk.is_about_orders(lead) and not has(lead, "NEGATION", "CONDITION"):
+            statement.cancels = self.doubt is None
+        self.orders.append(statement)
+        self.events.append(statement)
+        self._next_only, self._lead = None, []
+
+    def _may_be_bare(self, lead: list[Token]) -> bool:
+        """Say whether a unit named with no verb is a build or a removal, rather than a remark on it."""
+        if self.removing:
+            return all(word.kinds & {"NUMBER", "POWER", "SEASON", "DISBAND", "ANNOUNCE"} for word in lead)
+        return not any(word.word in ("have", "has", "i have", "ive", "units", "is", "with") for word in lead)
+
+    def _aside(self, aside: Aside) -> None:
+        words = [item for item in aside.items if isinstance(item, Token)]
+        phrases = [item for item in aside.items if isinstance(item, Phrase)]
+        self.chats |= not talk.is_harmless(words)
+        contrast = bool(phrases) and talk.is_contrast(words)
+        if phrases:
+            doubt = talk.doubt_in(words) if has(words[:1], "CONDITION", "ALTERNATIVE") else None
+            doubt = doubt or (Doubt.CONDITION if has(words, "UNREAL") else None)
+        else:
+            doubt = talk.doubt_in_comment(words) or self._unfinished(words)
+        if doubt is Doubt.QUESTION and len(talk.content(words)) > 2:
+            doubt = None  # "(is that allowed?)"
+        if doubt and not self.orders:
+            self.events.append(TakeBack([], self.line))
+        self._reach_back(doubt, self.orders[-1:])
+        for phrase in phrases:
+            plain = not talk.content(words) and not any(each.subject & phrase.actors for each in self.orders)
+            held = self.doubt if plain else Doubt.CONTRAST if contrast else Doubt.COMMENT
+            self.events.append(Statement(phrase, phrase.tokens, self.line, held, power=self.power))
+
+    def _unfinished(self, words: Sequence[Token]) -> Doubt | None:
+        """Catch a support whose destination was not understood, lest it be taken for a support to hold."""
+        phrase = self.orders[-1].phrase if self.orders else None
+        if not phrase or phrase.forms[0].verb != "support" or phrase.forms[0].names("target") or not words:
+            return None
+        said = talk.content(words)
+        if not has(words[:1], "TO", "MOVE", "SLASH") or (said and said[0].kinds & {"REASON", "SIGN_OFF"}):
+            return None
+        chat = said and words[0].word == "-" and said[0].kinds and "PLACE" not in said[0].kinds
+        return None if chat else Doubt.BROKEN
+
+    def _clause(self, clause: Clause, following: Phrase | None) -> None:
+        words = clause.words
+        touches = following is not None and not clause.after
+        self._lead += words
+        attempt = talk.looks_like_order(words, self.own)
+        taking_back = talk.takes_back(words) and not touches and not self._points_forward(clause)
+        self.chats |= not attempt and not self._is_formality(clause)
+        if self.orders and not (taking_back and clause.before):
+            self._look_back(clause, following, attempt)
+        if taking_back:
+            self.events.append(TakeBack(words, self.line))
+            self._lead = []
+        elif attempt and not (self.orders and not clause.before and self.orders[-1].doubt):
+            doubt = (
+                self.doubt or talk.doubt_in(words) or (Doubt.COMMENT if talk.opens_freely(words) else None)
+            )
+            self.events.append(Statement(None, words, self.line, doubt, power=self.power))
+        if not taking_back:
+            self._look_forward(clause, touches, attempt)
+
+    def _is_formality(self, clause: Clause) -> bool:
+        said = talk.content(clause.words)
+        if has(said[:1], "GREETING", "SIGN_OFF"):
+            return sum(not word.kinds for word in said) <= 2 and len(said) <= 4
+        return all(talk.is_harmless([word]) or "POWER" in word.kinds for word in said)
+
+    @staticmethod
+    def _points_forward(clause: Clause) -> bool:
+        ahead = any(word.word in ("following", "below") for word in clause.words)
+        return ahead or (clause.after == ":" and not has(clause.words, "TAKE_BACK", "BACKWARD"))
+
+    def _look_back(self, clause: Clause, following: Phrase | None, attempt: bool) -> None:
+        words, last = clause.words, self.orders[-1:]
+        said = talk.content(words)
+        touches = following is not None and not clause.after
+        if touches and talk.is_contrast(words):
+            return
+        if has(said[:1], "ALTERNATIVE"):
+            self._reach_back(Doubt.ALTERNATIVE, last)
+        elif not clause.before:
+            self._reach_back(*self._tail(clause, touches, attempt))
+        elif has(said, "CONDITION") and not talk.opens_freely(said):
+            if clause.before not in ("and", "but") or not (following or clause.after):
+                self._reach_back(Doubt.CONDITION, self.orders)
+        elif said and all(word.kinds & {"PLACE", "COAST"} for word in said) and clause is not None:
+            signed = has(self._lead[: -len(words)], "SIGN_OFF")
+            self._reach_back(None if signed else Doubt.ALTERNATIVE, last)
+        elif not attempt and not following:
+            unfinished = self._unfinished(words)
+            self._reach_back(unfinished or talk.doubt_in_comment(words), last if unfinished else self.orders)
+
+    def _tail(self, clause: Clause, touches: bool, attempt: bool) -> tuple[Doubt | None, list[Statement]]:
+        """Judge words that follow an order with no mark between."""
+        words, last = clause.words, self.orders[-1:]
+        first, said = words[0], talk.content(words)
+        if touches and not said:
+            glued = first.word == "-" and not self.line.text[first.start - 1].isspace()
+            return Doubt.BROKEN if glued else None, last
+        if not touches and (unfinished := self._unfinished(words)):
+            return unfinished, last
+        if talk.is_harmless(words) or (attempt and "UNIT" in first.kinds):
+            return None, []
+        if first.word in ("-", "/"):
+            spaced = self.line.text[first.start - 1].isspace() or first.text in "—–"
+            if attempt and len(said) > 1 and spaced:
+                return None, []
+            placed = "PLACE" in said[0].kinds and not said[0].kinds & {"HARMLESS", "POWER"}
+            if not spaced or (placed and len(said) < 3):
+                return Doubt.BROKEN, last
+            return talk.doubt_in_comment(words), last
+        if talk.is_contrast(words) and has(words, "PLACE"):
+            return None, []
+        opener = next((at for at, word in enumerate(said) if word.kinds & {"REASON", "SIGN_OFF"}), len(said))
+        if talk.is_harmless(said[:opener]) and talk.opens_freely(said[opener:]):
+            predicate = any(word.word in ("would", "was", "is", "might") for word in said)
+            if not has(said, "CONDITION") and not (predicate and said[opener].word.startswith("to ")):
+                return None, []
+        doubt = talk.doubt_in(words)
+        return doubt or Doubt.UNCLEAR, self.orders if doubt or len(said) > 1 else last
+
+    def _look_forward(self, clause: Clause, touches: bool, attempt: bool) -> None:
+        words = clause.words
+        said = talk.content(words)
+        heads = clause.after == ":"
+        self._resume(clause)
+        if (label := self._label(said)) and (heads or not self.orders or clause.before):
+            self.power = label
+            self.announces = True
+        elif talk.is_harmless(words) or (heads and talk.is_heading(words)):
+            self._harmless(clause, touches)
+        elif (
+            touches
+            and talk.is_contrast(words)
+            and not has(words, "PLACE")
+            and (self.orders or not has(words, "PAST"))
+        ):
+            self._next_only = Doubt.CONTRAST
+        elif touches and has(said, "ALTERNATIVE") and len(said) == 1:
+            self._next_only = Doubt.ALTERNATIVE
+        elif touches and has(said, "CANCEL") and talk.is_about_orders(said) and not has(said, "CONDITION"):
+            self._next_only = Doubt.CANCEL
+        elif touches and self.orders and talk.opens_freely(words):
+            self._next_only = Doubt.COMMENT
+        elif touches and attempt:
+            finished = len(words) > 2 and words[-2].word == "-" and not talk.doubt_in(words)
+            self._next_only = None if finished else talk.doubt_in(words) or Doubt.BROKEN
+        elif touches or not self._is_passing(clause, attempt):
+            self.doubt = (
+                self.doubt if self.doubt in _STICKY else talk.doubt_in(words) or self.doubt or Doubt.UNCLEAR
+            )
+            self._firm |= heads or (talk.doubt_in(words) is not None and talk.is_about_orders(words))
+            self.labelled |= heads
+
+    def _is_passing(self, clause: Clause, attempt: bool) -> bool:
+        """Say whether a clause that stands apart leaves the orders after it alone."""
+        words = clause.words
+        if has(words, "CONDITION"):
+            return False
+        if talk.is_about_earlier_letter(words):
+            return True
+        if clause.after == ":":
+            return talk.opens_freely(words) and not talk.doubt_in(words)
+        if attempt or (self.orders and not clause.before):
+            return not talk.doubt_in(words) or talk.is_contrast(words) or talk.opens_freely(words)
+        return talk.opens_freely(words) or (talk.is_contrast(words) and has(words, "PLACE"))
+
+    @staticmethod
+    def _label(said: list[Token]) -> str:
+        """Return the power whose orders these words announce."""
+        powers = {word.power for word in said if "POWER" in word.kinds}
+        plain = all(word.kinds & {"POWER", "SEASON", "NUMBER", "ORDER_NOUN", "OF"} for word in said)
+        return powers.pop() if plain and len(powers) == 1 else ""
+
+    def _harmless(self, clause: Clause, touches: bool) -> None:
+        words = clause.words
+        if has(words, "ANNOUNCE", "ORDER_NOUN", "POWER") or clause.after == ":":
+            self.announces = True
+            if not self._firm and self.doubt not in _STICKY and has(words, "ANNOUNCE"):
+                self.doubt = None
+        replaced = self.orders and not clause.before and has(words[:1], "TO", "WITH")
+        if touches and replaced and len(words) == 1:
+            self.orders[-1].doubt = self.orders[-1].doubt or Doubt.CONTRAST
+        joined = clause.before in ("and", "&") and self.orders and self.orders[-1].doubt is Doubt.CONTRAST
+        if joined and not has(words, "RESUME"):
+            self._next_only = Doubt.NEGATION
+
+    def _resume(self, clause: Clause) -> None:
+        if self.doubt in _STICKY or self.labelled:
+            return
+        turned = clause.before in ("but", "so")
+        if turned or (self.orders and has(clause.words, "RESUME") and talk.is_harmless(clause.words)):
+            self.doubt, self._firm = None, False
+
+    @staticmethod
+    def _reach_back(doubt: Doubt | None, orders: list[Statement]) -> None:
+        for order in orders:
+            order.doubt = order.doubt or doubt
+
+    def _quote(self, parts: list[_Part], end: str) -> None:
+        """Quote a doubted order with its sentence, and any other by itself."""
+        pieces = [part.items if isinstance(part, Aside) else [part] for part in parts]
+        tokens = [token for piece in pieces for each in piece for token in _tokens(each)]
+        whole = self.line.text[tokens[0].start : tokens[-1].end] + ("?" if end == "?" else "")
+        for event in self.events:
+            if isinstance(event, Statement):
+                own = self.line.text[event.tokens[0].start : event.tokens[-1].end]
+                event.quote = whole if event.doubt and len(whole) < 200 else own
+
+
+def _tokens(item: Token | Phrase | Clause) -> Sequence[Token]:
+    return [item] if isinstance(item, Token) else item.tokens if isinstance(item, Phrase) else item.words

@@ -1,0 +1,174 @@
+"""What the words around an order make of it."""
+
+from collections.abc import Sequence
+from enum import Enum
+
+from pbmserver.games.diplomacy.reading.lexer import Token
+
+Words = Sequence[Token]
+
+
+class Doubt(Enum):
+    """Why words that have the form of an order are not taken as one."""
+
+    CONDITION = "It depends on a condition."
+    QUESTION = "It is a question."
+    ALTERNATIVE = "It offers a choice, and a unit takes one order."
+    PAST = "It seems to be about an earlier turn."
+    FUTURE = "It seems to be about a later turn."
+    REPORT = "It seems to report what somebody said."
+    CANCEL = "You seem to take it back."
+    NEGATION = "Its sentence seems to say that you do not want it."
+    SUPPOSAL = "It reads as a thought, not as an order."
+    RIVAL = "It stands under the name of another power."
+    UNCLEAR = "I do not understand the words around it."
+    BROKEN = "I cannot tell where this order starts and ends."
+    COMMENT = "It is part of a comment."
+    STRUCK = "It is struck through."
+    OTHER_PHASE = "It stands under the heading of another phase."
+    CONTRAST = "You seem to replace it."
+
+
+_DOUBTS = {doubt.name: doubt for doubt in list(Doubt)[:10]} | {
+    "JOKE": Doubt.CANCEL,
+    "TAKE_BACK": Doubt.CANCEL,
+}
+_DOUBTING = frozenset(_DOUBTS)
+_HARMLESS = frozenset(
+    {"HARMLESS", "GREETING", "SIGN_OFF", "DASH", "SLASH", "OPEN", "CLOSE", "COMMA", "COLON", "STOP"}
+)
+_ABOUT = _HARMLESS | _DOUBTING | {"ABOUT", "BACKWARD", "FORWARD", "REPLACE", "ASIDE", "FILLER"}
+_VERBS = frozenset({"HOLD", "MOVE", "RETREAT", "SUPPORT", "CONVOY", "DISBAND", "BUILD", "WAIVE", "OFF"})
+_OF_ORDERS = _VERBS | {"PLACE", "UNIT", "COAST", "TO", "VIA", "STILL", "UNITS", "REST", "POWER"}
+_OPENERS = frozenset({"GREETING", "SIGN_OFF", "REASON"})
+
+
+def has(words: Words, *kinds: str) -> bool:
+    return any(not word.kinds.isdisjoint(kinds) for word in words)
+
+
+def is_harmless(words: Words) -> bool:
+    return all(word.kinds & _HARMLESS for word in words)
+
+
+def doubt_in(words: Words) -> Doubt | None:
+    """Return the gravest doubt that any of these words raises."""
+    kinds = {kind for word in words if "HARMLESS" not in word.kinds for kind in word.kinds & _DOUBTING}
+    return next((doubt for kind, doubt in _DOUBTS.items() if kind in kinds), None)
+
+
+def content(words: Words) -> list[Token]:
+    return [word for word in words if word.word[0].isalnum() or not word.kinds & _HARMLESS]
+
+
+def opens_freely(words: Words) -> bool:
+    """Say whether a clause is a greeting, a farewell or a reason, and so may say nearly anything."""
+    said = content(words)
+    return bool(said) and bool(said[0].kinds & _OPENERS) and not has(said, "UNREAL", "JOKE")
+
+
+def is_about_orders(words: Words, naming: bool = False) -> bool:
+    """Say whether a clause has no subject but the orders themselves: "don't do that", "Germany's idea"."""
+    if has(words, "RIVAL") and not has(words, "REPORT", "BACKWARD", "FORWARD") and _has_modal(words):
+        return False  # "Austria might attack" is about Austria.
+    return all(word.kinds & _ABOUT or (naming and word.kinds & _OF_ORDERS) for word in words)
+
+
+def _has_modal(words: Words) -> bool:
+    return any(word.word in ("might", "may", "could", "would") or "NEGATION" in word.kinds for word in words)
+
+
+def is_about_earlier_letter(words: Words) -> bool:
+    """Say whether a clause only sets earlier orders aside: "ignore my last email"."""
+    return has(words, "CANCEL", "REPLACE") and has(words, "PAST") and not has(words, "NEGATION", "CONDITION")
+
+
+def is_contrast(words: Words) -> bool:
+    """Say whether a clause is "not", "instead of" or the like, with at most a place after it."""
+    rest = [word for word in words if "CONTRAST" not in word.kinds]
+    return len(rest) < len(words) and all(word.kinds & (_HARMLESS | _OF_ORDERS) for word in rest)
+
+
+def is_heading(words: Words) -> bool:
+    """Say whether words before a colon leave what follows as the writer's orders."""
+    if doubt_in(words):
+        return False
+    return has(words, "ANNOUNCE") or all(word.kinds & (_HARMLESS | _OF_ORDERS) for word in words)
+
+
+def takes_back(words: Words) -> bool:
+    """Say whether a clause withdraws what was written before it."""
+    if has(words, "TAKE_BACK", "JOKE") and (len(content(words)) <= 3 or is_about_orders(words, naming=True)):
+        return True
+    doubt = doubt_in([word for word in words if "RIVAL" not in word.kinds])
+    if not doubt or opens_freely(words) != has(words[:1], "GREETING") or is_about_earlier_letter(words):
+        return False
+    if has(words, "CANCEL") and has(words, "BACKWARD") and has(words, "ORDER_NOUN"):
+        return True
+    if has(words, "CANCEL", "NEGATION"):
+        return is_about_orders(words, naming=not has(words, "RIVAL")) and _points_back(words)
+    return is_about_orders(words) and has(words, "BACKWARD", "FORWARD") and doubt is not Doubt.CONDITION
+
+
+def _points_back(words: Words) -> bool:
+    bare = all(
+        word.kinds & {"NEGATION", "CANCEL"} or word.word in ("actually", "wait", "oh") for word in words
+    )
+    return bare or has(words, "BACKWARD", "FORWARD", "PLACE", "PLURAL")
+
+
+def doubt_in_comment(words: Words) -> Doubt | None:
+    """Return what a comment after an order holds against it."""
+    said = content(words)
+    if is_harmless(said):
+        return None
+    doubt = doubt_in(said)
+    if has(said, "UNREAL", "JOKE", "TAKE_BACK"):
+        return doubt or Doubt.SUPPOSAL
+    if opens_freely(said) or is_about_earlier_letter(said) or (is_contrast(said) and has(said, "PLACE")):
+        return None
+    first = next(
+        word for word in said if not word.kinds & _HARMLESS and word.word != "only" or word is said[-1]
+    )
+    if first.kinds & {"CONDITION", "ALTERNATIVE"}:
+        return doubt
+    if has(said, "CANCEL") and has(said, "BACKWARD", "FORWARD"):
+        return doubt
+    if doubt is Doubt.RIVAL or not is_about_orders(said, naming=doubt is Doubt.SUPPOSAL):
+        return None
+    return doubt
+
+
+def looks_like_order(words: Words, own: frozenset[str]) -> bool:
+    """Say whether words that the grammar refused were still meant as an order. `own` has the writer's units."""
+    said = [word for word in words if not word.kinds & {"OPEN", "CLOSE", "FILLER"}]
+    while said and said[0].kinds & _HARMLESS and not said[0].kinds & (_VERBS | {"UNIT", "PLACE"}):
+        said.pop(0)
+    if not said:
+        return False
+    if any(_names_unit(said[at : at + 3], own) for at in range(len(said))):
+        return True
+    first, rest = said[0], said[1:]
+    unknown = sum(not word.kinds for word in said)
+    if not own.isdisjoint(first.provinces):
+        return has(rest[:2], *_VERBS, "TO", "COLON", "PLACE") and (unknown <= 2 or has(rest, "PLACE"))
+    if "UNIT" in first.kinds and first.word != "a":
+        return has(rest[:3], *_VERBS, "TO", "PLACE") and unknown <= 2
+    if first.kinds & {"UNIT", "PLACE"} or not first.kinds:
+        linked = any(word.word == "-" and at + 1 < len(rest) for at, word in enumerate(rest[:2]))
+        if first.text == "A" and has(rest[1:2], *_VERBS) and len(rest) < 8:
+            return True
+        return (linked or has(rest[:1], "SUPPORT", "CONVOY", "HOLD")) and has(said, "PLACE") and unknown <= 1
+    if first.kinds & _VERBS and len(first.word) > 1:
+        alone = not rest and not first.kinds & _HARMLESS and first.kinds & {"HOLD", "DISBAND", "WAIVE"}
+        return bool(alone) or (has(rest, "PLACE", "UNIT_WORD") and unknown <= 1)
+    return any(not own.isdisjoint(word.provinces) for word in said) and has(said, *_VERBS) and unknown <= 1
+
+
+def _names_unit(words: Words, own: frozenset[str]) -> bool:
+    if len(words) < 2:
+        return False
+    if "UNIT_WORD" in words[1].kinds and len(words[1].word) > 1 and not own.isdisjoint(words[0].provinces):
+        return True
+    place = words[-1] if "IN" in words[1].kinds else words[1]
+    return "UNIT" in words[0].kinds and words[0].text != "a" and not own.isdisjoint(place.provinces)
