@@ -29,7 +29,7 @@ def phase_of(code: str, waiting: tuple[str, ...] = ()) -> Phase:
     )
 
 
-_SEASON = r"(?P<season>spring|spr|summer|fall|autumn|aut|winter|win)"
+_SEASON = r"(?P<season>spring|spr|summer|fall|autumn|aut|winter)"
 _KIND = r"(?:movements?|moves?|retreats?|builds?|adjustments?|removals?|disbands?)"
 _NUMBER = r"(?P<year>\d{4}|['’‘`]?\d\d)(?!\d|:\d|(?:st|nd|rd|th)\b)"
 _GAP = r"[ \t,.:/_(-]{0,4}"
@@ -37,7 +37,7 @@ _OF = rf"{_GAP}(?:(?:phase|orders|results){_GAP})?(?:(?:for|of|in){_GAP})?(?:the
 _BEFORE = rf"(?:(?P<before>{_KIND}){_OF})?"
 _AFTER = rf"(?:{_GAP}(?:orders{_GAP})?(?P<after>{_KIND}|[mrb](?!\s*\w))\b)?"
 _NAMES = [
-    re.compile(rf"(?<![^\W_]){pattern}(?![^\W_])", re.IGNORECASE)
+    re.compile(rf"(?<![^\W_])(?<!\w['’]){pattern}(?![^\W_])", re.IGNORECASE)
     for pattern in (
         rf"(?P<season>[sfw]){_NUMBER}(?P<after>[mrab])",
         rf"{_BEFORE}{_SEASON}(?:{_GAP}(?P<between>{_KIND}))?{_OF}{_NUMBER}{_AFTER}",
@@ -58,10 +58,11 @@ def find_phase(position: Position, text: str) -> Phase | None:
             return phase_of(f"W{now[1:-1]}A")
         return phase_of(f"S{int(now[1:-1]) + 1:04}R" if now[0] == "W" else f"{now[:-1]}R")
     matches = [match for pattern in _NAMES if (match := pattern.search(text))]
-    for match in sorted(matches, key=lambda match: match.start()):
-        if code := _code(now, {name: (word or "").lower() for name, word in match.groupdict().items()}):
-            return phase_of(code)
-    return None
+    if not matches:
+        return None
+    words = min(matches, key=lambda match: match.start()).groupdict("")
+    code = _code(now, {name: word.lower() for name, word in words.items()})
+    return phase_of(code) if code else None
 
 
 def _code(now: str, words: dict[str, str]) -> str | None:

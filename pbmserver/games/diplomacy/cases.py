@@ -29,11 +29,12 @@ def run_case(case: Any) -> str:
         position, _ = play(position, orders)
         if position.centers is not centers:
             centers, owners = position.centers, position.centers_by_power()
+        dislodged = position.dislodged.values()
         results.append(
             {
                 "phase": position.phase,
                 "units": by_power(position.units.values()),
-                "dislodged": by_power([entry.unit for entry in position.dislodged.values()]),
+                "dislodged": by_power([entry.unit for entry in dislodged]) if dislodged else {},
                 "centers": owners,
             }
         )

@@ -95,6 +95,8 @@ def _entries(board: Board, lines: list[str]) -> Iterator[tuple[str, str]]:
             entries.append([match[1], match[2]])
         elif is_open and line:
             entries[-1].append(line)
+        elif _is_listed(board, line):
+            raise PositionError(f"whose is {line!r}? Please begin each line with its power and a colon")
         else:
             is_open = False
             continue

@@ -95,7 +95,10 @@ def _plan(board: Board, text: str) -> Plan:
     if order.verb == MOVE and not fault:
         places = landings(board, order.kind, order.to, board.adjacency(order.kind).get(order.place, ()))
         to = places[0] if places else province_of(to)
-        by_sea = order.kind == ARMY and (order.via or not places) and to in board.army_adjacency
+        on_shores = bool(board.shores.get(order.province) and board.shores[province_of(to)])
+        by_sea = (
+            order.kind == ARMY and (order.via or (on_shores and not places)) and to in board.army_adjacency
+        )
         if len(places) > 1:
             fault = NO_COAST
         elif not places and not by_sea:

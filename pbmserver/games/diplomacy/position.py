@@ -1,5 +1,6 @@
 """A position, and what is possible in it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -32,10 +33,18 @@ class Dislodged(NamedTuple):
 
 def by_power(units: Iterable[Unit]) -> dict[str, list[str]]:
     """Return sorted lists of units, leaving out powers that have none."""
-    lists: dict[str, list[str]] = {}
-    for unit in sorted(units):
-        lists.setdefault(unit.power, []).append(unit.text)
-    return lists
+    lists: defaultdict[str, list[str]] = defaultdict(list)
+    for unit in units:
+        lists[unit.power].append(unit.text)
+    return _sorted_lists(lists)
+
+
+def _sorted_lists(lists: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    table = {}
+    for power in sorted(lists):
+        table[power] = names = lists[power]
+        names.sort()
+    return table
 
 
 @dataclass(frozen=True)
@@ -86,10 +95,10 @@ class Position:
         }
 
     def centers_by_power(self) -> dict[str, list[str]]:
-        lists: dict[str, list[str]] = {}
-        for center in sorted(self.centers):
-            lists.setdefault(self.centers[center], []).append(center)
-        return dict(sorted(lists.items()))
+        lists: defaultdict[str, list[str]] = defaultdict(list)
+        for center, owner in self.centers.items():
+            lists[owner].append(center)
+        return _sorted_lists(lists)
 
     def units_of(self, power: str) -> list[Unit]:
         return sorted([unit for unit in self.units.values() if unit.power == power])
