@@ -67,6 +67,12 @@ def test_each_step_is_played_in_its_own_phase():
     )
 
 
+def test_an_empty_retreat_step_does_not_bring_the_removals_forward():
+    steps = [{"phase": "F1901M"}, {"phase": "F1901R"}, {"phase": "W1901A", "orders": {"FRANCE": ["A PAR D"]}}]
+    _, (line,) = adjudicate(json.dumps(CASE | {"units": {"FRANCE": ["A PAR", "A PIC"]}, "steps": steps}))
+    assert line["steps"][2]["units"] == {"FRANCE": ["A PIC"]}
+
+
 def test_it_starts_without_the_reader_or_the_server():
     command = [sys.executable, "-X", "importtime", "-m", "pbmserver", "adjudicate"]
     process = subprocess.run(command, input=json.dumps(CASE), capture_output=True, text=True, check=True)

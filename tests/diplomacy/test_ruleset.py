@@ -97,6 +97,24 @@ def test_what_if_lays_guesses_over_the_orders_on_file(new_table):
     assert "bounced, 1 against 1 from Munich" in table.text("events", events=trial.events)
 
 
+def test_what_if_in_winter_keeps_no_more_builds_than_are_due(new_table):
+    table = new_table({"phase": "W1901A", "units": {}, "centers": {"FRANCE": ["MAR", "PAR"]}})
+    trial = table.rules.what_if(table.view("France"), "Build F Mar", ["A PAR B", "A MAR B"])
+    assert [order["order"] for order in trial.events[0].data["orders"]] == ["F MAR B", "A PAR B"]
+
+
+def test_orders_ahead_reach_the_reader(new_table):
+    table = new_table(SIEGE)
+    rules, view = table.rules, table.view("Germany")
+    retreats = rules.find_phase(view, "retreats")
+    assert rules.proofread(view, retreats, "A Mun - Ber", ranked=True) == ()
+    assert rules.proofread(view, retreats, "A Mun - Atlantis", ranked=True)
+    table.play(France=ASSAULT)
+    view = table.view("Germany")
+    assert (rules.holds(view, "French Army Munich"), rules.holds(view, "Burgundy")) == (True, False)
+    assert rules.read_ranked(view, "A Mun - Bur\nA Mun - Sil\nA Mun - Ber", ()).orders == ("A MUN R SIL",)
+
+
 def test_the_gm_corrects_the_position(new_table):
     table = new_table()
     lines = (

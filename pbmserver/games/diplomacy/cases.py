@@ -60,6 +60,6 @@ def _go_to(position: Position, phase: str) -> Position:
     """Honour a step's own phase. Retreats and winters that the case passes over are played unordered."""
     if position.phase[-1] == "R" and phase[-1] != "R":
         position, _ = play(position, {})
-    if position.phase[-1] == "A" and phase[-1] != "A":
+    if position.phase[-1] == "A" and int(phase[1:-1]) > int(position.phase[1:-1]):
         position, _ = play(position, {})
     return replace(position, phase=phase)
