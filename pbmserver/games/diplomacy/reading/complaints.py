@@ -30,7 +30,7 @@ def refusal(sheet: Sheet, meaning: Meaning, quote: str) -> Problem:
     if meaning.legal:
         return _problem(sheet, quote, _ambiguity(meaning), meaning.legal)
     if wish.backs and not meaning.impossible:
-        return _problem(sheet, quote, "I cannot tell which order this helps. Write that order out.", ())
+        return _problem(sheet, quote, "I cannot tell which order this refers to. Write it out in full.", ())
     if reason := wrong_phase(position.phase, wish.verb):
         return _problem(
             sheet, quote, reason, _instead(sheet, wish.actor.provinces) if wish.verb != BUILD else ()

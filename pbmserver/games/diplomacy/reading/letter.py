@@ -27,6 +27,8 @@ class _Scope:
     doubt: Doubt | None = None
     power: str = ""
     verb: Token | None = None
+    once: bool = False
+    """Whether it reaches only the next line."""
     used: bool = False
     gap: int = 0
     """The blank lines between the heading and its first order: some mail programs put one after each line."""
@@ -57,7 +59,7 @@ class Letter:
         self._events: list[Statement | TakeBack] = []
         self._scope = _Scope()
         self._phase: Phase | None = None
-        self._signed_off = False
+        self._signed_off = self._after_order = False
         self._read(text)
         self.statements = settle(self._events)
         self._keep_one_phase()
@@ -111,19 +113,26 @@ class Letter:
         doubt, power, labelled = None, "", False
         for parts, end in split(line):
             sentence = Sentence(line, self._own, doubt, power, self._removing)
-            sentence.labelled = labelled
+            sentence.labelled, sentence.after_order = labelled, self._after_order
             clauses = [part for part in parts if isinstance(part, Clause) and part.words]
             self._note_phase(line, clauses)
             sentence.read(parts, end)
             self._take(sentence, clauses)
             self._note_heading(sentence, clauses, end)
-            labelled = sentence.labelled
+            labelled, self._after_order = sentence.labelled, sentence.after_order
             doubt, power = sentence.doubt if labelled or end == ";" else None, sentence.power
             if end == ";" and not labelled and (not sentence.orders or doubt is Doubt.NEGATION):
                 doubt = doubt if doubt is Doubt.CONDITION else None
+        if len(self._events) == before and scope is self._scope and self._is_garbled(line):
+            self._events.append(Statement(None, line.tokens, line, scope.doubt, line.text, scope.power))
         if scope is self._scope:
             self._advance(len(self._events) > before)
         self._signed_off = not line.phrases and has(line.tokens[:1], "SIGN_OFF")
+
+    def _is_garbled(self, line: Line) -> bool:
+        """Catch an order that stray stops or commas have broken into pieces."""
+        words = [token for token in line.tokens if "STOP" not in token.kinds]
+        return all(word.kinds for word in words) and talk.looks_like_order(words, self._own)
 
     @staticmethod
     def _is_name(line: Line) -> bool:
@@ -138,7 +147,7 @@ class Letter:
         if not scope.used:
             scope.gap = scope.blanks
         scope.used, scope.blanks = True, 0
-        if not ordered and scope.doubt is Doubt.UNCLEAR:
+        if scope.once or (not ordered and scope.doubt is Doubt.UNCLEAR):
             self._scope = _Scope()
 
     def _tagged(self, line: Line) -> Line:
@@ -150,6 +159,8 @@ class Letter:
             elif "SEASON" in token.kinds or (len(token.word) == 4 and token.word.isdigit()):
                 kind = "HARMLESS" if self._is_now(token) else "FUTURE"
                 token = token._replace(kinds=token.kinds - {"HARMLESS"})
+            elif "RESULT" in token.kinds and token.text[0].isupper() and line.phrases:
+                kind = "HARMLESS"
             elif self.ranked and "RANKING" in token.kinds:
                 kind, token = "HARMLESS", token._replace(kinds=frozenset())
             else:
@@ -228,10 +239,14 @@ class Letter:
         if not words:
             return
         verbs = [word for word in words if not word.kinds.isdisjoint(_HEADING_VERBS) and len(word.word) > 1]
-        if sentence.doubt and (end == ":" or self._heads(clauses[-1].words, end)):
+        if sentence.doubt and end == ":":
             self._scope = _Scope(sentence.doubt, self._scope.power)
+        elif doubt := self._heads(sentence, clauses[-1].words, end):
+            self._scope = _Scope(doubt, self._scope.power)
         elif sentence.doubt and not (len(words) == 1 and verbs):
             self._run_on(sentence, words, end)
+        elif "WINTER" in self._modes and end == ":" and has(words, "INVENTORY") and not verbs:
+            self._scope = _Scope(Doubt.UNCLEAR)
         elif sentence.power and end in (":", ""):
             self._scope = _Scope(power=sentence.power)
         elif verbs and end in (":", "") and not has(words, "PLACE"):
@@ -246,22 +261,36 @@ class Letter:
         if end == ":" and sentence.doubt:
             self._scope = _Scope(sentence.doubt)
         elif not end and doubt and doubt is not Doubt.UNCLEAR and not talk.is_about_earlier_letter(words):
-            dangles = has(words[-1:], "DANGLING", "NEGATION", "CONDITION", "REPORT", "SUPPOSAL", "CONTRAST")
+            dangles = has(
+                words[-1:],
+                "DANGLING",
+                "NEGATION",
+                "CONDITION",
+                "REPORT",
+                "SUPPOSAL",
+                "CONTRAST",
+                "ALTERNATIVE",
+            )
             if dangles and not talk.opens_freely(words[:1]) and not talk.takes_back(words):
-                self._scope = _Scope(doubt)
+                once = doubt is Doubt.ALTERNATIVE or len(sentence.line.text) >= lines.WRAPPED_AT
+                self._scope = _Scope(doubt, once=once)
 
-    def _heads(self, words: list[Token], end: str) -> bool:
-        """Say whether doubtful words with no colon are still a heading."""
-        doubt = talk.doubt_in(words)
+    def _heads(self, sentence: Sentence, words: list[Token], end: str) -> Doubt | None:
+        """Return the doubt of words that have no colon, but are a heading all the same."""
+        doubt = talk.doubt_in(words) or (Doubt.QUESTION if end == "?" and not has(words, "POLITE") else None)
         if not doubt or talk.opens_freely(words) or talk.is_about_earlier_letter(words):
-            return False
-        if any(word.word in ("following", "below") for word in words):
-            return True
+            return None
         ordered = any(isinstance(event, Statement) for event in self._events)
+        if any(word.word in ("following", "below") for word in words):
+            return doubt
         if talk.is_about_orders(words) and has(words, "FORWARD"):
-            return not ordered or end in ("", "?")
+            return doubt if not ordered or (sentence.doubt and not end) else None
         if end not in ("", ","):
-            return False
+            return doubt if len(words) < 3 and has(words, "UNREAL") and not ordered else None
+        return doubt if sentence.doubt and self._is_title(words, doubt, end) else None
+
+    @staticmethod
+    def _is_title(words: list[Token], doubt: Doubt, end: str) -> bool:
         if doubt is Doubt.CONDITION:
             return has(words[:1], "CONDITION") and (
                 end == "," or has(words, "RIVAL", "PLACE") or len(words) < 4

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from pbmserver.games.diplomacy.board import Board
+from pbmserver.games.diplomacy.board import COASTS, Board
 from pbmserver.games.diplomacy.reading.names import gazetteer
 from pbmserver.games.diplomacy.reading.vocabulary import Words, fold, respelt, vocabulary
 
@@ -12,13 +12,15 @@ _DASH = r"\-‐-―−⁃─━=~"
 _ARROW = r">→⇒⇨⇾↦↠↣⇢⇛⟶⟹⟼➔➙-➿⮕⭢►▶▸»›\uf0e0\uf0e8👉"
 _WORD = re.compile(
     rf"""(?P<address>(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]+@\w[\w-]*\.[\w.-]*\w)
+    |(?P<initials>\b(?:[A-Z]\.){{2}}[A-Z]\b\.?)
+    |(?P<letter>\b[AF](?=[A-Z][a-z]{{2}}))
     |(?P<date>\b[sfwSFW]'?(?:\d{{4}}|\d\d)[mrabMRAB]?\b)
     |(?P<dash>[{_DASH}]*[{_ARROW}]+|[{_DASH}]+(?![{_DASH}])(?<!~)|\b[àè]\b)
     |(?P<word>[^\W\d_]+(?:'[^\W\d_]+)?|\d(?:st|nd|rd|th)\b)
     |(?P<number>\#?\d+(?:[:.]\d+)*)
     |(?P<aside>\#+|//+|<-+|←)
     |(?P<pause>\.\.+)
-    |(?P<smile>[:;]-?[)(DP](?!\w))
+    |(?P<ornament>[:;]-?[)DP](?!\w)|:-?\((?!\S)|[<\[]/?(?:[biup]|em|strong|code|pre|br|li)\ ?/?[>\]])
     |(?P<mark>[.!?,;:()\[\]{{}}/&+@~<≠❌❎✗✘✖🚫⛔❓❔🤔])""",
     re.VERBOSE,
 )
@@ -41,7 +43,7 @@ _MARKS = {
     "(": {"OPEN"},
     ")": {"CLOSE"},
     "#": {"ASIDE"},
-    "-": {"DASH"},
+    "-": {"DASH", "SLASH"},
     "🤔": {"SUPPOSAL"},
     **{mark: {"CANCEL"} for mark in "~≠❌❎✗✘✖🚫⛔"},
 }
@@ -91,9 +93,11 @@ def _split(line: str) -> tuple[list[str], list[tuple[int, int]]]:
     joined = vocabulary().joined
     words, spans = [], []
     for match in _WORD.finditer(line):
-        if match.lastgroup == "smile":
+        if match.lastgroup == "ornament":
             continue
         word = _SAME.get(match.lastgroup or "") or _SAME.get(match[0]) or fold(match[0]) or match[0]
+        if match.lastgroup == "initials":
+            word = word.replace(".", "")
         if word in joined:
             words += joined[word]
             spans += [(match.start(), match.start() + 1), (match.start() + 1, match.end())]
@@ -131,11 +135,11 @@ def _sense(board: Board, words: Words) -> Sense:
     if not all(map(str.isalpha, name)) or not name:
         return Sense(word, frozenset(kinds), value)
     power = names.powers.get(name, "")
-    ordinary = (bool(kinds) and "COAST" not in kinds) or bool(power)
+    ordinary = (bool(kinds) and "COAST" not in kinds) or (bool(power) and len(word) > 4)
     naming = names.provinces(name, ordinary or ("-" in words and not names.is_hyphenated(name)))
     if naming and naming.guessed and len(name) > 1 and any(_is_verb(part) for part in (name[0], name[-1])):
         naming = None
-    if power and not (kinds and len(word) == 3):
+    if power and not (kinds and len(word) <= 4):
         kinds.add("POWER")
     if naming:
         kinds.add("PLACE")
@@ -156,6 +160,9 @@ def _is_verb(word: str) -> bool:
 def _unknown(board: Board, word: str) -> Sense:
     if verb := respelt(word):
         return _sense(board, (verb,))._replace(word=word, guessed=True)
+    stem = _sense(board, (word[:-2],)) if word[2:] and word[-2:].upper() in COASTS else None
+    if stem and any(board.provinces[code].coasts for code in stem.provinces):
+        return stem._replace(word=word, kinds=stem.kinds | {"WITH_COAST"}, value=word[-2:].upper())
     return Sense(word, _NONE)
 
 
@@ -187,8 +194,12 @@ def _names_unit(tokens: list[Token]) -> bool:
 def _abbreviates(before: Token, after: list[Token]) -> bool:
     """Say whether a full stop only marks a short word: "A. Par. - Bur", "Mar supp. Par"."""
     following = after[0]
+    if before.word in ("e . g", "vs") or (following.start == before.end + 1 and "COAST" in following.kinds):
+        return True
     if before.word in ("a", "f", "s", "c", "sup", "supp", "conv", "ret"):
         return bool(following.kinds & {"PLACE", "UNIT", "TO"})
+    if "POWER" in before.kinds and len(before.word) <= 4 and "PLACE" not in before.kinds:
+        return "UNIT" in following.kinds
     if not before.kinds & {"PLACE", "COAST"}:
         return False
     if "TO" in following.kinds:

@@ -18,7 +18,7 @@ _LONGEST_JOIN = 400
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufe0e\ufe0f\ufeff]")
 _APOSTROPHE = re.compile("[‘’ʼ´]")
 _SKIPPED = re.compile(r"\s*(?:>|sign\s?on\b|sign\s?off\b)", re.IGNORECASE)
-_BULLET = re.compile(r"\s*(?:\(?[^\W\d_]\)|\(?[ivx]{2,4}[.)]|\[[xX ]?\]|o(?=\s)|[b-eg-z]\.)\s+")
+_BULLET = re.compile(r"[-*\s]*(?:\(?[^\W\d_]\)|\(?[ivx]{2,4}[.)]|\[[xX ]?\]|o(?=\s)|[b-eg-z]\.)\s+")
 _STRUCK = re.compile(
     r"""(?<!~)~~(?![~>])[^~]{1,2000}~~ | (?<![\w~])~(?=\w)[^~\n]{1,200}~(?![>\w])
     | [<\[](s|del|strike)[>\]] .{1,2000}? [<\[]/\1[>\]] | (?:[^\n][\u0335\u0336]\ ?)+""",
@@ -55,6 +55,7 @@ def _is_whole(phrase: Phrase) -> bool:
 
 
 def clean(text: str) -> str:
+    text = text.replace("&gt;", ">").replace("&nbsp;", " ")
     if text.isascii():
         return text
     return unicodedata.normalize("NFKC", _APOSTROPHE.sub("'", _INVISIBLE.sub("", text)))

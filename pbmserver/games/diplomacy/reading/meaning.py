@@ -45,14 +45,15 @@ class Wish(NamedTuple):
     via: bool | None = None
     """True for by convoy, False for by land, None if the writer did not say."""
     backs: bool = False
-    """Whether it helps the order before it, as in "Mar supports it"."""
+    """Whether it leans on the order before it, as in "Mar supports it" and "make that Ruhr"."""
 
 
 def written(tokens: Sequence[Token], name: Name, kind: str = "") -> Written:
     place = None if name.place is None else tokens[name.place]
+    coast = place if name.coast is None else tokens[name.coast]
     return Written(
         place.provinces if place else (),
-        "" if name.coast is None else tokens[name.coast].value,
+        coast.value if coast and (coast is not place or "WITH_COAST" in coast.kinds) else "",
         kind if name.unit is None else tokens[name.unit].value,
         "" if name.power is None else tokens[name.power].power,
         place.text if place else "",
@@ -86,7 +87,11 @@ def wishes(phrase: Phrase, form: Form, phase: str, removing: bool) -> list[Wish]
         ]
     if form.verb == "mutual" and len(actors) == 2:
         return [Wish(SUPPORT, actors[0], actors[1]), Wish(SUPPORT, actors[1], actors[0])]
+    if form.verb == "correction":
+        return [Wish(going, target=target, backs=True)]
     if form.verb in ("build", "mention"):
+        for at in form.words.get("kind", ()):
+            actors = [actor._replace(kind=tokens[at].value) for actor in actors]
         return [Wish(DISBAND if removing and form.verb == "mention" else BUILD, actor) for actor in actors]
     if "staying" in form.words and helped:
         target = None if not target or set(target.provinces) & set(helped.provinces) else target

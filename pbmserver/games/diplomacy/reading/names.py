@@ -14,7 +14,7 @@ from pbmserver.games.diplomacy.reading.vocabulary import Words, fold
 _WATERS = frozenset({"sea", "ocean", "gulf", "bay", "bight", "strait", "straits"})
 _SMALL = frozenset({"of", "the"})
 _SHORTEST_MISSPELT = 5
-_TWO_SLIPS = 9
+_TWO_SLIPS = 8
 
 
 class Naming(NamedTuple):
@@ -127,7 +127,8 @@ def _power_names(board: Board) -> dict[Words, str]:
     clipped = defaultdict(set)
     for key, power in board.powers.items():
         for word in (power.name, power.adjective):
-            clipped[(fold(word)[:3],)].add(key)
+            for length in (3, 4):
+                clipped[(fold(word)[:length],)].add(key)
     return {name: keys.pop() for name, keys in clipped.items() if len(keys) == 1} | names
 
 

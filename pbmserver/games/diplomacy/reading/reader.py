@@ -39,6 +39,8 @@ class Reader:
         self._rest: list[Wish] = []
         self._helped: Order | None = None
         """The order that "it" would stand for."""
+        self._moved: Order | None = None
+        """The last order, if it was a move or a retreat."""
 
     def read(self, letter: Letter) -> Reading:
         self.problems += letter.problems
@@ -78,7 +80,7 @@ class Reader:
             self._doubt(statement)
         elif phrase is None:
             self._tried |= statement.subject
-            self._helped = None
+            self._helped = self._moved = None
             if not self._is_partners(statement.subject):
                 self.problems.append(complaints.unreadable(self.sheet, statement))
         elif statement.line.doubtful_join and self._may_be_two(phrase, letter):
@@ -149,6 +151,11 @@ class Reader:
     def _completed(self, wish: Wish) -> Wish:
         """Put the order before in place of "it", or of a mover that a support leaves unnamed."""
         order = self._helped
+        if wish.backs and wish.helped is None:
+            moved = self._moved
+            return (
+                wish._replace(actor=Written((moved.province,))) if moved else wish._replace(target=Written())
+            )
         aimed = order and wish.target and province_of(order.to) in wish.target.provinces
         if not order or not (wish.backs or (wish.verb == SUPPORT and wish.helped == Written() and aimed)):
             return wish._replace(helped=None, verb=MOVE, target=Written()) if wish.backs else wish
@@ -181,6 +188,7 @@ class Reader:
         else:
             self.sheet.enter(order)
             self.remarks += complaints.interpretations(self.sheet, meaning.wish, order)
+        self._moved = order if order and order.to and not order.helped else None
         if meaning.wish.verb not in (SUPPORT, CONVOY):
             self._helped = order
         elif order and order.helped:
@@ -213,7 +221,7 @@ class Reader:
     def _doubt(self, statement: Statement) -> None:
         phrase = statement.phrase
         orders = [order for each in self._meanings(phrase, True) for order in each.legal] if phrase else []
-        self._helped = None
+        self._helped = self._moved = None
         if statement.cancels:
             self._cancel(statement, orders)
             return
@@ -252,7 +260,7 @@ class Reader:
         ordered = bool(subject) and subject <= {order.province for order in taken}
         if self._is_partners(statement.subject) or (orders and set(orders) <= set(taken)):
             return
-        if ordered and statement.doubt in (Doubt.CONTRAST, Doubt.STRUCK):
+        if (ordered or (self.sheet.winter and taken)) and statement.doubt in (Doubt.CONTRAST, Doubt.STRUCK):
             return
         if ordered and not orders and (not statement.phrase or statement.doubt is Doubt.COMMENT):
             return
@@ -263,6 +271,6 @@ class Reader:
             orders
             or typed
             or (formal and (subject or garbled))
-            or (subject and garbled and statement.stands_first)
+            or (subject and garbled and statement.is_terse)
         ):
             self.problems.append(complaints.doubted(self.sheet, statement, orders))

@@ -18,9 +18,9 @@ def settle(events: list[Statement | TakeBack]) -> list[Statement]:
             continue
         following = next((each for each in events[at + 1 : at + 4] if isinstance(each, Statement)), None)
         for statement in _taken_back(event, statements, following):
-            replaced = following is not None and statement.subject & following.subject
+            replaced = event.doubt is Doubt.CANCEL and following and statement.subject & following.subject
             statement.taken_back = True
-            statement.doubt = statement.doubt or (Doubt.CONTRAST if replaced else Doubt.CANCEL)
+            statement.doubt = statement.doubt or (Doubt.CONTRAST if replaced else event.doubt)
     return statements
 
 
@@ -37,6 +37,10 @@ def _taken_back(event: TakeBack, earlier: list[Statement], following: Statement 
     if has(words, "PLURAL"):
         return earlier
     last = earlier[-1]
+    if event.doubt is Doubt.ALTERNATIVE or any(
+        "last" in word.word for word in words if "line" not in word.word
+    ):
+        return [last]
     if following and not following.doubt:
         # The order that comes instead shows which one was wrong.
         replaced = [each for each in earlier if each.subject & following.subject]

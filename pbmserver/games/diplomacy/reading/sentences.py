@@ -29,8 +29,10 @@ class Statement:
     taken_back: bool = False
 
     @property
-    def stands_first(self) -> bool:
-        return self.tokens[0].start == self.line.tokens[0].start
+    def is_terse(self) -> bool:
+        """Whether its line is mostly the words of orders, rather than prose."""
+        words = talk.content(self.line.tokens)
+        return self.tokens[0].start == words[0].start or 4 * len(talk.content(self.tokens)) >= 3 * len(words)
 
     @property
     def subject(self) -> set[str]:
@@ -42,6 +44,7 @@ class Statement:
 class TakeBack(NamedTuple):
     words: Sequence[Token]
     line: Line
+    doubt: Doubt = Doubt.CANCEL
 
 
 @dataclass
@@ -153,11 +156,18 @@ class Sentence:
         self.labelled = False
         """Whether the doubt comes from words before a colon."""
         self.chats = False
+        self.after_order = False
+        """Whether no remark has come since the last order."""
         self._next_only: Doubt | None = None
+        self._replacing = False
         self._firm = doubt is not None
         self._lead: list[Token] = []
 
     def read(self, parts: list[_Part], end: str) -> None:
+        if self.after_order and parts and isinstance(first := parts[0], Clause):
+            doubt = talk.afterthought(first.words)
+            if doubt is Doubt.ALTERNATIVE or (doubt and not parts[1:]):
+                self.events.append(TakeBack([], self.line, doubt))
         for at, part in enumerate(parts):
             if isinstance(part, Phrase):
                 self._order(part)
@@ -184,13 +194,15 @@ class Sentence:
             statement.cancels = self.doubt is None
         self.orders.append(statement)
         self.events.append(statement)
-        self._next_only, self._lead = None, []
+        self._next_only, self._lead, self.after_order = None, [], True
 
     def _may_be_bare(self, lead: list[Token]) -> bool:
         """Say whether a unit named with no verb is a build or a removal, rather than a remark on it."""
+        if self.orders and self.orders[-1].doubt:
+            return False
         if self.removing:
             return all(word.kinds & {"NUMBER", "POWER", "SEASON", "DISBAND", "ANNOUNCE"} for word in lead)
-        return not any(word.word in ("have", "has", "i have", "ive", "units", "is", "with") for word in lead)
+        return not has(lead, "INVENTORY")
 
     def _aside(self, aside: Aside) -> None:
         words = [item for item in aside.items if isinstance(item, Token)]
@@ -227,13 +239,15 @@ class Sentence:
         words = clause.words
         touches = following is not None and not clause.after
         self._lead += words
-        attempt = talk.looks_like_order(words, self.own)
+        attempt = talk.looks_like_order(words, self.own) and (clause.after != ":" or has(words, "PLACE"))
+        attempt &= not (following and talk.is_preamble(words))
         taking_back = talk.takes_back(words) and not touches and not self._points_forward(clause)
         self.chats |= not attempt and not self._is_formality(clause)
         if self.orders and not (taking_back and clause.before):
             self._look_back(clause, following, attempt)
         if taking_back:
-            self.events.append(TakeBack(words, self.line))
+            if self.after_order or talk.is_pointed(words):
+                self.events.append(TakeBack(words, self.line))
             self._lead = []
         elif attempt and not (self.orders and not clause.before and self.orders[-1].doubt):
             doubt = (
@@ -241,6 +255,7 @@ class Sentence:
             )
             self.events.append(Statement(None, words, self.line, doubt, power=self.power))
         if not taking_back:
+            self.after_order &= bool(self.orders) or attempt or talk.is_about_orders(words)
             self._look_forward(clause, touches, attempt)
 
     def _is_formality(self, clause: Clause) -> bool:
@@ -281,23 +296,28 @@ class Sentence:
         if touches and not said:
             glued = first.word == "-" and not self.line.text[first.start - 1].isspace()
             return Doubt.BROKEN if glued else None, last
+        if touches and first.word in ("from", "of", "in", "at", "by"):
+            self._next_only = Doubt.BROKEN
+            return Doubt.BROKEN, last
         if not touches and (unfinished := self._unfinished(words)):
             return unfinished, last
-        if talk.is_harmless(words) or (attempt and "UNIT" in first.kinds):
+        if talk.is_postscript(words) or (attempt and "UNIT" in first.kinds):
             return None, []
-        if first.word in ("-", "/"):
+        dash = next((at for at, word in enumerate(words) if word.word in ("-", "/")), None)
+        if dash is not None and talk.is_postscript(words[:dash]) and talk.content(words[dash:]):
+            first, said = words[dash], talk.content(words[dash:])
             spaced = self.line.text[first.start - 1].isspace() or first.text in "—–"
             if attempt and len(said) > 1 and spaced:
                 return None, []
             placed = "PLACE" in said[0].kinds and not said[0].kinds & {"HARMLESS", "POWER"}
             if not spaced or (placed and len(said) < 3):
                 return Doubt.BROKEN, last
-            return talk.doubt_in_comment(words), last
+            return talk.doubt_in_comment(words[dash:]), last
         if talk.is_contrast(words) and has(words, "PLACE"):
             return None, []
         opener = next((at for at, word in enumerate(said) if word.kinds & {"REASON", "SIGN_OFF"}), len(said))
-        if talk.is_harmless(said[:opener]) and talk.opens_freely(said[opener:]):
-            predicate = any(word.word in ("would", "was", "is", "might") for word in said)
+        if talk.is_postscript(said[:opener]) and talk.opens_freely(said[opener:]):
+            predicate = has(said, "PREDICATE")
             if not has(said, "CONDITION") and not (predicate and said[opener].word.startswith("to ")):
                 return None, []
         doubt = talk.doubt_in(words)
@@ -311,7 +331,7 @@ class Sentence:
         if (label := self._label(said)) and (heads or not self.orders or clause.before):
             self.power = label
             self.announces = True
-        elif talk.is_harmless(words) or (heads and talk.is_heading(words)):
+        elif talk.is_preamble(words) or (heads and talk.is_heading(words)):
             self._harmless(clause, touches)
         elif (
             touches
@@ -339,7 +359,9 @@ class Sentence:
     def _is_passing(self, clause: Clause, attempt: bool) -> bool:
         """Say whether a clause that stands apart leaves the orders after it alone."""
         words = clause.words
-        if has(words, "CONDITION"):
+        if has(words, "CONDITION") or (
+            words[0].word == "in case" and has(words, "RIVAL") and not self.orders
+        ):
             return False
         if talk.is_about_earlier_letter(words):
             return True
@@ -363,8 +385,9 @@ class Sentence:
             if not self._firm and self.doubt not in _STICKY and has(words, "ANNOUNCE"):
                 self.doubt = None
         replaced = self.orders and not clause.before and has(words[:1], "TO", "WITH")
-        if touches and replaced and len(words) == 1:
+        if touches and replaced and len(words) == 1 and self._replacing:
             self.orders[-1].doubt = self.orders[-1].doubt or Doubt.CONTRAST
+        self._replacing |= has(words, "REPLACE")
         joined = clause.before in ("and", "&") and self.orders and self.orders[-1].doubt is Doubt.CONTRAST
         if joined and not has(words, "RESUME"):
             self._next_only = Doubt.NEGATION

@@ -69,13 +69,24 @@ def opens_freely(words: Words) -> bool:
 
 def is_about_orders(words: Words, naming: bool = False) -> bool:
     """Say whether a clause has no subject but the orders themselves: "don't do that", "Germany's idea"."""
-    if has(words, "RIVAL") and not has(words, "REPORT", "BACKWARD", "FORWARD") and _has_modal(words):
+    if any("RIVAL" in word.kinds and "'" not in word.text for word in words) and not has(words, "REPORT"):
         return False  # "Austria might attack" is about Austria.
     return all(word.kinds & _ABOUT or (naming and word.kinds & _OF_ORDERS) for word in words)
 
 
-def _has_modal(words: Words) -> bool:
-    return any(word.word in ("might", "may", "could", "would") or "NEGATION" in word.kinds for word in words)
+def is_preamble(words: Words) -> bool:
+    """Say whether words may stand right before an order: "please", "Hi Anne", "change my Paris order to"."""
+    if is_harmless(words):
+        return True
+    if has(words[:1], "GREETING") and all(not word.kinds and word.text.istitle() for word in words[1:3]):
+        return is_harmless(words[3:])
+    return has(words, "REPLACE") and all(word.kinds & _HARMLESS or "PLACE" in word.kinds for word in words)
+
+
+def is_postscript(words: Words) -> bool:
+    """Say whether words may stand right after an order: "please", "is my order", but not "is usual"."""
+    owned = has(words, "OWN") and has(words, "ORDER_NOUN")
+    return is_harmless(words) and (owned or not has(content(words)[:1], "PREDICATE"))
 
 
 def is_about_earlier_letter(words: Words) -> bool:
@@ -93,7 +104,7 @@ def is_heading(words: Words) -> bool:
     """Say whether words before a colon leave what follows as the writer's orders."""
     if doubt_in(words):
         return False
-    return has(words, "ANNOUNCE") or all(word.kinds & (_HARMLESS | _OF_ORDERS) for word in words)
+    return has(words, "ANNOUNCE", "POWER") or all(word.kinds & (_HARMLESS | _OF_ORDERS) for word in words)
 
 
 def takes_back(words: Words) -> bool:
@@ -110,6 +121,23 @@ def takes_back(words: Words) -> bool:
     return is_about_orders(words) and has(words, "BACKWARD", "FORWARD") and doubt is not Doubt.CONDITION
 
 
+def is_pointed(words: Words) -> bool:
+    """Say whether a taking back must be about orders. "Just kidding" may be about any remark before it."""
+    return (
+        has(words, "CANCEL", "PLACE", "ORDER_NOUN", "PLURAL")
+        or any(word.word.endswith((" that", " back", "wait")) for word in words)
+        or has(words, "BACKWARD") > has(words, "JOKE")
+    )
+
+
+def afterthought(words: Words) -> Doubt | None:
+    """Return the doubt that a sentence adds to the one before: "Or maybe Ruhr.", "But only if he agrees."."""
+    first = next((word for word in words if not word.kinds & _HARMLESS), None)
+    if first and first.word in ("or", "alternatively"):
+        return Doubt.ALTERNATIVE
+    return Doubt.CONDITION if first and {"UNREAL", "CONDITION"} <= first.kinds else None
+
+
 def _points_back(words: Words) -> bool:
     bare = all(
         word.kinds & {"NEGATION", "CANCEL"} or word.word in ("actually", "wait", "oh") for word in words
@@ -120,6 +148,9 @@ def _points_back(words: Words) -> bool:
 def doubt_in_comment(words: Words) -> Doubt | None:
     """Return what a comment after an order holds against it."""
     said = content(words)
+    commas = [at for at, word in enumerate(words[:40]) if "COMMA" in word.kinds]
+    if commas and not opens_freely(said):
+        return doubt_in_comment(words[: commas[0]]) or doubt_in_comment(words[commas[0] + 1 : 40])
     if is_harmless(said):
         return None
     doubt = doubt_in(said)
@@ -141,7 +172,7 @@ def doubt_in_comment(words: Words) -> Doubt | None:
 
 def looks_like_order(words: Words, own: frozenset[str]) -> bool:
     """Say whether words that the grammar refused were still meant as an order. `own` has the writer's units."""
-    said = [word for word in words if not word.kinds & {"OPEN", "CLOSE", "FILLER"}]
+    said = [word for word in words if not word.kinds & {"OPEN", "CLOSE", "FILLER", "COMMA"}]
     while said and said[0].kinds & _HARMLESS and not said[0].kinds & (_VERBS | {"UNIT", "PLACE"}):
         said.pop(0)
     if not said:
@@ -161,7 +192,8 @@ def looks_like_order(words: Words, own: frozenset[str]) -> bool:
         return (linked or has(rest[:1], "SUPPORT", "CONVOY", "HOLD")) and has(said, "PLACE") and unknown <= 1
     if first.kinds & _VERBS and len(first.word) > 1:
         alone = not rest and not first.kinds & _HARMLESS and first.kinds & {"HOLD", "DISBAND", "WAIVE"}
-        return bool(alone) or (has(rest, "PLACE", "UNIT_WORD") and unknown <= 1)
+        mine = any(not own.isdisjoint(word.provinces) for word in rest) or has(rest, "UNIT_WORD")
+        return bool(alone) or ((mine or (has(rest, "PLACE") and first is words[0])) and unknown <= 1)
     return any(not own.isdisjoint(word.provinces) for word in said) and has(said, *_VERBS) and unknown <= 1
 
 

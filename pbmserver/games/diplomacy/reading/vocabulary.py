@@ -14,7 +14,7 @@ from pbmserver.resources import GRAMMAR
 
 Words = tuple[str, ...]
 
-_COMMA = ("AND", "ELSE", "PAUSE", "COMMA")
+_COMMA = ("AND", "ELSE", "PAUSE", "COMMA", "COAST_MARK", "OF_TYPE")
 
 
 @dataclass(frozen=True)
