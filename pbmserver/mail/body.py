@@ -3,21 +3,23 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from pbmserver.mail import charsets, limits, wrappers
-from pbmserver.mail.lines import Line, Voice, is_marked, is_notation, spoken, unarmour, unflow
+from pbmserver.mail import charsets, limits, phrases, wrappers
+from pbmserver.mail.headings import Setting
+from pbmserver.mail.lines import Line, Voice, is_marked, spoken, tells_a_move, unarmour, unflow
 from pbmserver.mail.mime import Parser, Part
-from pbmserver.mail.quotes import Setting, mark_quotes
+from pbmserver.mail.quotes import mark_quotes
 from pbmserver.mail.signatures import mark_signatures
 
 _SHORTEN = "Send it again without the quoted history, and shorter if need be."
 _ENCRYPTED = "The letter is encrypted, and we cannot read it. Send it again without encryption."
 _ENCLOSED = "An attached message was not read, as forwarded text never counts."
 _LITTER = re.compile(
-    r" ?<(?:https?://|mailto:|tel:|x-apple-data-detectors:)[^<>\s]{0,2000}+>|\[(?:cid:|image: )[^\[\]\n]{0,200}+\]"
+    r" ?<(?:https?://|mailto:|tel:|x-apple-data-detectors:)[^<>\s]{0,2000}+>"
+    r"|\[(?:cid:|image: )[^\[\]\n]{0,200}+\]"
 )
 _IS_HTML = re.compile(r"\s*<(?:!doctype html|html|body|div)[\s>]", re.I)
 _STUB = re.compile(r"\bhtml\b|plain.?text|view (?:it|this)", re.I)
-_TEXT_FILE = re.compile(r"[^.]*|.*\.(?:txt|text|md|orders?|ord|dip|moves)", re.I)
+_TEXT_FILE = re.compile(r"[^.]*|.*\.(?:txt|text|md|csv|html?|orders?|ord|dip|moves)", re.I)
 _ORDERS_FILE = re.compile(
     r"order|move|befehl|züge|ordre|[oó]rden|ordini|zetten|\b[sfw]\d{2,4}[mrab]?\b", re.I
 )
@@ -107,14 +109,14 @@ class Reader:
         if in_body and kind.startswith(
             ("text/plain", "text/html", "text/enriched", "text/markdown", "multi")
         ):
-            return self._text(part.text(), kind == "text/html", part.parameters)
+            return self._text(part.text(), kind, part.parameters)
         if _UNREMARKABLE.search(kind) or name.lower().endswith((".vcf", ".p7s", ".asc", ".sig")):
             return _Found()
         if kind.startswith("image/") and not attached:
             return _Found()
-        if _TEXT_FILE.fullmatch(name) and (name or kind == "text/plain") and kind != "text/html":
+        if _TEXT_FILE.fullmatch(name) and (name or kind == "text/plain"):
             return _Found(files=[(name, part.content, part.parameters.get("charset", ""))])
-        return _Found(notes=[_not_read(name or kind)])
+        return _Found(notes=[_not_read(name)])
 
     def _multipart(self, part: Part, depth: int) -> _Found:
         versions = [self._part(child, depth) for child in part.children]
@@ -129,7 +131,7 @@ class Reader:
 
     def _winmail(self, part: Part) -> _Found:
         winmail = wrappers.winmail(part.content)
-        found = self._text(winmail.html or winmail.text, bool(winmail.html), {})
+        found = self._text(winmail.html or winmail.text, "text/html" if winmail.html else "", {})
         for name, content in winmail.files:
             if _TEXT_FILE.fullmatch(name):
                 found.files.append((name, content, ""))
@@ -137,27 +139,30 @@ class Reader:
                 found.notes.append(_not_read(name))
         return found
 
-    def _text(self, text: str, is_html: bool, parameters: dict[str, str]) -> _Found:
-        if is_html or _IS_HTML.match(text):
-            return _Found(self._html(text), is_html=True)
+    def _text(self, text: str, kind: str, parameters: dict[str, str]) -> _Found:
+        if kind in ("text/html", "text/enriched") or _IS_HTML.match(text):
+            return _Found(self._html(text, kind), is_html=True)
         self._count(len(text), text.count("\n") or text.count("\r"))
         text = charsets.tidy(text)
         flowed = parameters.get("format", "").lower() == "flowed"
         if flowed:
             text = unflow(text, parameters.get("delsp", "").lower() == "yes")
-        lines = [Line(line) for line in _LITTER.sub(_unlink, text).split("\n")]
+        lines = [Line(_without_litter(line)) for line in text.split("\n")]
         self._count(0, len(lines) - text.count("\n"))
         return _Found(lines, is_flowed=flowed)
 
-    def _html(self, html: str) -> list[Line]:
+    def _html(self, html: str, kind: str) -> list[Line]:
         from pbmserver.mail import markup  # Plain letters need not wait for lxml to load.
 
         html = markup.without_pictures(html)
         self._count(len(html), 0)
         try:
-            lines = markup.render(html)
-        except markup.TooDeep:
-            raise Refused("The letter's HTML is nested too deeply to read. Send it as plain text.") from None
+            lines = markup.render(markup.from_enriched(html) if kind == "text/enriched" else html)
+        except markup.TooIntricate:
+            raise Refused(
+                f"The letter's HTML passes the limit of {limits.HTML_TAGS:,} tags, or nests them too deeply. "
+                "Send it as plain text."
+            ) from None
         self._count(0, len(lines))
         return lines
 
@@ -175,7 +180,7 @@ class Reader:
         """The lines of the files that are plainly the writer's orders."""
         wanted = [file for file in found.files if not _OTHER_FILE.search(file[0])]
         named = [file for file in wanted if _ORDERS_FILE.search(file[0])]
-        if not named and len(wanted) == 1 and not any(map(is_notation, spoken(body, Voice.OWN).split("\n"))):
+        if not named and len(wanted) == 1 and not any(map(tells_a_move, spoken(body, Voice.OWN).split("\n"))):
             named = wanted
         forwarded = self._setting.is_forward and bool(spoken(body, Voice.QUOTED))
         lines: list[Line] = []
@@ -184,7 +189,8 @@ class Reader:
             if forwarded:
                 found.notes.append(f"{_shown(name)} was not read, as it came with a forwarded message.")
             elif file in named and len(content) <= limits.TEXT_CHARACTERS and is_text(content):
-                lines += [Line(""), *self._sort(self._text(charsets.decode(content, charset), False, {}))]
+                kind = "text/html" if name.lower().endswith((".htm", ".html")) else "text/plain"
+                lines += [Line(""), *self._sort(self._text(charsets.decode(content, charset), kind, {}))]
             else:
                 found.notes.append(_not_read(name))
         return lines
@@ -203,7 +209,8 @@ def _best(versions: list[_Found]) -> _Found:
     plain = next((version for version in written if not version.is_html), None)
     if html and plain:
         shown = "\n".join(line.text for line in html.lines).strip()
-        if len(shown) < 120 and _STUB.search(shown) and not any(map(is_notation, shown.split("\n"))):
+        is_stub = len(shown) < 120 and (_STUB.search(shown) or phrases.FOOTER.match(shown))
+        if is_stub and not any(map(tells_a_move, shown.split("\n"))):
             html = None
         else:
             _borrow_marks(html.lines, plain.lines)
@@ -230,9 +237,12 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text)
 
 
-def _unlink(match: re.Match[str]) -> str:
-    """Drop the targets of links and the names of pictures, but keep a link that was typed."""
-    return match[0] if match[0].startswith(" <http") and "maps" not in match[0] else ""
+def _without_litter(line: str) -> str:
+    """Drop the targets of links and the names of pictures, but keep a link that may have been typed."""
+    if "<" not in line and "[" not in line:
+        return line
+    bare = _LITTER.sub("", line)
+    return line if " <http" in line and not tells_a_move(bare) and " - " not in bare else bare
 
 
 def _shown(name: str) -> str:

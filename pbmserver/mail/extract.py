@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from pbmserver.mail import headers, limits, mime, phrases, screen
 from pbmserver.mail.body import Reader, Refused
+from pbmserver.mail.headings import Setting
 from pbmserver.mail.lines import Voice, spoken
-from pbmserver.mail.quotes import Setting
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,9 @@ def _with_text(letter: Letter, top: mime.Part, is_reply: bool) -> Letter:
     if limits.has_overlong_line(top.raw):
         size = limits.LINE_BYTES // limits.MB
         raise Refused(f"A line of the letter passes the limit of {size} MB. Send it again as plain text.")
-    setting = Setting(is_reply, is_forward=bool(phrases.FORWARD_SUBJECT.match(letter.subject)))
+    setting = Setting(
+        letter.sender, letter.subject, is_reply, bool(phrases.FORWARD_SUBJECT.match(letter.subject))
+    )
     lines, notes = Reader(setting, letter.sender_name).read(top)
     text = spoken(lines, Voice.OWN)
     if len(text) > limits.TEXT_CHARACTERS:
@@ -96,14 +98,12 @@ def _with_text(letter: Letter, top: mime.Part, is_reply: bool) -> Letter:
 
 
 def _fingerprint(top: mime.Part, letter: Letter) -> str:
-    """Leave out what relays add, and the white space that can be changed under a DKIM signature."""
+    """Leave out what relays add, and what can be changed under a DKIM signature.
+
+    That is white space, and often Content-Type: so the body is taken as it came, not decoded.
+    """
     digest = hashlib.sha256()
     named = (letter.sender, letter.subject, top.get("message-id"), top.get("date"), top.get("to"))
-    pieces = [value.encode("utf-8", "replace") for value in named]
-    if letter.refusal:
-        pieces.append(top.raw[top.body_start :])
-    else:
-        pieces += [part.content for part in top.walk() if not part.children]
-    for piece in pieces:
+    for piece in (*(value.encode("utf-8", "replace") for value in named), top.raw[top.body_start :]):
         digest.update(hashlib.sha256(piece.translate(None, b" \t\r\n")).digest())
     return digest.hexdigest()

@@ -11,6 +11,8 @@ _NOTATION = re.compile(
     rf"|[Aaf][ (]+\w{{3,14}}\)? ?(?:[-–—>]|[SCHsch]\b|(?:to|holds?|supports?|moves?)\b)"
     rf"|\w{{3}} ?[-–—>] ?\w{{3}}\W*$)|\w ?(?<![-=]){_ARROW}"
 )
+_PLACE = r"[A-Z][A-Za-z]{2,15}\b(?<!day)(?! \d)"
+_PROSE = re.compile(rf"\b{_PLACE} (?:holds|supports|convoys|(?:moves |goes )?to (?:the )?{_PLACE})")
 _QUOTE_MARK = re.compile(r"[ \t]{0,8}[>＞]")
 _ARMOUR = re.compile(r"-----(BEGIN|END) PGP ([A-Z ]+)-----\s*$")
 
@@ -32,8 +34,28 @@ def is_notation(text: str) -> bool:
     return bool(_NOTATION.search(text[:200].strip()))
 
 
+def tells_a_move(text: str) -> bool:
+    """Whether a line holds something like a move, in notation or in prose."""
+    return any(map(is_notation, re.split(r"[:;,.] ", text[:400]))) or bool(_PROSE.search(text[:400]))
+
+
 def is_marked(text: str) -> bool:
     return bool(_QUOTE_MARK.match(text))
+
+
+def unquoted(lines: list[Line], at: int) -> str:
+    """A line's text, unless it is quoted or there is no such line."""
+    return lines[at].text.strip() if 0 <= at < len(lines) and lines[at].voice is not Voice.QUOTED else ""
+
+
+def is_quoted(lines: list[Line], at: int) -> bool:
+    return 0 <= at < len(lines) and lines[at].voice is Voice.QUOTED
+
+
+def next_text(lines: list[Line], at: int) -> int:
+    while at < len(lines) and not lines[at].text.strip():
+        at += 1
+    return at
 
 
 def spoken(lines: list[Line], voice: Voice) -> str:

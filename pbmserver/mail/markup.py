@@ -6,34 +6,37 @@ from typing import Any
 
 from lxml import etree  # type: ignore[import-untyped]
 
-from pbmserver.mail import charsets
+from pbmserver.mail import charsets, limits, phrases
 from pbmserver.mail.lines import Line, Voice
 
-_BLOCKS = frozenset(
-    "address article aside blockquote caption center dd div dl dt fieldset figure footer form h1 h2 h3 h4 "
-    "h5 h6 header hr legend li main ol p pre section table tr ul".split()
+_BLOCK = re.compile(
+    "address|article|aside|blockquote|caption|center|d[dlt]|div|fieldset|figure|footer|form|h[1-6r]|header"
+    "|legend|li|main|[ou]l|p|pre|section|table|tr"
 )
-_NOT_TEXT = frozenset("script style title template xml select svg".split())
+_NOT_TEXT = frozenset(("script", "style", "title", "template", "xml", "select", "svg"))
 _STRUCK = frozenset(("s", "strike", "del"))
 _HIDING = re.compile(
     r"display:none|visibility:hidden|mso-hide:all|text-decoration[-a-z]{0,9}:[^;]{0,40}line-through"
     r"|(?<![-a-z])opacity:0(?![.\d])|max-height:0(?![.\d]).{0,200}overflow:hidden|mso-list:ignore"
 )
-_NO_SIZE = re.compile(r"font-size:0(?![.\d])")
+_BAR = re.compile(r"border-left:(?!0)[^;]{0,40}solid")
+_NO_BORDER = re.compile(r"border(?:-style)?:(?:none|medium|0)")
+_NO_SIZE = re.compile(r"font-size:(?:0|1p[xt])(?![.\d])")
 _QUOTE = re.compile(
-    r"yahoo_quoted|yahoo-quoted-begin|protonmail_quote|moz-forward-container|zmail_extra(?!_hr)|"
+    r"yahoo_quoted|yahoo-quoted-begin|moz-forward-container|zmail_extra(?!_hr)|"
     r"blockquote_zmail|tutanota_quote|olk_src_body_section|mail-editor-reference-message-container|"
     r"replybody|aolreplymsg|mailru-quote|ntes-mailmaster-quote|front-blockquote|mail_android_quote|"
     r"quoted-content|(?<!\S)(?:quote|quoted|quoted[-_]?text|qt|divneteasemailcard)(?!\S)"
 )
+# These hold a forward, or else a reply with its answers between the blockquotes.
+_WRAPPER = re.compile(r"gmail_quote|protonmail_quote")
 _SIGNATURE = re.compile(
     r"gmail_signature|moz-signature|moz-txt-sig|outlook-mobile-signature|composer_signature|"
     r"protonmail_signature_block|ymail_android_signature|zm-_id_-sgn|zmail_signature|_rc_sig|"
     r"(?<!\S)(?:x_)?(?:(?:e?mail[-_])?signature|sig\d{5,})(?!\S)"
 )
-# Outlook's quote has a beginning and no end.
-_REST_IS_QUOTED = re.compile(r"divrplyfwdmsg|stopspelling")
-_CSS_RULE = re.compile(r"\.([\w-]{1,60}+)\s*+\{([^{}]{0,2000}+)\}")
+_OUTLOOK_RULE = re.compile(r"border-top:solid#(?:e1e1e1|b5c4df)")
+_CSS_NAME = re.compile(r"[.#]([\w-]{1,60}+)\s*+(?=,|$)")
 _CLOSERS = re.compile(r"</(?:html|body)\s*>|<\?xml[^<>]*+>", re.I)
 _PICTURE = re.compile(r"data:image/[\w+.-]{1,20};base64,[\w+/=\r\n]*+")
 _SPACES = re.compile(r"[ \t\r\n]+")
@@ -41,8 +44,8 @@ _WINGDINGS = str.maketrans({"à": "→", "è": "→", "ð": "→", "ß": "←", 
 _SYMBOL = str.maketrans({"®": "→", "Þ": "→", "\uf0ae": "→"})
 
 
-class TooDeep(Exception):
-    """The parser gave up, so the end of the text would be lost."""
+class TooIntricate(Exception):
+    """Too many tags, or nested so deeply that the parser gave up and the end of the text would be lost."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,12 +61,22 @@ def without_pictures(html: str) -> str:
     return _PICTURE.sub("", html)
 
 
+def from_enriched(text: str) -> str:
+    """The HTML for text/enriched (RFC 1896), with every line break kept."""
+    text = re.sub(r"<param>[^<]*+</param>", "", text.replace("<<", "&lt;"))
+    return re.sub(r"<(/?)excerpt>", r"<\1blockquote>", text).replace("\n", "<br>")
+
+
 def render(html: str, *, show_hidden: bool = False) -> list[Line]:
+    if html.count("<") > limits.HTML_TAGS:
+        raise TooIntricate
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    if "<" not in html:
+        html = "<pre>" + html  # Plain text under the wrong label keeps its lines.
     source = "<html><body>" + _CLOSERS.sub("", html).replace("\0", "")
     root = etree.fromstring(source.encode("utf-8", "replace"), parser)
     if any(error.level_name == "FATAL" for error in parser.error_log):
-        raise TooDeep
+        raise TooIntricate
     page = _Page(root, show_hidden)
     for event, element in etree.iterwalk(root, events=("start", "end")):
         if event == "start":
@@ -82,15 +95,13 @@ class _Page:
         self._manners = [_Manner()]
         self._rest_is_quoted = False
         self._show_hidden = show_hidden
-        css = "".join(style.text or "" for style in root.iter("style")).lower().partition("@media")[0]
-        self._hidden_classes = {
-            name for name, rule in _CSS_RULE.findall(css) if _HIDING.search("".join(rule.split()))
-        }
+        self._has_blockquotes = root.find(".//blockquote") is not None
+        self._hidden_names = _hidden_names("".join(style.text or "" for style in root.iter("style")))
 
     def open(self, element: Any) -> None:
         manner = self._manner_of(element)
         self._manners.append(manner)
-        if element.tag == "br" and not self._manners[-2].hidden:
+        if element.tag == "br" and not self._manners[-2].hidden and not _ends_a_cell(element):
             self.end_line(even_if_empty=True)
         elif self._is_block(element):
             self.end_line()
@@ -118,12 +129,20 @@ class _Page:
         self._words, self._voice = [], None
 
     def _is_block(self, element: Any) -> bool:
-        if element.tag not in _BLOCKS:
+        if not _BLOCK.fullmatch(element.tag):
             return False
         # Word wraps each cell's text in a paragraph, and a row is still one line.
-        cell = element.getparent()
-        alone = element.getprevious() is None and element.getnext() is None
-        return not (alone and element.tag in ("p", "div") and cell.tag in ("td", "th"))
+        for _ in range(4):
+            if (
+                element.tag not in ("p", "div")
+                or element.getprevious() is not None
+                or element.getnext() is not None
+            ):
+                break
+            element = element.getparent()
+            if element.tag in ("td", "th") and not (element.text or "").strip():
+                return False
+        return True
 
     def _write(self, text: str | None) -> None:
         manner = self._manners[-1]
@@ -150,14 +169,14 @@ class _Page:
         style = "".join(element.get("style", "")[:4000].lower().split())
         names = " ".join(element.get(key, "") for key in ("class", "id", "name", "data-smartmail")).lower()
         face = style.partition("font-family:")[2][:12] + element.get("face", "").lower()
-        if _REST_IS_QUOTED.search(names) and manner.voice is not Voice.QUOTED:
+        if _starts_outlook_quote(element, names, style) and manner.voice is not Voice.QUOTED:
             self._rest_is_quoted = True
         return _Manner(
-            voice=_voice(element, names, style, manner.voice),
+            voice=_voice(element, names, style, manner.voice, self._has_blockquotes),
             hidden=manner.hidden
             or "hidden" in element.attrib
             or bool(_HIDING.search(style))
-            or not self._hidden_classes.isdisjoint(names.split()),
+            or not self._hidden_names.isdisjoint(names.split()),
             tiny=bool(_NO_SIZE.search(style)) if "font-size" in style else manner.tiny,
             preformatted=manner.preformatted or tag == "pre" or "white-space:pre" in style,
             font=next(
@@ -166,25 +185,45 @@ class _Page:
         )
 
 
-def _voice(element: Any, names: str, style: str, around: Voice) -> Voice:
+def _hidden_names(css: str) -> set[str]:
+    """The classes and ids that a style sheet hides or strikes out, on any screen."""
+    rules = (rule.partition("{") for rule in css.lower().partition("@media")[0].split("}"))
+    return {
+        name
+        for selectors, _, style in rules
+        if _HIDING.search("".join(style[:4000].split()))
+        for name in _CSS_NAME.findall(selectors)
+    }
+
+
+def _voice(element: Any, names: str, style: str, around: Voice, has_blockquotes: bool) -> Voice:
     if around is Voice.QUOTED or element.get("type") == "cite" or _QUOTE.search(names):
         return Voice.QUOTED
     if element.tag == "blockquote":
         # The indent button of Gmail and Apple Mail makes a blockquote with no bar.
-        indent = "40px" in style and re.search("border(-style)?:(medium)?none|border:medium", style)
-        return (
-            around if indent and "border-left" not in style and "quote" not in _own(names) else Voice.QUOTED
-        )
-    if "gmail_quote" in names and element.find("blockquote") is None and _has_heading(element):
-        return Voice.QUOTED  # a forward; in a reply, answers stand between the blockquotes
+        indent = "webkit-indent" in names or ("40px" in style and _NO_BORDER.search(style))
+        return around if indent and not _BAR.search(style) else Voice.QUOTED
+    if element.tag == "div" and _BAR.search(style):
+        return Voice.QUOTED
+    if _WRAPPER.search(names) and (not has_blockquotes or _has_heading(element)):
+        return Voice.QUOTED
     return Voice.SIGNATURE if _SIGNATURE.search(names) else around
 
 
-def _own(names: str) -> str:
-    return names.replace("webkit-indent-blockquote", "")
+def _starts_outlook_quote(element: Any, names: str, style: str) -> bool:
+    """Outlook's quote has a beginning and no end."""
+    if _OUTLOOK_RULE.search(style):
+        label = element.find("p/b")
+        return label is not None and "".join(label.itertext()).rstrip().endswith((":", "："))
+    return "divrplyfwdmsg" in names or "stopspelling" in names
+
+
+def _ends_a_cell(element: Any) -> bool:
+    is_last = element.getnext() is None and not (element.tail or "").strip()
+    return is_last and element.getparent().tag in ("td", "th")
 
 
 def _has_heading(element: Any) -> bool:
     first = next(iter(element), None)
     heading = (element.text or "") + ("" if first is None else first.text or "")
-    return heading.lstrip().startswith("--")
+    return bool(phrases.FORWARD.search(heading[:200]))

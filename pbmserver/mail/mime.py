@@ -18,6 +18,8 @@ FIELD = re.compile(rb"([!-9;-~]{1,200})[ \t]*:([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
 _LEAD_IN = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\r\n]*+(?:>?From [^:\n][^\n]*+\n)?(?=[!-9;-~]{1,200} ?:))?")
 _PARAMETER = re.compile(r'[;\s]([\w-]{1,40})(\*\d{0,3}\*?)?\s{0,9}=\s*(?:"((?:[^"\\]|\\.)*+)"?|([^;]*))')
 _TYPE = re.compile(r"[\w.+-]+/[\w.+-]+")
+_PLAIN_LINE = re.compile(rb"^(?:--|__|[^\s!]++ \S)", re.M)
+_UUENCODED = re.compile(rb"^[!-M][ -`]{1,62}(?=\r?$)", re.M)
 _PADDING = re.compile(rb"(?<![ \t])[ \t]++(?=\r?\n)")
 
 _FIX = "Send your text in a new, plain message."
@@ -70,7 +72,13 @@ class Part:
     def content(self) -> bytes:
         body = self.raw[self.body_start : self.end]
         if self.encoding.startswith("base64"):
-            return headers.from_base64(body)
+            # Gateways add plain footers, and some decode a part but leave its label.
+            plain = _PLAIN_LINE.search(body) if b" " in body or b"-" in body else None
+            return (
+                (headers.from_base64(body[: plain.start()]) or body) if plain else headers.from_base64(body)
+            )
+        if "uue" in self.encoding:
+            return b"".join(map(_from_uuencode, _UUENCODED.findall(body[: limits.BODY_BYTES]))) or body
         if self.encoding.startswith("quoted-printable"):
             return binascii.a2b_qp(_PADDING.sub(b"", body))  # RFC 2045 6.7, rule 3
         return body
@@ -82,6 +90,13 @@ class Part:
         yield self
         for child in self.children:
             yield from child.walk()
+
+
+def _from_uuencode(line: bytes) -> bytes:
+    try:
+        return binascii.a2b_uu(line)
+    except binascii.Error:
+        return b""
 
 
 def unfold(value: bytes) -> str:
@@ -117,6 +132,10 @@ class Parser:
             return part
         for start, end in _spans(part):
             child = _head(part.raw, start, end)
+            if child.head_end == child.body_start < end and "content-type" not in child.fields:
+                child = Part(
+                    part.raw, start, start, start, end, {}, refusal=child.refusal
+                )  # text, with no headers
             if part.type == "multipart/digest":
                 child.default_type = "message/rfc822"
             part.children.append(self.split(child, depth + 1))

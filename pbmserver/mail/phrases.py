@@ -3,7 +3,7 @@
 import re
 
 
-def _any(words: str) -> str:
+def any_of(words: str) -> str:
     """A pattern for any one of these phrases, which are parted by bars or line ends."""
     return "(?:" + "|".join(line.strip() for line in words.strip().splitlines()) + ")"
 
@@ -13,7 +13,7 @@ TIME = re.compile(r"(?<![\d:])[0-2]?\d[:h.][0-5]\d(?![\d/])")
 DATE = re.compile(r"(?<!\d)(?:20\d\d(?!\d)|\d{1,2}[/.-]\d{1,2}[/.-]\d\d(?!\d))")
 
 WROTE = re.compile(
-    _any(r"""
+    any_of(r"""
     \bwr[io]tes?\b|\bschrieb|geschrieben|a écrit|a ecrit|escribi[óo]|escreveu|ha scritto|\bscrisse|schreef
     geschreven|\bskrev|\bskreiv|kirjoitti|kirjutas|skrifaði|napisał|\bpisze|napsal|nap[ií]sal|\bírta|a scris
     va escriure|yazdı|έγραψε|писал|пишет|\bпише|написа|rašė|rakstīja|menulis|đã viết|כתב|كتب|نوشت|लिखा|เขียนว่า
@@ -22,24 +22,26 @@ WROTE = re.compile(
     re.I,
 )
 # How an attribution opens, to find it when it is wrapped or stuck to the line above.
-OPENER = _any("On|Am|Le|El|Em|Il|Op|Den|Dne|Dňa|Dnia|W dniu|På|Pe|În|Στις|Pada|Vào|At|In a message|Quoting")
+OPENER = any_of("On|Am|Le|El|Em|Il|Op|Den|Dne|Dňa|Dnia|W dniu|På|Pe|În|Στις|Pada|Vào|At|In a message|Quoting")
 DATED_OPENER = re.compile(rf"{OPENER} (?:giorno )?(?:[^\W\d]{{2,12}}(?:-feira)?\.?,? ){{0,2}}\d")
 
-_FORWARDED = _any("""
+_FORWARDED = any_of("""
     forwarded (?:message|e?-?mail|by)|weitergeleitete? (?:nachricht|e-mail)|message (?:transféré|réexpédié)
     mensaje reenviado|mensagem (?:re)?encaminhada|messaggio inoltrato|doorgestuurd bericht|mail transféré
     vidarebefordrat (?:meddelande|brev|mejl)|videresendt (?:melding|meddelelse|besked)|välitetty viesti
     (?:przekazana wiadomość|wiadomość przekazana|treść przekazanej wiadomości)|přeposlaná zpráva
     továbbított (?:üzenet|levél)|пересылаемое сообщение|пересланное сообщение|перенаправленное сообщение
-    転送されたメッセージ|転送メッセージ|转发的?邮件|轉寄的?郵件|전달된 메시지|iletilen ileti|προωθημένο μήνυμα
+    転送されたメッセージ|転送メッセージ
+    转发的?邮件|轉寄的?郵件|전달된 메시지|iletilen ileti|προωθημένο μήνυμα
     """)
-_ORIGINAL = _any("""
+_ORIGINAL = any_of("""
     original[ -]?(?:message|e?-?mail|nachricht|meddelande)|ursprüngliche (?:nachricht|mitteilung)
     (?:message|e-mail|courriel) d['’]origine|(?:message|mail|courriel) original|mensa(?:je|gem) original
     messaggio originale|oorspronkelijk bericht|origineel bericht|ursprungligt meddelande|reply message
     op(?:rindelig|prinnelig) (?:meddelelse|melding|besked)|alkuperäinen viesti|oryginalna wiadomość
     wiadomość oryginalna|původní (?:zpráva|e-mail)|eredeti üzenet|mesaj original|orijinal mesaj|özgün ileti
-    исходное сообщение|αρχικό μήνυμα|元のメッセージ|オリジナルメッセージ|原始邮件|原始郵件|邮件原件|원본 메시지|원본 메일
+    исходное сообщение|αρχικό μήνυμα|元のメッセージ|オリジナルメッセージ|原始邮件|原始郵件|邮件原件
+    원본 메시지|원본 메일
     quoted (?:message|text)|previous message|included message|reply separator|replied message
     """)
 FORWARD = re.compile(_FORWARDED, re.I)
@@ -59,7 +61,7 @@ _FROM = "from|von|de|da|van|från|fra|frá|lähettäjä|od|feladó|de la|kimden|
 _FROM += "|发件人|寄件者|寄件人|보낸 ?사람|מאת|من|จาก|từ|dari|expéditeur|absender|mittente|nadawca|saatja"
 FROM_LABEL = re.compile(_FROM, re.I)
 OTHER_LABEL = re.compile(
-    _any("""
+    any_of("""
     sent|sent by|date|to|cc|bcc|subject|reply-to|importance|message-id|gesendet|datum|an|betreff|kopie|envoyé
     à|a|pour|objet|sujet|enviad[oa](?: el| em)?|fecha|para|asunto|assunto|data|inviato|oggetto|verzonden|aan
     onderwerp|skickat|till|ämne|sendt|dato|til|emne|lähetetty|vastaanottaja|aihe|wysłano|do|temat|odesláno|komu
@@ -73,44 +75,63 @@ FORWARD_SUBJECT = re.compile(
 )
 REPLY_SUBJECT = re.compile(r"(?:re|aw|sv|vs|antw|odp|res|r|ynt|回复|答复|回覆|返信) ?[:：]", re.I)
 
-_DEVICE = _any(r"""
+_DEVICE = any_of(r"""
     i(?:phone|pad|pod|os)|android|galaxy|samsung|blackberry|huawei|xperia|pixel|nokia|xiaomi|oneplus|motorola
     outlook|yahoo|proton ?mail|gmail|gmx|web\.de|aol|zoho|tuta|k-9|thunderbird|blue ?mail|typeapp|fairemail
     mail\.(?:ru|com)|mailbird|mailspring|spark|superhuman|fastmail|windows|libero|orange|t-mobile|verizon
     \bphone|mobil|móvil|móvel|celular|cellulare|\bcell\b|tablet|t[eé]l[eé](?:ph|f)o|handy|smartphone|\bportable
     \bdevice|puhelim|телефон|почт|яндекс|\bmail\b|courrier|correo|edison|\bnine\b|kindle|\bmac\b|\bwatch\b
     """)
-_SENT = _any(r"""
+_SENT = any_of(r"""
     sent (?:from|with|via|using|by|on the)|get(?= \w+(?: mail)? for )|download(?= outlook)|envoyé|obtenir
     télécharge[rz]|enviad[oa]|obtener|obter|inviato|scarica|ottieni|gesendet|von (?:meinem|unterwegs|samsung)
     mit (?:der |dem )?\S+ (?:\S+ ){0,3}gesendet|diese nachricht wurde|verstuurd|verzonden|skickat|hämta|sendt
     hent|lähetetty|wysłan[eo]|pobierz|odesláno|trimis|отправлено|надіслано|στάλθηκε|dikirim|được gửi|נשלח
     """)
-_FOOTER = _any(rf"""
+_FOOTER = any_of(rf"""
     (?={_SENT}\b)(?:\S+ ){{0,8}}?\S{{0,12}}?{_DEVICE}.*|outlook (?:für|voor) \w+ \w+|.{{0,20}}から送信
-    (?:发自|發自|从|從|获取|取得) ?我?的? ?(?:{_DEVICE}|华为|小米|手机|网易).*|.{{0,20}}에서 보냄|.{{0,20}}gönderildi
+    (?:发自|發自|从|從|获取|取得) ?我?的? ?(?:{_DEVICE}|华为|小米|手机|网易).*
+    .{{0,20}}에서 보냄|.{{0,20}}gönderildi
     .{{0,20}}küldve|(?:please |pls )?(?:excuse|forgive|pardon) (?:my |any |the )?(?:brevity|typos).*
+    \[?(?:caution|warning|external(?: e-?mail)?)\W{{1,4}}this \S+ (?:originated|came|is from).*
     (?:virus-free|virenfrei|sans virus|libre de virus)\b.*|yahoo mail: .*|securely sent .*
     """)
 FOOTER = re.compile(rf"[-–—*_( ]{{0,4}}{_FOOTER}$", re.I)
 GLUED_FOOTER = re.compile(
-    rf"(?<=\S) ?(?=(?:Sent from|Sent with|Envoyé de(?:puis)?|Enviado desde|Von meinem|Get(?= Outlook)) "
+    rf"(?<=\S) ?(?=(?:Sent from|Sent with|Envoyé de(?:puis)?|Enviado desde|Von meinem(?:/meiner)?"
+    rf"|Get(?= Outlook)) "
     rf"(?:my |mon |mi )?(?i:{_DEVICE}))"
 )
+_THIS_MAIL = (
+    r"(?:(?:important|notice|confidential|caution|warning)[\w ]{0,12}[:!-] *)?"
+    r"(?:this|the (?:information|contents?)\b.{0,40}) "
+    r"(?:e-?mail|message|communication|transmission|electronic)"
+)
+_LEGAL_TALK = any_of(r"""
+    (?:intended|named) (?:recipient|addressee)|(?:intended|meant) (?:solely|only|exclusively) for the
+    privileged|(?:is|are|be|contains?) (?:strictly )?confidential (?:and (?:may|is int|int)|information)
+    (?:scanned|checked) for vir|received? (?:it|this \S+) (?:in error|by mistake)
+    """)
 DISCLAIMER = re.compile(
     r"[-*_=\[ ]{0,60}"
-    + _any(r"""
-    (?:legal |e-?mail )?disclaimer\b|confidentiality (?:notice|note|statement|warning)|privileged (?:and|&) conf
-    (?:(?:important|notice|confidential|caution|warning)[\w ]{0,12}[:!-] *)?(?:this|the (?:information|contents?)\b.{0,40}) (?:e-?mail|message|communication|transmission|electronic)\b.{0,200}(?:(?:intended|named) (?:recipient|addressee)|(?:intended|meant) (?:solely|only|exclusively) for the|privileged|(?:is|are|be|contains?) (?:strictly )?confidential (?:and|information)|(?:scanned|checked) for vir|in error)
-    (?:please )?(?:consider|think (?:of|about)) the environment|(?:please )?think before (?:you )?print
-    diese (?:e-?mail|nachricht)\b.{0,120}(?:vertrauliche|auf viren)|ce (?:message|courriel|e-?mail)\b.{0,160}confidentiel
-    est[ea] (?:mensaje|correo|mensagem|e-?mail)\b.{0,160}(?:confidencia|destinatario)
-    (?:questo messaggio|questa e-?mail|le informazioni)\b.{0,160}riservat|(?:dit bericht|deze e-?mail)\b.{0,160}vertrouwelijk
+    + any_of(rf"""
+    (?:legal |e-?mail )?disclaimer(?=\W+(?:this|the) )|confidentiality (?:notice|note|statement|warning)
+    privileged (?:and|&) conf|{_THIS_MAIL}\b.{{0,200}}{_LEGAL_TALK}|(?:please )?think before (?:you )?print
+    (?:please )?(?:consider|think (?:of|about)) the environment
+    if you (?:are not the intended|have received th)
+    .{{0,80}}\bis (?:a \w+ (?:\w+ )?)?registered in (?:england|scotland|wales|ireland)
+    .{{0,80}}\bregistered office ?:
+    (?:sitz der gesellschaft|geschäftsführer(?:in)?|handelsregister|amtsgericht \w+)[:,]
+    diese (?:e-?mail|nachricht)\b.{{0,120}}(?:vertrauliche|auf viren)
+    ce (?:message|courriel|e-?mail)\b.{{0,160}}confidentiel
+    est[ea] (?:mensaje|correo|mensagem|e-?mail)\b.{{0,160}}(?:confidencia|destinatario)
+    (?:questo messaggio|questa e-?mail|le informazioni)\b.{{0,160}}riservat
+    (?:dit bericht|deze e-?mail)\b.{{0,160}}vertrouwelijk
     """),
     re.I,
 )
 SIGN_OFF = re.compile(
-    _any(r"""
+    any_of(r"""
     (?:(?:with )?(?:best|kind|kindest|warm|warmest|many|all the) )?(?:regards|wishes|thanks|best)|cheers|rgds
     thank you|thanks (?:and|&) regards|(?:yours )?(?:sincerely|faithfully)|yours(?: truly)?|br|good luck
     (?:mit )?(?:freundlichen?|viele|beste|liebe|herzliche|schöne) grü(?:ß|ss)en?|gruß|gruss|mfg|lg|vg

@@ -170,7 +170,7 @@ def _rendered(source: str, show_hidden: bool) -> str | None:
 
     try:
         lines = markup.render(source, show_hidden=show_hidden)
-    except markup.TooDeep:
+    except markup.TooIntricate:
         return None
     marks = {Voice.QUOTED: "" if show_hidden else "> "}
     return "".join(f"{marks.get(line.voice, '')}{line.text}\n" for line in lines)

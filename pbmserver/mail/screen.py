@@ -1,20 +1,21 @@
 """Recognise mail that no person sent, which must never be answered or obeyed (RFC 3834)."""
 
 import email
+import logging
 import re
 
-from pbmserver.mail import headers, limits
-from pbmserver.mail.lines import is_notation
+from pbmserver.mail import headers
+from pbmserver.mail.lines import tells_a_move
 from pbmserver.mail.mime import Part
+from pbmserver.mail.phrases import any_of
 
-AUTO_REPLY, BOUNCE, LIST_MAIL, READ_RECEIPT, NULL_SENDER = (
-    "auto-reply",
-    "bounce",
-    "list mail",
-    "read receipt",
-    "null sender",
-)
+AUTO_REPLY = "auto-reply"
+BOUNCE = "bounce"
+LIST_MAIL = "list mail"
+READ_RECEIPT = "read receipt"
+NULL_SENDER = "null sender"
 
+_REPORT_BYTES = 64 * 1024
 _LIST_HEADERS = ("list-id", "list-post", "list-unsubscribe", "mailing-list", "x-mailing-list")
 _AUTO_HEADERS = (
     "x-autoreply",
@@ -32,41 +33,64 @@ _TAG = re.compile(r"(?:\[(?!auto)[^\]]{1,30}\] ?|\*+spam\*+ ?){0,3}[\[(*]{0,3}")
 
 # Subjects that only a program writes.
 _SURELY_AUTO = re.compile(
-    r"(?:auto(?:matic|mated|matische?|matisk[t]?|matisch)?[ -]?(?:reply|response|answer|antwort|antwoord|svar)"
-    r"|auto(?= ?:)|out of (?:the )?office auto[ -]?reply|réponse automatique|respuesta automática"
-    r"|resposta automática|risposta automatica|automaattinen vastaus|odpowiedź automatyczna|autoodpowiedź"
-    r"|automatyczna odpowiedź|automatická odpově?e?ď|automatikus válasz|răspuns automat|otomatik yanıt"
-    r"|автоматический ответ|автоответ|автоматична відповідь|αυτόματη απάντηση|自動応答|自動返信|自动回复|自动答复"
-    r"|自動回覆|자동 ?(?:회신|응답)|תשובה אוטומטית|מענה אוטומטי|رد تلقائي|balasan otomatis|trả lời tự động"
-    r"|abwesenheitsnotiz|abwesenheitsnachricht|autoresponder|autorespuesta)"
-    r"(?: ?[:：\])*]| [-–] | ?\(|$| (?:from|von|de|re|to)\b)"
+    any_of(r"""
+    auto(?:matic|mated|matische?|matiskt?)?[ -]?(?:reply|response|answer|antwort|antwoord|svar)|auto(?= ?:)
+    out of (?:the )?office auto[ -]?reply|réponse automatique|res(?:puesta|posta) automática|autoresponder
+    risposta automatica|automaattinen vastaus|odpowiedź automatyczna|autoodpowiedź|automatyczna odpowiedź
+    automatická odpov[ěe]ď|automatikus válasz|răspuns automat|otomatik yanıt|autorespuesta|автоответ
+    автоматический ответ|автоматична відповідь|αυτόματη απάντηση|自動応答|自動返信|自动回复|自动答复|自動回覆
+    자동 ?(?:회신|응답)|תשובה אוטומטית|מענה אוטומטי|رد تلقائي|balasan otomatis|trả lời tự động
+    abwesenheits(?:notiz|nachricht|meldung)|automatski odgovor|samodejni odgovor|automaatvastus
+    automatinis atsakymas|automātiskā atbilde|автоматичен отговор|resposta automàtica|ตอบกลับอัตโนมัติ
+    """)
+    + r"(?: ?[:：\])*]| [-–] (?:re:|\[)| ?\(|$| (?:from|von|de|re|to)\b)"
 )
+_AWAY = any_of(r"""
+    (?:i am |i'm |[\w .'-]{1,40} is )?out[ -]of[ -](?:the[ -])?office(?: (?:reply|noti\w+|message|alert))?
+    (?:i am |i'm )?on (?:vacation|holiday|(?:annual |parental )?leave)|ooo|abwesend|abwesenheit|außer haus
+    away(?: from (?:my |the )?(?:office|e?-?mail|desk))?|nicht im büro|absente?(?: du bureau)?|ausente
+    (?:vacation|holiday|absence)(?: (?:reply|message|notice|response|auto-?reply))?|assente|niet aanwezig
+    (?:message|notification) d['’]absence|fuera de (?:la )?oficina|fuori (?:sede|ufficio)|afwezig(?:heid\w*)?
+    auto(?:matic|mated)?[ -]?re(?:ply|sponse)|[\w ./-]{1,40} (?:ist außer haus|est absente?|ist abwesend)
+    fora do escritório|frånvaro|fravær|ikke til stede|poissa|nieobecność|poza biurem|mimo kancelář|不在\w*
+    """)
+_AWAY_IN_THE_SUBJECT = re.compile(rf"[(\[]{_AWAY}[)\]]|[-–] {_AWAY}$")
 # Subjects that a player might write too, above early orders.
 _PERHAPS = {
-    AUTO_REPLY: re.compile(
-        r"(?:(?:i am |i'm |[\w .'-]{1,40} is )?(?:out[ -]of[ -](?:the[ -])?office|on (?:vacation|holiday|leave))"
-        r"(?: (?:reply|notice|notification|message|alert))?|ooo|away(?: from (?:my |the )?(?:office|mail|desk))?"
-        r"|(?:vacation|holiday|absence)(?: (?:reply|message|notice|response))?|abwesend|abwesenheit"
-        r"|außer haus|nicht im büro|absente?(?: du bureau)?|(?:message|notification) d['’]absence"
-        r"|fuera de (?:la )?oficina|ausente|fuori (?:sede|ufficio)|assente|fora do escritório|afwezig(?:heid\w*)?"
-        r"|niet aanwezig|frånvaro|fravær|ikke til stede|poissa|nieobecność|poza biurem|mimo kancelář|不在\w*)"
-        r"(?: ?[:：\]).!]| [-–] | ?\(|$| re:| until\b)"
-    ),
+    AUTO_REPLY: re.compile(_AWAY + r"(?= ?[:：\]).!(]| [-–] |$| re:| until\b| from\b| \d)"),
     READ_RECEIPT: re.compile(
-        r"(?:read|not read|delivered|gelesen|nicht gelesen|lu|non lu|leído|letto|lida|gelezen|läst|przeczytane"
-        r"|прочитано|開封済み|已读|(?:read|return) receipt(?: \(\w+\))?|accusé de (?:réception|lecture)"
-        r"|lesebestätigung|empfangsbestätigung)(?: ?[:：]| - )"
+        any_of(r"""
+        read|not read|delivered|gelesen|nicht gelesen|lu|non lu|leído|letto|lida|gelezen|läst|przeczytane
+        прочитано|開封済み|已读|(?:read|return) receipt(?: \(\w+\))?|accusé de (?:réception|lecture)
+        lesebestätigung|empfangsbestätigung
+        """)
+        + "(?= ?[:：]| - )"
     ),
     BOUNCE: re.compile(
-        r"undeliver(?:able|ed)\b|(?:mail |message )?delivery (?:status notif|fail|has failed|delayed|report)"
-        r"|returned mail|failure notice|mail system error|(?:message|mail) (?:not delivered|undeliverable)"
-        r"|warning: (?:message|could not send)|delayed mail|unzustellbar|non remis|no se puede entregar"
-        r"|non recapitabile|onbestelbaar|não é possível entregar|配信不能|не удается доставить|系统退信"
+        any_of(r"""
+        undeliver(?:able|ed)\b|(?:mail |message )?delivery (?:status notif|fail|has failed|delayed|report)
+        returned mail|failure notice|mail system error|(?:message|mail) (?:not delivered|undeliverable)
+        warning: (?:message|could not send)|delayed mail|unzustellbar|non remis|no se puede entregar
+        non recapitabile|onbestelbaar|não é possível entregar|配信不能|не удается доставить|系统退信
+        """)
     ),
 }
+_SERVER_TALK = re.compile(
+    r"\w@\w|\b[45]\d\d\b|\b(?:recipients?|mailbox|host|returned|original message)\b", re.I
+)
+_VAGUE = re.compile(
+    r"(?:i am |i'm )?(?:on )?(?:vacation|holiday|absence|away)(?! (?:reply|auto|response|from))"
+)
+_NOTICE = re.compile(
+    r"\b(?:back on|my return|automat|limited access|will (?:reply|respond|answer|get back)|the office)", re.I
+)
+_PLAYER_TALK = re.compile(
+    r"\bmy (?:orders|moves)\b|\b(?:army|fleet|deadline|exten(?:d|sion to))\b|^set ", re.I | re.M
+)
 _SAYS_SO = re.compile(
     r"^\W*(?:this is an auto(?:matic|mated|matically generated|-generated)?[ -]?(?:reply|response|message)"
     r"|this (?:message|e-?mail|reply) (?:was|is|has been) (?:automatically generated|\w+ automatically)"
+    r"|thanks?(?: you)? for your (?:e-?mail|message)\W+i am (?:currently )?(?:out of|away|on leave)"
     r"|ceci est une? \w+ automatique|dies ist eine automatisch)",
     re.I | re.M,
 )
@@ -105,12 +129,18 @@ def by_wording(subject: str, text: str, is_reply: bool) -> str | None:
     title = _title(subject)
     for reason, pattern in _PERHAPS.items():
         if match := pattern.match(title):
-            # A program puts its words before the subject that it answers.
-            rest = title[match.end() :].lstrip(" :")
-            answers = rest.startswith(("[", "re:")) or (is_reply and rest and match[0].endswith(":"))
-            if answers or reason == BOUNCE or not _has_moves(text):
+            # A program puts its words before the subject that it answers, and may repeat our whole mail.
+            rest = title[match.end() :]
+            answers = rest.lstrip(" :：-–)]").startswith(("[", "re:")) or (is_reply and ":" in rest[:2])
+            if _VAGUE.match(title):
+                found = bool(_NOTICE.search(text[:300])) and not _PLAYER_TALK.search(text[:300])
+                found = (found and answers) or ((found or answers) and not _is_from_a_player(text))
+            else:
+                found = answers or not _is_from_a_player(text)
+            if found or (reason == BOUNCE and _SERVER_TALK.search(text)):
                 return reason
-    return AUTO_REPLY if _SAYS_SO.search(text[:2000]) and not _has_moves(text) else None
+    says_so = _AWAY_IN_THE_SUBJECT.search(title) or _SAYS_SO.search(text[:2000])
+    return AUTO_REPLY if says_so and not _is_from_a_player(text) else None
 
 
 def _title(subject: str) -> str:
@@ -119,18 +149,19 @@ def _title(subject: str) -> str:
     return title[tag.end() :] if tag else title
 
 
-def _has_moves(text: str) -> bool:
-    pieces = re.split(r"\n|[:;,.] ", text[:5000])
-    return any(map(is_notation, pieces)) or bool(re.search(r"\b(?:orders|moves)\b", text[:5000], re.I))
+def _is_from_a_player(text: str) -> bool:
+    return any(map(tells_a_move, text[:5000].split("\n"))) or bool(_PLAYER_TALK.search(text[:5000]))
 
 
 def failed_recipients(letter: Part) -> tuple[str, ...]:
     """Those to whom a bounce says that delivery has failed for good."""
     from flufl.bounce import scan_message
 
+    logging.getLogger("flufl.bounce").setLevel(logging.CRITICAL)  # It logs a traceback for any odd bounce.
+    # The report comes first, and what follows it is our own mail coming back.
+    report = letter.raw[letter.start : letter.start + _REPORT_BYTES].decode("ascii", "ignore")
     try:
-        # The report comes first, and what follows it is our own mail coming back.
-        found = scan_message(email.message_from_bytes(letter.raw[letter.start :][: limits.FIELD_BYTES * 2]))
+        found = scan_message(email.message_from_string(report))
         named = sorted(name.decode("utf-8", "replace") for name in found if name)
     except Exception:  # Its detectors assume well-formed mail, and fail in many ways on the rest.
         named = []

@@ -4,11 +4,12 @@ They hold no orders, and in an anonymous game they would give the writer away.
 """
 
 import re
+from dataclasses import dataclass
 
 from pbmserver.mail import phrases
-from pbmserver.mail.lines import Line, Voice, is_notation
+from pbmserver.mail.lines import Line, Voice, is_notation, tells_a_move
 
-_RULE = re.compile(r"[-_=—*~─ ]{2,}$")
+_RULE = re.compile(r"[-_=—*~─ ]{2,}+$|—$")
 _CONTACT = re.compile(
     r"\w@[\w-]+\.\w|https?://|www\.|(?<![\d-])\+\d[\d ().-]{7,20}\d|\(?\d{3}\)?[ .-]\d{3,4}[ .-]\d{4}"
     r"|\b0\d[\d .]{7,14}\d|\b(?:tel|phone|mobile?|fax|cell)\b\W{1,4}\d",
@@ -18,21 +19,32 @@ _AFTERTHOUGHT = re.compile(
     r"\W{0,2}(?:p\.? ?(?:p\.? ?)?[sd]\b|n\.?b\b|oh\b|oops|also\b|and\b|btw|by the way|actually|wait\b|sorry"
     r"|edit\b|update\b|correction|one more|(?:i |almost |nearly )+forgot|on second|(?:my )?(?:orders|moves)\b"
     # The words of the classic judges, which may follow a signed piece of press.
-    r"|end ?(?:press|broadcast)\b|end$|sign ?o(?:n|ff)\b|press (?:to|from)\b|broadcast\b|set \w|vote\b|confirm\b)",
+    r"|end ?(?:press|broadcast)\b|end$|sign ?o(?:n|ff)\b|press (?:to|from)\b"
+    r"|broadcast\b|set \w|vote\b|confirm\b)",
     re.I,
 )
 _NAME = re.compile(r"[^\W\d][\w.'’-]*(?: [^\W\d][\w.'’-]*){0,3}$")
 _LONGEST_BLOCK = 12
 
 
+@dataclass
+class _SoFar:
+    """What the writer has said above the line in hand."""
+
+    names: set[str]
+    last_line: str = ""
+    has_moved: bool = False
+    cards_left: int = 200  # Each costs a look at many lines, and no real letter has so many.
+
+
 def mark_signatures(lines: list[Line], writer: str) -> list[Line]:
     """`writer` is the display name of the From header."""
     lines = [piece for line in lines for piece in _unglue(line)]
-    names = set(re.findall(r"[^\W\d_]{2,}", writer.lower())) if "@" not in writer else set()
-    at, said = 0, ""
+    so_far = _SoFar(set(re.findall(r"[^\W\d_]{2,}", writer.lower())) if "@" not in writer else set())
+    at = 0
     while at < len(lines):
         text = _own(lines, at)
-        end = _signature_at(lines, at, names, said) if text else at
+        end = _signature_at(lines, at, so_far) if text else at
         if end > at:
             start = at
             while _RULE.match(_own(lines, start - 1)):
@@ -41,7 +53,8 @@ def mark_signatures(lines: list[Line], writer: str) -> list[Line]:
                 if line.voice is Voice.OWN:
                     line.voice = Voice.SIGNATURE
         elif text and not _RULE.match(text):
-            said = text
+            so_far.last_line = text
+            so_far.has_moved = so_far.has_moved or tells_a_move(text)
         at = max(end, at + 1)
     return lines
 
@@ -56,40 +69,58 @@ def _unglue(line: Line) -> list[Line]:
     return [line]
 
 
-def _signature_at(lines: list[Line], at: int, names: set[str], said: str) -> int:
-    """The end of a signature that starts at this line. `said` is the writer's last line above it."""
+def _signature_at(lines: list[Line], at: int, so_far: _SoFar) -> int:
+    """The end of a signature that starts at this line; `at` itself if none does."""
     text = _own(lines, at)
-    if lines[at].text == "-- " or (text == "--" and _is_delimiter(lines, at, said)):
+    if lines[at].text == "-- " or (text == "--" and _is_delimiter(lines, at, so_far)):
         return _next_quote(lines, at)
-    if len(text) < 120 and phrases.FOOTER.match(text) and not _holds_a_move(text):
-        return at + 1
-    if len(text) > 9 and phrases.DISCLAIMER.match(" ".join(_own(lines, at + more) for more in range(4))):
-        return _end_of_notice(lines, at)
-    if not said or said.endswith(":") or is_notation(text):
+    if is_notation(text):
         return at
-    if _RULE.match(text):
-        end = _end_of_block(lines, at + 1)
-        return end if _is_writer(_own(lines, at + 1), names) or _has_contact(lines[at:end]) else at
-    if sign_off := phrases.SIGN_OFF.match(text):
-        return _end_after_sign_off(lines, at, text[sign_off.end() :], names)
-    if _is_writer(text, names):
-        end = _end_of_block(lines, at + 1)
-        heads_the_orders = is_notation(_own(lines, end)) or (said.endswith(",") and len(said) < 20 < end - at)
-        return at if heads_the_orders else end
-    if _NAME.match(text) and text.istitle() and " " in text and not _own(lines, at - 1):
-        end = _end_of_block(lines, at + 1)
-        return end if _has_contact(lines[at:end]) else at
-    return at
+    if len(text) < 200 and phrases.FOOTER.match(text) and not (tells_a_move(text) or text.endswith(":")):
+        return at + 1
+    if len(text) > 9 and phrases.DISCLAIMER.match(_paragraph(lines, at)):
+        return _end_of_notice(lines, at)
+    if not so_far.last_line or so_far.last_line.endswith(":"):
+        return at
+    if (sign_off := phrases.SIGN_OFF.match(text)) and (end := _signed_off(lines, at, sign_off.end(), so_far)):
+        return end
+    return _end_of_card(lines, at, so_far)
 
 
-def _holds_a_move(text: str) -> bool:
-    return any(is_notation(piece) for piece in re.split(r"[:;,.] ", text)[1:]) or text.endswith(":")
+def _paragraph(lines: list[Line], at: int) -> str:
+    """This line, with those that carry on its sentence."""
+    text = _own(lines, at)
+    for more in range(1, 4):
+        if len(text) < 50 * more and not text.isupper():
+            break
+        text += " " + _own(lines, at + more)
+    return text[:400]
 
 
-def _is_delimiter(lines: list[Line], at: int, said: str) -> bool:
+def _end_of_card(lines: list[Line], at: int, so_far: _SoFar) -> int:
+    """A name with no sign-off may just as well head the orders as close the letter."""
+    text = _own(lines, at)
+    is_writer = _is_writer(text, so_far.names)
+    full_name = _NAME.match(text) and text.istitle() and " " in text and not _own(lines, at - 1)
+    if not (is_writer or full_name or _RULE.match(text)) or not so_far.cards_left:
+        return at
+    so_far.cards_left -= 1
+    end = _end_of_block(lines, at + 1)
+    if tells_a_move(_own(lines, end)) and not so_far.has_moved:
+        return at
+    if is_writer and (so_far.has_moved or end == at + 1 or len(so_far.last_line) > 20):
+        return end
+    return end if _has_contact(lines[at:end]) and (is_writer or len(so_far.last_line) > 9) else at
+
+
+def _is_delimiter(lines: list[Line], at: int, so_far: _SoFar) -> bool:
     """Two dashes that lost their space on the way, unless they are just a short rule."""
-    below = next((text for more in (1, 2) if (text := _own(lines, at + more))), "")
-    return bool(said) and not said.endswith(":") and not is_notation(below) and not _AFTERTHOUGHT.match(below)
+    below = [text for more in range(1, 9) if (text := _own(lines, at + more))]
+    if not so_far.last_line or so_far.last_line.endswith(":") or (below and _AFTERTHOUGHT.match(below[0])):
+        return False
+    if below and tells_a_move(below[0]):
+        return so_far.has_moved and not _own(lines, at - 1) and "--" not in below
+    return True
 
 
 def _next_quote(lines: list[Line], at: int) -> int:
@@ -108,24 +139,26 @@ def _end_of_notice(lines: list[Line], at: int) -> int:
     return len(lines)
 
 
-def _end_after_sign_off(lines: list[Line], at: int, rest: str, names: set[str]) -> int:
-    if rest:
-        return _end_of_block(lines, at + 1) if _is_writer(rest, names) else at
+def _signed_off(lines: list[Line], at: int, length: int, so_far: _SoFar) -> int:
+    """The end of the name and card under a "Best regards" of this length; 0 if there are none."""
+    if rest := _own(lines, at)[length:]:
+        return _end_of_block(lines, at + 1) if _is_writer(rest, so_far.names) else 0
     name = next((at + more for more in (1, 2, 3) if _own(lines, at + more)), at)
     end = _end_of_block(lines, name + 1)
     text = _own(lines, name)
-    if name == at or is_notation(text):
-        return at
+    if name == at or tells_a_move(text):
+        return 0
     # "Regards, the Sultan" is part of the game, but not with a job title under it.
-    card = _NAME.match(text) and text.istitle() and (end - name > 2 or _has_contact(lines[name:end]))
-    return end if card or _is_writer(text, names) else at
+    titles = end - name > (1 if " " in text and not text.startswith("The ") else 2)
+    card = _NAME.match(text) and text.istitle() and (titles or _has_contact(lines[name:end]))
+    return end if card or _is_writer(text, so_far.names) else 0
 
 
 def _is_writer(text: str, names: set[str]) -> bool:
     """Whether the line is the writer's name, or the full name followed by a title."""
     name, *title = re.split(r" ?[|,(·•] ?| [-–—] ", text.strip("-–—~*_/. ").lower(), maxsplit=1)
     words = [word for word in re.findall(r"\w+", name) if len(word) > 1 and word not in ("dr", "prof")]
-    return bool(words) and names.issuperset(words) and (not title or len(words) > 1)
+    return bool(words) and names.issuperset(words) and (not title or " " in name)
 
 
 def _has_contact(lines: list[Line]) -> bool:
@@ -135,6 +168,7 @@ def _has_contact(lines: list[Line]) -> bool:
 def _end_of_block(lines: list[Line], start: int) -> int:
     """The end of the lines under a name: the rest of its paragraph, and further ones with contact details."""
     end, parted, card = start, False, False
+    is_formal = " " in _own(lines, start - 1)
     for at in range(start, min(start + 2 * _LONGEST_BLOCK, len(lines))):
         text = _own(lines, at)
         if lines[at].voice is Voice.QUOTED or lines[at].text == "-- ":
@@ -142,9 +176,12 @@ def _end_of_block(lines: list[Line], start: int) -> int:
         if not text:
             parted = True
             continue
-        contact = bool(_CONTACT.search(text))
-        if _AFTERTHOUGHT.match(text) or (is_notation(text) and (parted or not card)):
+        contact, motto = bool(_CONTACT.search(text)), text.startswith(('"', "“", "«", "„"))
+        boast = is_formal and ":" in text and not is_notation(text)  # "Favourite opening: ..."
+        if _AFTERTHOUGHT.match(text) or (
+            tells_a_move(text) and not motto and (parted or not (card or boast))
+        ):
             break
-        if contact or not parted:
+        if contact or motto or not parted:
             end, parted, card = at + 1, False, card or contact
     return end

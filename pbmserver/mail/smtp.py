@@ -100,6 +100,19 @@ class _Hooks:
 
 class _Connection(SMTP):
     line_length_limit = 64 * 1024  # Only the size of the read buffer, as DATA is read here.
+    _commands: tuple[str, ...] = (
+        "HELO",
+        "EHLO",
+        "STARTTLS",
+        "MAIL",
+        "RCPT",
+        "DATA",
+        "RSET",
+        "NOOP",
+        "VRFY",
+        "HELP",
+        "QUIT",
+    )
 
     def __init__(self, listener: Listener, hostname: str, tls: ssl.SSLContext | None) -> None:
         # aiosmtpd shares one table among all connections, and each new one clears it.
@@ -119,6 +132,10 @@ class _Connection(SMTP):
         self._hang_up_after_answer = False
         self._transfer_ends = 0.0
         self._heard = self.loop.time()
+
+    def __dir__(self) -> list[str]:
+        """The commands on offer. aiosmtpd searches this list twice for every connection, so keep it short."""
+        return [f"smtp_{command}" for command in self._commands]
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         listener = self._listener
@@ -240,6 +257,8 @@ class _Connection(SMTP):
 
 
 class _LmtpConnection(_Connection, LMTP):
+    _commands = (*_Connection._commands, "LHLO")
+
     def _answer(self, status: str, envelope: Envelope) -> str:
         return "\r\n".join([status] * len(envelope.rcpt_tos))  # RFC 2033 4.2
 
