@@ -7,7 +7,7 @@ A player's mistake comes back as a `Problem`; an exception means a fault in the 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 Json = dict[str, Any]
 State = Json
@@ -47,8 +47,6 @@ class Setup:
     """Self-contained: it holds the contents of any file that the config named."""
     variant: str
     seats: tuple[Seat, ...]
-    intervals: Mapping[str, str]
-    """Each kind of phase with its default time, such as {"movement": "7d"}. The main kind is first."""
     shares: Mapping[int, tuple[tuple[str, ...], ...]] = field(default_factory=dict)
     """For fewer players than seats, the seats of each player. A seat left out goes unplayed."""
 
@@ -62,7 +60,7 @@ class Phase:
     title: str
     """For people: "Winter 1901 adjustments"."""
     kind: str
-    """A key of `Setup.intervals`."""
+    """A key of `Ruleset.kinds`."""
     year: int
     rank: int
     """Later phases have higher ranks."""
@@ -127,6 +125,9 @@ class Trial:
 class Ruleset(ABC):
     """Register a subclass under the entry point group `pbmserver.rulesets`."""
 
+    kinds: ClassVar[Mapping[str, str]] = {"turn": "7d"}
+    """Each kind of phase, which is also its config key, with its default time. The main kind is first."""
+
     @abstractmethod
     def configure(self, options: Mapping[str, Any], load: Callable[[str], str]) -> Setup:
         """Check the config keys that the core does not know, or raise `OptionError`.
@@ -162,7 +163,7 @@ class Ruleset(ABC):
     # A ruleset may stop here. The core then tells players that the game lacks what follows.
 
     def describe(self, state: State) -> Json:
-        """Return the position for the operator's `show --json` and for exports."""
+        """Return the public position, for `show --json` and for exports."""
         return self.view(state, None)
 
     def find_phase(self, view: View, text: str) -> Phase | None:

@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.club import Club
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
@@ -16,3 +18,8 @@ def shared():
     if not (folder / "rules").is_dir():
         pytest.skip("the outside test data is not in ../shared")
     return folder
+
+
+@pytest.fixture
+def club(tmp_path):
+    return Club(tmp_path)

@@ -6,6 +6,15 @@ import click
 
 # Each command's module is imported only when it runs: `deliver` and `adjudicate` must start quickly.
 _MODULES = {
+    "demo": "demo",
+    "init": "setup",
+    "check": "setup",
+    "serve": "running",
+    "deliver": "deliver",
+    "tick": "running",
+    "gm": "games",
+    "show": "games",
+    "export": "games",
     "adjudicate": "adjudicate",
     "parse": "parse",
 }

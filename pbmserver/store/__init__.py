@@ -1,1 +1,39 @@
 """The SQLite file: its connection, its migrations and all SQL."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from pbmserver.store.connection import Connection, StoreError, StoreTrouble, dumps
+from pbmserver.store.games import Games
+from pbmserver.store.inbox import Inbox
+from pbmserver.store.outbox import Outbox
+from pbmserver.store.people import People
+
+__all__ = ["Store", "StoreError", "StoreTrouble"]
+
+
+class Store:
+    """One thread at a time may use it."""
+
+    def __init__(self, path: Path) -> None:
+        self._db = Connection(path)
+        self.transaction = self._db.transaction
+        self.close = self._db.close
+        self.inbox = Inbox(self._db)
+        self.outbox = Outbox(self._db)
+        self.games = Games(self._db)
+        self.people = People(self._db)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def mark(self, name: str) -> Any:
+        """Return a note that the server keeps about itself, such as when it last listened."""
+        return self._db.json("SELECT data FROM marks WHERE name = ?", name)
+
+    def set_mark(self, name: str, value: object) -> None:
+        with self.transaction():
+            self._db.run("INSERT OR REPLACE INTO marks VALUES (?, ?)", name, dumps(value))

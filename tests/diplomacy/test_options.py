@@ -51,7 +51,7 @@ def configure(text="", **options):
 def test_the_defaults():
     setup = configure()
     assert [seat.initial for seat in setup.seats] == list("AEFGIRT")
-    assert list(setup.intervals.items()) == [("movement", "7d"), ("retreat", "2d"), ("adjustment", "2d")]
+    assert list(Diplomacy.kinds.items()) == [("movement", "7d"), ("retreat", "2d"), ("adjustment", "2d")]
     assert {players: len(shares) for players, shares in setup.shares.items()} == {n: n for n in range(2, 7)}
     assert setup.shares[5] == (("Austria",), ("England",), ("France",), ("Russia",), ("Turkey",))
 

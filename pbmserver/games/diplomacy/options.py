@@ -6,7 +6,6 @@ from difflib import get_close_matches
 from typing import Any
 
 from pbmserver.games.diplomacy.board import Board, board_named
-from pbmserver.games.diplomacy.calendar import ADJUSTMENT, MOVEMENT, RETREAT
 from pbmserver.games.diplomacy.checks import PositionError, checked_position
 from pbmserver.games.diplomacy.listing import read_listing
 from pbmserver.games.diplomacy.position import Position
@@ -39,7 +38,6 @@ def configure(options: Mapping[str, Any], load: Callable[[str], str]) -> Setup:
             Seat(power.name, power.initial, (power.adjective, *power.aliases))
             for power in board.powers.values()
         ),
-        intervals={MOVEMENT: "7d", RETREAT: "2d", ADJUSTMENT: "2d"},
         shares={
             players: tuple(tuple(board.powers[key].name for key in share) for share in shares)
             for players, shares in board.shares.items()

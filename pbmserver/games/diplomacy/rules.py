@@ -5,7 +5,7 @@ A state holds `position` (see `Position.to_json`), `players` (the powers that so
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from pbmserver.games.diplomacy import amendments, reading, reports
 from pbmserver.games.diplomacy.board import Board
@@ -36,6 +36,8 @@ _VERSION = 1
 
 
 class Diplomacy(Ruleset):
+    kinds: ClassVar[Mapping[str, str]] = {"movement": "7d", "retreat": "2d", "adjustment": "2d"}
+
     def configure(self, options: Mapping[str, Any], load: Callable[[str], str]) -> Setup:
         return configure(options, load)
 

@@ -1,0 +1,66 @@
+"""`demo`: a whole game by real mail, shown in the terminal."""
+
+import asyncio
+import logging
+import tempfile
+from pathlib import Path
+
+import click
+from rich.console import Console
+
+from pbmserver import rulesets
+from pbmserver.cli.options import plain_errors, start_logging
+from pbmserver.demo import Demo, Progress
+
+YEARS = 30
+
+
+@click.command()
+@click.option("--rules", default="diplomacy", metavar="NAME", show_default=True, help="The game to play.")
+@click.option(
+    "--out", type=Path, metavar="DIR", help="Where to leave the mail. [default: a new temporary folder]"
+)
+def demo(rules: str, out: Path | None) -> None:
+    """Play a game between bots, by real SMTP on loopback with a fast clock.
+
+    Every mail that the server sent is left in the Maildir DIR/outbox.
+
+    \b
+    Example:
+      pbmserver demo --out demo-out
+    """
+    start_logging(logging.WARNING)
+    try:
+        rulesets.find(rules)
+    except LookupError as error:
+        raise click.BadParameter(str(error), param_hint="--rules") from None
+    folder = out or Path(tempfile.mkdtemp(prefix="pbmserver-demo-"))
+    console = Console(highlight=False, markup=False, soft_wrap=True)
+    try:
+        game = Demo(rules, folder, YEARS)
+    except OSError as error:
+        raise click.ClickException(f"{error.filename}: {error.strerror}. Choose another --out.") from None
+    with plain_errors():
+        asyncio.run(game.play(lambda progress: _show(console, progress)))
+    console.rule("The last mail")
+    console.print(game.last_mail)
+    console.print(
+        f"{game.letters} letters went in and {game.mails} mails came out. Read them in {folder / 'outbox'}"
+    )
+
+
+def _show(console: Console, progress: Progress) -> None:
+    if progress.number == 1:
+        console.rule("A player writes")
+        console.print(progress.letter)
+        console.rule("The receipt")
+        console.print(progress.receipt)
+        console.rule("At the deadline")
+        console.print(progress.results)
+        console.rule("The game goes on")
+    leader = max(progress.standings.values())
+    console.print(f"{progress.deadline:%Y-%m-%d}  {progress.phase:<7}", end="")
+    for seat, strength in progress.standings.items():
+        style = "bold green" if strength == leader else "" if strength else "dim"
+        console.print(f"  {seat[:3]} {strength:>2}", style=style, end="")
+    console.print()

@@ -1,0 +1,67 @@
+"""`serve` and `tick`."""
+
+import asyncio
+import logging
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from pbmserver import config as configs
+from pbmserver import server
+from pbmserver.cli.options import at_option, config_option, plain_errors, start_logging
+from pbmserver.clock import Clock
+from pbmserver.mail.roads import RoadClosed
+
+
+@click.command()
+@config_option
+def serve(path: Path) -> None:
+    """Take mail, run deadlines and send results, until SIGTERM or Ctrl-C.
+
+    Changes to the config apply without a restart.
+
+    \b
+    Example:
+      pbmserver serve --config pbm.toml
+    """
+    start_logging(logging.INFO)
+    with plain_errors():
+        config, error = configs.load_or_last_good(path)
+        if error:
+            logging.error("Starting with the last good config.\n%s", error)
+        configs.remember(config)
+        with suppress(KeyboardInterrupt):
+            asyncio.run(_serve(server.Server(config)))
+
+
+async def _serve(judge: server.Server) -> None:
+    stop = asyncio.Event()
+    with suppress(NotImplementedError):  # Windows has only Ctrl-C.
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
+    async with judge.running() as died:
+        died.add_done_callback(lambda _: stop.set())
+        await stop.wait()
+
+
+@click.command()
+@config_option
+@at_option
+def tick(path: Path, clock: Clock) -> None:
+    """Make one whole pass: start new games, read mail, run deadlines, send, and exit.
+
+    \b
+    Example, for cron:
+      pbmserver tick --config pbm.toml
+    """
+    start_logging(logging.WARNING)
+    with plain_errors():
+        config, error = configs.load_or_last_good(path)
+        configs.remember(config)
+        try:
+            server.tick(config, clock)
+        except RoadClosed as closed:
+            click.echo(f"Warning: mail waits in the outbox for the next pass: {closed}", err=True)
+        if error:
+            raise click.ClickException(f"{error}\nThis pass used the last good config instead.")

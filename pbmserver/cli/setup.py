@@ -1,0 +1,117 @@
+"""`init` and `check`."""
+
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import click
+
+from pbmserver import config as configs
+from pbmserver import times
+from pbmserver.cli.options import at_option, config_option, plain_errors
+from pbmserver.clock import Clock, system_clock
+from pbmserver.config import Config
+from pbmserver.core import forming, timetable
+from pbmserver.core.office import Office
+from pbmserver.core.table import Table
+from pbmserver.core.wording import Wording, template_faults, when
+from pbmserver.policy import GameConfig, seat_groups
+from pbmserver.store import Store
+
+DEADLINES_LISTED = 4
+
+
+@click.command()
+@config_option
+def init(path: Path) -> None:
+    """Write a commented config to start from.
+
+    \b
+    Example:
+      pbmserver init --config club/pbm.toml
+    """
+    text = Wording(None).render("pbm.toml", first_day=(system_clock() + timedelta(days=14)).date())
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise click.ClickException(
+            f"{path} exists already. Edit it, or name another file with --config."
+        ) from None
+    except OSError as error:
+        raise click.ClickException(f"{path}: cannot be written: {error.strerror}.") from None
+    click.echo(f"Wrote {path}. Put in your addresses, then run `pbmserver check` and `pbmserver serve`.")
+
+
+@click.command()
+@config_option
+@at_option
+def check(path: Path, clock: Clock) -> None:
+    """Check a config, and list each game's coming deadlines. Changes nothing.
+
+    \b
+    Example:
+      pbmserver check --config pbm.toml
+    """
+    with plain_errors():
+        config = configs.load(path)
+        if faults := template_faults(config.server.templates):
+            raise configs.ConfigError("\n".join(f"{path}: server.templates: {fault}" for fault in faults))
+        click.echo(f"{path} is good.")
+        if not config.games:
+            click.echo("It names no game. Add one under a line such as [games.heron].")
+        tables = _stored(config, clock())
+        for name, game in config.games.items():
+            click.echo("\n" + "\n  ".join(_outlook(name, game, tables.get(name), clock())))
+
+
+def _stored(config: Config, now: datetime) -> dict[str, Table | None]:
+    if not config.server.database.exists():
+        return {}
+    with Store(config.server.database) as store:
+        office = Office(store, config.server, Wording(None), now)
+        return {name: Table.load(office, name) for name in config.games}
+
+
+def _outlook(name: str, config: GameConfig, table: Table | None, now: datetime) -> list[str]:
+    policy = config.policy
+    kind, text = next(iter(policy.paces.items()))
+    pace, zones = times.pace(text), [policy.zone]
+    game = table.game if table else None
+    calendar = policy.calendar(game.clock if game else None)
+    if game and game.status in ("over", "paused"):
+        return [f"{name}: {game.status}"]
+    if game and game.turn:
+        lines, deadline, first = [f"{name}: running"], game.turn.deadline, game.turn.phase.code
+        was = timetable.planned(game, game.turn.phase, game.turn.number)
+        game.policy = policy
+        planned = timetable.planned(game, game.turn.phase, game.turn.number)
+        deadline = planned if planned and planned != was and planned > now else deadline
+    else:
+        named = sum(group[0] in policy.players for group in seat_groups(policy, config.setup))
+        places = forming.places(policy, config.setup) - sum(
+            member.entrant for member in (game.members if game else ())
+        )
+        state = f"starts when {places} more have signed up" if places > 0 else "starts at once"
+        lines, first = [f"{name}: {named} seats named; {state}"], "first"
+        deadline = policy.instant(policy.first_deadline) if policy.first_deadline else now
+        if policy.first_deadline and deadline <= now:
+            lines.append(f"Warning: first_deadline, {when(deadline, zones)}, is past; it will be moved.")
+        if deadline <= now:
+            deadline = calendar.following(now.replace(second=0, microsecond=0), pace)
+    lines.append(f"{first:<7} {_dated(deadline, config)}")
+    for _ in range(DEADLINES_LISTED - 1):
+        deadline = calendar.following(deadline, pace)
+        lines.append(f"{'then':<7} {_dated(deadline, config)}")
+    others = " and ".join(
+        f"{other} ({interval})" for other, interval in policy.paces.items() if other != kind
+    )
+    lines += [f"These are {kind} phases; {others} phases come between when needed."] * bool(others)
+    return lines + [
+        f"{code:<7} {_dated(policy.instant(moment), config)}" for code, moment in policy.deadlines.items()
+    ]
+
+
+def _dated(moment: datetime, config: GameConfig) -> str:
+    local = moment.astimezone(config.policy.zone)
+    return f"{local:%a %Y-%m-%d %H:%M %z} ({config.policy.timezone})"

@@ -1,0 +1,245 @@
+"""The config file, from TOML to checked, frozen values."""
+
+import codecs
+import ipaddress
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, Field, StrictBool, StrictInt, ValidationInfo, model_validator
+
+from pbmserver.mail.addresses import Judge
+from pbmserver.policy import GAME_NAME, GAME_NAME_FIX, GameConfig, check_game
+from pbmserver.settings import (
+    ONE_OR_MANY,
+    Address,
+    Length,
+    SettingError,
+    Settings,
+    check,
+    readable_by,
+    unknown,
+)
+
+MAX_FILE_BYTES = 20_000_000
+# RFC 5321 4.5.3.1.1 gives a local part 64 octets, and ours must also hold a game's name and a key.
+MAX_LOCAL_PART = 22
+T = TypeVar("T")
+
+
+class ConfigError(Exception):
+    """Its text names the file, the key and the fix."""
+
+
+def endpoint(text: str) -> tuple[str, int]:
+    host, _, port = text.rpartition(":")
+    if not host or not port.isdecimal() or int(port) > 65535 or "/" in host:
+        raise ValueError(f'"{text}" is not a host and port. Write it like "127.0.0.1:8025".')
+    return host.strip("[]"), int(port)
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
+
+
+def _from_folder(path: Path, info: ValidationInfo) -> Path:
+    assert info.context is not None
+    return Path(info.context["folder"]) / path.expanduser()
+
+
+def _own_address(address: str) -> str:
+    local = address.partition("@")[0]
+    if "+" in local or len(local) > MAX_LOCAL_PART or not address.isascii():
+        raise ValueError(f'before the "@", use at most {MAX_LOCAL_PART} plain characters and no "+".')
+    return address
+
+
+def _code(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9]{2,8}", text):
+        raise ValueError('a judge\'s code is 2 to 8 letters or digits. Write it like "PBMS".')
+    return text.upper()
+
+
+Endpoint = Annotated[str, readable_by(endpoint)]
+Place = Annotated[Path, AfterValidator(_from_folder)]
+
+
+class Server(Settings):
+    address: Annotated[Address, AfterValidator(_own_address)] = Field(examples=["judge@judge.example.net"])
+    database: Place = Field(Path("pbm.db"), validate_default=True)
+    code: Annotated[str, AfterValidator(_code)] = "PBMS"
+    templates: Place | None = None
+    plus_addressing: StrictBool = True
+    downtime_grace: Length = "2h"
+    replies_per_hour: Annotated[StrictInt, Field(ge=1)] = 20
+    creators: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
+    """Patterns such as "*@club.example" for those who may CREATE games by mail."""
+
+    @property
+    def judge(self) -> Judge:
+        return Judge(self.address)
+
+
+class Receive(Settings):
+    smtp: Endpoint | None = None
+
+
+class Send(Settings):
+    maildir: Place | None = None
+    smtp: Endpoint | None = None
+
+    @model_validator(mode="after")
+    def _one_way(self) -> "Send":
+        if (self.maildir is None) == (self.smtp is None):
+            raise ValueError("give either maildir or smtp, and not both.")
+        return self
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path
+    server: Server
+    receive: Receive
+    send: Send
+    games: Mapping[str, GameConfig] = field(default_factory=dict)
+    text: str = field(default="", repr=False)
+
+
+def load(path: Path, *, games: bool = True) -> Config:
+    """Read and check a config. Without `games`, their tables are passed over, which is quicker."""
+    try:
+        text = read_text(path)
+    except FileNotFoundError:
+        raise ConfigError(
+            f"{path}: no such file. Write one with `pbmserver init`, or name it with --config."
+        ) from None
+    except OSError as error:
+        raise ConfigError(f"{path}: cannot be read: {error.strerror}.") from None
+    try:
+        return _check(path, text, _parse(path, text), games)
+    except SettingError as error:
+        raise ConfigError("\n".join(f"{path}: {key}: {fix}" for key, fix in error.faults)) from None
+
+
+def remember(config: Config) -> None:
+    """Keep a copy of a good config, so that a slip of the GM's never stops the mail."""
+    copy = _copy_of(config.path)
+    with suppress(OSError):  # The config's folder may be read-only.
+        if not copy.exists() or read_text(copy) != config.text:
+            draft = copy.with_suffix(".new")
+            draft.touch(0o600)
+            draft.write_bytes(config.text.encode())
+            draft.replace(copy)
+
+
+def load_or_last_good(path: Path, *, games: bool = True) -> tuple[Config, ConfigError | None]:
+    """Fall back on the last good copy, whose games the database has already."""
+    try:
+        return load(path, games=games), None
+    except ConfigError as error:
+        with suppress(OSError, ConfigError, SettingError):
+            text = read_text(_copy_of(path))
+            return _check(path, text, _parse(path, text), games=False), error
+        raise error from None
+
+
+def _copy_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.last-good")
+
+
+def read_text(path: Path) -> str:
+    """Read a text file however an editor saved it."""
+    with path.open("rb") as file:
+        raw = file.read(MAX_FILE_BYTES + 1)
+    if len(raw) > MAX_FILE_BYTES:
+        raise OSError(0, f"it is larger than {MAX_FILE_BYTES // 1_000_000} MB")
+    try:
+        text = raw.decode(
+            "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+        )
+    except UnicodeDecodeError:
+        text = raw.decode("cp1252", "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _parse(path: Path, text: str) -> dict[str, Any]:
+    # Text copied from a web page or a mail brings these along.
+    text = text.replace("\xa0", " ").replace("\u200b", "").rstrip("\x1a")
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ConfigError(f"{path}: brackets are nested too deeply. Remove some.") from None
+    except tomllib.TOMLDecodeError as error:
+        where = re.search(r"line (\d+)", str(error))
+        line = text.split("\n")[int(where[1]) - 1] if where else text.rstrip().rpartition("\n")[2]
+        if re.search("[“”‘’]", line):
+            fix = 'Use straight quotes ("), not curly ones.'
+        elif re.search("overwrite|twice", str(error)):
+            fix = "This is set twice. Remove one."
+        else:
+            fix = 'Write each line as key = "value", with text in quotes and dates like 2031-03-07T18:00:00.'
+        raise ConfigError(f"{path}: {error}\n    {line.strip()[:200]}\n{fix}") from None
+
+
+def _check(path: Path, text: str, tables: dict[str, Any], games: bool) -> Config:
+    folder = path.absolute().parent
+    known = ("server", "receive", "send", "games")
+    faults = [(key, unknown(key, known)) for key in tables if key not in known]
+
+    def attempt(key: str, checker: Callable[..., T], *values: object) -> T | None:
+        try:
+            return checker(*values)
+        except SettingError as error:
+            faults.extend(error.under(key).faults)
+            return None
+
+    context = {"folder": folder}
+    server = attempt("server", check, Server, tables.get("server", {}), context)
+    receive = attempt("receive", check, Receive, tables.get("receive", {}), context)
+    send = attempt("send", check, Send, tables.get("send") or {"maildir": "outbox"}, context)
+    checked = attempt("games", _games, tables.get("games", {}), folder, server) if games else {}
+    if games and server and server.templates and not server.templates.is_dir():
+        faults.append(
+            ("server.templates", f"{server.templates} is not a folder. Make it, or remove the key.")
+        )
+    if faults or not server or not receive or not send or checked is None:
+        raise SettingError(*faults)
+    return Config(path, server, receive, send, checked, text)
+
+
+def _games(tables: object, folder: Path, server: Server | None) -> dict[str, GameConfig]:
+    if not isinstance(tables, dict):
+        raise SettingError(("", "begin each game with a line such as [games.heron]."))
+    games: dict[str, GameConfig] = {}
+    faults: list[tuple[str, str]] = []
+    for name, table in tables.items():
+        try:
+            if not GAME_NAME.fullmatch(name.lower()):
+                raise SettingError(("", GAME_NAME_FIX))
+            if name.lower() in games:
+                raise SettingError(("", "another game has this name but for its capitals. Rename one."))
+            games[name.lower()] = game = check_game(table, lambda file: read_text(folder / file))
+            if server:
+                _no_loop(game, server.judge)
+        except SettingError as error:
+            faults.extend(error.under(name).faults)
+    if faults:
+        raise SettingError(*faults)
+    return games
+
+
+def _no_loop(game: GameConfig, judge: Judge) -> None:
+    policy = game.policy
+    named = {"gm": [policy.gm], "players": list(policy.players.values())}
+    named |= {key: list(getattr(policy, key)) for key in ("deputies", "observers", "standbys")}
+    for key, addresses in named.items():
+        if any(map(judge.owns, addresses)):
+            raise SettingError(
+                (key, "this is the server's own address. Give the server a mailbox of its own.")
+            )

@@ -1,0 +1,228 @@
+"""Press: private, broadcast and postal; white, grey and fake."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pbmserver.core import orders, syntax
+from pbmserver.core.commands import names
+from pbmserver.core.game import Member
+from pbmserver.core.office import Priority
+from pbmserver.core.script import Command
+from pbmserver.core.syntax import Node
+from pbmserver.core.table import Table
+from pbmserver.core.visit import OWN, Needs, Reply, Visit, verb
+from pbmserver.core.wording import Phrase, Refusal
+
+MAX_POSTAL_CHARACTERS = 4000
+"""For one member in one phase, because it lengthens everybody's results."""
+
+
+@dataclass(frozen=True)
+class Dispatch:
+    to: list[str] | None = None
+    """None is a broadcast."""
+    grey: bool | None = None
+    shown_to: list[str] | None = None
+    """A false list of recipients. An empty one passes for a broadcast."""
+    shown_from: str | None = None
+
+
+@verb("press", "broadcast", needs=OWN)
+def press(visit: Visit, command: Command) -> Reply:
+    dispatch = _options(visit.table, command.children)
+    if isinstance(dispatch, Phrase):
+        return _unsent(dispatch, visit)
+    if command.name == "press" and not any(
+        node.data in ("to", "to_all", "all_but") for node in command.children
+    ):
+        return _unsent(Phrase("press.to_whom"), visit)
+    table, text = visit.table, "\n".join(command.body)
+    recipients = _recipients(table, dispatch.to)
+    if dispatch.to and not recipients:
+        return _unsent(Phrase("press.nobody_there"), visit)
+    sent = _send(visit, dispatch, recipients, text)
+    if sent is None and not command.closed and holds_orders(visit, text):
+        visit.note(Phrase("press.held_orders"))
+    return sent or Phrase("press.sent", to=dispatch.to, grey=_is_grey(visit, dispatch))
+
+
+def reply(visit: Visit, answered: dict[str, Any], text: str) -> Phrase:
+    """Pass a reply on to whoever sent the press, or seemed to."""
+    sender = visit.game.member_by_id(answered["member"])
+    seats = answered["seats"]
+    # A seat may have changed hands since.
+    recipients = visit.game.holders(seats) if seats else [sender] if sender else []
+    if not recipients:
+        return _unsent(Phrase("press.nobody_there"), visit)
+    to_gm = answered["shown"] == names.MASTER
+    dispatch = Dispatch(
+        to=[names.MASTER] if to_gm else seats or [names.OBSERVERS], grey=answered["stay_grey"] or None
+    )
+    sent = _send(visit, dispatch, recipients, text, unmasked=answered["shown"] is not None)
+    orders_too = sent is None and holds_orders(visit, text)
+    return sent or Phrase(
+        "press.replied", to=answered["shown"], grey=_is_grey(visit, dispatch), orders=orders_too
+    )
+
+
+def holds_orders(visit: Visit, text: str) -> bool:
+    seats = visit.member.seats if visit.game.open_turn else []
+    return any(reading.taken for reading in orders.trial(visit.table, seats, text).values())
+
+
+def _unsent(why: Phrase, visit: Visit) -> Phrase:
+    return Refusal("press.unsent", why=visit.table.say(why, visit.member))
+
+
+def _options(table: Table, nodes: list[Node]) -> Dispatch | Phrase:
+    dispatch = Dispatch()
+    for node in nodes:
+        if node.data in ("to", "to_all", "all_but", "fake_audience"):
+            fake = node.data == "fake_audience"
+            seats = _audience(table, node.children[0] if fake else node)
+            if isinstance(seats, Phrase):
+                return seats
+            dispatch = replace(dispatch, shown_to=seats or []) if fake else replace(dispatch, to=seats)
+        elif node.data in ("white", "grey"):
+            dispatch = replace(dispatch, grey=node.data == "grey")
+        elif node.data in ("fake_broadcast", "no_fake"):
+            dispatch = replace(dispatch, shown_to=[] if node.data == "fake_broadcast" else None)
+        elif node.data == "fake_sender":
+            dispatch = replace(dispatch, shown_from=table.seat(syntax.text(node)))
+            if dispatch.shown_from is None:
+                return names.unknown(table, syntax.text(node))
+    return dispatch
+
+
+def _audience(table: Table, node: Node) -> list[str] | Phrase | None:
+    if node.data == "to_all":
+        return None
+    named = names.seats(table, syntax.text(node), others=True)
+    if isinstance(named, Phrase) or node.data == "to":
+        return named
+    # Observers are left out too: what they get enters the public history, where anybody could read it.
+    return [seat.name for seat in table.game.setup.seats if seat.name not in named] or Phrase(
+        "press.nobody_there"
+    )
+
+
+def _recipients(table: Table, to: list[str] | None) -> list[Member]:
+    if to is None:
+        return table.audience
+    return [
+        member
+        for member in table.audience
+        if set(member.seats) & set(to)
+        or (member.gm and names.MASTER in to)
+        or (member.observer and not member.seats and names.OBSERVERS in to)
+    ]
+
+
+def _is_grey(visit: Visit, dispatch: Dispatch) -> bool:
+    if dispatch.to == [names.MASTER] or visit.member.neutral_gm:
+        return False
+    return visit.game.policy.press.startswith("grey") if dispatch.grey is None else dispatch.grey
+
+
+def _forbidden(visit: Visit, dispatch: Dispatch) -> Phrase | None:
+    policy, member = visit.game.policy, visit.member
+    fake = dispatch.shown_to is not None or dispatch.shown_from is not None
+    if fake and (not policy.fake_press or dispatch.to == [names.MASTER]):
+        return Phrase("press.no_fakes")
+    if dispatch.to == [names.MASTER] or member.neutral_gm or visit.game.ending:
+        return None
+    if policy.press == "none":
+        return Phrase("press.no_press")
+    if dispatch.to is not None and not (policy.private_press and member.seats):
+        return Phrase("press.no_private")
+    if not member.seats and not member.entrant:
+        return Phrase("press.not_from_observers")
+    colour = "grey" if _is_grey(visit, dispatch) else "white"
+    return None if colour in policy.press else Phrase("press.wrong_colour", colour=colour)
+
+
+def _byline(visit: Visit) -> str:
+    member = visit.member
+    if member.seats:
+        return "/".join(member.seats)
+    return names.MASTER if member.gm else "a player" if member.entrant else "an observer"
+
+
+def _cleaned(visit: Visit, text: str, grey: bool) -> str:
+    """Take out secrets, and where the writer is to stay unknown, their address and name."""
+    text = visit.blank(text).strip("\n").rstrip()
+    if grey or (visit.game.hides_names and not visit.member.neutral_gm):
+        full = [
+            name for name in (visit.member.address, visit.sender, *visit.names) if re.search("[ @]", name)
+        ]
+        text = re.sub("(?i)" + "|".join(map(re.escape, full)), "[name withheld]", text)
+        if words := [
+            word for name in visit.names for word in re.findall(r"\w{2,}", name) if not visit.table.seat(word)
+        ]:
+            text = re.sub(
+                rf"(?im)(^|[,.!-] *)(?:{'|'.join(map(re.escape, words))})\W*\Z", r"\1[name withheld]", text
+            )
+    return text
+
+
+def _send(
+    visit: Visit, dispatch: Dispatch, recipients: list[Member], text: str, unmasked: bool = True
+) -> Phrase | None:
+    """Mail the press, or return why not. Without `unmasked`, the writer does not know who gets it."""
+    table, member = visit.table, visit.member
+    if why := _forbidden(visit, dispatch) or (None if text.strip() else Phrase("press.empty")):
+        return _unsent(why, visit)
+    grey = _is_grey(visit, dispatch)
+    text = _cleaned(visit, text, grey or dispatch.shown_from is not None)
+    shown = dispatch.shown_from or (None if grey else _byline(visit))
+    to = dispatch.to if dispatch.shown_to is None else dispatch.shown_to
+    answered = {
+        "member": member.id,
+        "seats": [dispatch.shown_from] if dispatch.shown_from else list(member.seats),
+        "shown": shown,
+        # Whoever wrote in grey stays grey when they answer the answer.
+        "stay_grey": not unmasked,
+    }
+    for recipient in recipients:
+        if recipient is not member or dispatch.to is None:
+            envelope = table.envelope(recipient, Priority.NOTICE, press=answered)
+            phrase = Phrase("press.delivery", sender=shown, to=to or None, ref=envelope.ref)
+            footer = table.say(Phrase("press.footer", sender=shown), recipient)
+            table.office.post(envelope, table.notice(recipient, phrase, text, footer))
+    if dispatch.to is None or names.OBSERVERS in dispatch.to:
+        table.publish(Phrase("press.delivery", sender=shown, to=to or None, ref=None), text)
+    return None
+
+
+@verb("postal", "dateline", needs=OWN | Needs.TURN)
+def postal(visit: Visit, command: Command) -> Reply:
+    dateline = command.args[0] if command.name == "dateline" else ""
+    dispatch = Dispatch() if dateline else _options(visit.table, command.children)
+    if isinstance(dispatch, Phrase):
+        return _unsent(dispatch, visit)
+    dispatch, text = Dispatch(grey=dispatch.grey), "\n".join(command.body)
+    pieces, writer = visit.table.turn.postal_press, str(visit.member.id)
+    if not visit.game.policy.postal_press:
+        return _unsent(Phrase("press.no_postal"), visit)
+    if why := _forbidden(visit, dispatch) or (None if text.strip() else Phrase("press.empty")):
+        return _unsent(why, visit)
+    if (
+        len(text) + sum(len(piece["text"]) for piece in pieces if piece["member"] == writer)
+        > MAX_POSTAL_CHARACTERS
+    ):
+        return _unsent(Phrase("press.too_long", most=MAX_POSTAL_CHARACTERS), visit)
+    grey = _is_grey(visit, dispatch)
+    byline = "" if grey else _byline(visit)
+    dateline = _cleaned(visit, dateline[:60], grey)
+    pieces.append(
+        {"member": writer, "dateline": dateline, "byline": byline, "text": _cleaned(visit, text, grey)}
+    )
+    if not command.closed and holds_orders(visit, text):
+        visit.note(Phrase("press.held_orders"))
+    return Phrase("press.postal", grey=grey)
+
+
+@verb("bad_press", "nested_press")
+def slip(visit: Visit, command: Command) -> Reply:
+    return _unsent(Phrase(f"press.{command.name}"), visit)

@@ -1,0 +1,62 @@
+"""Orders on file for the open phase."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from pbmserver.core.game import Filing
+from pbmserver.core.table import Table
+from pbmserver.ruleset import Reading
+
+
+def on_file(table: Table, seat: str) -> list[str]:
+    filing = table.turn.filed.get(seat)
+    return filing.orders if filing else []
+
+
+def standing(table: Table, seat: str) -> Reading:
+    """Return what is on file, spelt out."""
+    return table.rules.read(table.view(seat), "", on_file(table, seat))
+
+
+def trial(table: Table, seats: Sequence[str], text: str, snapshot: int | None = None) -> dict[str, Reading]:
+    """Read a text for each of one person's seats, with nothing on file, and record nothing."""
+    return {
+        seat: table.rules.read(table.view(seat, snapshot), text, (), partners(seats, seat)) for seat in seats
+    }
+
+
+def partners(seats: Sequence[str], seat: str) -> list[str]:
+    return [other for other in seats if other != seat]
+
+
+def submit(table: Table, seat: str, text: str, arrived: datetime, others: Sequence[str] = ()) -> Reading:
+    """Merge a letter's orders into those on file, in the place that its arrival gives it."""
+    filing = table.turn.filed.get(seat, Filing())
+    dated = list(zip(filing.orders, filing.arrived, strict=True))
+    view = table.view(seat)
+    reading = table.rules.read(view, text, [order for order, at in dated if at <= arrived], others)
+    if later := [order for order, at in dated if at > arrived]:
+        merged = table.rules.read(view, "\n".join(later), reading.orders)
+        reading = replace(reading, orders=merged.orders, spelt=merged.spelt, missing=merged.missing)
+    record(table, seat, reading, arrived)
+    return reading
+
+
+def record(table: Table, seat: str, reading: Reading, arrived: datetime) -> None:
+    filing = table.turn.filed.get(seat, Filing())
+    dates = dict(zip(filing.orders, filing.arrived, strict=True))
+    dates |= {order: max(arrived, dates.get(order, arrived)) for order in reading.taken}
+    table.turn.filed[seat] = Filing(
+        orders=list(reading.orders),
+        arrived=[dates.get(order, arrived) for order in reading.orders],
+        # A rejected line is something that the player will want to mend before an early run.
+        complete=bool(reading.orders) and not reading.missing and not reading.problems,
+    )
+
+
+def reread(table: Table) -> None:
+    """Keep those orders on file that are still legal, after the position has been corrected."""
+    for seat, filing in list(table.turn.filed.items()):
+        reading = table.rules.read(table.view(seat), "\n".join(filing.orders), ())
+        record(table, seat, replace(reading, taken=()), table.now)

@@ -1,0 +1,154 @@
+"""Applies a change in a game's settings, once."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from pbmserver.core import deadlines, forming, standbys, timetable, turns
+from pbmserver.core.game import Game
+from pbmserver.core.office import Office
+from pbmserver.core.table import Table
+from pbmserver.core.wording import Phrase
+from pbmserver.policy import BOT, KEYS, GameConfig, Policy, check_policy
+from pbmserver.settings import SettingError
+
+FIXED_AT_START = ("rules", "player_count", "bots", "anonymous")
+"""Players signed up on these terms, and an anonymous game cannot be made so again."""
+ROSTER_KEYS = ("gm", "deputies", "players", "observers", "standbys")
+
+
+def digest(config: GameConfig) -> str:
+    return hashlib.sha256(
+        json.dumps([config.written, config.setup.options], sort_keys=True).encode()
+    ).hexdigest()[:32]
+
+
+def create(office: Office, name: str, config: GameConfig) -> Table:
+    game = Game(name=name, written=dict(config.written), policy=config.policy, setup=config.setup)
+    table = Table(office, game)
+    table.log("created", settings=config.written)
+    _apply_roster(table, None)
+    return table
+
+
+def apply(office: Office, name: str, config: GameConfig) -> None:
+    table = Table.load(office, name)
+    if table is None:
+        table = create(office, name, config)
+        if (places := forming.places_left(table.game)) > 0:
+            phrase = Phrase("config.forming", game=name, places=places, address=office.server.address)
+            table.tell(table.audience, phrase)
+    elif not table.game.config_digest:
+        # A game that was made by mail is its creator's, and must not pass to another GM by a clash of names.
+        if config.policy.gm != table.game.policy.gm:
+            raise SettingError(
+                (f"games.{name}", "a game of this name was created by mail. Choose another name.")
+            )
+        _update(table, config)
+    else:
+        _update(table, config)
+    table.game.config_digest = digest(config)
+    forming.start_if_full(table)
+    table.save()
+
+
+def _update(table: Table, config: GameConfig) -> None:
+    game = table.game
+    new = dict(config.written)
+    changed = sorted(key for key in {*game.written, *new} if game.written.get(key) != new.get(key))
+    if game.turn is None:
+        game.setup = config.setup
+    elif fixed := [key for key in changed if key in FIXED_AT_START or key not in (*KEYS, *table.rules.kinds)]:
+        table.tell(game.masters, Phrase("config.too_late", keys=fixed))
+        changed = [key for key in changed if key not in fixed]
+        new = {k: v for k, v in new.items() if k not in fixed} | {
+            k: v for k, v in game.written.items() if k in fixed
+        }
+    overrides = {key: value for key, value in game.overrides.items() if key not in changed}
+    try:
+        policy = check_policy(new | overrides, game.setup)
+    except SettingError as error:
+        table.tell(game.masters, Phrase("config.clash", error=str(error)))
+        return
+    game.written, game.overrides = new, overrides
+    adopt(table, policy, {key: new.get(key) for key in changed})
+
+
+def adopt(table: Table, policy: Policy, changes: Mapping[str, Any]) -> None:
+    """Put a checked policy in force, and tell the players what has changed."""
+    game, old, turn = table.game, table.game.policy, table.game.open_turn
+    was_planned = turn and timetable.planned(game, turn.phase, turn.number)
+    game.policy = policy
+    table.log("settings", changes=changes)
+    if not game.ending:
+        _apply_roster(table, old)
+    public = {key: value for key, value in changes.items() if key not in (*ROSTER_KEYS, "first_deadline")}
+    if turn is None:
+        return
+    if public:
+        table.announce(
+            Phrase("config.changed", changes={key: json.dumps(value) for key, value in public.items()})
+        )
+    # New rules count from now: they do not run a phase as of some time in the past.
+    turn.changed = max(turn.changed, table.now)
+    if {"grace", "reminders"} & changes.keys() and turn.stage == "open":
+        timetable.set_deadline(game, turn, turn.deadline, table.now)
+    planned = timetable.planned(game, turn.phase, turn.number)
+    if planned and planned != was_planned and planned != turn.deadline:
+        if planned > table.now:
+            deadlines.move(table, planned, "config")
+        else:
+            table.tell(game.masters, Phrase("config.deadline_past", planned=planned, deadline=turn.deadline))
+    deadlines.count_votes(table)
+
+
+def _apply_roster(table: Table, old: Policy | None) -> None:
+    """Follow the config only where it has changed, so that what happened by mail stays."""
+    game, new = table.game, table.game.policy
+    for role, lists in (("gm", ("gm", "deputies")), ("observer", ("observers",)), ("standby", ("standbys",))):
+        before, after = _addresses(old, lists), _addresses(new, lists)
+        for address in dict.fromkeys([*before, *after]):
+            if (address in before) != (address in after):
+                setattr(game.admit(address), role, address in after)
+                if role == "gm" and game.turn and address in after:
+                    table.announce(Phrase("master.promoted", address=address))
+    before_seats = old.players if old else {}
+    moves: dict[str | None, list[str]] = {}
+    for seat in game.setup.seats:
+        if before_seats.get(seat.name) != new.players.get(seat.name):
+            moves.setdefault(new.players.get(seat.name), []).append(seat.name)
+    for newcomer, seats in moves.items():
+        _reseat(table, seats, newcomer)
+    standbys.call_for_empty_seats(table)
+
+
+def _addresses(policy: Policy | None, keys: tuple[str, ...]) -> list[str]:
+    values = [getattr(policy, key) for key in keys] if policy else []
+    return [address for value in values for address in ([value] if isinstance(value, str) else value)]
+
+
+def _reseat(table: Table, seats: list[str], address: str | None) -> None:
+    game = table.game
+    if game.turn is None:
+        for holder in game.holders(seats):
+            holder.seats = [seat for seat in holder.seats if seat not in seats]
+        if address and address != BOT:
+            member = game.admit(address)
+            member.seats, member.entrant = member.seats + seats, False
+    elif address == BOT:
+        give_to_bot(table, seats)
+    elif address:
+        member = game.admit(address)
+        if seats := [seat for seat in seats if seat not in member.seats]:
+            standbys.hand_over(table, seats, member)
+    # A line that is only deleted unseats nobody: that takes EJECT.
+
+
+def give_to_bot(table: Table, seats: list[str]) -> None:
+    table.announce(Phrase("seats.bot_takes_over", seats=seats))
+    standbys.vacate(table, seats)
+    for seat in seats:
+        standbys.reinstate(table, seat)
+        table.game.seats[seat].status = "bot"
+    turns.move_bots(table)

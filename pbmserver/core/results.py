@@ -1,0 +1,137 @@
+"""The mails that give a position: a game's start, each phase's results, and a seat's briefing."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pbmserver.core import endings, orders
+from pbmserver.core.game import Member, Turn
+from pbmserver.core.office import Priority
+from pbmserver.core.table import Table
+from pbmserver.core.wording import Phrase, when
+from pbmserver.mail.compose import Mail
+from pbmserver.ruleset import Event, Finished, Problem
+from pbmserver.store.games import Entry
+
+
+@dataclass(frozen=True)
+class Played:
+    turn: Turn
+    events: Sequence[Event]
+
+    @classmethod
+    def logged(cls, entry: Entry) -> "Played":
+        events = [Event(**event) for event in entry.data["events"]]
+        return cls(Turn.model_validate(entry.data["turn"]), events)
+
+
+def visible(events: Iterable[Event], seats: Sequence[str]) -> list[Event]:
+    return [event for event in events if event.audience is None or set(event.audience) & set(seats)]
+
+
+def mail(
+    table: Table, members: Iterable[Member], played: Played, problems: Mapping[str, Sequence[Problem]]
+) -> None:
+    """Send the results of the phase just played, with the position and the deadline as they now stand."""
+    game = table.game
+    sentence = endings.sentence(table)
+    finale = endings.finale(table) if game.ending else ""
+    reports: dict[tuple[int, ...], str] = {}
+    for member in members:
+        events = visible(played.events, member.seats)
+        audience = tuple(map(id, events))
+        if audience not in reports:
+            reports[audience] = _report(table, played.turn, events, ending=sentence, **outlook(table))
+        text = table.render(
+            "results.txt",
+            report=reports[audience],
+            postal_press=played.turn.postal_press,
+            finale=finale,
+            **_yours(table, member, problems),
+        )
+        _post(table, member, Mail(table.subject(f"{played.turn.phase.label} Results"), text))
+
+
+def _report(table: Table, turn: Turn, events: Sequence[Event], **after: Any) -> str:
+    played = {"turn": turn.number, "played": turn.phase, "played_deadline": table.local(turn.deadline)}
+    return table.report("results", events=events, **played, **after)
+
+
+def past(table: Table, entry: Entry, following: Turn | None) -> str:
+    """Return an earlier phase's results as an observer saw them."""
+    played = Played.logged(entry)
+    after = outlook(table)
+    if following:
+        view = table.view(None, entry.data["after"])
+        after = {"view": view, "next": following.phase, "deadline": table.local(following.deadline)}
+    ending = None if following else endings.sentence(table)
+    report = _report(table, played.turn, visible(played.events, ()), ending=ending, **after)
+    return table.render("past.txt", report=report, postal_press=played.turn.postal_press)
+
+
+def outlook(table: Table) -> dict[str, Any]:
+    turn = table.game.open_turn
+    return {
+        "view": table.view(None),
+        "next": turn and turn.phase,
+        "deadline": turn and table.local(turn.deadline),
+    }
+
+
+def listing(table: Table) -> str:
+    finished = isinstance(table.rules.phase(table.state()), Finished)
+    return table.report("position", turn=table.turn.number + finished, **outlook(table))
+
+
+def announce_start(table: Table, members: Iterable[Member]) -> None:
+    game = table.game
+    for member in members:
+        opening = table.report("start", seats=member.seats, **outlook(table))
+        text = table.render(
+            "start.txt",
+            report=opening,
+            policy=game.policy,
+            roster=endings.roster(table),
+            address=table.office.server.address,
+            **_yours(table, member, {}),
+        )
+        topic = table.say(Phrase("seats.started", seats=member.seats, phase=table.turn.phase), member)
+        _post(table, member, Mail(table.subject(topic), text))
+
+
+def brief(table: Table, members: Iterable[Member], phrase: Phrase, *parts: str) -> None:
+    """Send a notice with the whole position, and with each reader's own units and orders."""
+    position = listing(table)
+    for member in members:
+        yours = table.render("yours.txt", **_yours(table, member, {}))
+        _post(table, member, table.notice(member, phrase, *parts, position, yours.rstrip()))
+
+
+def _yours(table: Table, member: Member, problems: Mapping[str, Sequence[Problem]]) -> dict[str, Any]:
+    turn = table.game.open_turn
+    seats = [
+        {
+            "name": seat,
+            "units": table.report("turn", view=table.view(seat)),
+            "on_file": orders.standing(table, seat).spelt if orders.on_file(table, seat) else (),
+            "problems": problems.get(seat, ()),
+        }
+        for seat in (member.seats if turn else ())
+        if seat not in table.game.out or seat in table.turn.phase.waiting
+    ]
+    return {
+        "seats": seats,
+        "gm": member.gm,
+        "turn": turn,
+        "paused": table.game.pause is not None,
+        "due": turn and when(turn.deadline, table.zones(member)),
+        "to_order": turn is not None and any(seat in turn.phase.waiting for seat in member.seats),
+    }
+
+
+def _post(table: Table, member: Member, mail: Mail) -> None:
+    game = table.game
+    if (turn := game.open_turn) and not game.pause:
+        title = table.say(Phrase("deadlines.appointment", game=game.name, phase=turn.phase), member)
+        mail = replace(mail, appointment=(f"{game.name}-{turn.phase.code}", title, turn.deadline.isoformat()))
+    table.office.post(table.envelope(member, Priority.RESULTS), mail)

@@ -1,0 +1,238 @@
+"""Decides whether a letter at its game's table is obeyed, passed on as press, or held."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Literal
+
+from pbmserver.core import commands, held, keys, orders, receipts, routing, script, staleness
+from pbmserver.core.commands import press
+from pbmserver.core.held import Held
+from pbmserver.core.identity import Identity
+from pbmserver.core.script import Command, Script
+from pbmserver.core.visit import Answer, Needs, Visit
+from pbmserver.core.wording import Phrase
+from pbmserver.mail.extract import Letter
+
+MAX_PASSWORDS = 8
+MAX_UNREAD = 5000
+Kind = Literal["unproven", "stale", "press", "signup"]
+
+
+def hash_passwords(written: Script) -> list[str | None]:
+    words = [routing.new_password(command) for command in written.commands]
+    hashes = {word: keys.hashed(word) for word in list(dict.fromkeys(filter(None, words)))[-MAX_PASSWORDS:]}
+    return [hashes.get(word) for word in words]
+
+
+class Sitting:
+    def __init__(
+        self, visit: Visit, letter: Letter, written: Script, who: Identity, thread: Mapping[str, Any]
+    ) -> None:
+        self._visit = visit
+        self._letter = letter
+        self._script = written
+        self._who = who
+        self._thread = thread
+        self._queries: list[str | None] = []
+
+    def conduct(self, confirming: Held | None, *, coded: bool) -> tuple[str, str | None]:
+        """Return the letter's status, and the reference of the mail that answers it."""
+        visit, who = self._visit, self._who
+        was_member = visit.member.belongs
+        for note in who.notes:
+            visit.note(note)
+        visit.answers += [
+            Answer("", None, note) for note in (self._letter.refusal, *self._letter.notes) if note
+        ]
+        word = None if self._answered_press() else self._script.first("confirm", "send")
+        if who.refusal:
+            visit.note(who.refusal)
+        elif not self._letter.refusal:
+            if word:
+                self._confirm(word, confirming, coded)
+            self._decide()
+        if self._queries and not word:
+            return "held", self._queries[-1]
+        status = (
+            "refused" if who.refusal or self._letter.refusal else "obeyed" if visit.proven else "answered"
+        )
+        return status, receipts.send(visit, self._letter, was_member=was_member)
+
+    def _answered_press(self) -> dict[str, Any] | None:
+        """Return the press that the letter replies to, unless the letter is plainly meant for the judge."""
+        answered: dict[str, Any] | None = self._thread.get("press")
+        if (
+            answered is None
+            or self._thread["game"] != self._visit.game.name
+            or not self._visit.member.belongs
+        ):
+            return None
+        for_judge = any(
+            c.name in ("signon", "bad_press", "nested_press", *script.PRESS)
+            or (
+                c.name not in ("orders", "unreadable", "stray_if")
+                and (c.line.split()[0].isupper() or c.line[:4].lower() == "set ")
+            )
+            for c in self._script.commands
+        )
+        return None if for_judge or not self._letter.text.strip() else answered
+
+    def _decide(self) -> None:
+        visit, written, answered = self._visit, self._script, self._answered_press()
+        written.commands = _ranked_for_now(visit, written.commands)
+        if visit.proven:
+            if answered:
+                self._reply_to_press(visit, answered, self._letter.text)
+            elif why := staleness.why_stale(
+                visit, written, self._letter.subject, self._who.key_serial, self._thread
+            ):
+                self._hold("stale", why)
+            else:
+                self._obey(visit, written, hash_passwords(written))
+        elif not visit.member.belongs:
+            if written.first("join", "observe", "standby"):
+                self._hold("signup")
+            else:
+                self._obey(visit, written, [])
+        elif answered or _has_orders(visit, written) or commands.any_needs(written.commands, Needs.PROOF):
+            self._hold("unproven", self._who.doubt)
+        else:
+            self._obey(visit, written, [])
+
+    def _obey(self, visit: Visit, written: Script, passwords: list[str | None]) -> None:
+        for command, password in zip(written.commands, passwords, strict=False):
+            command.password = password
+        before = len(visit.answers)
+        commands.obey(visit, written.commands)
+        if written is self._script:
+            self._point_out(
+                did_something=len(visit.answers) > before or written.first("confirm", "send") is not None
+            )
+
+    def _point_out(self, *, did_something: bool) -> None:
+        """Say where orders stood that did not count, and that a letter held nothing for us."""
+        visit, letter = self._visit, self._letter
+        gave_orders = any(reading.taken or reading.problems for reading in visit.readings.values())
+        quoted = "" if gave_orders or did_something else letter.quoted
+        for place, text in (
+            ("signoff", self._script.unread),
+            ("signature", letter.signature),
+            ("quoted", quoted),
+        ):
+            if text.strip() and press.holds_orders(visit, text[:MAX_UNREAD]):
+                visit.note(Phrase("letters.orders_unread", place=place))
+                return
+        if (
+            not visit.member.belongs
+            and (self._script.orders.strip() or not did_something)
+            and self._who.member is None
+        ):
+            visit.note(Phrase("letters.not_in_game", game=visit.game.name, address=visit.sender))
+        elif not gave_orders and not did_something:
+            visit.note(
+                Phrase("letters.nothing_found", seats=visit.member.seats if visit.game.open_turn else [])
+            )
+
+    def _reply_to_press(self, visit: Visit, answered: dict[str, Any], text: str) -> None:
+        seats = visit.member.seats if visit.game.open_turn else []
+        readings = orders.trial(visit.table, seats, text).values()
+        if any(reading.taken or reading.problems for reading in readings) and not any(
+            r.chat for r in readings
+        ):
+            kept = self._held("press", "", text, [], answered).model_copy(update={"arrived": visit.arrived})
+            self._query(kept, Script([Command("orders", "", body=[text])]))
+        else:
+            visit.note(press.reply(visit, answered, text))
+
+    def _hold(self, kind: Kind, why: str = "") -> None:
+        written, answered = self._script, self._answered_press()
+        kept = self._held(kind, why, self._letter.text, hash_passwords(written), answered)
+        if kind == "signup" or not (
+            _has_orders(self._visit, written) or commands.any_needs(written.commands, Needs.TURN)
+        ):
+            kept.serial = None
+        self._query(kept, Script([]) if answered else written)
+
+    def _held(
+        self, kind: Kind, why: str, text: str, passwords: list[str | None], answered: dict[str, Any] | None
+    ) -> Held:
+        visit = self._visit
+        return Held(
+            kind=kind,
+            why=why,
+            game=visit.game.name,
+            address=visit.member.address,
+            member=visit.member.id or None,
+            serial=visit.game.serial,
+            arrived=visit.arrived,
+            sender=visit.sender,
+            names=visit.names,
+            text=visit.blank(text),
+            passwords=passwords,
+            press=answered,
+        )
+
+    def _query(self, kept: Held, written: Script) -> None:
+        self._queries.append(held.query(self._visit, kept, written, receipts.thread(self._letter)))
+
+    def _confirm(self, word: Command, kept: Held | None, coded: bool) -> None:
+        visit, table = self._visit, self._visit.table
+        if kept is None:
+            waiting = held.waiting(table, visit.member)
+            # Without a code there must be no doubt which letter is meant: a forger may have slipped one in.
+            meant = [one for one in waiting if one.code == self._thread.get("held", one.code)]
+            uncoded = visit.proven and not coded and len(word.args[0]) != keys.CODE_LENGTH
+            if not uncoded or len(meant) != 1 or (word.name == "send" and meant[0].kind != "press"):
+                others = [(one.code, held.excerpt(one.text, 60)) for one in waiting]
+                visit.answers.append(Answer(word.line, Phrase("held.which", others=others, word=word.name)))
+                return
+            kept = meant[0]
+        visit.office.store.inbox.release(kept.code)
+        if kept.kind == "address":
+            member = held.change_address(table, kept)
+            visit.member = member or visit.member
+            visit.note(Phrase("letters.moved_here" if member else "held.clash"))
+        elif kept.serial not in (None, visit.game.serial) or kept.member not in (None, visit.member.id):
+            visit.note(Phrase("held.lapsed", arrived=kept.arrived))
+        else:
+            self._release(kept, send=word.name == "send")
+
+    def _release(self, kept: Held, *, send: bool) -> None:
+        visit = self._visit
+        visit.note(Phrase("held.confirmed", arrived=kept.arrived))
+        # It shares this visit's answers and readings, so that one receipt covers both letters.
+        earlier = replace(visit, arrived=kept.arrived, sender=kept.sender, names=kept.names)
+        if kept.press and kept.kind != "press":
+            self._reply_to_press(earlier, kept.press, kept.text)
+        elif kept.press and send:
+            visit.note(press.reply(earlier, kept.press, kept.text))
+        else:
+            store = visit.office.store
+            written = script.read(kept.text, store.games.exists)
+            signon = routing.sign_on(written, store, kept.address)
+            seat = visit.game.called_for(visit.member)
+            if seat and isinstance(signon, routing.SignOn) and seat == visit.table.seat(signon.role):
+                routing.as_takeover(written)
+            written.commands = _ranked_for_now(visit, written.commands)
+            self._obey(earlier, written, kept.passwords)
+
+
+def _has_orders(visit: Visit, written: Script) -> bool:
+    seats = visit.member.seats if visit.game.open_turn else []
+    return any(r.taken or r.problems for r in orders.trial(visit.table, seats, written.orders).values())
+
+
+def _ranked_for_now(visit: Visit, written: list[Command]) -> list[Command]:
+    """A list headed "Builds:" is just orders once winter has come."""
+    table, turn = visit.table, visit.game.open_turn
+
+    def is_now(command: Command) -> bool:
+        target = table.rules.find_phase(table.view(None), command.name) if turn else None
+        return turn is not None and target is not None and target.rank == turn.phase.rank
+
+    return [
+        Command("orders", "", body=[f"{c.name.title()}:", *c.body])
+        if c.name in script.RANKED and is_now(c)
+        else c
+        for c in written
+    ]

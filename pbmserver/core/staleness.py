@@ -1,0 +1,62 @@
+"""Whether a letter seems written for a phase that has already run."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pbmserver.core import orders
+from pbmserver.core.script import Script
+from pbmserver.core.visit import Visit
+from pbmserver.ruleset import Reading
+
+# Obeyed a phase late, these would do something that their writer never meant.
+_TIMELY = ("become", "process", "rollback", "correct", "draw", "concede", "extend", "deadline", "retreats")
+
+
+def why_stale(
+    visit: Visit, script: Script, subject: str, key_serial: int | None, thread: Mapping[str, Any]
+) -> str | None:
+    table, game = visit.table, visit.game
+    turn = game.open_turn
+    if turn is None or game.serial == 1:
+        return None
+    readings = orders.trial(table, visit.member.seats, script.orders) if script.orders.strip() else {}
+    has_orders = any(reading.taken or reading.problems for reading in readings.values())
+    if visit.arrived < turn.opened and (has_orders or script.first(*_TIMELY)):
+        return "crossed"
+    if not has_orders:
+        return None
+    heading = next((reading.written_for for reading in readings.values() if reading.written_for), None)
+    if heading and heading.rank < turn.phase.rank:
+        return "heading"
+    if key_serial not in (None, game.serial):
+        return "old_key"
+    answers = thread.get("serial") if thread.get("game") == game.name else None
+    if heading or answers == game.serial:
+        return None
+    if answers is not None and key_serial is None:
+        return "old_mail"
+    last = table.last_played()
+    if named := table.rules.find_phase(table.view(None), subject):
+        # The natural way to order is to answer the last results.
+        results = last and re.search(r"(?i)\bresults\b", subject)
+        return (
+            "subject"
+            if named.rank < (last.data["turn"]["phase"]["rank"] if results and last else turn.phase.rank)
+            else None
+        )
+    if key_serial is None and last and _fits_better(visit, script, readings, last.data["before"]):
+        return "fits"
+    return None
+
+
+def _fits_better(visit: Visit, script: Script, readings: Mapping[str, Reading], snapshot: int) -> bool:
+    """Say whether orders that partly fail now were all good in the last phase."""
+    taken = sum(len(reading.taken) for reading in readings.values())
+    if not taken or not any(reading.problems for reading in readings.values()):
+        return False
+    before = orders.trial(visit.table, visit.member.seats, script.orders, snapshot).values()
+    return (
+        not any(reading.problems for reading in before)
+        and sum(len(reading.taken) for reading in before) > taken
+    )

@@ -1,0 +1,97 @@
+"""What a game's clock brings next, worked out from its record alone."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Literal
+
+from pbmserver import times
+from pbmserver.core.game import Game, Turn
+from pbmserver.ruleset import Phase
+from pbmserver.schedule import Calendar, Pace
+
+Step = Literal["remind", "deadline", "grace_over", "call_over", "run"]
+
+
+def next_step(game: Game, *, reminders: bool = True) -> tuple[datetime, Step] | None:
+    turn = game.open_turn
+    if turn is None:
+        return None
+    if turn.forced:
+        return turn.changed, "run"
+    if game.pause:
+        return None
+    steps: list[tuple[datetime, Step]] = []
+    if turn.stage == "open":
+        if turn.prepared and not turn.waits:
+            steps.append((turn.changed, "run"))
+        elif game.policy.early and not turn.waits and not owing(game, turn) and not awaited(game, turn):
+            steps.append((turn.changed + times.length(game.policy.cooling_off), "run"))
+        steps.append((turn.deadline, "deadline"))
+    elif not awaited(game, turn):
+        steps.append((max(turn.changed, turn.deadline), "run"))
+    elif turn.stage == "grace":
+        steps.append((turn.grace_end, "grace_over"))
+    steps += [(seat.call.until, "call_over") for seat in game.seats.values() if seat.call]
+    steps = [(max(at, turn.not_before or at), step) for at, step in steps]
+    steps += [(at, "remind") for at in turn.reminders[:1] if reminders]
+    return min(steps, key=lambda step: step[0], default=None)
+
+
+def silent(turn: Turn) -> list[str]:
+    """Return the seats that have something to order and no order on file."""
+    return [seat for seat in turn.phase.waiting if seat not in turn.filed or not turn.filed[seat].orders]
+
+
+def owing(game: Game, turn: Turn) -> list[str]:
+    """Return the seats in play whose orders are missing or incomplete."""
+    playing = [seat for seat in game.voters if seat in turn.phase.waiting]
+    return [seat for seat in playing if seat not in turn.filed or not turn.filed[seat].complete]
+
+
+def awaited(game: Game, turn: Turn) -> list[str]:
+    """Return the silent seats that keep the phase from running."""
+    policy = game.policy
+    always = policy.missed == "wait" or (turn.number == 1 and not policy.silent_start)
+
+    def blocks(name: str) -> bool:
+        seat = game.seats[name]
+        if seat.status == "bot" or name in game.out:
+            return False
+        in_grace = seat.status == "playing" and turn.stage != "stalled"
+        return always or in_grace or (seat.call is not None and policy.missed == "standby")
+
+    return [seat for seat in silent(turn) if blocks(seat)]
+
+
+def pace(game: Game, phase: Phase) -> Pace:
+    return times.pace(game.policy.paces[phase.kind])
+
+
+def calendar(game: Game, phase: Phase) -> Calendar:
+    """Return the game's calendar, with the absences of those who have something to order in this phase."""
+    absences = tuple(away for member in game.holders(list(phase.waiting)) for away in member.absences)
+    return replace(game.policy.calendar(game.clock), absences=absences)
+
+
+def planned(game: Game, phase: Phase, number: int) -> datetime | None:
+    """Return the deadline that the config names for this very phase."""
+    named = {key.upper(): moment for key, moment in game.policy.deadlines.items()}
+    moment = named.get(phase.code.upper()) or named.get(phase.label.upper())
+    moment = moment or (game.policy.first_deadline if number == 1 else None)
+    return moment and game.policy.instant(moment)
+
+
+def full_time(game: Game, phase: Phase, now: datetime) -> datetime:
+    return calendar(game, phase).in_full(now.replace(microsecond=0), pace(game, phase))
+
+
+def set_deadline(game: Game, turn: Turn, deadline: datetime, now: datetime) -> None:
+    turn.deadline = deadline
+    turn.grace_end = deadline + times.length(game.policy.grace)
+    turn.stage = "open"
+    turn.late = []
+    # A reminder on the heels of the mail that gave the deadline is only noise.
+    notices = [times.length(text) for text in game.policy.reminders]
+    turn.reminders = sorted(
+        {deadline - notice for notice in notices if notice and deadline - now > notice * 1.5}
+    )

@@ -1,0 +1,117 @@
+"""One letter, while it is being obeyed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from enum import Flag, auto
+
+from pbmserver.core import orders, standbys
+from pbmserver.core.game import Game, Member
+from pbmserver.core.office import Office
+from pbmserver.core.script import Command
+from pbmserver.core.table import Table
+from pbmserver.core.wording import Phrase
+from pbmserver.ruleset import Problem, Reading
+
+
+@dataclass(frozen=True)
+class Answer:
+    line: str
+    """The command, as the writer typed it."""
+    phrase: Phrase | None
+    enclosure: str = ""
+    """Text that follows the phrase as it is."""
+
+
+@dataclass
+class Visit:
+    table: Table
+    member: Member
+    """The writer, who for a newcomer belongs to the game in no way yet."""
+    sender: str
+    arrived: datetime
+    """When the letter came. For a held letter this is earlier than `at`."""
+    at: datetime
+    """When it took effect."""
+    blank: Callable[[str], str] = str
+    """Masks the letter's secrets in text that is passed on."""
+    names: tuple[str, ...] = ()
+    """What the writer's mail program calls them."""
+    proven: bool = True
+    by_gm: bool = False
+    """The GM is writing for this member."""
+    answers: list[Answer] = field(default_factory=list)
+    readings: dict[str, Reading] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def game(self) -> Game:
+        return self.table.game
+
+    @property
+    def office(self) -> Office:
+        return self.table.office
+
+    def note(self, phrase: Phrase) -> None:
+        self.answers.append(Answer("", phrase))
+
+    def submit(self, seat: str, text: str) -> None:
+        reading = orders.submit(
+            self.table, seat, text, self.arrived, orders.partners(self.member.seats, seat)
+        )
+        if earlier := self.readings.get(seat):
+            reading = replace(
+                reading, taken=earlier.taken + reading.taken, problems=earlier.problems + reading.problems
+            )
+        self.readings[seat] = reading
+        if reading.taken:
+            self.touch()
+            if self.arrived <= self.table.turn.deadline and seat in self.table.turn.late:
+                self.table.turn.late.remove(seat)
+            if self.game.holder(seat):
+                standbys.reinstate(self.table, seat)
+
+    def touch(self) -> None:
+        """Record that something happened which may let the phase run."""
+        turn = self.table.turn
+        turn.changed = max(turn.changed, self.at)
+
+
+class Needs(Flag):
+    NOTHING = 0
+    PROOF = auto()
+    MEMBER = auto()
+    SEAT = auto()
+    GM = auto()
+    NEUTRAL = auto()
+    """It would show another's orders, press or name, so a GM who plays may not use it."""
+    STARTED = auto()
+    TURN = auto()
+
+
+Reply = Phrase | tuple[Phrase | None, str] | None
+Handler = Callable[[Visit, Command], Reply]
+
+
+@dataclass(frozen=True)
+class Verb:
+    handler: Handler
+    needs: Needs
+
+
+VERBS: dict[str, Verb] = {}
+
+
+def verb(*names: str, needs: Needs = Needs.NOTHING) -> Callable[[Handler], Handler]:
+    """Register the handler for some rules of grammar/commands.lark."""
+
+    def register(handler: Handler) -> Handler:
+        VERBS.update(dict.fromkeys(names, Verb(handler, needs)))
+        return handler
+
+    return register
+
+
+OWN = Needs.PROOF | Needs.MEMBER
+PLAYER = Needs.PROOF | Needs.SEAT | Needs.TURN
+MASTER = Needs.PROOF | Needs.GM

@@ -1,0 +1,133 @@
+"""Turns templates into text. A GM's folder overrides ours, file by file."""
+
+import logging
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateSyntaxError, select_autoescape
+from jinja2.sandbox import SandboxedEnvironment
+
+from pbmserver.resources import TEMPLATES
+
+log = logging.getLogger(__name__)
+WIDTH = 72
+
+
+class Phrase:
+    """Something to say: the macro `name` in templates/phrases/`file`.txt, written "file.name"."""
+
+    def __init__(self, key: str, /, **values: Any) -> None:
+        self.key = key
+        self.values = values
+
+
+class Refusal(Phrase):
+    """Says why something was not done."""
+
+
+class Wording:
+    def __init__(self, overrides: Path | None) -> None:
+        self._ours = _environment([TEMPLATES])
+        self._theirs = _environment([overrides, TEMPLATES]) if overrides else None
+
+    def render(self, name: str, /, **values: Any) -> str:
+        return self._use(name, lambda env: env.get_template(name).render(values))
+
+    def say(self, phrase: Phrase, zones: Sequence[ZoneInfo]) -> str:
+        """Word a phrase, with its times in these zones and its paragraphs wrapped."""
+        file, _, macro = phrase.key.partition(".")
+        name = f"phrases/{file}.txt"
+        values = {key: _worded(value, zones) for key, value in phrase.values.items()}
+        return _wrap(self._use(name, lambda env: getattr(env.get_template(name).module, macro)(**values)))
+
+    def _use(self, name: str, render: Callable[[Environment], str]) -> str:
+        if self._theirs:
+            try:
+                return render(self._theirs)
+            except Exception as error:
+                # A slip in a GM's template must not hold up anybody's results.
+                log.error("The template %s failed, so the built-in one was used: %s", name, error)
+        return render(self._ours)
+
+
+def template_faults(folder: Path | None) -> list[str]:
+    """Say what is wrong with the templates in a GM's folder."""
+    if folder is None:
+        return []
+    faults, env = [], _environment([folder])
+    for name in env.list_templates(extensions=["txt", "html"]):
+        try:
+            env.get_template(name)
+        except TemplateSyntaxError as error:
+            faults.append(f"{folder / name}, line {error.lineno}: {error.message}")
+        except UnicodeDecodeError:
+            faults.append(f"{folder / name} is not UTF-8. Save it as that.")
+    return faults
+
+
+def _environment(folders: list[Path]) -> Environment:
+    env = SandboxedEnvironment(
+        loader=FileSystemLoader(folders, encoding="utf-8-sig"),
+        autoescape=select_autoescape(),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=len(folders) > 1,
+    )
+    filters: Mapping[str, Callable[..., str]] = {"judge_time": judge_time, "series": series}
+    env.filters.update(filters)
+    return env
+
+
+def judge_time(moment: datetime) -> str:
+    return moment.strftime("%a %b %d %Y %H:%M:%S %z")
+
+
+def series(items: Iterable[object], last: str = "and") -> str:
+    words = [str(item) for item in items]
+    return f" {last} ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+
+
+def when(moment: datetime, zones: Sequence[ZoneInfo]) -> str:
+    """Word a time in the game's zone, and then in the reader's own."""
+
+    def in_zone(zone: ZoneInfo) -> str:
+        local = moment.astimezone(zone)
+        clock = local.strftime("%H:%M:%S" if local.second else "%H:%M")
+        return f"{local:%a} {local.day} {local:%b %Y}, {clock} {zone.key}"
+
+    return in_zone(zones[0]) + "".join(
+        f" ({in_zone(zone)})" for zone in zones[1:] if zone.key != zones[0].key
+    )
+
+
+def how_long(length: timedelta) -> str:
+    seconds = int(length.total_seconds())
+    units = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+    unit, size = next((unit, size) for unit, size in units if seconds % size == 0)
+    return f"{seconds // size} {unit}{'' if seconds == size else 's'}"
+
+
+def _worded(value: object, zones: Sequence[ZoneInfo]) -> object:
+    if isinstance(value, datetime):
+        return when(value, zones)
+    return how_long(value) if isinstance(value, timedelta) else value
+
+
+@lru_cache(maxsize=512)
+def _wrap(text: str) -> str:
+    """Fill each paragraph. Indented lines stay as they are."""
+
+    def fill(match: re.Match[str]) -> str:
+        return textwrap.fill(
+            " ".join(match[0].split()), WIDTH, break_long_words=False, break_on_hyphens=False
+        )
+
+    return re.sub(r"(?m)^\S.*(?:\n\S.*)*", fill, text).strip("\n")

@@ -1,0 +1,41 @@
+"""Mail addresses, ours and other people's. All are compared in lower case."""
+
+import re
+from dataclasses import dataclass
+
+_ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(?:\.[\w-]+)*")
+
+
+def is_address(text: str) -> bool:
+    return len(text) <= 254 and _ADDRESS.fullmatch(text) is not None
+
+
+def checked_address(text: str) -> str:
+    """Return the address in `text`, which may have a name before it, or raise ValueError."""
+    named = re.fullmatch(r"[^<>@\r\n]*<(?:mailto:)?([^<>]*)>", text.strip())
+    address = (named[1] if named else text).strip().lower()
+    if not is_address(address):
+        raise ValueError(f'"{text}" is not one mail address. Write it like "ann@example.org".')
+    return address
+
+
+@dataclass(frozen=True)
+class Judge:
+    """The server's own address, and those made from it: `judge+game@` and `judge+game.key@`."""
+
+    address: str
+
+    @property
+    def domain(self) -> str:
+        return self.address.partition("@")[2]
+
+    def tagged(self, game: str, key: str = "") -> str:
+        return self.address.replace("@", f"+{game}.{key}@" if key else f"+{game}@")
+
+    def owns(self, address: str) -> bool:
+        return re.sub(r"\+[^@]*@", "@", address.lower(), count=1) == self.address
+
+    def tag(self, address: str) -> tuple[str, str]:
+        """Return the game and the key in one of our addresses; either may be empty."""
+        game, _, key = address.lower().partition("@")[0].partition("+")[2].partition(".")
+        return game, key

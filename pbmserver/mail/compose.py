@@ -1,0 +1,111 @@
+"""From a queued mail to the bytes that are sent."""
+
+import base64
+import binascii
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from email.header import Header
+from email.utils import format_datetime, formataddr
+from functools import lru_cache
+
+MAX_SUBJECT = 300
+MAX_REFERENCES = 10
+_MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")
+
+
+@dataclass(frozen=True)
+class Mail:
+    subject: str
+    text: str
+    answer: bool = False
+    thread: Sequence[str] = ()
+    """The Message-IDs that it follows, ending with that of the letter it answers."""
+    appointment: Sequence[str] = ()
+    """A deadline for the reader's calendar: a lasting name for it, its title, and its time in ISO 8601."""
+
+
+@dataclass(frozen=True)
+class Addressing:
+    name: str
+    sender: str
+    recipient: str
+    reply_to: str
+    ref: str
+    date: datetime
+
+
+def compose(mail: Mail, to: Addressing) -> bytes:
+    """Return the message with CRLF line ends.
+
+    The email package's generator would take longer than the rest of a receipt, and it mangles long
+    Message-IDs, so only its encoders are used.
+    """
+    domain = to.sender.partition("@")[2]
+    headers = {
+        "From": formataddr((to.name, to.sender)),
+        "To": to.recipient,
+        "Reply-To": to.reply_to,
+        "Subject": _unstructured(mail.subject),
+        "Date": format_datetime(to.date),
+        "Message-ID": f"<{to.ref}@{domain}>",
+        "Auto-Submitted": "auto-replied" if mail.answer else "auto-generated",
+        "X-Auto-Response-Suppress": "OOF, AutoReply",
+        "MIME-Version": "1.0",
+    }
+    if thread := [name for name in mail.thread if _MESSAGE_ID.fullmatch(name)]:
+        headers["In-Reply-To"] = thread[-1]
+        headers["References"] = "\r\n ".join(thread[:1] + thread[1:][-MAX_REFERENCES:])
+    body = _text("plain", mail.text)
+    if mail.appointment:
+        calendar = _file(
+            "text/calendar; charset=utf-8", "deadline.ics", _calendar(*mail.appointment, to.date, domain)
+        )
+        body = _multipart("mixed", to.ref, [body, calendar])
+    return "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value).encode() + body
+
+
+def _unstructured(text: str) -> str:
+    text = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text).split())[:MAX_SUBJECT]
+    if text.isascii() and "=?" not in text:
+        return text
+    return Header(text, "utf-8", header_name="Subject").encode(linesep="\r\n")
+
+
+def _text(kind: str, text: str) -> bytes:
+    raw = re.sub(r"\r\n?", "\n", text.replace("\0", "")).encode(errors="replace")
+    # Mapping programs read the message as it is, so it is left unencoded wherever it can be.
+    plain = raw.isascii() and max(map(len, raw.split(b"\n"))) <= 998
+    head = f"Content-Type: text/{kind}; charset=utf-8\nContent-Transfer-Encoding: "
+    head += "7bit\n\n" if plain else "quoted-printable\n\n"
+    return (head.encode() + (raw if plain else binascii.b2a_qp(raw))).replace(b"\n", b"\r\n")
+
+
+def _file(content_type: str, name: str, content: bytes) -> bytes:
+    head = f'Content-Type: {content_type}\nContent-Disposition: attachment; filename="{name}"\n'
+    head += "Content-Transfer-Encoding: base64\n\n"
+    return (head.encode() + base64.encodebytes(content)).replace(b"\n", b"\r\n")
+
+
+def _multipart(kind: str, ref: str, parts: Sequence[bytes]) -> bytes:
+    # No player can know the reference before the mail exists, so their text cannot hold the boundary.
+    boundary = f"=_{kind}_{ref}".encode()
+    head = b'Content-Type: multipart/%s; boundary="%s"\r\n\r\n' % (kind.encode(), boundary)
+    return head + b"".join(b"--%s\r\n%s\r\n" % (boundary, part) for part in parts) + b"--%s--\r\n" % boundary
+
+
+@lru_cache(maxsize=64)
+def _calendar(name: str, title: str, start: str, stamp: datetime, domain: str) -> bytes:
+    from icalendar import Calendar, Event  # A tenth of a second that most ticks can do without.
+
+    event = Event()
+    event.add("uid", f"{name}@{domain}")
+    event.add("summary", title)
+    event.add("dtstamp", stamp)
+    event.add("dtstart", datetime.fromisoformat(start))
+    calendar = Calendar()
+    calendar.add("prodid", "-//pbmserver//deadline//EN")
+    calendar.add("version", "2.0")
+    calendar.add_component(event)
+    return bytes(calendar.to_ical())

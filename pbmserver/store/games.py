@@ -1,0 +1,92 @@
+"""Games: each one's present record, its snapshots and its log."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from pbmserver.store.connection import Connection, dumps, instant
+
+
+@dataclass(frozen=True)
+class Entry:
+    at: datetime
+    kind: str
+    serial: int
+    data: dict[str, Any]
+
+
+class Games:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def record(self, name: str) -> str | None:
+        data: str | None = self._db.value("SELECT data FROM games WHERE name = ?", name)
+        return data
+
+    def exists(self, name: str) -> bool:
+        return self._db.value("SELECT 1 FROM games WHERE name = ?", name) is not None
+
+    def save(self, name: str, status: str, due: datetime | None, config_digest: str, data: str) -> None:
+        self._db.run(
+            "INSERT INTO games VALUES (?, ?, ?, ?, ?) ON CONFLICT (name) DO UPDATE SET"
+            " status = excluded.status, due = excluded.due,"
+            " config_digest = excluded.config_digest, data = excluded.data",
+            *(name, status, due, config_digest, data),
+        )
+
+    def stop_clock(self, name: str) -> None:
+        self._db.run("UPDATE games SET due = NULL WHERE name = ?", name)
+
+    def names(self, status: str, limit: int = -1) -> list[str]:
+        return self._db.column("SELECT name FROM games WHERE status = ? ORDER BY name LIMIT ?", status, limit)
+
+    def config_digests(self) -> dict[str, str]:
+        return dict(self._db.rows("SELECT name, config_digest FROM games"))
+
+    def due_by(self, moment: datetime, limit: int = -1, *, unless_unread: bool = False) -> list[str]:
+        """Return the games in which something falls due; with `unless_unread`, not those behind a letter."""
+        sql = "SELECT name FROM games WHERE due <= ?"
+        if unless_unread:
+            sql += (
+                " AND NOT EXISTS (SELECT 1 FROM inbox WHERE status = 'new' AND arrived <= games.due"
+                " AND coalesce(inbox.game, games.name) = games.name)"
+            )
+        return self._db.column(sql + " ORDER BY due LIMIT ?", moment, limit)
+
+    def set_members(self, game: str, members: Mapping[str, bool]) -> None:
+        """Index a game by its members' addresses. True marks those who play in it or run it."""
+        self._db.run("DELETE FROM members WHERE game = ?", game)
+        for address, active in members.items():
+            self._db.run("INSERT INTO members VALUES (?, ?, ?)", address, game, active)
+
+    def of_member(self, address: str, limit: int) -> dict[str, bool]:
+        sql = "SELECT game, active FROM members WHERE address = ? ORDER BY active DESC, game LIMIT ?"
+        return {game: bool(active) for game, active in self._db.rows(sql, address, limit)}
+
+    def has_member(self, game: str, address: str) -> bool:
+        return (
+            self._db.value("SELECT 1 FROM members WHERE address = ? AND game = ?", address, game) is not None
+        )
+
+    def add_snapshot(self, game: str, serial: int, state: Mapping[str, Any]) -> None:
+        self._db.run("INSERT INTO snapshots VALUES (?, ?, ?)", game, serial, dumps(state))
+
+    def snapshot(self, game: str, serial: int) -> dict[str, Any]:
+        state: dict[str, Any] = self._db.json(
+            "SELECT data FROM snapshots WHERE game = ? AND serial = ?", game, serial
+        )
+        return state
+
+    def log(self, game: str, entry: Entry) -> None:
+        sql = "INSERT INTO log (game, at, kind, serial, data) VALUES (?, ?, ?, ?, ?)"
+        self._db.run(sql, game, entry.at, entry.kind, entry.serial, dumps(entry.data))
+
+    def entries(self, game: str, kind: str, serial: int | None = None) -> list[Entry]:
+        sql = "SELECT at, kind, serial, data FROM log WHERE game = ? AND kind = ?"
+        if serial is None:
+            rows = self._db.rows(sql + " ORDER BY id", game, kind)
+        else:
+            rows = self._db.rows(sql + " AND serial = ? ORDER BY id", game, kind, serial)
+        return [Entry(instant(row[0]), row[1], row[2], json.loads(row[3])) for row in rows]

@@ -1,0 +1,111 @@
+"""Letters that came in."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from pbmserver.store.connection import Connection, dumps, instant
+
+
+@dataclass(frozen=True)
+class Arrival:
+    id: int
+    arrived: datetime
+    mail_from: str | None
+    recipient: str
+    tries: int
+
+
+@dataclass(frozen=True)
+class Filed:
+    """A letter that has been dealt with."""
+
+    id: int
+    arrived: datetime
+    status: str
+    sender: str
+    data: dict[str, Any]
+
+
+class Inbox:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def add(self, arrived: datetime, source: str, mail_from: str | None, recipient: str, raw: bytes) -> int:
+        with self._db.transaction():
+            sql = "INSERT INTO inbox (arrived, source, mail_from, recipient) VALUES (?, ?, ?, ?)"
+            number = self._db.run(sql, arrived, source, _storable(mail_from), _storable(recipient)).lastrowid
+            self._db.run("INSERT INTO raw_letters VALUES (?, ?)", number, raw)
+        assert number is not None
+        return number
+
+    def unread(self, until: datetime, horizon: datetime, limit: int) -> list[Arrival]:
+        """Return the oldest unread letters, less those behind a deadline that is beyond `horizon`."""
+        rows = self._db.rows(
+            "SELECT id, arrived, mail_from, recipient, tries FROM inbox"
+            " WHERE status = 'new' AND arrived <= ? AND waits_for <= ? ORDER BY arrived, id LIMIT ?",
+            *(until, horizon, limit),
+        )
+        return [Arrival(row[0], instant(row[1]), *row[2:]) for row in rows]
+
+    def unread_by(self, moment: datetime, game: str) -> bool:
+        """Say whether a letter that arrived by then, and may be for this game, is still unread."""
+        sql = "SELECT 1 FROM inbox WHERE status = 'new' AND arrived <= ? AND coalesce(game, ?) = ? LIMIT 1"
+        return self._db.value(sql, moment, game, game) is not None
+
+    def raw(self, number: int) -> bytes:
+        return bytes(self._db.value("SELECT raw FROM raw_letters WHERE id = ?", number) or b"")
+
+    def count_try(self, numbers: Sequence[int], step: int = 1) -> None:
+        for number in numbers:
+            self._db.run("UPDATE inbox SET tries = tries + ? WHERE id = ?", step, number)
+
+    def park(self, number: int, game: str, deadline: datetime) -> None:
+        sql = "UPDATE inbox SET game = ?, waits_for = ?, tries = 0 WHERE id = ?"
+        self._db.run(sql, game, deadline, number)
+
+    def file(self, number: int, status: str, sender: str, game: str | None, data: dict[str, Any]) -> None:
+        sql = "UPDATE inbox SET status = ?, sender = ?, game = ?, data = ? WHERE id = ?"
+        self._db.run(sql, status, _storable(sender), game, dumps(data), number)
+
+    def keep_as(self, number: int, recipient: str, raw: bytes | None) -> None:
+        """Replace what we keep of a letter by a copy with its secrets blanked."""
+        self._db.run("UPDATE inbox SET recipient = ? WHERE id = ?", recipient, number)
+        if raw is not None:
+            self._db.run("UPDATE raw_letters SET raw = ? WHERE id = ?", raw, number)
+
+    def of_game(self, game: str) -> list[Filed]:
+        rows = self._db.rows(
+            "SELECT id, arrived, status, sender, data FROM inbox"
+            " WHERE game = ? AND status != 'new' ORDER BY arrived, id",
+            game,
+        )
+        return [Filed(row[0], instant(row[1]), row[2], row[3], json.loads(row[4])) for row in rows]
+
+    def first_sight(self, marks: Sequence[str]) -> bool:
+        """Note a letter's marks, and say whether all of them are new."""
+        sql = "INSERT OR IGNORE INTO seen VALUES (?)"
+        return sum(self._db.run(sql, mark).rowcount for mark in set(marks)) == len(set(marks))
+
+    def hold(self, code: str, game: str, address: str, arrived: datetime, data: str) -> None:
+        self._db.run("INSERT INTO held VALUES (?, ?, ?, ?, ?)", code, game, address, arrived, data)
+
+    def held(self, code: str, address: str) -> str | None:
+        data: str | None = self._db.value(
+            "SELECT data FROM held WHERE code = ? AND address = ?", code, address
+        )
+        return data
+
+    def all_held(self, game: str, address: str, since: datetime, limit: int) -> list[str]:
+        sql = "SELECT data FROM held WHERE address = ? AND game = ? AND arrived >= ?"
+        return self._db.column(sql + " ORDER BY arrived DESC LIMIT ?", address, game, since, limit)
+
+    def release(self, code: str) -> None:
+        self._db.run("DELETE FROM held WHERE code = ?", code)
+
+
+def _storable(text: str | None) -> str | None:
+    # Undecodable bytes in an envelope come as surrogates, which SQLite refuses.
+    return text and text.encode(errors="replace").decode()

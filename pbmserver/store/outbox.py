@@ -1,0 +1,80 @@
+"""Mail that is to go out, or has gone."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from pbmserver.store.connection import Connection, dumps, instant
+
+
+@dataclass(frozen=True)
+class Queued:
+    ref: str
+    """The local part of its Message-ID."""
+    recipient: str
+    game: str | None
+    priority: int
+    queued: datetime
+    reply_to: str
+    data: dict[str, Any]
+    tries: int = 0
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """How many replies of one kind an address has had."""
+
+    since: datetime
+    used: int
+    postponed: str | None = None
+
+
+class Outbox:
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    def add(self, mail: Queued, about: dict[str, Any], due: datetime | None = None) -> None:
+        self._db.run(
+            "INSERT INTO outbox (ref, recipient, game, priority, queued, due, reply_to, about, data)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            *(mail.ref, mail.recipient, mail.game, mail.priority, mail.queued, due or 0),
+            *(mail.reply_to, dumps(about), dumps(mail.data)),
+        )
+
+    def due(self, now: datetime, limit: int) -> list[Queued]:
+        rows = self._db.rows(
+            "SELECT ref, recipient, game, priority, queued, reply_to, data, tries FROM outbox"
+            " WHERE status = 'queued' AND due <= ? ORDER BY priority, id LIMIT ?",
+            *(now, limit),
+        )
+        return [Queued(r[0], r[1], r[2], r[3], instant(r[4]), r[5], json.loads(r[6]), r[7]) for r in rows]
+
+    def finish(self, ref: str, status: str, now: datetime, error: str | None = None) -> None:
+        # The reply address holds a seat's key, which is of no more use here.
+        sql = "UPDATE outbox SET status = ?, finished = ?, error = ?, reply_to = ''"
+        self._db.run(sql + " WHERE ref = ? AND status = 'queued'", status, now, error, ref)
+
+    def defer(self, ref: str, until: datetime, error: str) -> None:
+        self._db.run(
+            "UPDATE outbox SET due = ?, tries = tries + 1, error = ? WHERE ref = ?", until, error, ref
+        )
+
+    def about(self, ref: str) -> dict[str, Any] | None:
+        """Return what the core noted about a mail, to make sense of a reply to it."""
+        found: dict[str, Any] | None = self._db.json("SELECT about FROM outbox WHERE ref = ?", ref)
+        return found
+
+    def text(self, ref: str) -> str:
+        return str((self._db.json("SELECT data FROM outbox WHERE ref = ?", ref) or {}).get("text", ""))
+
+    def allowance(self, address: str, purpose: str) -> Allowance | None:
+        sql = "SELECT since, used, postponed FROM allowances WHERE address = ? AND purpose = ?"
+        rows = self._db.rows(sql, address, purpose)
+        return Allowance(instant(rows[0][0]), *rows[0][1:]) if rows else None
+
+    def set_allowance(self, address: str, purpose: str, allowance: Allowance) -> None:
+        self._db.run(
+            "INSERT OR REPLACE INTO allowances VALUES (?, ?, ?, ?, ?)",
+            *(address, purpose, allowance.since, allowance.used, allowance.postponed),
+        )

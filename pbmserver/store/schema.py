@@ -1,0 +1,108 @@
+"""The tables. A released migration is never edited: a change is one more function here."""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("pbmserver")
+VERSION = 1
+
+# Times are seconds since 1970. Columns named `data` hold JSON.
+_VERSION_1 = """
+CREATE TABLE inbox (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    arrived REAL NOT NULL,
+    source TEXT NOT NULL,
+    mail_from TEXT,
+    recipient TEXT NOT NULL,
+    status TEXT NOT NULL DEFAULT 'new',
+    tries INTEGER NOT NULL DEFAULT 0,
+    waits_for REAL NOT NULL DEFAULT 0,
+    sender TEXT,
+    game TEXT,
+    data TEXT
+);
+CREATE INDEX inbox_new ON inbox (arrived, id) WHERE status = 'new';
+CREATE INDEX inbox_game ON inbox (game, arrived) WHERE game IS NOT NULL;
+CREATE TABLE raw_letters (id INTEGER PRIMARY KEY, raw BLOB NOT NULL);
+CREATE TABLE seen (mark TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE held (
+    code TEXT PRIMARY KEY,
+    game TEXT NOT NULL,
+    address TEXT NOT NULL,
+    arrived REAL NOT NULL,
+    data TEXT NOT NULL
+);
+CREATE INDEX held_address ON held (address, game, arrived);
+CREATE TABLE games (
+    name TEXT PRIMARY KEY,
+    status TEXT NOT NULL,
+    due REAL,
+    config_digest TEXT NOT NULL,
+    data TEXT NOT NULL
+);
+CREATE INDEX games_due ON games (due) WHERE due IS NOT NULL;
+CREATE INDEX games_status ON games (status, name);
+CREATE TABLE members (
+    address TEXT NOT NULL,
+    game TEXT NOT NULL,
+    active INTEGER NOT NULL,
+    PRIMARY KEY (address, game)
+) WITHOUT ROWID;
+CREATE INDEX members_game ON members (game);
+CREATE TABLE snapshots (
+    game TEXT NOT NULL,
+    serial INTEGER NOT NULL,
+    data TEXT NOT NULL,
+    PRIMARY KEY (game, serial)
+);
+CREATE TABLE log (
+    id INTEGER PRIMARY KEY,
+    game TEXT NOT NULL,
+    at REAL NOT NULL,
+    kind TEXT NOT NULL,
+    serial INTEGER NOT NULL,
+    data TEXT NOT NULL
+);
+CREATE INDEX log_game ON log (game, kind, serial);
+CREATE TABLE people (address TEXT PRIMARY KEY, data TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE conduct (
+    address TEXT NOT NULL,
+    game TEXT NOT NULL,
+    serial INTEGER NOT NULL,
+    mark TEXT NOT NULL,
+    PRIMARY KEY (address, game, serial, mark)
+) WITHOUT ROWID;
+CREATE TABLE outbox (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    ref TEXT NOT NULL UNIQUE,
+    recipient TEXT NOT NULL,
+    game TEXT,
+    priority INTEGER NOT NULL,
+    queued REAL NOT NULL,
+    due REAL NOT NULL,
+    status TEXT NOT NULL DEFAULT 'queued',
+    tries INTEGER NOT NULL DEFAULT 0,
+    finished REAL,
+    error TEXT,
+    reply_to TEXT NOT NULL,
+    about TEXT NOT NULL,
+    data TEXT NOT NULL
+);
+CREATE INDEX outbox_queued ON outbox (priority, id) WHERE status = 'queued';
+CREATE TABLE allowances (
+    address TEXT NOT NULL,
+    purpose TEXT NOT NULL,
+    since REAL NOT NULL,
+    used INTEGER NOT NULL,
+    postponed TEXT,
+    PRIMARY KEY (address, purpose)
+) WITHOUT ROWID;
+CREATE TABLE marks (name TEXT PRIMARY KEY, data TEXT NOT NULL) WITHOUT ROWID
+"""
+
+
+@migrations()
+def version_1(db: Database) -> None:
+    # executescript would commit the migration's transaction.
+    for statement in _VERSION_1.split(";"):
+        db.execute(statement)
+    db.execute("PRAGMA user_version = 1")
