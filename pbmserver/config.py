@@ -81,6 +81,10 @@ class Server(Settings):
     creators: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
     """Patterns such as "*@club.example" for those who may CREATE games by mail."""
 
+    operator: Address | None = None
+    keep_letters: Length | None = None
+    metrics: Endpoint | None = None
+
     @property
     def judge(self) -> Judge:
         return Judge(self.address)
