@@ -24,8 +24,8 @@ _ORDERS_FILE = re.compile(
     r"order|move|befehl|züge|ordre|[oó]rden|ordini|zetten|\b[sfw]\d{2,4}[mrab]?\b", re.I
 )
 _OTHER_FILE = re.compile(
-    r"(?<![a-z])(?:old|previous|last|draft|suggest|propos|result|notes?(?![a-z])|readme|log(?![a-z])|press"
-    r"|signature|disclaimer|history|ideas?)",
+    r"(?<![a-z])(?:old(?:er)?(?![a-z])|previous|last(?!.?minute)|draft|suggest|propos|result|notes?(?![a-z])|readme|log(?![a-z])"
+    r"|press|signature|disclaimer|history|ideas?)",
     re.I,
 )
 _REST_OF_BODY = re.compile(r"ATT\d{3,8}\.+(?:txt|html?)", re.I)  # Exchange's name for text after a picture

@@ -84,7 +84,9 @@ def attribution(lines: list[Line], start: int) -> int:
         if text.endswith(":") and not PERSONAL.search(text) and is_quoted(lines, next_text(lines, start + 1)):
             return start + 1
         for end in (start + 1, start + 2):
-            more = unquoted(lines, end)[:LONGEST]
+            # A wrap inside <an address> leaves its closing bracket looking like a quote mark.
+            is_open = text.count("<") > text.count(">") and end < len(lines)
+            more = (lines[end].text.strip() if is_open else unquoted(lines, end))[:LONGEST]
             if not more or phrases.DATED_OPENER.match(more) or is_notation(more) or is_notation(text):
                 break
             text += " " + more

@@ -107,6 +107,8 @@ class _Page:
             self.end_line()
         elif element.tag in ("td", "th"):
             self._words.append(" ")
+        elif element.tag == "img" and len(alt := element.get("alt", "")) <= 2 and not alt.isascii():
+            self._write(alt)  # Gmail sends emoji, arrows among them, as pictures.
         if element.tag == "hr":
             self.lines.append(Line("", manner.voice))
         self._write(element.text)

@@ -28,6 +28,7 @@ _WHOLE_MOVE = re.compile(r"\w (?:[-–—>]+|to|holds?|supports?)(?: |$)")
 _HALF_ARROW = re.compile(r"[\w).] ?(?:-{1,2}|={1,2}|[–—]) ?$")
 _SNIP = re.compile(r"[\[<(] ?(?:snip\w*|cut|\.{3}|…) ?[\]>)]|\.{3}|…", re.I)
 _BY_HAND = re.compile(r"\W{0,9}(?:forwarded|fwd|quoted?) (?:\w+ )?from\b", re.I)
+_IN_PASSING = re.compile(r"\b(?:[Aa]s|[Ww]hat|[Ll]ike|[Ss]ince|[Bb]ecause|[Dd]espite) ")
 _MY_TURN = re.compile(r"\b(?:my (?:own |real |actual )?(?:orders|moves)|mine are|instead)\b", re.I)
 
 
@@ -68,9 +69,9 @@ def _is_arrowhead(lines: list[Line], at: int, last: Line) -> bool:
     if last.voice is not Voice.OWN or is_marked(last.text) or len(last.text) > 5000 or not rest[:1].isalpha():
         return False
     full, clause = len(before) >= 55, re.split("[,;.]| and ", rest)[0]
-    in_a_list = full and "->" in before and "->" in clause
+    continues = (full and "->" in before and "->" in clause) or (is_notation(before) and " " not in clause)
     if phrases.DATED_OPENER.match(rest) or (
-        (is_notation(clause) or _WHOLE_MOVE.search(clause)) and not in_a_list
+        (is_notation(clause) or _WHOLE_MOVE.search(clause)) and not continues
     ):
         return False
     alone = at + 1 == len(lines) or not is_marked(lines[at + 1].text)
@@ -150,11 +151,7 @@ def _mark_spills(lines: list[Line]) -> None:
             continue  # The first word would have fitted.
         below = lines[at + 1].text.lstrip("> ") if is_quoted(lines, at + 1) else None
         if before[-1] in ".!?):":
-            spilled = (
-                not is_notation(text)
-                if text[0].islower()
-                else (below or "")[:1].islower() and before[-1] == ":"
-            )
+            spilled = (below or "")[:1].islower()
         else:
             unfinished = before[-1] in ",;-" or before.rpartition(" ")[2].islower()
             spilled = below is not None or unfinished or not is_notation(text)
@@ -250,6 +247,7 @@ def _end_under_mention(lines: list[Line], at: int, setting: Setting) -> int:
         headings.PERSONAL.search(text)
         or len(text.split()) > (14 if re.match(phrases.OPENER + " ", text) else 7)
         or _MY_TURN.search(text)
+        or _IN_PASSING.search(text)
     ):
         return at
     if end := _end_under_attribution(lines, at + 1, setting):

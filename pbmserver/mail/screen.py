@@ -84,9 +84,8 @@ _VAGUE = re.compile(
 _NOTICE = re.compile(
     r"\b(?:back on|my return|automat|limited access|will (?:reply|respond|answer|get back)|the office)", re.I
 )
-_PLAYER_TALK = re.compile(
-    r"\bmy (?:orders|moves)\b|\b(?:army|fleet|deadline|exten(?:d|sion to))\b|^set ", re.I | re.M
-)
+_PLAYER_TALK = re.compile(r"\b(?:my orders|my moves|army|fleet)\b", re.I)
+_ASKS_FOR_TIME = re.compile(r"\b(?:deadline|extend|an extension)\b|^set ", re.I | re.M)
 _SAYS_SO = re.compile(
     r"^\W*(?:this is an auto(?:matic|mated|matically generated|-generated)?[ -]?(?:reply|response|message)"
     r"|this (?:message|e-?mail|reply) (?:was|is|has been) (?:automatically generated|\w+ automatically)"
@@ -128,19 +127,24 @@ def by_wording(subject: str, text: str, is_reply: bool) -> str | None:
     """For programs that set no header. The doubt goes to a letter that holds moves."""
     title = _title(subject)
     for reason, pattern in _PERHAPS.items():
-        if match := pattern.match(title):
-            # A program puts its words before the subject that it answers, and may repeat our whole mail.
-            rest = title[match.end() :]
-            answers = rest.lstrip(" :：-–)]").startswith(("[", "re:")) or (is_reply and ":" in rest[:2])
-            if _VAGUE.match(title):
-                found = bool(_NOTICE.search(text[:300])) and not _PLAYER_TALK.search(text[:300])
-                found = (found and answers) or ((found or answers) and not _is_from_a_player(text))
-            else:
-                found = answers or not _is_from_a_player(text)
-            if found or (reason == BOUNCE and _SERVER_TALK.search(text)):
-                return reason
+        if (match := pattern.match(title)) and (
+            _is_a_programs(title, title[match.end() :], text, is_reply)
+            or (reason == BOUNCE and _SERVER_TALK.search(text))
+        ):
+            return reason
     says_so = _AWAY_IN_THE_SUBJECT.search(title) or _SAYS_SO.search(text[:2000])
     return AUTO_REPLY if says_so and not _is_from_a_player(text) else None
+
+
+def _is_a_programs(title: str, rest: str, text: str, is_reply: bool) -> bool:
+    """A program puts its words before the subject that it answers, `rest`, and may repeat our whole mail."""
+    labels = ":" in rest[:2]
+    answers = rest.lstrip(" :：-–)]").startswith(("[", "re:"))
+    answers = answers or (is_reply and labels and not re.search(r"\b(?:my|early|inside)\b", rest))
+    if not _VAGUE.match(title):
+        return answers or not _is_from_a_player(text, may_ask=not labels)
+    is_notice = bool(_NOTICE.search(text[:300])) and not _PLAYER_TALK.search(text[:300])
+    return (is_notice and answers) or ((is_notice or answers) and not _is_from_a_player(text))
 
 
 def _title(subject: str) -> str:
@@ -149,8 +153,11 @@ def _title(subject: str) -> str:
     return title[tag.end() :] if tag else title
 
 
-def _is_from_a_player(text: str) -> bool:
-    return any(map(tells_a_move, text[:5000].split("\n"))) or bool(_PLAYER_TALK.search(text[:5000]))
+def _is_from_a_player(text: str, may_ask: bool = True) -> bool:
+    """Whether the text gives moves or, failing that, asks for time."""
+    text = text[:5000]
+    moves = any(map(tells_a_move, text.split("\n"))) or _PLAYER_TALK.search(text)
+    return bool(moves or (may_ask and _ASKS_FOR_TIME.search(text)))
 
 
 def failed_recipients(letter: Part) -> tuple[str, ...]:

@@ -118,7 +118,7 @@ def _is_delimiter(lines: list[Line], at: int, so_far: _SoFar) -> bool:
     below = [text for more in range(1, 9) if (text := _own(lines, at + more))]
     if not so_far.last_line or so_far.last_line.endswith(":") or (below and _AFTERTHOUGHT.match(below[0])):
         return False
-    if below and tells_a_move(below[0]):
+    if below and tells_a_move(below[0].partition(":")[0]):
         return so_far.has_moved and not _own(lines, at - 1) and "--" not in below
     return True
 
