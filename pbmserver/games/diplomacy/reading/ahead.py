@@ -11,8 +11,8 @@ from pbmserver.games.diplomacy.reading.legality import site_fault, step_fault, w
 from pbmserver.games.diplomacy.reading.letter import Letter
 from pbmserver.games.diplomacy.reading.meaning import Meaning, Wish, Written, wishes, written
 from pbmserver.games.diplomacy.reading.reader import Reader
-from pbmserver.games.diplomacy.reading.sentences import Statement
 from pbmserver.games.diplomacy.reading.sheet import Sheet
+from pbmserver.games.diplomacy.reading.statements import Statement
 from pbmserver.games.diplomacy.reading.syntax import scan
 from pbmserver.games.diplomacy.reading.talk import Doubt, has
 from pbmserver.ruleset import Problem
@@ -40,6 +40,8 @@ def faults(position: Position, power: str, letter: Letter) -> Iterator[Problem]:
     sheet = Sheet(replace(position, units={}, centers={}), power, ())
     yield from letter.problems
     for statement in letter.statements:
+        if statement.objects:
+            continue
         if statement.doubt:
             if statement.doubt not in (Doubt.CONTRAST, Doubt.STRUCK, Doubt.COMMENT) and _is_formal(statement):
                 yield complaints.doubted(sheet, statement, [])
@@ -48,7 +50,10 @@ def faults(position: Position, power: str, letter: Letter) -> Iterator[Problem]:
         elif statement.phrase is None:
             yield complaints.unreadable(sheet, statement)
         else:
-            parses = [wishes(statement.phrase, form, position.phase, True) for form in statement.phrase.forms]
+            parses = [
+                wishes(statement.phrase, form, position.phase, statement.bare or DISBAND)
+                for form in statement.phrase.forms
+            ]
             reasons = [[_fault(position, power, wish) for wish in parse] for parse in parses]
             if all(any(each) for each in reasons):
                 yield from (Problem(statement.quote, reason) for reason in reasons[0] if reason)
@@ -115,7 +120,7 @@ def stands(position: Position, condition: str) -> bool | Problem:
     board = position.board
     text = lines.clean(condition[: lines.LONGEST_LINE]).strip().rstrip(".")
     tokens = lines.line_of(board, text, ()).tokens
-    while tokens[1:] and "FILLER" in tokens[0].kinds and "PLACE" not in tokens[0].kinds:
+    if tokens[1:] and (tokens[0].word in ("the", "an") or (tokens[0].word == "a" and tokens[1].power)):
         tokens = tokens[1:]
     phrases = scan(tokens, ("TEST",)).phrases
     if not phrases or len(phrases[0].tokens) < len(tokens):

@@ -6,8 +6,8 @@ from pbmserver.games.diplomacy.board import ARMY, COASTS, province_of
 from pbmserver.games.diplomacy.orders import BUILD, MOVE, RETREAT, SUPPORT, Order
 from pbmserver.games.diplomacy.reading.legality import fault, simple_orders, wrong_phase
 from pbmserver.games.diplomacy.reading.meaning import Meaning, Wish
-from pbmserver.games.diplomacy.reading.sentences import Statement
 from pbmserver.games.diplomacy.reading.sheet import Sheet
+from pbmserver.games.diplomacy.reading.statements import Statement
 from pbmserver.games.diplomacy.reading.talk import Doubt, has
 from pbmserver.ruleset import Problem
 
@@ -87,12 +87,15 @@ def doubted(sheet: Sheet, statement: Statement, orders: list[Order]) -> Problem:
     doubt = statement.doubt or Doubt.UNCLEAR
     standing = [order for order in orders if order in sheet.orders]
     if standing and doubt in (Doubt.NEGATION, Doubt.CANCEL, Doubt.CONTRAST, Doubt.STRUCK):
-        order = sheet.spell(standing[0])
-        return _problem(
-            sheet, statement.quote, f'{order} is still on file. To drop it, write "Cancel {order}".', ()
-        )
+        return still_on_file(sheet, statement.quote, standing)
     reason = f"{doubt.value} If you mean it as an order, write it on a line of its own."
     return _problem(sheet, statement.quote, reason, () if doubt is Doubt.BROKEN else orders)
+
+
+def still_on_file(sheet: Sheet, quote: str, orders: list[Order]) -> Problem:
+    listed = "; ".join(map(sheet.spell, orders))
+    fix = f'Send a new order for a unit, or write "Cancel {sheet.spell(orders[0])}".'
+    return _problem(sheet, quote, f"This is still on file: {listed}. {fix}", ())
 
 
 def interpretations(sheet: Sheet, wish: Wish, order: Order) -> Iterator[str]:

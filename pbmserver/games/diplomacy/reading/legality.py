@@ -142,7 +142,8 @@ def site_fault(board: Board, power: str, order: Order) -> str:
     """Return why a power could never make this build."""
     province = board.provinces[order.province]
     if not province.center or (province.home != power and not board.build_anywhere):
-        return f"{province.name} is not {'a supply centre' if board.build_anywhere else 'one of your home centres'}."
+        site = "a supply centre" if board.build_anywhere else "one of your home centres"
+        return f"{province.name} is not {site}."
     if order.place not in board.adjacency(order.kind):
         return f"A fleet cannot be built in {board.spell(order.place)}."
     return ""

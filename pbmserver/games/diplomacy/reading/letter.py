@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from pbmserver.games.diplomacy.calendar import find_phase, phase_of
+from pbmserver.games.diplomacy.orders import BUILD, DISBAND
 from pbmserver.games.diplomacy.position import Position
 from pbmserver.games.diplomacy.reading import lines, talk
+from pbmserver.games.diplomacy.reading.clauses import Clause, split
 from pbmserver.games.diplomacy.reading.lexer import Token
 from pbmserver.games.diplomacy.reading.lines import LONGEST_LINE, LONGEST_TEXT, Line
 from pbmserver.games.diplomacy.reading.second_thoughts import settle
-from pbmserver.games.diplomacy.reading.sentences import Clause, Sentence, Statement, TakeBack, split
+from pbmserver.games.diplomacy.reading.sentences import Sentence
+from pbmserver.games.diplomacy.reading.statements import Statement, TakeBack
 from pbmserver.games.diplomacy.reading.talk import Doubt, has
 from pbmserver.ruleset import Phase, Problem
 
@@ -54,7 +58,7 @@ class Letter:
         self.chat = False
         winter = position.phase[-1] == "A"
         self._modes = ("",) + ("WINTER",) * winter + ("RANKED",) * (ranked and not winter)
-        self._removing = winter and not anywhere and any(map(position.removals_due, writers))
+        self._removing = winter and not anywhere and not ranked and any(map(position.removals_due, writers))
         self._own = frozenset(position.board.provinces) if anywhere else self._own_provinces()
         self._events: list[Statement | TakeBack] = []
         self._scope = _Scope()
@@ -63,6 +67,11 @@ class Letter:
         self._read(text)
         self.statements = settle(self._events)
         self._keep_one_phase()
+        self._lend_verbs()
+
+    @cached_property
+    def subjects(self) -> set[str]:
+        return {province for each in self.statements for province in each.subject}
 
     def _own_provinces(self) -> frozenset[str]:
         position = self.position
@@ -106,23 +115,20 @@ class Letter:
         if scope.verb and all(token.kinds & _LISTED for token in line.tokens) and has(line.tokens, "PLACE"):
             listed = line.text.lstrip("-*•+.)0123456789 ")
             headed = lines.line_of(self.position.board, f"{scope.verb.text} {listed}", self._modes)
-            if len(headed.phrases) == 1 and headed.ends_with_order or line.tokens[-1].word == ".":
+            if (len(headed.phrases) == 1 and headed.ends_with_order) or line.tokens[-1].word == ".":
                 line = headed
         line = self._tagged(line)
         before = len(self._events)
-        doubt, power, labelled = None, "", False
+        sentence = None
         for parts, end in split(line):
-            sentence = Sentence(line, self._own, doubt, power, self._removing)
-            sentence.labelled, sentence.after_order = labelled, self._after_order
+            sentence = Sentence(line, self._own, self._removing, self.ranked, sentence)
+            sentence.after_order = self._after_order
             clauses = [part for part in parts if isinstance(part, Clause) and part.words]
             self._note_phase(line, clauses)
             sentence.read(parts, end)
             self._take(sentence, clauses)
             self._note_heading(sentence, clauses, end)
-            labelled, self._after_order = sentence.labelled, sentence.after_order
-            doubt, power = sentence.doubt if labelled or end == ";" else None, sentence.power
-            if end == ";" and not labelled and (not sentence.orders or doubt is Doubt.NEGATION):
-                doubt = doubt if doubt is Doubt.CONDITION else None
+            self._after_order = sentence.after_order
         if len(self._events) == before and scope is self._scope and self._is_garbled(line):
             self._events.append(Statement(None, line.tokens, line, scope.doubt, line.text, scope.power))
         if scope is self._scope:
@@ -161,6 +167,8 @@ class Letter:
                 token = token._replace(kinds=token.kinds - {"HARMLESS"})
             elif "RESULT" in token.kinds and token.text[0].isupper() and line.phrases:
                 kind = "HARMLESS"
+            elif "REQUEST" in token.kinds and "please" in line.text.lower():
+                kind, token = "HARMLESS", token._replace(kinds=frozenset({"POLITE"}))
             elif self.ranked and "RANKING" in token.kinds:
                 kind, token = "HARMLESS", token._replace(kinds=frozenset())
             else:
@@ -187,7 +195,7 @@ class Letter:
             other = [word for word in words if not word.kinds & {"SEASON", "NUMBER", "POWER", "OF"}]
             other = talk.content(other)
             named = all(
-                word.kinds & {"HARMLESS", "ASIDE"} or not word.kinds and word.text[0].isupper()
+                word.kinds & {"HARMLESS", "ASIDE"} or (not word.kinds and word.text[0].isupper())
                 for word in other
             )
             headed = has(other, "ORDER_NOUN") or all(
@@ -217,7 +225,7 @@ class Letter:
                 event.doubt = event.doubt or self._scope.doubt
                 event.power = event.power or self._scope.power
                 event.phase = self._phase
-                event.cancels &= self._scope.doubt is None
+            event.cancels &= self._scope.doubt is None
         self._events += sentence.events
 
     def _is_own_heading(self, words: list[Token]) -> bool:
@@ -280,7 +288,7 @@ class Letter:
         doubt = talk.doubt_in(words) or (Doubt.QUESTION if end == "?" and not has(words, "POLITE") else None)
         if not doubt or talk.opens_freely(words) or talk.is_about_earlier_letter(words):
             return None
-        ordered = any(isinstance(event, Statement) for event in self._events)
+        ordered = any(isinstance(event, Statement) and event.phrase for event in self._events[-50:])
         if any(word.word in ("following", "below") for word in words):
             return doubt
         if talk.is_about_orders(words) and has(words, "FORWARD"):
@@ -302,6 +310,15 @@ class Letter:
                 and len(words) > 1
             )
         return doubt is not Doubt.RIVAL and (talk.is_about_orders(words) or len(words) <= 4)
+
+    def _lend_verbs(self) -> None:
+        """Give a unit with no verb that of the build or removal before it. Written ahead, it is a build."""
+        verbs = {"build": BUILD, "disband": DISBAND}
+        last: dict[str, str] = {}
+        for each in self.statements:
+            each.bare = last.get(each.power, BUILD if self.ranked else "")
+            if each.phrase and not each.doubt and each.phrase.forms[0].verb in verbs and not self.writers[1:]:
+                last[each.power] = verbs[each.phrase.forms[0].verb]
 
     def _keep_one_phase(self) -> None:
         """Of orders under the headings of several phases, take those for this one, or else the first."""

@@ -160,6 +160,8 @@ def _is_verb(word: str) -> bool:
 def _unknown(board: Board, word: str) -> Sense:
     if verb := respelt(word):
         return _sense(board, (verb,))._replace(word=word, guessed=True)
+    if len(word) > 4 and word[-1] == "s" and gazetteer(board).provinces((word[:-1],), True):
+        return _sense(board, (word[:-1],))  # "Ruhr's"
     stem = _sense(board, (word[:-2],)) if word[2:] and word[-2:].upper() in COASTS else None
     if stem and any(board.provinces[code].coasts for code in stem.provinces):
         return stem._replace(word=word, kinds=stem.kinds | {"WITH_COAST"}, value=word[-2:].upper())
@@ -174,7 +176,8 @@ def _in_context(tokens: list[Token]) -> list[Token]:
             after = tokens[at + 1 : at + 3]
             if token.word == "." and settled and after and _abbreviates(settled[-1], after):
                 continue
-            if token.word in "af" and any("PLACE" in other.kinds for other in after[: 1 + _opens(after)]):
+            placed = any("PLACE" in other.kinds for other in after[: 1 + _opens(after)])
+            if token.word in "af" and (placed or token.text == "a"):
                 token = token._replace(kinds=token.kinds - {"UNIT_WORD"})
             elif token.word == "s" and settled and settled[-1].word in "(/" and not _names_unit(after):
                 token = token._replace(kinds=token.kinds | {"COAST"}, value="SC")

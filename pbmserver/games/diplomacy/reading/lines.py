@@ -10,11 +10,12 @@ from pbmserver.games.diplomacy.reading.lexer import Token, lex
 from pbmserver.games.diplomacy.reading.syntax import Phrase, scan
 
 LONGEST_LINE = 4_000
-LONGEST_TEXT = 50_000
+LONGEST_TEXT = 20_000
 WRAPPED_AT = 55
 """Mail programs break no line that is shorter than this."""
 
 _LONGEST_JOIN = 400
+_MOST_JOINS = 30
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufe0e\ufe0f\ufeff]")
 _APOSTROPHE = re.compile("[‘’ʼ´]")
 _SKIPPED = re.compile(r"\s*(?:>|sign\s?on\b|sign\s?off\b)", re.IGNORECASE)
@@ -81,20 +82,20 @@ def line_of(board: Board, text: str, modes: tuple[str, ...]) -> Line:
 
 def unwrapped(board: Board, texts: list[str], modes: tuple[str, ...]) -> Iterator[Line]:
     """Yield the lines that the writer meant. A quoted line comes out blank."""
-    held = Line("", [], [])
+    held, first = Line("", [], []), 0
     for at, text in enumerate(texts):
         bullet = _BULLET.match(text)
         line = line_of(
             board, "" if _SKIPPED.match(text) else text[bullet.end() if bullet else 0 :].strip(), modes
         )
-        if at and (joined := _joined(board, held, line, modes)):
+        if 0 < at - first <= _MOST_JOINS and (joined := _joined(board, held, line, modes)):
             unfinished = line.opens_with_order and held.tokens[-1].kinds & {"SUPPORT", "CONVOY"}
             wrapped = len(texts[at - 1]) >= WRAPPED_AT or text[0].isspace() > texts[at - 1][0].isspace()
             held = joined._replace(doubtful_join=bool(unfinished and not wrapped))
             continue
         if at:
             yield held
-        held = line
+        held, first = line, at
     yield held
 
 

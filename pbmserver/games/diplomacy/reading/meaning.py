@@ -48,13 +48,13 @@ class Wish(NamedTuple):
     """Whether it leans on the order before it, as in "Mar supports it" and "make that Ruhr"."""
 
 
-def written(tokens: Sequence[Token], name: Name, kind: str = "") -> Written:
+def written(tokens: Sequence[Token], name: Name) -> Written:
     place = None if name.place is None else tokens[name.place]
     coast = place if name.coast is None else tokens[name.coast]
     return Written(
         place.provinces if place else (),
         coast.value if coast and (coast is not place or "WITH_COAST" in coast.kinds) else "",
-        kind if name.unit is None else tokens[name.unit].value,
+        "" if name.unit is None else tokens[name.unit].value,
         "" if name.power is None else tokens[name.power].power,
         place.text if place else "",
         place.guessed if place else False,
@@ -62,16 +62,19 @@ def written(tokens: Sequence[Token], name: Name, kind: str = "") -> Written:
 
 
 def _units(tokens: Sequence[Token], names: list[Name]) -> Iterator[Written]:
-    kind = ""
+    kind, plural = "", False
     for name in names:
-        if name.unit is not None:
-            # "Armies in Paris and Marseilles" gives both their type.
-            kind = tokens[name.unit].value if "UNITS" in tokens[name.unit].kinds else ""
-        yield written(tokens, name, kind)
+        word = None if name.unit is None else tokens[name.unit]
+        unit = written(tokens, name)
+        # "Armies in Paris and Marseilles" and "an army in Paris and another in Marseilles" give both a type.
+        if (word.word == "another") if word else plural:
+            unit = unit._replace(kind=kind)
+        kind, plural = unit.kind, "UNITS" in word.kinds if word else plural
+        yield unit
 
 
-def wishes(phrase: Phrase, form: Form, phase: str, removing: bool) -> list[Wish]:
-    """Return what one parse asks of each unit that it names."""
+def wishes(phrase: Phrase, form: Form, phase: str, bare: str) -> list[Wish]:
+    """Return what one parse asks of each unit that it names. `bare` is the verb for a unit that has none."""
     tokens = phrase.tokens
     actors = list(_units(tokens, form.names("actor"))) or [Written()]
     helped = next(_units(tokens, form.names("helped")), None)
@@ -92,7 +95,7 @@ def wishes(phrase: Phrase, form: Form, phase: str, removing: bool) -> list[Wish]
     if form.verb in ("build", "mention"):
         for at in form.words.get("kind", ()):
             actors = [actor._replace(kind=tokens[at].value) for actor in actors]
-        return [Wish(DISBAND if removing and form.verb == "mention" else BUILD, actor) for actor in actors]
+        return [Wish(bare if form.verb == "mention" else BUILD, actor) for actor in actors]
     if "staying" in form.words and helped:
         target = None if not target or set(target.provinces) & set(helped.provinces) else target
     by_sea = not form.words.keys().isdisjoint(("via", "seas", "route", "ferry", "carriers"))

@@ -13,6 +13,7 @@ from pbmserver.games.diplomacy.reading.vocabulary import Words, fold
 
 _WATERS = frozenset({"sea", "ocean", "gulf", "bay", "bight", "strait", "straits"})
 _SMALL = frozenset({"of", "the"})
+_ORDER_LETTERS = frozenset("abcdfhmrst")
 _SHORTEST_MISSPELT = 5
 _TWO_SLIPS = 8
 
@@ -68,10 +69,18 @@ class Gazetteer:
         exact = self._short.get(words, set())
         if not exact and ordinary:
             return None
-        if found := exact | self._shortened(words):
+        found = self._shortened(words)
+        if exact:
+            # "Tyr" also starts "Tyrrhenian Sea". "Rom" starts only an alias of Rumania, and stays Rome.
+            start = " ".join(words)
+            found = exact | {code for code in found if self._is_start(start, code)}
+        if found:
             return Naming(tuple(sorted(found)), guessed=not exact)
         found = self._with_water(words) or self._misspelt(words)
         return Naming(tuple(sorted(found)), guessed=True) if found else None
+
+    def _is_start(self, start: str, code: str) -> bool:
+        return " ".join(_words(self.board.provinces[code].name)).startswith(start)
 
     def _shortened(self, words: Words) -> set[str]:
         """Match the start of each word: "Burg", "W Med", "Norw Sea"."""
@@ -81,7 +90,7 @@ class Gazetteer:
             return {code for name, code in named if name[0].startswith(word)} | self._squashed.get(
                 word, set()
             )
-        if min(map(len, words[1:])) < 2:
+        if min(map(len, words[1:])) < 2 or words[0] in _ORDER_LETTERS:
             return set()  # "Bla S" is a support, not the Black Sea.
         return {
             code
@@ -96,16 +105,22 @@ class Gazetteer:
         return {code for code in naming.provinces if self.board.provinces[code].kind == "sea"}
 
     def _misspelt(self, words: Words) -> set[str]:
-        word = "".join(words)
-        if len(word) < _SHORTEST_MISSPELT or (len(words) > 1 and min(len(words[0]), len(words[-1])) < 2):
+        letters = sum(map(len, words))
+        if letters < _SHORTEST_MISSPELT:
             return set()
-        slips = 2 if len(word) >= _TWO_SLIPS else 1
-        near = process.extract(word, self._long, scorer=OSA.distance, score_cutoff=slips, limit=None)
-        if len(words) > 1:
-            # A small word beside a name is no slip in that name: "to Constantinople".
-            near = [match for match in near if match[0] not in ("".join(words[1:]), "".join(words[:-1]))]
-            near = [match for match in near if match[0][0] == word[0] and match[1] < len(words[-1])]
-        return {code for name, _, _ in near for code in self._squashed[name]}
+        slips = 2 if letters >= _TWO_SLIPS else 1
+        if len(words) == 1:
+            near = process.extract(words[0], self._long, scorer=OSA.distance, score_cutoff=slips, limit=None)
+            return {code for name, _, _ in near for code in self._squashed[name]}
+        # A short word or a name is never a slip: "Iri S" is not the Irish Sea.
+        fixed = [len(word) < 3 or (word,) in self._full or (word,) in self._short for word in words]
+        return {
+            code
+            for name, code in self._by_initial.get(words[0][0], [])
+            if len(name) == len(words)
+            and sum(map(OSA.distance, words, name)) <= slips
+            and all(word == part for word, part, kept in zip(words, name, fixed, strict=True) if kept)
+        }
 
 
 def _variants(name: Words, whole: bool) -> set[Words]:
@@ -113,7 +128,7 @@ def _variants(name: Words, whole: bool) -> set[Words]:
     plain = tuple(word for word in name if word not in _SMALL)
     bare = tuple(word for word in plain if word not in _WATERS)
     variants = {name, plain, bare}
-    if whole and len(bare) > 1:
+    if whole and len(bare) > 1 and len(bare[-1]) > 3:
         variants.add(bare[-1:])
     return variants - {()}
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from pbmserver.games.diplomacy.board import ARMY, province_of
-from pbmserver.games.diplomacy.orders import CONVOY, HOLD, MOVE, SUPPORT, WAIVE, Order
+from pbmserver.games.diplomacy.orders import BUILD, CONVOY, DISBAND, HOLD, MOVE, SUPPORT, WAIVE, Order
 from pbmserver.games.diplomacy.position import Position
 from pbmserver.games.diplomacy.reading import complaints
 from pbmserver.games.diplomacy.reading.letter import Letter
 from pbmserver.games.diplomacy.reading.meaning import Interpreter, Meaning, Wish, Written, wishes, written
-from pbmserver.games.diplomacy.reading.sentences import Statement
 from pbmserver.games.diplomacy.reading.sheet import Sheet
+from pbmserver.games.diplomacy.reading.statements import Statement
 from pbmserver.games.diplomacy.reading.syntax import Form, Phrase
 from pbmserver.games.diplomacy.reading.talk import Doubt, has
 from pbmserver.ruleset import Problem, Reading
@@ -32,7 +32,7 @@ class Reader:
         self.sheet = Sheet(position, power, on_file)
         self.problems: list[Problem] = []
         self.remarks: list[str] = []
-        self._removing = position.phase[-1] == "A" and position.removals_due(power) > 0
+        self._bare = DISBAND if self.sheet.winter and position.removals_due(power) else BUILD
         self._doubted: list[tuple[Statement, list[Order]]] = []
         self._tried: set[str] = set()
         """The provinces that the letter has an order for, good or bad."""
@@ -89,7 +89,7 @@ class Reader:
                 Problem(statement.quote, "Is this one order or two? Write each on one line.")
             )
         else:
-            for meaning in self._meanings(phrase):
+            for meaning in self._meanings(phrase, statement):
                 self._settle(meaning, statement)
 
     def _may_be_two(self, phrase: Phrase, letter: Letter) -> bool:
@@ -100,7 +100,7 @@ class Reader:
             for code in written(phrase.tokens, name).provinces
         }
         own = {unit.province for unit in self.position.units_of(self.power)}
-        return bool(helped & own) and not any(helped & other.subject for other in letter.statements)
+        return bool(helped & own) and helped.isdisjoint(letter.subjects)
 
     def _is_partners(self, provinces: set[str]) -> bool:
         owners = {self.interpreter.units[code].power for code in provinces if code in self.interpreter.units}
@@ -108,20 +108,28 @@ class Reader:
             owners = {self.position.centers.get(code, "") for code in provinces}
         return self.power not in owners and any(partner.power in owners for partner in self.partners)
 
-    def _meanings(self, phrase: Phrase, doubted: bool = False) -> Iterator[Meaning]:
+    def _meanings(self, phrase: Phrase, statement: Statement) -> Iterator[Meaning]:
         """Yield what a phrase asks of each unit, with the readings of all its parses together."""
-        parses = [self._wishes(phrase, form, doubted) for form in phrase.forms]
+        parses = [self._wishes(phrase, form, statement) for form in phrase.forms]
         parses = [parse for parse in parses if len(parse) == len(parses[0])]
         for alike in zip(*parses, strict=True):
             meanings = [self.interpreter.meaning(self._completed(wish)) for wish in dict.fromkeys(alike)]
+            # "English Army Wales" is one unit, and not the Channel's army on its way to Wales.
+            adjective = any(token.power and len(token.word) > 4 for token in phrase.tokens)
+            named = [
+                each
+                for each in meanings
+                if (unit := each.wish.helped) and unit.power and (unit.kind or adjective)
+            ]
+            meanings = [each for each in named if each.legal] or meanings
             legal = list(dict.fromkeys(order for meaning in meanings for order in meaning.legal))
             yield next((meaning for meaning in meanings if meaning.legal), meanings[0])._replace(legal=legal)
 
-    def _wishes(self, phrase: Phrase, form: Form, doubted: bool) -> list[Wish]:
+    def _wishes(self, phrase: Phrase, form: Form, statement: Statement) -> list[Wish]:
         if form.verb == "waive":
             return [Wish(WAIVE)] * self._waived(phrase, form)
         if "group" not in form.words:
-            return wishes(phrase, form, self.position.phase, self._removing)
+            return wishes(phrase, form, self.position.phase, statement.bare or self._bare)
         group = [phrase.tokens[at] for at in form.words["group"]]
         kind = next((token.value for token in group if "UNITS" in token.kinds), "")
         spared = {code for name in form.names("exception") for code in written(phrase.tokens, name).provinces}
@@ -130,8 +138,10 @@ class Reader:
         if self.position.phase[-1] != "M":
             return holds[:1]
         if has(group, "REST") or "exception" in form.words:
-            self._rest += [] if doubted else holds
-            return holds if doubted else []
+            if statement.doubt:
+                return holds
+            self._rest = [*self._rest[-len(self.position.units) :], *holds]
+            return []
         return holds
 
     def _waived(self, phrase: Phrase, form: Form) -> int:
@@ -220,7 +230,9 @@ class Reader:
 
     def _doubt(self, statement: Statement) -> None:
         phrase = statement.phrase
-        orders = [order for each in self._meanings(phrase, True) for order in each.legal] if phrase else []
+        orders = (
+            [order for each in self._meanings(phrase, statement) for order in each.legal] if phrase else []
+        )
         self._helped = self._moved = None
         if statement.cancels:
             self._cancel(statement, orders)
@@ -252,9 +264,23 @@ class Reader:
             statement.doubt = Doubt.CONTRAST
             self._doubted.append((statement, orders))
 
+    def _report_objection(self, statement: Statement) -> None:
+        sheet, subject = self.sheet, statement.subject
+        kept = [
+            each
+            for each in sheet.orders
+            if each not in sheet.taken and (not subject or each.province in subject)
+        ]
+        if kept:
+            self.problems.append(complaints.still_on_file(sheet, statement.quote, kept))
+
     def _report_doubt(self, statement: Statement, orders: list[Order]) -> None:
         """Report a doubted order, unless it is plain chat or the letter leaves no question about its unit."""
+        if statement.objects:
+            self._report_objection(statement)
+            return
         own = {code for code, unit in self.interpreter.units.items() if unit.power == self.power}
+        own.update(self.position.build_sites(self.power) if self.sheet.winter else ())
         subject = {order.province for order in orders} or statement.subject & own
         taken = self.sheet.taken
         ordered = bool(subject) and subject <= {order.province for order in taken}
@@ -266,6 +292,8 @@ class Reader:
             return
         formal = has(statement.tokens, "DASH") or any(token.text in ("A", "F") for token in statement.tokens)
         garbled = statement.doubt in (Doubt.BROKEN, Doubt.ALTERNATIVE, Doubt.UNCLEAR)
+        if statement.doubt is Doubt.BROKEN and not statement.phrase:
+            formal = True
         typed = subject and has(statement.tokens, "UNIT_WORD")
         if (
             orders

@@ -1,8 +1,10 @@
 """What "scratch that", "or maybe not" and "don't move Paris" do to the orders before them."""
 
 from pbmserver.games.diplomacy.reading import talk
-from pbmserver.games.diplomacy.reading.sentences import Statement, TakeBack
+from pbmserver.games.diplomacy.reading.statements import Statement, TakeBack
 from pbmserver.games.diplomacy.reading.talk import Doubt, has
+
+_FARTHEST = 200
 
 
 def settle(events: list[Statement | TakeBack]) -> list[Statement]:
@@ -12,20 +14,27 @@ def settle(events: list[Statement | TakeBack]) -> list[Statement]:
         if isinstance(event, Statement):
             statements.append(event)
             continue
-        if has(event.words, "PLACE") and has(event.words, "CANCEL") and not has(event.words, "NEGATION"):
-            quote = event.line.text[event.words[0].start : event.words[-1].end]
-            statements.append(Statement(None, event.words, event.line, Doubt.CANCEL, quote, cancels=True))
+        if event.cancels:
+            statements.append(_objection(event))
             continue
         following = next((each for each in events[at + 1 : at + 4] if isinstance(each, Statement)), None)
         for statement in _taken_back(event, statements, following):
             replaced = event.doubt is Doubt.CANCEL and following and statement.subject & following.subject
             statement.taken_back = True
             statement.doubt = statement.doubt or (Doubt.CONTRAST if replaced else event.doubt)
+        if has(event.words, "PLACE") or (has(event.words, "PLURAL") and has(event.words, "CANCEL")):
+            statements.append(_objection(event))
     return statements
+
+
+def _objection(event: TakeBack) -> Statement:
+    quote = event.line.text[event.words[0].start : event.words[-1].end]
+    return Statement(None, event.words, event.line, Doubt.CANCEL, quote, cancels=event.cancels, objects=True)
 
 
 def _taken_back(event: TakeBack, earlier: list[Statement], following: Statement | None) -> list[Statement]:
     words = event.words
+    earlier = [each for each in earlier[-_FARTHEST:] if not each.objects]
     if not earlier:
         return []
     if places := {code for word in words if not talk.is_harmless([word]) for code in word.provinces}:

@@ -1,139 +1,16 @@
 """Deciding, sentence by sentence, which of a line's orders are meant."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from pbmserver.games.diplomacy.reading import talk
+from pbmserver.games.diplomacy.reading.clauses import Aside, Clause, Part, tokens_of
 from pbmserver.games.diplomacy.reading.lexer import Token
 from pbmserver.games.diplomacy.reading.lines import Line
+from pbmserver.games.diplomacy.reading.statements import Statement, TakeBack
 from pbmserver.games.diplomacy.reading.syntax import Phrase
 from pbmserver.games.diplomacy.reading.talk import Doubt, has
-from pbmserver.ruleset import Phase
 
-
-@dataclass(eq=False)
-class Statement:
-    """An order, or with no `phrase`, words that were meant as one."""
-
-    phrase: Phrase | None
-    tokens: Sequence[Token]
-    line: Line
-    doubt: Doubt | None = None
-    quote: str = ""
-    power: str = ""
-    """The power whose name stands over it."""
-    phase: Phase | None = None
-    cancels: bool = False
-    """Whether the writer asks for this order, or this unit's, to be struck from the file."""
-    taken_back: bool = False
-
-    @property
-    def is_terse(self) -> bool:
-        """Whether its line is mostly the words of orders, rather than prose."""
-        words = talk.content(self.line.tokens)
-        return self.tokens[0].start == words[0].start or 4 * len(talk.content(self.tokens)) >= 3 * len(words)
-
-    @property
-    def subject(self) -> set[str]:
-        if self.phrase:
-            return self.phrase.actors
-        return set(next((token.provinces for token in self.tokens if token.provinces), ()))
-
-
-class TakeBack(NamedTuple):
-    words: Sequence[Token]
-    line: Line
-    doubt: Doubt = Doubt.CANCEL
-
-
-@dataclass
-class Clause:
-    """Words between orders. `before` and `after` are the marks that part them from their neighbours."""
-
-    words: list[Token] = field(default_factory=list)
-    before: str = ""
-    after: str = ""
-
-
-class Aside(NamedTuple):
-    items: list[Token | Phrase]
-
-
-_Part = Phrase | Clause | Aside
 _STICKY = (Doubt.CONDITION, Doubt.QUESTION)
-
-
-def _items(line: Line) -> Iterator[Token | Phrase | Aside]:
-    """Yield a line's orders and other tokens, with each comment that follows an order as one."""
-    phrases = {phrase.at: phrase for phrase in line.phrases}
-    aside: list[Token | Phrase] = []
-    at = depth = 0
-    while at < len(line.tokens):
-        token = line.tokens[at]
-        item = phrases.get(at, token)
-        after_order = bool(phrases) and at > line.phrases[0].at
-        at += len(item.tokens) if isinstance(item, Phrase) else 1
-        if item is token and after_order:
-            depth += ("OPEN" in token.kinds) + len(line.tokens) * ("ASIDE" in token.kinds)
-        if not depth:
-            yield item
-            continue
-        aside.append(item)
-        depth -= item is token and "CLOSE" in token.kinds
-        if not depth or at == len(line.tokens):
-            yield Aside(aside[1:])
-            aside = []
-
-
-def split(line: Line) -> Iterator[tuple[list[_Part], str]]:
-    """Yield each sentence in parts, with the mark that ends it."""
-    parts: list[_Part] = []
-    clause = Clause()
-    for item in _items(line):
-        if not isinstance(item, Token):
-            if clause.words and _is_label_dash(clause.words, line):
-                clause.after = ":"
-            parts += [clause, item] if clause.words or clause.before else [item]
-            clause = Clause()
-        elif "STOP" in item.kinds and not _numbers_item(clause, item):
-            asked = "?" in line.text[item.start : item.end + 2]
-            yield [*parts, clause] if clause.words else parts, "?" if asked else item.word
-            parts, clause = [], Clause()
-        elif mark := _mark(item, clause):
-            clause.after = mark
-            parts += [clause] if clause.words else []
-            clause = Clause([item] if item.word == "so" else [], mark)
-        else:
-            clause.words.append(item)
-            if "TAKE_BACK" in item.kinds and len(clause.words) == 1 and item.word.endswith(("that", "wait")):
-                clause.after = ","
-                parts.append(clause)
-                clause = Clause(before=",")
-    if parts or clause.words:
-        yield [*parts, clause] if clause.words else parts, "" if clause.words else clause.before
-
-
-def _numbers_item(clause: Clause, stop: Token) -> bool:
-    return stop.word == "." and len(clause.words) == 1 and clause.words[0].word.isdigit()
-
-
-def _mark(token: Token, clause: Clause) -> str:
-    if token.word == ":":
-        return (
-            ""
-            if len(clause.words) < 3 and has(clause.words[-1:], "PLACE") > has(clause.words, "POWER")
-            else ":"
-        )
-    if "AND" in token.kinds or token.word in ("but", "so"):
-        return token.word
-    return ""
-
-
-def _is_label_dash(words: list[Token], line: Line) -> bool:
-    last = words[-1]
-    spaced = line.text[last.start - 1 : last.start].isspace() or line.text[last.end : last.end + 1].isspace()
-    return last.word == "-" and spaced and len(words) > 1 and "PLACE" not in words[-2].kinds
 
 
 class Sentence:
@@ -144,26 +21,34 @@ class Sentence:
     """
 
     def __init__(
-        self, line: Line, own: frozenset[str], doubt: Doubt | None, power: str, removing: bool
+        self, line: Line, own: frozenset[str], removing: bool, ranked: bool, before: "Sentence | None"
     ) -> None:
-        self.line, self.own, self.removing = line, own, removing
-        self.doubt = doubt
+        """`own` has the writer's units, and `before` is the sentence before this one on its line."""
+        self.line, self.own, self.removing, self.ranked = line, own, removing, ranked
+        self.doubt: Doubt | None = before._lasting() if before else None
         """What holds against the orders still to come."""
-        self.power = power
+        self.power: str = before.power if before else ""
         self.events: list[Statement | TakeBack] = []
         self.orders: list[Statement] = []
         self.announces = False
-        self.labelled = False
+        self.labelled: bool = before.labelled if before else False
         """Whether the doubt comes from words before a colon."""
         self.chats = False
         self.after_order = False
         """Whether no remark has come since the last order."""
         self._next_only: Doubt | None = None
         self._replacing = False
-        self._firm = doubt is not None
+        self._firm = self.doubt is not None
+        self._end = ""
         self._lead: list[Token] = []
 
-    def read(self, parts: list[_Part], end: str) -> None:
+    def _lasting(self) -> Doubt | None:
+        """Return the doubt that outlasts this sentence: that of a heading, or of a list with semicolons."""
+        listing = self.doubt is Doubt.CONDITION or (self.orders and self.doubt is not Doubt.NEGATION)
+        return self.doubt if self.labelled or (self._end == ";" and listing) else None
+
+    def read(self, parts: list[Part], end: str) -> None:
+        self._end = end
         if self.after_order and parts and isinstance(first := parts[0], Clause):
             doubt = talk.afterthought(first.words)
             if doubt is Doubt.ALTERNATIVE or (doubt and not parts[1:]):
@@ -178,8 +63,17 @@ class Sentence:
                 self._clause(part, following if isinstance(following, Phrase) else None)
             elif part.before in ("but", ",", ":"):
                 self._resume(part)
-        if end == "?" and not any(has(part.words, "POLITE") for part in parts if isinstance(part, Clause)):
+        words = [word for part in parts if isinstance(part, Clause) for word in part.words]
+        asks = end == "?" and not has(words, "POLITE")
+        if asks:
             self._reach_back(Doubt.QUESTION, self.orders)
+        if any(event.cancels for event in self.events):
+            # Striking an order from the file needs a sentence that says nothing else.
+            rest = [word for part in parts if not isinstance(part, Phrase) for word in tokens_of(part)]
+            rest = [word for word in rest if "CANCEL" not in word.kinds]
+            plain = not asks and not talk.doubt_in(rest) and talk.is_about_orders(rest, naming=True)
+            for event in self.events:
+                event.cancels &= plain
         if self.events:
             self._quote(parts, end)
 
@@ -190,8 +84,7 @@ class Sentence:
         lead = talk.content(self._lead)
         if phrase.forms[0].verb == "mention" and not self._may_be_bare(lead):
             statement.doubt = statement.doubt or Doubt.UNCLEAR
-        if has(lead, "CANCEL") and talk.is_about_orders(lead) and not has(lead, "NEGATION", "CONDITION"):
-            statement.cancels = self.doubt is None
+        statement.cancels = has(lead, "CANCEL") and self.doubt is None
         self.orders.append(statement)
         self.events.append(statement)
         self._next_only, self._lead, self.after_order = None, [], True
@@ -241,28 +134,51 @@ class Sentence:
         self._lead += words
         attempt = talk.looks_like_order(words, self.own) and (clause.after != ":" or has(words, "PLACE"))
         attempt &= not (following and talk.is_preamble(words))
+        attempt |= (
+            self.ranked and bool(self.orders and clause.before) and not any(word.kinds for word in words)
+        )
         taking_back = talk.takes_back(words) and not touches and not self._points_forward(clause)
         self.chats |= not attempt and not self._is_formality(clause)
         if self.orders and not (taking_back and clause.before):
             self._look_back(clause, following, attempt)
         if taking_back:
-            if self.after_order or talk.is_pointed(words):
-                self.events.append(TakeBack(words, self.line))
+            if (self.after_order or talk.is_pointed(words)) and (
+                self.orders or self.doubt is not Doubt.CONDITION
+            ):
+                cancels = has(words, "CANCEL") and has(words, "PLACE") and self.doubt is None
+                self.events.append(TakeBack(words, self.line, cancels=cancels))
             self._lead = []
+        elif talk.is_about_earlier_letter(words) and has(words, "CANCEL") and not self.doubt:
+            self.events.append(Statement(None, words, self.line, Doubt.CANCEL, objects=True))
         elif attempt and not (self.orders and not clause.before and self.orders[-1].doubt):
             doubt = (
                 self.doubt or talk.doubt_in(words) or (Doubt.COMMENT if talk.opens_freely(words) else None)
             )
             self.events.append(Statement(None, words, self.line, doubt, power=self.power))
+        elif self._is_leftover(clause, following):
+            self.events.append(Statement(None, words, self.line, Doubt.BROKEN, power=self.power))
         if not taking_back:
             self.after_order &= bool(self.orders) or attempt or talk.is_about_orders(words)
             self._look_forward(clause, touches, attempt)
+
+    def _is_leftover(self, clause: Clause, following: Phrase | None) -> bool:
+        """Say whether a clause in a list of orders names a unit, and so may be one more order."""
+        words = clause.words
+        listed = bool(self.orders) and clause.before in (",", "and", "&") and not following
+        named = any(not self.own.isdisjoint(word.provinces) for word in words)
+        signed = talk.opens_freely(words) or has(self._lead, "SIGN_OFF")
+        return listed and named and not signed and not talk.doubt_in(words) and len(words) <= 8
 
     def _is_formality(self, clause: Clause) -> bool:
         said = talk.content(clause.words)
         if has(said[:1], "GREETING", "SIGN_OFF"):
             return sum(not word.kinds for word in said) <= 2 and len(said) <= 4
-        return all(talk.is_harmless([word]) or "POWER" in word.kinds for word in said)
+        if len(self.line.tokens) <= 3 and all(not word.kinds and word.text.istitle() for word in said):
+            return self.line.tokens[-1].word not in ("?", "!")  # A signature.
+        purposeful = (
+            self.line.phrases or not said or clause.after == ":" or has(said, "ORDER_NOUN", "POWER", "SEASON")
+        )
+        return bool(purposeful) and all(talk.is_harmless([word]) or "POWER" in word.kinds for word in said)
 
     @staticmethod
     def _points_forward(clause: Clause) -> bool:
@@ -282,7 +198,7 @@ class Sentence:
         elif has(said, "CONDITION") and not talk.opens_freely(said):
             if clause.before not in ("and", "but") or not (following or clause.after):
                 self._reach_back(Doubt.CONDITION, self.orders)
-        elif said and all(word.kinds & {"PLACE", "COAST"} for word in said) and clause is not None:
+        elif said and all(word.kinds & {"PLACE", "COAST"} for word in said):
             signed = has(self._lead[: -len(words)], "SIGN_OFF")
             self._reach_back(None if signed else Doubt.ALTERNATIVE, last)
         elif not attempt and not following:
@@ -404,16 +320,12 @@ class Sentence:
         for order in orders:
             order.doubt = order.doubt or doubt
 
-    def _quote(self, parts: list[_Part], end: str) -> None:
+    def _quote(self, parts: list[Part], end: str) -> None:
         """Quote a doubted order with its sentence, and any other by itself."""
-        pieces = [part.items if isinstance(part, Aside) else [part] for part in parts]
-        tokens = [token for piece in pieces for each in piece for token in _tokens(each)]
-        whole = self.line.text[tokens[0].start : tokens[-1].end] + ("?" if end == "?" else "")
+        tokens = [token for part in parts for token in tokens_of(part)] or self.line.tokens
+        whole = self.line.text[tokens[0].start : tokens[-1].end] + "?" * (end == "?")
+        whole += ")" * (whole.count("(") > whole.count(")"))
         for event in self.events:
             if isinstance(event, Statement):
                 own = self.line.text[event.tokens[0].start : event.tokens[-1].end]
                 event.quote = whole if event.doubt and len(whole) < 200 else own
-
-
-def _tokens(item: Token | Phrase | Clause) -> Sequence[Token]:
-    return [item] if isinstance(item, Token) else item.tokens if isinstance(item, Phrase) else item.words

@@ -83,7 +83,8 @@ class Sheet:
         if self.dropped:
             what = "removal" if self.position.removals_due(self.power) else "build"
             dropped = "; ".join(map(self.spell, dict.fromkeys(self.dropped)))
-            yield f"You have {self.due} {what}{'s' * (self.due != 1)}, so the latest stand. Dropped: {dropped}."
+            what += "s" * (self.due != 1)
+            yield f"You have {self.due} {what}, so the latest stand. Dropped: {dropped}."
         by_province = {order.province: order for order in self.orders}
         for order in self.orders:
             if order.verb in (SUPPORT, CONVOY):

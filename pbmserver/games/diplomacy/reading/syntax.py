@@ -71,7 +71,7 @@ class _NoLexer(lark.lexer.Lexer):
     def __init__(self, _: Any) -> None:
         pass
 
-    def lex(self, *_: Any) -> Iterator[lark.Token]:  # type: ignore[override]
+    def lex(self, *_: Any) -> Iterator[lark.Token]:
         return iter(())
 
 
@@ -91,7 +91,7 @@ class _State:
         self.final = "$END" in self._choices and self._fed("$END") is not None
 
     def _fed(self, terminal: str) -> InteractiveParser | None:
-        parser: InteractiveParser = self._parser.copy(deepcopy_values=False)  # type: ignore[no-untyped-call]
+        parser: InteractiveParser = self._parser.copy(deepcopy_values=False)
         try:
             parser.feed_token(lark.Token(terminal, ""))
         except lark.UnexpectedToken:
@@ -169,7 +169,9 @@ def _parses(kinds: Kinds, mode: str) -> Iterator[tuple[int, list[_Steps]]]:
         if bracket < 0:
             whole = [steps for steps in whole if steps[-1][1] == at - 1]
         if whole and not depth:
-            yield at + 1, whole[:_MOST_PARSES]
+            # A word is filler only where the grammar has no use for it.
+            most = max(map(len, whole))
+            yield at + 1, [steps for steps in whole if len(steps) == most][:_MOST_PARSES]
         if at and (bracket or "FILLER" in classes):
             for state, parses in live.items():
                 taken.setdefault(state, []).extend(parses)

@@ -44,7 +44,10 @@ _OPENERS = frozenset({"GREETING", "SIGN_OFF", "REASON"})
 
 
 def has(words: Words, *kinds: str) -> bool:
-    return any(not word.kinds.isdisjoint(kinds) for word in words)
+    for word in words:  # noqa: SIM110 (the hottest loop of the reader, and twice as fast as any())
+        if not word.kinds.isdisjoint(kinds):
+            return True
+    return False
 
 
 def is_harmless(words: Words) -> bool:
@@ -118,16 +121,14 @@ def takes_back(words: Words) -> bool:
         return True
     if has(words, "CANCEL", "NEGATION"):
         return is_about_orders(words, naming=not has(words, "RIVAL")) and _points_back(words)
-    return is_about_orders(words) and has(words, "BACKWARD", "FORWARD") and doubt is not Doubt.CONDITION
+    pointed = has(words[:2], "BACKWARD", "FORWARD")
+    return pointed and is_about_orders(words) and doubt is not Doubt.CONDITION
 
 
 def is_pointed(words: Words) -> bool:
     """Say whether a taking back must be about orders. "Just kidding" may be about any remark before it."""
-    return (
-        has(words, "CANCEL", "PLACE", "ORDER_NOUN", "PLURAL")
-        or any(word.word.endswith((" that", " back", "wait")) for word in words)
-        or has(words, "BACKWARD") > has(words, "JOKE")
-    )
+    ends = (" that", " back", "wait", "above", "line", "last one")
+    return has(words, "PLACE", "ORDER_NOUN", "PLURAL") or any(word.word.endswith(ends) for word in words)
 
 
 def afterthought(words: Words) -> Doubt | None:
@@ -159,7 +160,7 @@ def doubt_in_comment(words: Words) -> Doubt | None:
     if opens_freely(said) or is_about_earlier_letter(said) or (is_contrast(said) and has(said, "PLACE")):
         return None
     first = next(
-        word for word in said if not word.kinds & _HARMLESS and word.word != "only" or word is said[-1]
+        word for word in said if (not word.kinds & _HARMLESS and word.word != "only") or word is said[-1]
     )
     if first.kinds & {"CONDITION", "ALTERNATIVE"}:
         return doubt
@@ -171,7 +172,7 @@ def doubt_in_comment(words: Words) -> Doubt | None:
 
 
 def looks_like_order(words: Words, own: frozenset[str]) -> bool:
-    """Say whether words that the grammar refused were still meant as an order. `own` has the writer's units."""
+    """Say whether words that the grammar refused were meant as an order for a unit in `own`."""
     said = [word for word in words if not word.kinds & {"OPEN", "CLOSE", "FILLER", "COMMA"}]
     while said and said[0].kinds & _HARMLESS and not said[0].kinds & (_VERBS | {"UNIT", "PLACE"}):
         said.pop(0)

@@ -1,0 +1,102 @@
+"""Parting a line into sentences, and those into orders, clauses and comments."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pbmserver.games.diplomacy.reading.lexer import Token
+from pbmserver.games.diplomacy.reading.lines import Line
+from pbmserver.games.diplomacy.reading.syntax import Phrase
+from pbmserver.games.diplomacy.reading.talk import has
+
+
+@dataclass
+class Clause:
+    """Words between orders. `before` and `after` are the marks that part them from their neighbours."""
+
+    words: list[Token] = field(default_factory=list)
+    before: str = ""
+    after: str = ""
+
+
+class Aside(NamedTuple):
+    items: list[Token | Phrase]
+
+
+Part = Phrase | Clause | Aside
+
+
+def _items(line: Line) -> Iterator[Token | Phrase | Aside]:
+    """Yield a line's orders and other tokens, with each comment that follows an order as one."""
+    phrases = {phrase.at: phrase for phrase in line.phrases}
+    aside: list[Token | Phrase] = []
+    at = depth = 0
+    while at < len(line.tokens):
+        token = line.tokens[at]
+        item = phrases.get(at, token)
+        after_order = bool(phrases) and at > line.phrases[0].at
+        at += len(item.tokens) if isinstance(item, Phrase) else 1
+        if item is token and after_order:
+            depth += ("OPEN" in token.kinds) + len(line.tokens) * ("ASIDE" in token.kinds)
+        if not depth:
+            yield item
+            continue
+        aside.append(item)
+        depth -= item is token and "CLOSE" in token.kinds
+        if not depth or at == len(line.tokens):
+            yield Aside(aside[1:])
+            aside = []
+
+
+def split(line: Line) -> Iterator[tuple[list[Part], str]]:
+    """Yield each sentence in parts, with the mark that ends it."""
+    parts: list[Part] = []
+    clause = Clause()
+    for item in _items(line):
+        if not isinstance(item, Token):
+            if clause.words and _is_label_dash(clause.words, line):
+                clause.after = ":"
+            parts += [clause, item] if clause.words or clause.before else [item]
+            clause = Clause()
+        elif "STOP" in item.kinds and not _numbers_item(clause, item):
+            asked = "?" in line.text[item.start : item.end + 2]
+            yield [*parts, clause] if clause.words else parts, "?" if asked else item.word
+            parts, clause = [], Clause()
+        elif mark := _mark(item, clause):
+            clause.after = mark
+            parts += [clause] if clause.words else []
+            clause = Clause([item] if item.word == "so" else [], mark)
+        else:
+            clause.words.append(item)
+            if "TAKE_BACK" in item.kinds and len(clause.words) == 1 and item.word.endswith(("that", "wait")):
+                clause.after = ","
+                parts.append(clause)
+                clause = Clause(before=",")
+    if parts or clause.words:
+        yield [*parts, clause] if clause.words else parts, "" if clause.words else clause.before
+
+
+def _numbers_item(clause: Clause, stop: Token) -> bool:
+    return stop.word == "." and len(clause.words) == 1 and clause.words[0].word.isdigit()
+
+
+def _mark(token: Token, clause: Clause) -> str:
+    if token.word == ":":
+        # In "Paris: Xanadu" the colon is inside an order, and ends no heading.
+        unit = len(clause.words) < 3 and has(clause.words[-1:], "PLACE") and not has(clause.words, "POWER")
+        return "" if unit else ":"
+    if "AND" in token.kinds or token.word in ("but", "so"):
+        return token.word
+    return ""
+
+
+def _is_label_dash(words: list[Token], line: Line) -> bool:
+    last = words[-1]
+    spaced = line.text[last.start - 1 : last.start].isspace() or line.text[last.end : last.end + 1].isspace()
+    return last.word == "-" and spaced and len(words) > 1 and "PLACE" not in words[-2].kinds
+
+
+def tokens_of(part: Part | Token) -> Sequence[Token]:
+    if isinstance(part, Aside):
+        return [token for item in part.items for token in tokens_of(item)]
+    return [part] if isinstance(part, Token) else part.tokens if isinstance(part, Phrase) else part.words
