@@ -3,9 +3,10 @@
 A *province* is a code such as "SPA". A *place* is where a unit can stand: "SPA/NC" for a fleet there.
 """
 
+import json
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,9 @@ from typing import Any
 ARMY = "A"
 FLEET = "F"
 COASTS = {"NC": "north coast", "SC": "south coast", "EC": "east coast", "WC": "west coast"}
+
+Table = dict[str, Any]
+"""A map as TOML reads it. The format is in docs/variants.md."""
 
 _MAPS = Path(__file__).parent / "maps"
 
@@ -34,6 +38,8 @@ class Province:
     """Such as ("NC", "SC"). Empty unless there is more than one."""
     convoys: bool
     """Whether a fleet here may convoy."""
+    at: tuple[float, float] | None = None
+    """Where its tile is drawn: x rightwards and y downwards, on any scale."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +51,8 @@ class Power:
     aliases: tuple[str, ...]
     units: tuple[str, ...]
     """Those it starts with."""
+    colour: str | None = None
+    """Such as "#c0392b"."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,6 +69,14 @@ class Board:
     fleet_adjacency: Mapping[str, tuple[str, ...]]
     """Has a key for every place where a fleet can stand."""
     shares: Mapping[int, tuple[tuple[str, ...], ...]]
+    geography: str | None = None
+    """The bundled map whose provinces and borders these are."""
+    designer: str = ""
+    notes: tuple[str, ...] = ()
+    opening_builds: bool = False
+    """Whether play starts with the winter before `first_year`."""
+    reference: Mapping[str, Any] = field(default_factory=dict)
+    """The keys of a stored position from which `board_of` finds this board again."""
 
     @cached_property
     def centers(self) -> frozenset[str]:
@@ -127,29 +143,110 @@ class Board:
         return f"{name} ({COASTS.get(coast, coast)})" if coast else name
 
 
-def map_names() -> list[str]:
-    return sorted(path.stem for path in _MAPS.glob("*.toml"))
+@cache
+def map_names() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in _MAPS.glob("*.toml") if "." not in path.stem))
 
 
 @cache
 def board_named(name: str) -> Board:
-    """Return a map that comes with the server, or raise `ValueError`."""
+    """Return the newest edition of a map that comes with the server, or raise `ValueError`."""
+    return _bundled(name, bundled_table(name).get("edition", 1))
+
+
+def board_of(position: Mapping[str, Any]) -> Board:
+    """Return the board of a stored position: the one on which its game began, whatever has changed since."""
+    name = position.get("map", "standard")
+    if "map_data" in position:
+        board = own_board(name, position["map_data"])
+    else:
+        board = _bundled(name, position.get("edition", 1))
+    return building_anywhere(board, position["build_anywhere"]) if "build_anywhere" in position else board
+
+
+@lru_cache(maxsize=256)
+def building_anywhere(board: Board, allowed: bool) -> Board:
+    if board.build_anywhere == allowed:
+        return board
+    return replace(board, build_anywhere=allowed, reference={**board.reference, "build_anywhere": allowed})
+
+
+@lru_cache(maxsize=128)
+def own_board(name: str, map_data: str) -> Board:
+    """Return a GM's checked map. It travels as one string of JSON, so that a letter costs one look-up."""
+    board = board_from_table(json.loads(map_data), name)
+    twins = (other.geography for other in map(board_named, map_names()) if _same_ground(board, other))
+    return replace(board, geography=next(twins, None), reference={"map": name, "map_data": map_data})
+
+
+@cache
+def _bundled(name: str, edition: int) -> Board:
+    table = bundled_table(name)
+    if edition != table.get("edition", 1):
+        # A release that corrects a map keeps the old file as NAME.EDITION.toml, for games under way.
+        if not (_MAPS / f"{name}.{edition}.toml").exists():
+            raise ValueError(f"edition {edition} of the map {name} needs a newer pbmserver")
+        table = _table(f"{name}.{edition}")
+    board = board_from_table(table, name)
+    base = table.get("extends", name).partition(".")[0]
+    is_base = base == name and table is bundled_table(name)
+    return replace(
+        board,
+        geography=base if is_base or _same_ground(board, board_named(base)) else None,
+        reference={"map": name} | ({"edition": edition} if edition > 1 else {}),
+    )
+
+
+def _same_ground(one: Board, other: Board) -> bool:
+    return one.provinces.keys() == other.provinces.keys() and all(
+        {place: set(reach) for place, reach in one.adjacency(kind).items()}
+        == {place: set(reach) for place, reach in other.adjacency(kind).items()}
+        for kind in (ARMY, FLEET)
+    )
+
+
+def bundled_table(name: str) -> Table:
     if name not in map_names():
         raise ValueError(f"there is no map called {name!r}; the maps are: {', '.join(map_names())}")
-    return board_from_toml((_MAPS / f"{name}.toml").read_text(encoding="utf-8"), name)
+    return _table(name)
 
 
-@lru_cache(maxsize=32)
-def board_from_toml(text: str, name: str) -> Board:
-    """Read a map in the form of maps/standard.toml."""
-    data = tomllib.loads(text)
+@cache
+def _table(stem: str) -> Table:
+    table = tomllib.loads((_MAPS / f"{stem}.toml").read_text(encoding="utf-8"))
+    return extended(_table(table["extends"]), table) if "extends" in table else table
+
+
+def extended(base: Table, changes: Table) -> Table:
+    """Lay a map over the one that it extends, less the dotted keys that it lists under `remove`."""
+    for key in changes.get("remove", ()):
+        base = _without(base, key.split("."))
+    return _merged(base, changes)
+
+
+def _without(table: Table, path: list[str]) -> Table:
+    rest = dict(table)
+    inner = rest.pop(path[0])
+    return table | {path[0]: _without(inner, path[1:])} if path[1:] else rest
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if isinstance(base, dict) and isinstance(changes, dict):
+        return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
+    return changes
+
+
+def board_from_table(data: Table, name: str) -> Board:
     provinces = data["provinces"]
     return Board(
         name=name,
         title=data["title"],
+        designer=data.get("designer", ""),
+        notes=tuple(data.get("notes", ())),
         first_year=data["first_year"],
         victory_centers=data["victory_centers"],
         build_anywhere=data.get("build_anywhere", False),
+        opening_builds=data.get("opening_builds", False),
         provinces={code: _province(code, entry) for code, entry in provinces.items()},
         powers={key: _power(key, entry) for key, entry in data["powers"].items()},
         army_adjacency={
@@ -169,7 +266,7 @@ def board_from_toml(text: str, name: str) -> Board:
     )
 
 
-def _province(code: str, entry: dict[str, Any]) -> Province:
+def _province(code: str, entry: Table) -> Province:
     fleet = entry.get("fleet")
     return Province(
         code=code,
@@ -180,21 +277,23 @@ def _province(code: str, entry: dict[str, Any]) -> Province:
         home=entry.get("home"),
         coasts=tuple(fleet) if isinstance(fleet, dict) else (),
         convoys=entry.get("convoys", entry["kind"] == "sea"),
+        at=(float(entry["at"][0]), float(entry["at"][1])) if "at" in entry else None,
     )
 
 
-def _power(key: str, entry: dict[str, Any]) -> Power:
+def _power(key: str, entry: Table) -> Power:
     return Power(
         key=key,
         name=entry["name"],
-        adjective=entry["adjective"],
+        adjective=entry.get("adjective", entry["name"]),
         initial=entry.get("initial", ""),
         aliases=tuple(entry.get("aliases", ())),
-        units=tuple(entry["units"]),
+        units=tuple(entry.get("units", ())),
+        colour=entry.get("colour"),
     )
 
 
-def _fleet_places(code: str, entry: dict[str, Any]) -> dict[str, str]:
+def _fleet_places(code: str, entry: Table) -> dict[str, str]:
     fleet = entry.get("fleet")
     if isinstance(fleet, dict):
         return {f"{code}/{coast}": neighbours for coast, neighbours in fleet.items()}

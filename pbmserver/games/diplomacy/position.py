@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, board_named, province_of
+from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, board_of, province_of
 from pbmserver.games.diplomacy.routes import find_route, is_needed
 
 
@@ -63,7 +63,8 @@ class Position:
     def opening(cls, board: Board) -> "Position":
         units = [unit_at(key, *text.split()) for key, power in board.powers.items() for text in power.units]
         centers = {code: province.home for code, province in board.provinces.items() if province.home}
-        return cls(board, f"S{board.first_year:04}M", {unit.province: unit for unit in units}, centers)
+        phase = f"W{board.first_year - 1:04}A" if board.opening_builds else f"S{board.first_year:04}M"
+        return cls(board, phase, {unit.province: unit for unit in units}, centers)
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Position":
@@ -75,7 +76,7 @@ class Position:
             for text, retreats in entries.items()
         ]
         return cls(
-            board_named(data.get("map", "standard")),
+            board_of(data),
             data["phase"],
             {unit.province: unit for unit in units},
             {center: power for power, centers in data.get("centers", {}).items() for center in centers},
@@ -87,7 +88,7 @@ class Position:
         for unit, retreats in sorted(self.dislodged.values()):
             dislodged.setdefault(unit.power, {})[unit.text] = list(retreats)
         return {
-            "map": self.board.name,
+            **self.board.reference,
             "phase": self.phase,
             "units": by_power(self.units.values()),
             "centers": self.centers_by_power(),
