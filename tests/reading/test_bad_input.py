@@ -70,11 +70,3 @@ def test_any_characters(text, start):
     exercise(OPENING, "FRANCE", start + text)
     exercise(POSITIONS["winter"], "GERMANY", start + text)
     read_everyone(OPENING, start + text)
-
-
-FOUND_BY_FUZZING = []
-
-
-@pytest.mark.parametrize(("position", "power", "text"), FOUND_BY_FUZZING)
-def test_texts_that_once_broke_the_reader(position, power, text):
-    exercise(POSITIONS[position], power, text)

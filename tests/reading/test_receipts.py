@@ -78,6 +78,15 @@ def test_an_order_that_is_taken_back_leaves_the_one_on_file():
     assert len(reading.problems) == 1
 
 
+@pytest.mark.parametrize(
+    "rest",
+    ["The rest stand.", "Everything else stays the same.", "Brest remains unchanged.", "Leave Brest as is."],
+)
+def test_a_revision_that_leaves_the_rest_alone_does_not_make_it_hold(rest):
+    reading = read(OPENING, "FRANCE", f"Par-Pic. {rest}", ["A PAR - BUR", "F BRE - MAO", "A MAR - SPA"])
+    assert set(reading.orders) == {"A PAR - PIC", "F BRE - MAO", "A MAR - SPA"}
+
+
 def test_the_latest_builds_stand():
     reading = read(WINTER, "GERMANY", "Build F Kie", ["A MUN B", "A BER B"])
     assert reading.orders == ("A BER B", "F KIE B")

@@ -43,9 +43,10 @@ def _items(line: Line) -> Iterator[Token | Phrase | Aside]:
             continue
         aside.append(item)
         depth -= item is token and "CLOSE" in token.kinds
-        if not depth or at == len(line.tokens):
+        unclosed = token.word == ";" and depth < len(line.tokens) and ")" not in line.text[token.end :]
+        if not depth or unclosed or at == len(line.tokens):
             yield Aside(aside[1:])
-            aside = []
+            aside, depth = [], 0
 
 
 def split(line: Line) -> Iterator[tuple[list[Part], str]]:

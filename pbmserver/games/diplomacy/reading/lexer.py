@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from pbmserver.games.diplomacy.board import COASTS, Board
@@ -132,7 +133,8 @@ def _sense(board: Board, words: Words) -> Sense:
         kinds.add("SEASON")
     # Names may have dots and hyphens between their words: "St. Petersburg", "Mid-Atlantic".
     name = tuple(part for part in words if part not in (".", "-"))
-    if not all(map(str.isalpha, name)) or not name:
+    stopped = any(mark == "." and (len(part) > 4 or part == "sea") for part, mark in pairwise(words))
+    if not name or stopped or not all(map(str.isalpha, name)):
         return Sense(word, frozenset(kinds), value)
     power = names.powers.get(name, "")
     ordinary = (bool(kinds) and "COAST" not in kinds) or (bool(power) and len(word) > 4)

@@ -102,34 +102,45 @@ def unwrapped(board: Board, texts: list[str], modes: tuple[str, ...]) -> Iterato
 def _joined(board: Board, first: Line, second: Line, modes: tuple[str, ...]) -> Line | None:
     if not first.tokens or not second.tokens or len(first.text) > LONGEST_LINE:
         return None
-    last, following = first.tokens[-1], second.tokens[0]
-    if "STOP" in last.kinds and not (last.word == "." and first.text[-3:].lower() == "st."):
-        return None
-    if first.ends_with_order and second.opens_with_order and not last.power:
+    whole = f"{first.text} {second.text}"
+    if first.phrases and first.text.count("(") > first.text.count(")") and ")" in second.text:
+        return line_of(board, whole, modes)
+    if first.tokens[-1].word in ".!?;" and not first.text.lower().endswith(" st."):
         return None
     if first.ends_with_order and _finishes_sentence(second):
-        return line_of(board, f"{first.text} {second.text}", modes)
-    if not _may_join(first, last, following):
+        return line_of(board, whole, modes)
+    if not _may_join(first, second):
         return None
     # Only the end of a long line is looked at, or a long paragraph would be read over and over.
     tail = first if len(first.text) < _LONGEST_JOIN else line_of(board, first.text[-_LONGEST_JOIN:], modes)
     trial = line_of(board, f"{tail.text} {second.text}", modes)
     seam = len(tail.text)
-    spanning = any(each.tokens[0].start < seam < each.tokens[-1].end for each in trial.phrases)
+    spanning = [each for each in trial.phrases if each.tokens[0].start < seam < each.tokens[-1].end]
     if not spanning or trial.cost > tail.cost + second.cost:
         return None
-    return trial if tail is first else line_of(board, f"{first.text} {second.text}", modes)
+    start, end = spanning[0].tokens[0].start, spanning[0].tokens[-1].end - seam - 1
+    cuts = _cuts_order(tail, start) or _cuts_order(second, end)
+    if cuts and (len(first.text) < WRAPPED_AT or not all(token.kinds for token in trial.tokens)):
+        return None  # A garbled line must not take words from the order above or below it.
+    return trial if tail is first else line_of(board, whole, modes)
 
 
-def _may_join(first: Line, last: Token, following: Token) -> bool:
-    if not last.kinds or not following.kinds:
-        return False
-    if len(first.text) >= WRAPPED_AT:
+def _cuts_order(line: Line, at: int) -> bool:
+    return any(each.tokens[0].start < at < each.tokens[-1].end for each in line.phrases)
+
+
+def _may_join(first: Line, second: Line) -> bool:
+    last, following = first.tokens[-1], second.tokens[0]
+    wrapped = len(first.text) >= WRAPPED_AT
+    if first.ends_with_order and second.opens_with_order and not (last.power and len(last.word) > 4):
+        return wrapped and (following.word != "-" or len(second.phrases[0].forms[0].names("actor")) > 1)
+    if wrapped:
         return True
+    if first.ends_with_order and last.word == "via":
+        return False
     # Short lines are a list of places, or a heading and what it heads.
-    listed = "PLACE" in last.kinds and "PLACE" in following.kinds and not following.provinces[1:]
-    named = any(token.kinds & {"PLACE", "UNIT_WORD", "COAST"} for token in first.tokens)
-    return named and not (listed and len(first.tokens) == 1)
+    listed = len(first.tokens) == 1 and "PLACE" in last.kinds and "PLACE" in following.kinds
+    return not listed and any(token.kinds & {"PLACE", "UNIT_WORD", "COAST"} for token in first.tokens)
 
 
 def _finishes_sentence(line: Line) -> bool:

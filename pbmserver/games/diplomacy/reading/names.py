@@ -100,7 +100,8 @@ class Gazetteer:
 
     def _with_water(self, words: Words) -> set[str]:
         """Match a sea that is given a word it does not have: "Skagerrak Strait"."""
-        if len(words) < 2 or words[-1] not in _WATERS or not (naming := self.provinces(words[:-1], False)):
+        added = len(words) > 1 and words[-1] in ("sea", "ocean", "strait") and words[-2] not in _WATERS
+        if not added or not (naming := self.provinces(words[:-1], False)):
             return set()
         return {code for code in naming.provinces if self.board.provinces[code].kind == "sea"}
 

@@ -140,6 +140,10 @@ class Reader:
         if has(group, "REST") or "exception" in form.words:
             if statement.doubt:
                 return holds
+            if not any(token.word in ("h", "hold", "holds", "holding") for token in phrase.tokens):
+                # "The rest stand" may mean that their orders do.
+                kept = {order.province for order in self.sheet.orders}
+                holds = [wish for wish in holds if kept.isdisjoint(wish.actor.provinces)]
             self._rest = [*self._rest[-len(self.position.units) :], *holds]
             return []
         return holds
@@ -292,8 +296,7 @@ class Reader:
             return
         formal = has(statement.tokens, "DASH") or any(token.text in ("A", "F") for token in statement.tokens)
         garbled = statement.doubt in (Doubt.BROKEN, Doubt.ALTERNATIVE, Doubt.UNCLEAR)
-        if statement.doubt is Doubt.BROKEN and not statement.phrase:
-            formal = True
+        formal |= statement.doubt is Doubt.BROKEN
         typed = subject and has(statement.tokens, "UNIT_WORD")
         if (
             orders

@@ -40,6 +40,8 @@ class Sentence:
         self._replacing = False
         self._firm = self.doubt is not None
         self._end = ""
+        self._continued: Doubt | None = before.doubt if before and before.orders else None
+        self._in_list = before is not None and before._end == ";"
         self._lead: list[Token] = []
 
     def _lasting(self) -> Doubt | None:
@@ -49,6 +51,8 @@ class Sentence:
 
     def read(self, parts: list[Part], end: str) -> None:
         self._end = end
+        if parts and isinstance(parts[0], Clause) and parts[0].before == "and":
+            self.doubt = self.doubt or self._continued
         if self.after_order and parts and isinstance(first := parts[0], Clause):
             doubt = talk.afterthought(first.words)
             if doubt is Doubt.ALTERNATIVE or (doubt and not parts[1:]):
@@ -105,6 +109,7 @@ class Sentence:
         if phrases:
             doubt = talk.doubt_in(words) if has(words[:1], "CONDITION", "ALTERNATIVE") else None
             doubt = doubt or (Doubt.CONDITION if has(words, "UNREAL") else None)
+            doubt = doubt or (self._unfinished(words) if has(words[:1], "COAST") else None)
         else:
             doubt = talk.doubt_in_comment(words) or self._unfinished(words)
         if doubt is Doubt.QUESTION and len(talk.content(words)) > 2:
@@ -120,7 +125,11 @@ class Sentence:
     def _unfinished(self, words: Sequence[Token]) -> Doubt | None:
         """Catch a support whose destination was not understood, lest it be taken for a support to hold."""
         phrase = self.orders[-1].phrase if self.orders else None
-        if not phrase or phrase.forms[0].verb != "support" or phrase.forms[0].names("target") or not words:
+        if not phrase or phrase.forms[0].verb != "support" or not words:
+            return None
+        if "COAST" in words[0].kinds:
+            return Doubt.BROKEN
+        if phrase.forms[0].names("target"):
             return None
         said = talk.content(words)
         if not has(words[:1], "TO", "MOVE", "SLASH") or (said and said[0].kinds & {"REASON", "SIGN_OFF"}):
@@ -132,11 +141,7 @@ class Sentence:
         words = clause.words
         touches = following is not None and not clause.after
         self._lead += words
-        attempt = talk.looks_like_order(words, self.own) and (clause.after != ":" or has(words, "PLACE"))
-        attempt &= not (following and talk.is_preamble(words))
-        attempt |= (
-            self.ranked and bool(self.orders and clause.before) and not any(word.kinds for word in words)
-        )
+        attempt = self._is_attempt(clause, following)
         taking_back = talk.takes_back(words) and not touches and not self._points_forward(clause)
         self.chats |= not attempt and not self._is_formality(clause)
         if self.orders and not (taking_back and clause.before):
@@ -160,6 +165,23 @@ class Sentence:
         if not taking_back:
             self.after_order &= bool(self.orders) or attempt or talk.is_about_orders(words)
             self._look_forward(clause, touches, attempt)
+
+    def _is_attempt(self, clause: Clause, following: Phrase | None) -> bool:
+        """Say whether a clause was meant as an order. Among orders, less is needed to think so."""
+        words = clause.words
+        if (following and talk.is_preamble(words)) or (clause.after == ":" and not has(words, "PLACE")):
+            return False
+        if talk.looks_like_order(words, self.own):
+            return True
+        if self.ranked and self.orders and clause.before and not any(word.kinds for word in words):
+            return True
+        if following or not talk.is_garbled(words) or not words[1:] or words[0].word == "-":
+            return False
+        if words[0].text in ("A", "F") and words[1].text[0].isupper():
+            return True
+        aimed = has(words, "PLACE", "UNIT") and has(words[1:], "TO", "VIA", "SUPPORT", "CONVOY")
+        aimed &= bool(self.line.phrases or self.after_order)
+        return aimed or (not words[0].kinds and words[1].word in ("h", "holds", "s", "supports", "convoys"))
 
     def _is_leftover(self, clause: Clause, following: Phrase | None) -> bool:
         """Say whether a clause in a list of orders names a unit, and so may be one more order."""
@@ -204,6 +226,8 @@ class Sentence:
         elif not attempt and not following:
             unfinished = self._unfinished(words)
             self._reach_back(unfinished or talk.doubt_in_comment(words), last if unfinished else self.orders)
+            if not talk.is_remark(words) and not has(words, "PLACE") and not has(self._lead, "SIGN_OFF"):
+                self._reach_back(Doubt.UNCLEAR, last)
 
     def _tail(self, clause: Clause, touches: bool, attempt: bool) -> tuple[Doubt | None, list[Statement]]:
         """Judge words that follow an order with no mark between."""
@@ -215,7 +239,7 @@ class Sentence:
         if touches and first.word in ("from", "of", "in", "at", "by"):
             self._next_only = Doubt.BROKEN
             return Doubt.BROKEN, last
-        if not touches and (unfinished := self._unfinished(words)):
+        if unfinished := self._unfinished(words):
             return unfinished, last
         if talk.is_postscript(words) or (attempt and "UNIT" in first.kinds):
             return None, []
@@ -237,7 +261,7 @@ class Sentence:
             if not has(said, "CONDITION") and not (predicate and said[opener].word.startswith("to ")):
                 return None, []
         doubt = talk.doubt_in(words)
-        return doubt or Doubt.UNCLEAR, self.orders if doubt or len(said) > 1 else last
+        return doubt or Doubt.UNCLEAR, last if talk.is_garbled(words) else self.orders
 
     def _look_forward(self, clause: Clause, touches: bool, attempt: bool) -> None:
         words = clause.words
@@ -262,7 +286,7 @@ class Sentence:
             self._next_only = Doubt.CANCEL
         elif touches and self.orders and talk.opens_freely(words):
             self._next_only = Doubt.COMMENT
-        elif touches and attempt:
+        elif touches and (attempt or self._is_stray(words)):
             finished = len(words) > 2 and words[-2].word == "-" and not talk.doubt_in(words)
             self._next_only = None if finished else talk.doubt_in(words) or Doubt.BROKEN
         elif touches or not self._is_passing(clause, attempt):
@@ -271,6 +295,11 @@ class Sentence:
             )
             self._firm |= heads or (talk.doubt_in(words) is not None and talk.is_about_orders(words))
             self.labelled |= heads
+
+    def _is_stray(self, words: Sequence[Token]) -> bool:
+        """Say whether words spoil only the order after them. One that opens a list may govern it all."""
+        inside = self.events or self._in_list or has(words, "PLACE", "UNIT", "DASH", "SUPPORT", "CONVOY")
+        return bool(inside) and talk.is_garbled(words)
 
     def _is_passing(self, clause: Clause, attempt: bool) -> bool:
         """Say whether a clause that stands apart leaves the orders after it alone."""
@@ -283,7 +312,7 @@ class Sentence:
             return True
         if clause.after == ":":
             return talk.opens_freely(words) and not talk.doubt_in(words)
-        if attempt or (self.orders and not clause.before):
+        if attempt or (self.orders and not clause.before) or (words[1:] and talk.is_garbled(words)):
             return not talk.doubt_in(words) or talk.is_contrast(words) or talk.opens_freely(words)
         return talk.opens_freely(words) or (talk.is_contrast(words) and has(words, "PLACE"))
 

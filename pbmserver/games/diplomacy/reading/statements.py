@@ -35,8 +35,10 @@ class Statement:
     @property
     def is_terse(self) -> bool:
         """Whether its line is mostly the words of orders, rather than prose."""
-        words = talk.content(self.line.tokens)
-        return self.tokens[0].start == words[0].start or 4 * len(talk.content(self.tokens)) >= 3 * len(words)
+        words = talk.content(self.line.tokens) or self.line.tokens
+        if self.line.phrases[1:] or self.tokens[0].start <= words[0].start:
+            return True
+        return 4 * len(talk.content(self.tokens)) >= 3 * len(words)
 
     @cached_property
     def subject(self) -> set[str]:

@@ -21,6 +21,7 @@ _Steps = tuple[tuple[str, int], ...]
 # Of all ways to divide a line into orders, the cheapest is taken.
 _ORDER, _MENTION, _SPARE_WORD, _STRAY_WORD = 2, 5, 2, 20
 _SPARE = frozenset({"HARMLESS", "COMMA", "DASH", "SLASH", "COLON", "STOP", "OPEN", "CLOSE"})
+_SELDOM_FIRST = frozenset({"SUPPORT", "CONVOY", "HOLD"})
 _MOST_PARSES = 4
 
 
@@ -139,6 +140,7 @@ def _divide(kinds: Kinds, modes: tuple[str, ...]) -> tuple[int, list[tuple[int, 
         for mode in modes:
             for length, parses in _parses(kinds[start : start + LONGEST_ORDER], mode):
                 cost = costs[start + length] + (_MENTION if mode == "WINTER" else _ORDER)
+                cost += not kinds[start].isdisjoint(_SELDOM_FIRST)
                 if cost <= costs[start]:
                     costs[start], best[start] = cost, (length, mode, parses)
     spans = []

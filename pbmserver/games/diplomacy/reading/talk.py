@@ -117,6 +117,8 @@ def takes_back(words: Words) -> bool:
     doubt = doubt_in([word for word in words if "RIVAL" not in word.kinds])
     if not doubt or opens_freely(words) != has(words[:1], "GREETING") or is_about_earlier_letter(words):
         return False
+    if has(words, "NEGATION") and has(words, "REPLACE"):
+        return False  # "I won't be changing these."
     if has(words, "CANCEL") and has(words, "BACKWARD") and has(words, "ORDER_NOUN"):
         return True
     if has(words, "CANCEL", "NEGATION"):
@@ -146,6 +148,14 @@ def _points_back(words: Words) -> bool:
     return bare or has(words, "BACKWARD", "FORWARD", "PLACE", "PLURAL")
 
 
+def is_remark(words: Words) -> bool:
+    """Say whether a clause after an order is a remark of its own, which leaves the order as it is."""
+    said = content(words)
+    signed = len(said) <= 2 and all(not word.kinds and word.text.istitle() for word in said)
+    opens = has(said[:1], "REMARK", "POWER", "CONTRAST", "RESULT") or opens_freely(said)
+    return signed or opens or is_harmless(said) or is_about_earlier_letter(said)
+
+
 def doubt_in_comment(words: Words) -> Doubt | None:
     """Return what a comment after an order holds against it."""
     said = content(words)
@@ -169,6 +179,12 @@ def doubt_in_comment(words: Words) -> Doubt | None:
     if doubt is Doubt.RIVAL or not is_about_orders(said, naming=doubt is Doubt.SUPPOSAL):
         return None
     return doubt
+
+
+def is_garbled(words: Words) -> bool:
+    """Say whether words are those of an order, but for one that nobody knows."""
+    strange = [word for word in content(words) if not word.kinds & (_OF_ORDERS | {"FILLER", "OF", "IN"})]
+    return len(strange) <= 1 and not any(word.kinds for word in strange) and not doubt_in(words)
 
 
 def looks_like_order(words: Words, own: frozenset[str]) -> bool:
