@@ -1,6 +1,5 @@
 """Limits, and texts that nobody would write."""
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

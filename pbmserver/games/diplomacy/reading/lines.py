@@ -122,6 +122,9 @@ def _joined(board: Board, first: Line, second: Line, modes: tuple[str, ...]) -> 
     cuts = _cuts_order(tail, start) or _cuts_order(second, end)
     if cuts and (len(first.text) < WRAPPED_AT or not all(token.kinds for token in trial.tokens)):
         return None  # A garbled line must not take words from the order above or below it.
+    placed = any(token.provinces for token in spanning[0].tokens if token.start < seam)
+    if second.opens_with_order and len(first.text) < WRAPPED_AT and not placed:
+        return None
     return trial if tail is first else line_of(board, whole, modes)
 
 

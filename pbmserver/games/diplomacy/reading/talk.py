@@ -142,9 +142,7 @@ def afterthought(words: Words) -> Doubt | None:
 
 
 def _points_back(words: Words) -> bool:
-    bare = all(
-        word.kinds & {"NEGATION", "CANCEL"} or word.word in ("actually", "wait", "oh") for word in words
-    )
+    bare = all(word.kinds & {"NEGATION", "CANCEL", "INTERJECTION"} for word in words)
     return bare or has(words, "BACKWARD", "FORWARD", "PLACE", "PLURAL")
 
 
