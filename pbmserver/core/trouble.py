@@ -1,72 +1,150 @@
-"""Keeps one fault small: a letter is set aside, or one game is paused, and the GM is told."""
+"""Keeps one fault small: a letter is set aside, a mail has bounced, or one game is paused."""
 
 import logging
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from zoneinfo import ZoneInfo
 
-from pbmserver.core import deadlines
-from pbmserver.core.office import Office, Ration
+from pbmserver.core import deadlines, keys, routing
+from pbmserver.core.incoming import Incoming
+from pbmserver.core.office import Envelope, Office, Priority, Ration
 from pbmserver.core.table import Table
 from pbmserver.core.wording import Phrase
 from pbmserver.mail import headers, mime
+from pbmserver.mail.compose import Mail
+from pbmserver.mail.redact import redact
 from pbmserver.store import StoreTrouble
 from pbmserver.store.inbox import Arrival
 
 log = logging.getLogger(__name__)
+
 NOTICES_PER_HOUR = 5
 MAX_GAMES_TOLD = 10
+BOUNCES_WITHIN = timedelta(days=14)
+MAX_REFS = 200
+SEARCHED_CHARACTERS = 1_000_000
+_REF = re.compile(r"(?<![0-9a-f])[0-9a-f]{12}(?![0-9a-f])")
+_MASKED_WORD = re.compile(rf"[ \t]{re.escape(keys.BLANK)}(?!\S)")
 
 
-def set_aside(office: Office, arrival: Arrival) -> None:
-    store = office.store
-    sender = _sender(office, arrival)
-    tagged = office.server.judge.tag(arrival.recipient)[0]
-    names = [tagged] if store.games.exists(tagged) else list(store.games.of_member(sender, MAX_GAMES_TOLD))
-    store.inbox.file(arrival.id, "set_aside", sender, names[0] if len(names) == 1 else None, {})
-    log.error("Letter %d from %s was set aside", arrival.id, sender or "an unknown sender")
-    ration = Ration("set aside", NOTICES_PER_HOUR)
-    for name in names:
-        try:
-            with store.transaction():
-                table = Table.load(office, name)
-                if table and not table.game.ending:
-                    member = table.game.member(sender)
-                    who = None if table.game.hides_names else sender
-                    facts = {
-                        "number": arrival.id,
-                        "arrived": arrival.arrived,
-                        "seats": member.seats if member else [],
-                    }
-                    table.tell(
-                        table.game.masters, Phrase("trouble.set_aside", sender=who, **facts), ration=ration
-                    )
-                    writers = [member] if member and not member.gm else []
-                    table.tell(
-                        writers, Phrase("trouble.yours_set_aside", arrived=arrival.arrived), ration=ration
-                    )
-        except StoreTrouble:
-            raise
-        except Exception:
-            log.exception("%s: its GM could not be told", name)
-
-
-def _sender(office: Office, arrival: Arrival) -> str:
-    try:
-        return headers.addresses(mime.head(office.store.inbox.raw(arrival.id)).all("from"))[0]
-    except StoreTrouble:
-        raise
-    except Exception:
-        return (arrival.mail_from or "").lower()
-
-
-def pause_for_fault(office: Office, name: str, error: Exception) -> None:
+@contextmanager
+def contained(office: Office, complaint: str) -> Iterator[None]:
+    """Do the block whole, or log why not and carry on."""
     try:
         with office.store.transaction():
-            if table := Table.load(office, name):
-                deadlines.pause(table, "fault")
-                # The error's text stays in the log: it may quote orders, and a GM may play.
-                table.tell(table.game.masters, Phrase("trouble.turn_failed", error=type(error).__name__))
-                table.save()
+            yield
     except StoreTrouble:
         raise
     except Exception:
-        log.exception("%s: its record cannot be opened, so its clock is stopped", name)
-        office.store.games.stop_clock(name)
+        log.exception("%s", complaint)
+
+
+def tell_operator(office: Office, phrase: Phrase, ration: Ration | None = None) -> None:
+    server = office.server
+    if server.operator:
+        topic, _, text = office.wording.say(phrase, [ZoneInfo("UTC")]).partition("\n\n")
+        text = office.wording.render("notice.txt", judge=server.code, game=None, parts=[text])
+        mail = Mail(f"{server.code} - {' '.join(topic.split())}", text)
+        office.post(Envelope(server.operator, Priority.ANSWER, ration=ration), mail)
+
+
+def set_aside(office: Office, arrival: Arrival, why: str, *, unopened: bool) -> None:
+    """Put a letter in quarantine. With `unopened`, nothing parses it, as that too has killed the process."""
+    store, judge = office.store, office.server.judge
+    raw = store.inbox.raw(arrival.id)
+    sender, recipient, cleared = (arrival.mail_from or "").lower().strip("<>"), arrival.recipient, None
+    if not unopened:
+        with contained(office, f"Letter {arrival.id} could not be cleared of all secrets"):
+            top = mime.head(raw)
+            sender = next(iter(headers.addresses(top.all("from"))), sender)
+            # The key moves from the headers to the envelope, which is never shown, to prove it on release.
+            named = headers.addresses(top.all("delivered-to") + top.all("to") + top.all("cc"))
+            recipient = max(
+                [recipient, *filter(judge.owns, named)], key=lambda to: [*map(bool, judge.tag(to))]
+            )
+            cleared = redact(raw, _blanker(office, _texts(raw)))
+    bare = raw.decode("latin-1")
+    store.inbox.keep_as(arrival.id, recipient, cleared or _blanker(office, bare)(bare).encode("latin-1"))
+    tagged = judge.tag(recipient)[0]
+    names = [tagged] if store.games.exists(tagged) else list(store.games.of_member(sender, MAX_GAMES_TOLD))
+    # A GM can read the letters filed under a game, so one that may still hide a secret is filed under none.
+    game = names[0] if cleared and len(names) == 1 else None
+    store.inbox.file(arrival.id, "set_aside", sender, game, {"why": why})
+    log.error("Letter %d from %s was set aside: %s", arrival.id, sender or "an unknown sender", why)
+    for name in names:
+        with contained(office, f"{name}: its GM could not be told"):
+            _tell_of_letter(office, name, arrival, sender)
+    phrase = Phrase("trouble.release_it", number=arrival.id, why=why)
+    tell_operator(office, phrase, Ration("quarantine", NOTICES_PER_HOUR))
+
+
+def _texts(raw: bytes) -> str:
+    """Return all that a letter's headers and parts say, decoded."""
+    found: list[str] = []
+
+    def note(text: str) -> str:
+        found.append(text)
+        return text
+
+    redact(raw, note)
+    return "\n".join(found)
+
+
+def _blanker(office: Office, text: str) -> Callable[[str], str]:
+    blank = keys.blanker(text[:SEARCHED_CHARACTERS], (), lambda word: bool(routing.split(word, office.store)))
+    # On release, the mask would be read as the password itself.
+    return lambda part: _MASKED_WORD.sub("", blank(part))
+
+
+def _tell_of_letter(office: Office, name: str, arrival: Arrival, sender: str) -> None:
+    table = Table.load(office, name)
+    if table is None or table.game.ending:
+        return
+    game, ration = table.game, Ration("set aside", NOTICES_PER_HOUR)
+    member = game.member(sender)
+    # A GM who plays could otherwise learn an address's seat by forging a bad letter from it.
+    for master in game.masters:
+        hidden = game.hides_names and not master.neutral_gm
+        facts = {"sender": None if hidden else sender, "seats": member.seats if member and not hidden else []}
+        phrase = Phrase("trouble.set_aside", number=arrival.id, arrived=arrival.arrived, **facts)
+        table.tell([master], phrase, ration=ration)
+    if member and not member.gm:
+        table.tell([member], Phrase("trouble.yours_set_aside", arrived=arrival.arrived), ration=ration)
+
+
+def take_bounce(office: Office, incoming: Incoming, raw: bytes) -> list[str]:
+    """Mark the mails that a bounce returns as failed, and return their references.
+
+    Anybody can write a bounce, but only a mail's recipient has seen its reference. That is in the
+    Message-ID, and also in the MIME boundary, which survives a provider's replacing the ID.
+    """
+    backlog = office.store.backlog
+    text = raw[:SEARCHED_CHARACTERS].decode("latin-1") + _texts(raw)
+    mails = map(backlog.mail, list(dict.fromkeys(_REF.findall(text)))[:MAX_REFS])
+    refs = [
+        mail.ref
+        for mail in mails
+        if mail and mail.recipient in incoming.letter.bounced
+        # A quick bounce may be here before the courier has noted the sending.
+        if mail.status in ("sent", "queued") and office.now - mail.due < BOUNCES_WITHIN
+    ]
+    if not refs or not office.store.inbox.first_sight(incoming.marks):
+        return []
+    for ref in refs:
+        backlog.bounce(ref, office.now, f"it came back undelivered, in letter {incoming.id}")
+    return refs
+
+
+def pause_for_fault(office: Office, name: str, cause: str) -> None:
+    """`cause` is no more than an error's kind: its text may quote orders, and a GM may play."""
+    # This much holds even if the game's record is what cannot be opened.
+    office.store.games.stop(name)
+    with contained(office, f"{name}: its record cannot be opened, so only its clock is stopped"):
+        if table := Table.load(office, name):
+            deadlines.pause(table, "fault")
+            table.tell(table.game.masters, Phrase("trouble.turn_failed", error=cause))
+            table.save()
+    phrase = Phrase("trouble.game_paused", game=name, error=cause)
+    tell_operator(office, phrase, Ration("fault", NOTICES_PER_HOUR))

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from pbmserver import times
 from pbmserver.clock import Clock
 from pbmserver.config import Config
-from pbmserver.core import deadlines, keys, reconfigure, timetable
+from pbmserver.core import deadlines, keys, reconfigure, timetable, trouble
 from pbmserver.core.incoming import Incoming, examine
-from pbmserver.core.letters import Delivery, Overdue
+from pbmserver.core.letters import Delivery, Fate, Overdue
 from pbmserver.core.office import Office
+from pbmserver.core.suspects import DEATHS, Suspects
 from pbmserver.core.table import Table
-from pbmserver.core.trouble import pause_for_fault, set_aside
 from pbmserver.core.wording import Wording
 from pbmserver.mail.dkim import Dns, system_dns
 from pbmserver.mail.redact import redact
@@ -36,7 +36,8 @@ class Worker:
         self._dns = dns
         self._server = config.server
         self._wording = Wording(config.server.templates)
-        self._blameless: set[int] = set()
+        self._letters = Suspects(store, "letters in hand")
+        self._games = Suspects(store, "games in hand")
 
     def office(self) -> Office:
         return Office(self._store, self._server, self._wording, self._clock())
@@ -71,38 +72,33 @@ class Worker:
         return self.read_letters(horizon, until) | self._run_deadlines(horizon)
 
     def read_letters(self, horizon: datetime, until: datetime = FOREVER) -> bool:
-        inbox = self._store.inbox
-        arrivals = inbox.unread(until, horizon, LETTERS_A_COMMIT)
+        arrivals = self._store.inbox.unread(until, horizon, LETTERS_A_COMMIT)
         if not arrivals:
             return False
-        # A letter that was in hand when something went wrong is tried alone, so that it takes no other down.
-        suspect = next((index for index, arrival in enumerate(arrivals) if arrival.tries), len(arrivals))
-        arrivals = arrivals[: suspect or 1]
-        if arrivals[0].tries >= TRIES and arrivals[0].id not in self._blameless:
-            with self._store.transaction():
-                set_aside(self.office(), arrivals[0])
-            return True
-        # The try is counted first, because a letter may take the whole process down with it.
-        with self._store.transaction():
-            inbox.count_try([arrival.id for arrival in arrivals if arrival.id not in self._blameless])
-        self._blameless = {arrival.id for arrival in arrivals}
-        self._read_batch(arrivals, horizon)
-        self._blameless = set()
+        numbers = [arrival.id for arrival in arrivals]
+        count = self._letters.safe_count(numbers)
+        deaths = self._letters.deaths(numbers[0])
+        with self._letters.in_hand(numbers[:count]):
+            if deaths >= DEATHS or arrivals[0].tries >= TRIES:
+                why = "it kept killing the server" if deaths >= DEATHS else "it kept raising an error"
+                with self._store.transaction():
+                    trouble.set_aside(self.office(), arrivals[0], why, unopened=deaths > DEATHS)
+            else:
+                self._read_batch(arrivals[:count], horizon)
         return True
 
     def _read_batch(self, arrivals: list[Arrival], horizon: datetime) -> None:
         examined: list[tuple[Arrival, bytes, Incoming | None]] = []
         for arrival in arrivals:
-            if sum(len(raw) for _, raw, _ in examined) < BYTES_A_COMMIT:
-                raw = self._store.inbox.raw(arrival.id)
-                examined.append((arrival, raw, self._examine(arrival, raw)))
+            if arrival.tries >= TRIES or sum(len(raw) for _, raw, _ in examined) >= BYTES_A_COMMIT:
+                break
+            raw = self._store.inbox.raw(arrival.id)
+            examined.append((arrival, raw, self._examine(arrival, raw)))
         with self._store.transaction():
-            tried = 0
             for arrival, raw, incoming in examined:
-                tried += 1
                 if incoming is None or not self._read(arrival, raw, incoming, horizon):
+                    self._store.inbox.count_try(arrival.id)
                     break  # Later letters wait their turn behind it.
-            self._store.inbox.count_try([arrival.id for arrival in arrivals[tried:]], -1)
 
     def _examine(self, arrival: Arrival, raw: bytes) -> Incoming | None:
         try:
@@ -117,9 +113,13 @@ class Worker:
             with self._store.transaction():
                 delivery = Delivery(self.office(), incoming)
                 while isinstance(fate := delivery.handle(), Overdue):
-                    if fate.due > horizon or not self.advance(fate.game, fate.due):
+                    # After a death the two are kept apart, so that the blame falls on the right one.
+                    apart = self._letters.deaths(arrival.id) or self._games.deaths(fate.game)
+                    if apart or fate.due > horizon or not self.advance(fate.game, fate.due):
                         inbox.park(arrival.id, fate.game, fate.due)
                         return True
+                if incoming.letter.bounced and (refs := trouble.take_bounce(self.office(), incoming, raw)):
+                    fate = Fate("bounce", data={"mails": refs})
                 inbox.file(arrival.id, fate.status, incoming.letter.sender, fate.game, fate.data)
                 kept = redact(raw, delivery.blank)
                 inbox.keep_as(arrival.id, keys.without_keys(arrival.recipient), None if kept == raw else kept)
@@ -137,21 +137,23 @@ class Worker:
         names = self._store.games.due_by(horizon, GAMES_A_COMMIT, unless_unread=True)
         if not names:
             return False
-        with self._store.transaction():
+        names = names[: self._games.safe_count(names)]
+        with self._games.in_hand(names), self._store.transaction():
+            if self._games.deaths(names[0]) >= DEATHS:
+                log.error("%s: its turn kept killing the server, so it is paused", names[0])
+                trouble.pause_for_fault(self.office(), names[0], "a crash of the server")
+                return True
             return any([self.advance(name, horizon) for name in names])  # noqa: C419  (all must run)
 
     def advance(self, name: str, horizon: datetime) -> bool:
         """Take a game's next step, unless a letter that came before it is still unread."""
         try:
             with self._store.transaction():
-                table = Table.load(self.office(), name)
-                step = timetable.next_step(table.game) if table else None
-                if (
-                    table is None
-                    or step is None
-                    or step[0] > horizon
-                    or self._store.inbox.unread_by(step[0], name)
-                ):
+                if (table := Table.load(self.office(), name)) is None:
+                    return False
+                step = timetable.next_step(table.game)
+                if step is None or step[0] > horizon or self._store.inbox.unread_by(step[0], name):
+                    table.save()  # If an upgrade has moved its time, it must not block the head of the line.
                     return False
                 phase = table.turn.phase.code
                 deadlines.take(table, *step)
@@ -160,7 +162,7 @@ class Worker:
             raise
         except Exception as error:
             log.exception("%s: its turn failed, so it is paused", name)
-            pause_for_fault(self.office(), name, error)
+            trouble.pause_for_fault(self.office(), name, type(error).__name__)
             return True
         log.info("%s: %s: %s", name, phase, step[1].replace("_", " "))
         return True
@@ -169,7 +171,7 @@ class Worker:
         """Our listeners took no mail from `closed` until now."""
         office, grace = self.office(), times.length(self._server.downtime_grace)
         for name in self._store.games.due_by(office.now + grace) if grace else ():
-            with self._store.transaction():
+            with trouble.contained(office, f"{name}: it could not be given time after the outage"):
                 if table := Table.load(office, name):
                     deadlines.allow_for_downtime(table, closed, grace)
                     table.save()

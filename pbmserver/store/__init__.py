@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import Any, Self
 
+from pbmserver.store.backlog import Backlog
 from pbmserver.store.connection import Connection, StoreError, StoreTrouble, dumps
+from pbmserver.store.forgetting import Forgetting
 from pbmserver.store.games import Games
 from pbmserver.store.inbox import Inbox
 from pbmserver.store.outbox import Outbox
@@ -18,11 +20,21 @@ class Store:
     def __init__(self, path: Path) -> None:
         self._db = Connection(path)
         self.transaction = self._db.transaction
+        self.jotting = self._db.jotting
         self.close = self._db.close
         self.inbox = Inbox(self._db)
         self.outbox = Outbox(self._db)
         self.games = Games(self._db)
         self.people = People(self._db)
+        self.backlog = Backlog(self._db)
+        self.forgetting = Forgetting(self._db)
+
+    @classmethod
+    def existing(cls, path: Path) -> Self:
+        """Open a database without making one, which would hide a wrong path or a lost disk."""
+        if not path.exists():
+            raise StoreError(f"{path}: no such file. Check server.database, or run `pbmserver tick` first.")
+        return cls(path)
 
     def __enter__(self) -> Self:
         return self

@@ -110,8 +110,22 @@ class Connection:
                         self.run(statement)
                 raise
 
+    @contextmanager
+    def jotting(self) -> Iterator[None]:
+        """A transaction that outlives the process but maybe not a power cut, and so waits for no disk."""
+        self.run("PRAGMA synchronous = NORMAL")
+        try:
+            with self.transaction():
+                yield
+        finally:
+            self.run("PRAGMA synchronous = FULL")
+
     def run(self, sql: str, *values: object) -> sqlite3.Cursor:
-        return self.db.execute(sql, [v.timestamp() if isinstance(v, datetime) else v for v in values])
+        try:
+            return self.db.execute(sql, [v.timestamp() if isinstance(v, datetime) else v for v in values])
+        except (sqlite3.IntegrityError, sqlite3.DataError, sqlite3.ProgrammingError) as error:
+            # No waiting mends these. As StoreTrouble they would be retried for ever, ahead of all else.
+            raise ValueError(f"the database refused a value: {error}") from error
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         return self.run(sql, *values).fetchall()

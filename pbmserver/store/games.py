@@ -36,8 +36,8 @@ class Games:
             *(name, status, due, config_digest, data),
         )
 
-    def stop_clock(self, name: str) -> None:
-        self._db.run("UPDATE games SET due = NULL WHERE name = ?", name)
+    def stop(self, name: str) -> None:
+        self._db.run("UPDATE games SET status = 'paused', due = NULL WHERE name = ?", name)
 
     def names(self, status: str, limit: int = -1) -> list[str]:
         return self._db.column("SELECT name FROM games WHERE status = ? ORDER BY name LIMIT ?", status, limit)

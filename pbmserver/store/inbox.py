@@ -16,6 +16,7 @@ class Arrival:
     mail_from: str | None
     recipient: str
     tries: int
+    """How often reading it has raised an error."""
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,8 @@ class Inbox:
     def raw(self, number: int) -> bytes:
         return bytes(self._db.value("SELECT raw FROM raw_letters WHERE id = ?", number) or b"")
 
-    def count_try(self, numbers: Sequence[int], step: int = 1) -> None:
-        for number in numbers:
-            self._db.run("UPDATE inbox SET tries = tries + ? WHERE id = ?", step, number)
+    def count_try(self, number: int) -> None:
+        self._db.run("UPDATE inbox SET tries = tries + 1 WHERE id = ?", number)
 
     def park(self, number: int, game: str, deadline: datetime) -> None:
         sql = "UPDATE inbox SET game = ?, waits_for = ?, tries = 0 WHERE id = ?"

@@ -27,3 +27,11 @@ def sole_worker(database: Path, patience: float = 0) -> Iterator[None]:
                 f"{database}: another `pbmserver serve` or `tick` is already running on it. {fix}"
             ) from None
         yield
+
+
+def is_running(database: Path) -> bool:
+    try:
+        with sole_worker(database):
+            return False
+    except AlreadyRunning:
+        return True

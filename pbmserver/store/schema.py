@@ -22,6 +22,7 @@ CREATE TABLE inbox (
 );
 CREATE INDEX inbox_new ON inbox (arrived, id) WHERE status = 'new';
 CREATE INDEX inbox_game ON inbox (game, arrived) WHERE game IS NOT NULL;
+CREATE INDEX inbox_set_aside ON inbox (id) WHERE status = 'set_aside';
 CREATE TABLE raw_letters (id INTEGER PRIMARY KEY, raw BLOB NOT NULL);
 CREATE TABLE seen (mark TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE held (
@@ -83,11 +84,20 @@ CREATE TABLE outbox (
     tries INTEGER NOT NULL DEFAULT 0,
     finished REAL,
     error TEXT,
+    noticed INTEGER NOT NULL DEFAULT 0,
     reply_to TEXT NOT NULL,
     about TEXT NOT NULL,
     data TEXT NOT NULL
 );
 CREATE INDEX outbox_queued ON outbox (priority, id) WHERE status = 'queued';
+CREATE INDEX outbox_failed ON outbox (noticed) WHERE status = 'failed';
+CREATE INDEX outbox_text ON outbox (finished) WHERE finished IS NOT NULL AND data != '{}';
+CREATE TABLE unreachable (
+    address TEXT NOT NULL,
+    game TEXT NOT NULL,
+    last_failure REAL NOT NULL,
+    PRIMARY KEY (address, game)
+) WITHOUT ROWID;
 CREATE TABLE allowances (
     address TEXT NOT NULL,
     purpose TEXT NOT NULL,
