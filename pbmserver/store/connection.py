@@ -28,6 +28,14 @@ class StoreError(Exception):
     """The database cannot be opened. The text says why, and what to do."""
 
 
+def check_version(path: Path, version: int) -> None:
+    if version > VERSION:
+        raise StoreError(
+            f"{path}: written by a newer pbmserver (format {version}; this reads {VERSION}). "
+            "Upgrade pbmserver, or restore an older backup."
+        )
+
+
 def instant(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
 
@@ -64,11 +72,7 @@ class Connection:
 
     def _prepare(self) -> None:
         version = self.value("PRAGMA user_version")
-        if version > VERSION:
-            raise StoreError(
-                f"{self.path}: written by a newer pbmserver (format {version}; this reads {VERSION}). "
-                "Upgrade pbmserver, or restore an older backup."
-            )
+        check_version(self.path, version)
         self._use_wal()
         self.run("PRAGMA synchronous = FULL")
         # A password must not linger in a free page once its letter has been blanked.

@@ -1,0 +1,99 @@
+"""`health` and `metrics`."""
+
+import json
+import sys
+from dataclasses import asdict
+from datetime import timedelta
+from pathlib import Path
+
+import click
+
+from pbmserver import config as configs
+from pbmserver import times, upkeep
+from pbmserver.cli.options import at_option, config_option, plain_errors, server_config
+from pbmserver.clock import Clock
+from pbmserver.config import ConfigError
+from pbmserver.store import StoreError, StoreTrouble
+from pbmserver.upkeep.health import PATIENCE, Vitals, measure, problems, stamp, warnings
+
+
+def _length(ctx: click.Context, param: click.Parameter, text: str) -> timedelta:
+    try:
+        return times.length(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+@click.command()
+@config_option
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option(
+    "--patience",
+    default=PATIENCE,
+    show_default=True,
+    callback=_length,
+    metavar="LENGTH",
+    help="How long work may wait. With cron, make it longer than the time between ticks.",
+)
+@at_option
+def health(path: Path, as_json: bool, patience: timedelta, clock: Clock) -> None:
+    """Say whether mail and deadlines are moving, and end with status 1 if not.
+
+    \b
+    Example:
+      pbmserver health --patience 30m
+    """
+    vitals, faults, notes = None, [], []
+    try:
+        config, error = configs.load_or_last_good(path)
+        notes += [f"The last good config is in force: {error}"] if error else []
+        vitals = measure(config.server.database, clock())
+        faults += problems(vitals, patience)
+        notes += warnings(vitals)
+    except (ConfigError, StoreError) as failure:
+        faults.append(str(failure))
+    except (StoreTrouble, OSError) as failure:
+        faults.append(f"The database cannot be read ({failure}). Check its disk, or restore a backup.")
+    if as_json:
+        report = {"healthy": not faults, "problems": faults, "warnings": notes}
+        click.echo(json.dumps(report | (asdict(vitals) if vitals else {}), default=lambda at: at.isoformat()))
+    else:
+        lines = [f"Problem: {fault}" for fault in faults] + [f"Warning: {note}" for note in notes]
+        click.echo("\n".join(["Not healthy." if faults else "Healthy.", *lines, *_figures(vitals)]))
+    sys.exit(bool(faults))
+
+
+def _figures(vitals: Vitals | None) -> list[str]:
+    if vitals is None:
+        return []
+    games = ", ".join(f"{count} {status}" for status, count in vitals.games.items() if count)
+    return [
+        f"Games:       {games or 'none'}",
+        f"Letters:     {vitals.letters_ever} received, {vitals.unread_letters.count} unread",
+        f"Mails:       {vitals.mails_ever} written, {vitals.queued_mails.count} queued",
+        f"Last pass:   {stamp(vitals.last_pass)}",
+        f"Last backup: {stamp(vitals.last_backup)}",
+    ]
+
+
+@click.command()
+@config_option
+@click.option("--out", type=Path, metavar="FILE", help="Replace this file in one step, instead of printing.")
+@at_option
+def metrics(path: Path, out: Path | None, clock: Clock) -> None:
+    """Print the metrics for Prometheus. `serve` offers the same at server.metrics.
+
+    \b
+    Example, for node_exporter's textfile collector:
+      pbmserver metrics --out /var/lib/prometheus/node-exporter/pbm.prom
+    """
+    with plain_errors():
+        text = upkeep.metrics.exposition(server_config(path), clock)
+    if out is None:
+        click.echo(text, nl=False)
+        return
+    try:
+        with click.open_file(out, "wb", atomic=True) as file:
+            file.write(text)
+    except OSError as error:
+        raise click.ClickException(f"{out}: not written ({error.strerror}). Check its folder.") from None
