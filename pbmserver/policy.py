@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt
 
 from pbmserver import rulesets, times
+from pbmserver.dice import SeededDice
 from pbmserver.mail.addresses import checked_address
 from pbmserver.ruleset import OptionError, Seat, Setup
 from pbmserver.schedule import Calendar, Weekly
@@ -155,10 +156,24 @@ def check_policy(written: Mapping[str, Any], setup: Setup) -> Policy:
     counts = range(1, len(setup.seats) + 1) if policy.bots else sorted({*setup.shares, len(setup.seats)})
     if policy.player_count is not None and policy.player_count not in counts:
         faults.append(("player_count", f"this game can seat {', '.join(map(str, counts))} players."))
+    faults += _unknown_phases(policy, setup) if policy.deadlines else []
     players = _players(policy, setup, faults)
     if faults:
         raise SettingError(*faults)
     return policy.model_copy(update={"rules": policy.rules.lower(), "paces": paces, "players": players})
+
+
+def _unknown_phases(policy: Policy, setup: Setup) -> list[tuple[str, str]]:
+    rules = rulesets.find(policy.rules.lower())
+    state = rules.start(setup.options, [seat.name for seat in setup.seats], SeededDice("", "")).state
+    view, first = rules.view(state, None), rules.phase(state)
+    fix = f"this is not a phase's code. Write it like {getattr(first, 'code', '')}."
+    found = {key: rules.find_phase(view, key) for key in policy.deadlines}
+    return [
+        (f"deadlines.{key}", fix)
+        for key, phase in found.items()
+        if phase is None or key.upper() not in (phase.code.upper(), phase.label.upper())
+    ]
 
 
 def _players(policy: Policy, setup: Setup, faults: list[tuple[str, str]]) -> dict[str, str]:

@@ -112,6 +112,7 @@ def change_address(table: Table, held: Held) -> Member | None:
     """Move a member to the address that has just confirmed it, unless that is another member's."""
     game = table.game
     member = game.member_by_id(held.member or 0)
+    game.members = [other for other in game.members if other.belongs]
     if member is None or not member.belongs or game.member(held.address):
         return None
     old = member.model_copy()

@@ -20,6 +20,7 @@ _EVERYDAY = re.compile(
 _UNFINISHED = re.compile(
     r"an?|the|to|not|never|\w+n't|will|would|shall|should|might|may|must|or|and|i|we|you|for|of"
 )
+_EMPHASIS = '*_`"“”'
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff"))
 
 
@@ -99,7 +100,7 @@ class _Sorter:
 
     def _recognise(self, line: str) -> Command | None:
         line = line.strip()
-        bare = line.strip('*_`"“”')
+        bare = line.strip(_EMPHASIS) if line[:1] in _EMPHASIS else line
         first = re.split(r"[\s:,.!]", bare, maxsplit=1)[0]
         if not syntax.opens_command(first):
             return None
@@ -115,9 +116,7 @@ class _Sorter:
             return Command("bad_press", line)
         # A password may end in anything.
         whole = word in ("signon", "sign", "login", "hello", "create", "join") or "password" in bare.lower()
-        node = syntax.command(
-            line if whole and bare.lower().startswith(line[:1].lower()) else bare.rstrip(" .!")
-        )
+        node = syntax.command(bare if whole else bare.rstrip(" .!"))
         if node:
             return self._vet(Command(str(node.data), line, node.children), emphatic)
         if word == "if" and not self._phase and self._opens_branch(line):

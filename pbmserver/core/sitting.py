@@ -1,5 +1,6 @@
 """Decides whether a letter at its game's table is obeyed, passed on as press, or held."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal
@@ -113,13 +114,13 @@ class Sitting:
         """Say where orders stood that did not count, and that a letter held nothing for us."""
         visit, letter = self._visit, self._letter
         gave_orders = any(reading.taken or reading.problems for reading in visit.readings.values())
-        quoted = "" if gave_orders or did_something else letter.quoted
+        quoted = "" if gave_orders or did_something else re.sub(r"(?m)^[> ]+", "", letter.quoted[:MAX_UNREAD])
         for place, text in (
             ("signoff", self._script.unread),
             ("signature", letter.signature),
             ("quoted", quoted),
         ):
-            if text.strip() and press.holds_orders(visit, text[:MAX_UNREAD]):
+            if text.strip() and _would_count(visit, text[:MAX_UNREAD], commands_too=place != "quoted"):
                 visit.note(Phrase("letters.orders_unread", place=place))
                 return
         if (
@@ -220,6 +221,12 @@ class Sitting:
 def _has_orders(visit: Visit, written: Script) -> bool:
     seats = visit.member.seats if visit.game.open_turn else []
     return any(r.taken or r.problems for r in orders.trial(visit.table, seats, written.orders).values())
+
+
+def _would_count(visit: Visit, text: str, *, commands_too: bool) -> bool:
+    found = script.read(text, visit.office.store.games.exists).commands if commands_too else []
+    acts = commands.any_needs(found, Needs.PROOF)
+    return acts or press.holds_orders(visit, text)
 
 
 def _ranked_for_now(visit: Visit, written: list[Command]) -> list[Command]:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
+from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from pbmserver.resources import GRAMMAR
 
@@ -29,6 +30,8 @@ def command(line: str) -> Node | None:
     words = line.split()
     if words and words[0].lower() in ("press", "broadcast"):
         words = re.findall(r"(?<!\S)[+-]|[^\s,;&]+", line)
+    elif setting := re.match(r"(?i)\s*set\s+(\w+\s*=.*)", line):
+        return Tree("set", [Token("WORD", setting[1])])
     return _parse(words, "line")
 
 
@@ -44,12 +47,23 @@ def _parse(words: list[str], start: str) -> Node | None:
     reader = parser.parse_interactive("", start=start)
     try:
         for word in words:
-            keyword = keywords.get(word.lower().rstrip(":"), "WORD")
-            reader.feed_token(Token(keyword if keyword in reader.choices() else "WORD", word))
+            keyword = keywords.get(word.lower().rstrip(":"))
+            reader.feed_token(Token(keyword if keyword and _expects(reader, keyword) else "WORD", word))
         node: Node = reader.feed_eof()
     except UnexpectedInput:
         return None
     return node
+
+
+def _expects(reader: InteractiveParser, keyword: str) -> bool:
+    if keyword not in reader.choices():
+        return False
+    # LALR shares lookaheads between rules, so only trying the keyword tells for sure.
+    try:
+        reader.copy().feed_token(Token(keyword, ""))
+    except UnexpectedInput:
+        return False
+    return True
 
 
 def text(child: Node | Token | None) -> str:

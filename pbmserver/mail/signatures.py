@@ -158,6 +158,8 @@ def _is_writer(text: str, names: set[str]) -> bool:
     """Whether the line is the writer's name, or the full name followed by a title."""
     name, *title = re.split(r" ?[|,(·•] ?| [-–—] ", text.strip("-–—~*_/. ").lower(), maxsplit=1)
     words = [word for word in re.findall(r"\w+", name) if len(word) > 1 and word not in ("dr", "prof")]
+    if title and re.search(r" [a-z]+ [a-z]+[.!?]$", text):
+        return False  # A sentence that happens to open with the name.
     return bool(words) and names.issuperset(words) and (not title or " " in name)
 
 

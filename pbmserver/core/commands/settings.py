@@ -106,10 +106,10 @@ def _plain(value: Any) -> Any:
     return value.isoformat() if hasattr(value, "isoformat") else value
 
 
-@verb("set", needs=Needs.PROOF)
+@verb("set", "set_no", needs=Needs.PROOF)
 def set_option(visit: Visit, command: Command) -> Reply:
     game = visit.game
-    changes = changes_in(command.args[0], list(visit.table.rules.kinds))
+    changes = changes_in("no" * (command.name == "set_no") + command.args[0], list(visit.table.rules.kinds))
     if changes is None:
         return Refusal("asking.unsupported")
     if not visit.member.gm:
