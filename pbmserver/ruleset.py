@@ -190,6 +190,20 @@ class Ruleset(ABC):
         """Apply a GM's corrections to the position: all of them, or none."""
         return (Problem(text, "This game's position cannot be corrected."),)
 
+    def picture(
+        self, view: View, title: str, events: Sequence[Event] = (), orders: Sequence[str] = ()
+    ) -> Json | None:
+        """Describe a picture of the game for `draw`: cheaply, and in JSON that needs nothing else.
+
+        With the `events` of one `resolve` and the view after it, or of one `what_if` and the present view,
+        it shows their results. With `orders`, as `Reading.orders` has them, it shows those as pending.
+        """
+        return None
+
+    def draw(self, picture: Json) -> bytes:
+        """Return a PNG of what `picture` described, the same each time. It may run in another process."""
+        raise NotImplementedError(f"{type(self).__name__} describes pictures but cannot draw them")
+
     def bot(self, view: View, dice: Dice) -> str:
         """Write orders for a seat that nobody plays."""
         return ""

@@ -11,6 +11,7 @@ from pbmserver.games.diplomacy import amendments, reading, reports
 from pbmserver.games.diplomacy.board import Board
 from pbmserver.games.diplomacy.bot import write_orders
 from pbmserver.games.diplomacy.calendar import find_phase, phase_of
+from pbmserver.games.diplomacy.drawing.picture import describe_picture
 from pbmserver.games.diplomacy.options import configure
 from pbmserver.games.diplomacy.orders import parse_order
 from pbmserver.games.diplomacy.plans import Orders
@@ -120,6 +121,17 @@ class Diplomacy(Ruleset):
         if isinstance(result, amendments.Amended):
             return Outcome({**state, "position": result.position.to_json()}, result.events)
         return result
+
+    def picture(
+        self, view: View, title: str, events: Sequence[Event] = (), orders: Sequence[str] = ()
+    ) -> Json | None:
+        return describe_picture(_position(view), title, events, orders)
+
+    def draw(self, picture: Json) -> bytes:
+        # Only the process that draws pays for loading Pillow.
+        from pbmserver.games.diplomacy.drawing import painter
+
+        return painter.draw(picture)
 
     def bot(self, view: View, dice: Dice) -> str:
         return write_orders(_position(view), view["power"], dice)

@@ -1,0 +1,86 @@
+"""How each kind of order looks, given the path that it takes."""
+
+import cmath
+import math
+from collections.abc import Sequence
+
+from PIL import Image
+
+from pbmserver.games.diplomacy.drawing.chart import UNIT_RADIUS
+from pbmserver.games.diplomacy.drawing.colours import ALARM, INK, WHITE, Livery
+from pbmserver.games.diplomacy.drawing.pen import (
+    Shape,
+    along,
+    arc,
+    cross,
+    dashes,
+    disc,
+    heading,
+    length,
+    paint,
+    section,
+)
+
+Path = Sequence[complex]
+
+
+def _head(path: Path, size: float) -> tuple[Path, Shape]:
+    """Return a path cut short for an arrowhead, and the head."""
+    total = length(path)
+    tip, back = path[-1], heading(along(path, max(0, total - size)) - path[-1]) * size
+    corners = (tip, tip + back * (1 + 0.52j), tip + back * 0.8, tip + back * (1 - 0.52j))
+    return section(path, 0, max(0, total - 0.7 * size)), Shape(corners, 0.8, True)
+
+
+def move(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
+    shaft, head = _head(path, 15 if failed else 20)
+    if failed:
+        paint(image, [Shape(tuple(shaft), 3.4), head], (WHITE, 1.4), (livery.line, 0))
+    else:
+        paint(image, [Shape(tuple(shaft), 5), head], (INK, 1.4), (livery.strong, 0))
+
+
+def retreat(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
+    shaft, head = _head(path, 18)
+    paint(image, [*dashes(shaft, 5, 7, 10), head], (WHITE, 1.6), (ALARM, 0))
+
+
+def escape(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
+    shaft, head = _head(path, 12)
+    paint(image, [*dashes(shaft, 3.6, 0.1, 7), head], (WHITE, 1.2), (ALARM, 0))
+
+
+def supposed(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
+    """A move that is supported or convoyed, but that was not ordered or is not known to be."""
+    shaft, head = _head(path, 11)
+    paint(image, [*dashes(shaft, 2.6, 0.1, 6), head], (livery.line, 0))
+
+
+def support(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
+    line = dashes(path, 3.4, 7, 7.5)
+    paint(image, [*line, disc(path[-1], 6.5)], (WHITE, 1.3), (livery.line, 0))
+    paint(image, [disc(path[-1], 3.2)], (WHITE, 0))
+
+
+def guard(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
+    """Support for a unit that stays: the line ends in a shield before it."""
+    back = heading(path[-2] - path[-1])
+    shield = arc(path[-1] - back * 27, 27, 4.6, cmath.phase(back) - 0.55, 1.1)
+    paint(image, [*dashes(path, 3.4, 7, 7.5), shield], (WHITE, 1.3), (livery.line, 0))
+
+
+def convoy(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
+    total, across = length(path), heading(path[-1] - path[0]) * 1j
+    steps = [2.0 * n for n in range(int(total / 2) + 1)]
+    wave = tuple(along(path, step) + 3.6 * across * math.sin((total - step) / 2.4) for step in steps)
+    paint(image, [Shape(wave, 3), disc(path[-1], 6)], (WHITE, 1.3), (livery.line, 0))
+
+
+def hold(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
+    corners = [path[0] + cmath.rect(UNIT_RADIUS + 10, cmath.tau * (n + 0.5) / 8) for n in range(9)]
+    paint(image, [Shape(tuple(corners), 3.4)], (WHITE, 1.3), (livery.line, 0))
+
+
+def failure(image: Image.Image, at: complex, way: complex) -> None:
+    """Cross out an order whose line runs this way."""
+    paint(image, cross(at, 5.6, 4.2, heading(way) * (1 + 1j)), (WHITE, 1.7), (ALARM, 0))

@@ -1,0 +1,128 @@
+"""From a picture's description to its PNG."""
+
+import io
+import json
+from functools import lru_cache
+from itertools import product
+
+from PIL import Image
+
+from pbmserver.games.diplomacy.drawing import arrows, legend
+from pbmserver.games.diplomacy.drawing.chart import Chart, chart_named
+from pbmserver.games.diplomacy.drawing.colours import (
+    ALARM,
+    GROWTH,
+    INK,
+    LAND,
+    SEA,
+    SEA_INK,
+    WASTE,
+    WHITE,
+    Colour,
+    livery,
+    mix,
+)
+from pbmserver.games.diplomacy.drawing.pen import disc, paint, stamp
+from pbmserver.games.diplomacy.drawing.pieces import center_sprite, unit_sprite
+from pbmserver.games.diplomacy.drawing.staging import Line, Stage, failure_point
+from pbmserver.games.diplomacy.drawing.tiles import tiled_chart
+from pbmserver.ruleset import Json
+
+
+def draw(picture: Json) -> bytes:
+    source = picture["chart"]
+    chart = (
+        chart_named(source) if isinstance(source, str) else tiled_chart(json.dumps(source, sort_keys=True))
+    )
+    stage, width = Stage(chart, picture), chart.ground.width
+    title = Image.new("RGB", (width, legend.TITLE_HEIGHT))
+    legend.write_title(title, picture["title"])
+    parts = [
+        title,
+        _board(chart, stage, picture),
+        legend.strengths(picture["powers"], width),
+        legend.key(stage, width),
+    ]
+    palette = _palette(tuple(power["colour"] for power in picture["powers"]))
+    sheet, top = Image.new("P", (width, sum(part.height for part in parts))), 0
+    sheet.putpalette(palette.getpalette() or ())
+    for part in parts:
+        sheet.paste(part.quantize(palette=palette, dither=Image.Dither.NONE), (0, top))
+        top += part.height
+    file = io.BytesIO()
+    sheet.save(file, "PNG", compress_level=4)
+    return file.getvalue()
+
+
+def _board(chart: Chart, stage: Stage, picture: Json) -> Image.Image:
+    image, powers = chart.ground.copy(), picture["powers"]
+    liveries = [livery(power["colour"]) for power in powers]
+    for code, owner in picture["centers"].items():
+        if owner is not None:
+            chart.tint(image, code, liveries[owner].tint)
+    chart.letter(image)
+    for code, owner in picture["centers"].items():
+        stamp(image, center_sprite("" if owner is None else powers[owner]["tag"]), chart.centers[code])
+    lines = [copy for line in stage.lines for copy in _copies(chart, line)]
+    for line in lines:
+        line.style(image, line.path, liveries[line.power], line.failed)
+        if line.style is arrows.move and not line.failed:
+            paint(image, [disc(line.path[0], 5.5)], (INK, 1.4), (liveries[line.power].strong, 0))
+    for at, power, kind, state in stage.units:
+        stamp(image, unit_sprite(kind, powers[power]["colour"], powers[power]["tag"], state), at)
+    for line in lines:
+        if line.failed:
+            arrows.failure(image, *failure_point(line))
+    return image
+
+
+def _copies(chart: Chart, line: Line) -> list[Line]:
+    """A line that leaves a map that wraps comes in again on the other side."""
+    width = chart.ground.width
+    laps = sorted({point.real // width for point in line.path}) if chart.wraps else [0]
+    return [line._replace(path=[point - lap * width for point in line.path]) for lap in laps]
+
+
+@lru_cache(maxsize=4)
+def _palette(colours: tuple[str, ...]) -> Image.Image:
+    """Return the flat colours, and as many as will fit of the blends that smooth their edges.
+
+    Choosing them beforehand is several times quicker than having Pillow find them in each picture.
+    """
+    liveries = [livery(colour) for colour in colours]
+    strong, tints, lines = ([each[part] for each in liveries] for part in (0, 1, 3))
+    flat = [
+        WHITE,
+        INK,
+        LAND,
+        SEA,
+        WASTE,
+        SEA_INK,
+        ALARM,
+        GROWTH,
+        mix(SEA, INK, 14 / 255),
+        livery(legend.PLAIN).strong,
+    ]
+    chosen = list(dict.fromkeys([*flat, *strong, *tints, *lines]))[:256]
+    blends = [
+        ([WHITE, LAND, SEA], [INK], 6),
+        ([SEA], [SEA_INK], 4),
+        ([WHITE], [ALARM, GROWTH, SEA_INK], 3),
+        (tints, [INK], 2 if len(colours) > 20 else 6),
+        (strong, [WHITE], 3),
+        (strong, [INK], 2),
+        (tints, [WHITE], 2),
+    ]
+    for ones, others, steps in blends:
+        for one, other, step in product(ones, others, range(1, steps)):
+            blend = mix(one, other, step / steps)
+            # Pillow looks colours up coarsely, so a blend too near a flat colour could take its place.
+            if len(chosen) < 256 and all(_apart(blend, colour) for colour in chosen):
+                chosen.append(blend)
+    image = Image.new("P", (1, 1))
+    image.putpalette([part for colour in chosen for part in colour])
+    return image
+
+
+def _apart(one: Colour, other: Colour) -> bool:
+    return abs(one[0] - other[0]) + abs(one[1] - other[1]) + abs(one[2] - other[2]) > 20

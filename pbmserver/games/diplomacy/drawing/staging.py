@@ -1,0 +1,168 @@
+"""Where each unit stands and each order runs, so that they keep out of each other's way."""
+
+import cmath
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from PIL import Image
+
+from pbmserver.games.diplomacy.board import province_of
+from pbmserver.games.diplomacy.drawing import arrows
+from pbmserver.games.diplomacy.drawing.arrows import Path
+from pbmserver.games.diplomacy.drawing.chart import UNIT_RADIUS, Chart
+from pbmserver.games.diplomacy.drawing.colours import Livery
+from pbmserver.games.diplomacy.drawing.pen import along, curve, gap_to, heading, length, nearest, section
+from pbmserver.games.diplomacy.drawing.picture import DISLODGED, ESCAPE, LOST
+from pbmserver.games.diplomacy.orders import CONVOY, HOLD, MOVE, RETREAT
+from pbmserver.ruleset import Json
+
+_RIM = UNIT_RADIUS + 4
+_CLEAR = UNIT_RADIUS + 9
+_BENDS = (0, 0.12, -0.12, 0.22, -0.22, 0.34, -0.34)
+
+Style = Callable[[Image.Image, Path, Livery, bool], None]
+
+
+class Line(NamedTuple):
+    style: Style
+    path: Path
+    power: int
+    failed: bool = False
+
+
+class Stage:
+    def __init__(self, chart: Chart, picture: Json) -> None:
+        self._chart, self._orders = chart, picture["orders"]
+        self._standing: dict[str, complex] = {}
+        self._beaten: dict[tuple[int, str], complex] = {}
+        self._moves: dict[tuple[str, str], Path] = {}
+        self._marks = [chart.centers[code] for code in picture["centers"]]
+        self._marks += [label.at for label in chart.labels]
+        self.units: list[tuple[complex, int, str, str]] = []
+        """The point, power, kind and state of each."""
+        for power, kind, place, state in sorted(picture["units"], key=lambda u: u[3] in (DISLODGED, LOST)):
+            province, at = province_of(place), self._point(place)
+            if province in self._standing:
+                at = self._beaten[power, province] = self._aside(province, at)
+            self._standing.setdefault(province, at)
+            self.units.append((at, power, kind, state))
+        self.lines = list(self._lines())
+
+    def _point(self, place: str) -> complex:
+        return self._chart.places.get(place) or self._chart.places[province_of(place)]
+
+    def _unit(self, place: str) -> complex:
+        return self._standing.get(province_of(place)) or self._point(place)
+
+    def _aside(self, province: str, home: complex) -> complex:
+        """Find room for a beaten unit beside the one that took its place."""
+        victor = self._standing[province]
+        if abs(home - victor) > 2 * _RIM:
+            return home
+        ways = [
+            (victor, self._point(path[-2]))
+            for _, verb, path, _ in self._orders
+            if verb == MOVE and province_of(path[-1]) == province
+        ]
+
+        def crowding(at: complex) -> float:
+            cost = sum(3 * max(0, 2 * _CLEAR - abs(at - unit[0])) for unit in self.units if unit[0] != victor)
+            cost += sum(max(0, 38 - abs(at - mark)) for mark in self._marks)
+            cost += sum(2 * max(0, 36 - gap_to(at, way)) for way in ways)
+            return cost + 25 * (not self._chart.holds(province, at))
+
+        return min((victor + cmath.rect(41, cmath.tau * n / 16) for n in range(16)), key=crowding)
+
+    def _lines(self) -> Iterator[Line]:
+        """Yield the lines from the bottom up. Moves are laid first, because the others join them."""
+        moves = [self._move(*order) for order in self._orders if order[1] in (MOVE, RETREAT, ESCAPE)]
+        yield from sorted(moves, key=lambda line: not line.failed)
+        for power, verb, path, failed in self._orders:
+            if verb == HOLD:
+                yield Line(arrows.hold, [self._unit(path[0])], power)
+            elif verb not in (MOVE, RETREAT, ESCAPE):
+                yield from self._help(power, verb, path, failed)
+
+    def _move(self, power: int, verb: str, places: Sequence[str], failed: bool) -> Line:
+        origin, target = province_of(places[0]), province_of(places[-1])
+        start = self._point(places[0])
+        if failed or verb != MOVE:
+            start = self._beaten.get((power, origin), start)
+        end = self._point(places[-1]) if "/" in places[-1] else self._unit(target)
+        meets = any(
+            other == MOVE and (province_of(path[-1]), province_of(path[0])) == (origin, target)
+            for _, other, path, _ in self._orders
+        )
+        if len(places) > 2:
+            path = self._voyage([start, *map(self._unit, places[1:-1]), end])
+        else:
+            path = self._way(start, end, (0.2, 0.32) if meets else _BENDS)
+        total = length(path)
+        short = _RIM + 3 * failed if target in self._standing else 12 * failed + 6
+        path = section(path, 0, max(total - short, total / 2))
+        if verb == MOVE:
+            self._moves[origin, target] = path
+        return Line(
+            {MOVE: arrows.move, RETREAT: arrows.retreat}.get(verb, arrows.escape), path, power, failed
+        )
+
+    def _help(self, power: int, verb: str, places: Sequence[str], failed: bool) -> Iterator[Line]:
+        start = self._beaten.get((power, province_of(places[0])), self._point(places[0]))
+        if len(places) == 2:
+            path = self._way(start, self._unit(places[1]))
+            yield Line(arrows.guard, section(path, 0, max(1, length(path) - _RIM - 3)), power, failed)
+            return
+        key = province_of(places[1]), province_of(places[2])
+        if key not in self._moves:
+            path = self._way(self._point(places[1]), self._unit(places[2]))
+            self._moves[key] = section(path, 0, max(1, length(path) - _RIM))
+            yield Line(arrows.supposed, self._moves[key], power)
+        move = self._moves[key]
+        total = length(move)
+        if verb == CONVOY:
+            goal = self._near(nearest(self._near(start, move[0]), move), start)
+            yield Line(arrows.convoy, (start, goal), power, failed)
+        else:
+            goal = along(move, max(total - 36, min(total - 20, _RIM + 8), total / 2))
+            yield Line(arrows.support, self._way(start, goal), power, failed)
+
+    def _near(self, point: complex, other: complex) -> complex:
+        """On a map that wraps, return the copy of a point that is nearest to another."""
+        width = self._chart.ground.width
+        return point - width * round((point - other).real / width) if self._chart.wraps else point
+
+    def _way(self, start: complex, end: complex, bends: Sequence[float] = _BENDS) -> Path:
+        """Return the straightest path that runs over no other unit, and hides few names."""
+        end = self._near(end, start)
+        middle, reach = (start + end) / 2, abs(end - start) / 2
+        units = [at for at, *_ in self.units if abs(at - middle) < reach + 9 and at not in (start, end)]
+        marks = [at for at in self._marks if abs(at - middle) < reach]
+
+        def cost(bend: float) -> float:
+            path = (start, middle + (end - start) * bend * 1j, end)
+            blocked = sum(max(0, _CLEAR - gap_to(at, path)) for at in units)
+            return 3 * blocked + sum(max(0, 14 - gap_to(at, path)) for at in marks) + 45 * abs(bend)
+
+        bend = min(bends, key=cost)
+        return curve((start, middle + (end - start) * bend * 1j, end)) if bend else (start, end)
+
+    def _voyage(self, stops: list[complex]) -> Path:
+        """Return a path that passes beside each convoying fleet, on the inside of the turn."""
+        for n in range(1, len(stops)):
+            stops[n] = self._near(stops[n], stops[n - 1])
+        points = [stops[0]]
+        for before, fleet, after in zip(stops, stops[1:], stops[2:], strict=False):
+            across = heading(after - before) * 1j
+            side = 1 if ((before - fleet) / across).real >= 0 else -1
+            points.append(fleet + side * across * (_RIM + 24))
+        return curve([*points, stops[-1]])
+
+
+def failure_point(line: Line) -> tuple[complex, complex]:
+    """Return where a failed order is crossed out, and which way it runs there."""
+    total = length(line.path)
+    distance = (_RIM + total) / 2 if line.style in (arrows.convoy, arrows.guard) else total - 27
+    if line.style is arrows.support:
+        distance = min(_RIM + 16, (_RIM + total) / 2)
+    distance = max(distance, min(_RIM + 4, total))
+    return along(line.path, distance), along(line.path, distance + 1) - along(line.path, distance - 1)

@@ -1,0 +1,132 @@
+"""Find where in each province the unit, the name, the centre's mark and the coasts go."""
+
+import numpy as np
+from scipy import ndimage
+
+from pbmserver.games.diplomacy.board import province_of
+from pbmserver.games.diplomacy.drawing.chart import CENTER_SIZE, COAST_TEXT, LABEL_TEXT, UNIT_RADIUS, label_of
+from pbmserver.games.diplomacy.drawing.pen import font
+
+MARGIN = 70
+
+
+class Plot:
+    """One piece of a province, in a window of its own. Positions are arrays of (y, x)."""
+
+    def __init__(self, inside, taken):
+        self.inside, self.taken = inside, taken
+        self.grid = np.indices(inside.shape)
+        self.depth = ndimage.distance_transform_edt(inside)
+        weights = self.depth.ravel() ** 2
+        self.heart = np.array([np.average(axis.ravel(), weights=weights) for axis in self.grid])
+
+    def away(self, point):
+        return np.hypot(self.grid[0] - point[0], self.grid[1] - point[1])
+
+    def spill(self, size):
+        """Return for each position how badly a box of this width and height would fit."""
+        bad = (self.depth < 2.5) + 3.0 * self.taken
+        return ndimage.uniform_filter(bad, size[::-1], mode="constant", cval=1)
+
+    def take(self, point, size):
+        self.taken[
+            tuple(slice(at - side // 2, at + side // 2) for at, side in zip(point, size[::-1], strict=True))
+        ] = True
+
+    def arrange(self, sizes):
+        """Place boxes of these sizes. The first is the unit, and the others keep close to it."""
+        spills = [self.spill(size) for size in sizes]
+        first = 110 * spills[0] + 0.22 * self.away(self.heart) + 999 * (self.depth < 4)
+        coarse = np.full(first.shape, np.inf)
+        coarse[::5, ::5] = first[::5, ::5]
+        units = [np.unravel_index(flat, first.shape) for flat in np.argsort(coarse, None, "stable")[:120]]
+        trials = [(first[unit], *_attend(unit, sizes, spills)) for unit in units if self.inside[unit]]
+        points = min(trials, key=lambda trial: trial[0] + trial[1])[2]
+        for point, size in zip(points, sizes, strict=False):
+            self.take(point, size)
+        return points
+
+    def best(self, cost, size):
+        point = np.unravel_index(np.argmin(cost), cost.shape)
+        self.take(point, size)
+        return point
+
+
+def _attend(unit, sizes, spills):
+    """Place the name and the centre's mark about a unit. Return the cost, and all the positions."""
+    window = tuple(slice(at - MARGIN, at + MARGIN) for at in unit)
+    rows, columns = np.ogrid[window]
+    points, total = [unit], 0
+    for size, spill, weight, side in zip(sizes[1:], spills[1:], (420, 300), (34, -34), strict=False):
+        down, across = rows - unit[0], columns - unit[1]
+        cost = weight * spill[window] + 0.35 * np.hypot(down, across) + 0.12 * np.hypot(down - side, across)
+        for (y, x), other in zip(points, sizes, strict=False):
+            cost += 999 * (
+                (2 * abs(columns - x) < size[0] + other[0]) & (2 * abs(rows - y) < size[1] + other[1])
+            )
+        row, column = np.unravel_index(cost.argmin(), cost.shape)
+        points.append((rows[row, 0], columns[0, column]))
+        total += cost.min()
+    return total, points
+
+
+def letter(board, regions, numbers, notes):
+    """Return the spots of every province, as the chart's JSON holds them."""
+    padded = np.pad(regions, MARGIN, constant_values=255)
+    taken, spots = padded == 255, {}
+    areas = np.bincount(regions.ravel())
+    for code in sorted(board.provinces, key=lambda code: areas[numbers[code]]):
+        pieces = ndimage.label(padded == numbers[code])[0]
+        sizes = np.bincount(pieces.ravel())[1:]
+        order = [n + 1 for n in np.argsort(-sizes)]
+        spots[code] = spot = _spot(board, code, pieces == order[0], taken, padded, numbers, notes.get(code))
+        rows, columns = np.nonzero(regions == numbers[code])
+        spot["box"] = [int(n) for n in (columns.min(), rows.min(), columns.max() + 1, rows.max() + 1)]
+        # A sea that the edge of the world cuts in two is named on both sides.
+        for piece in (n for n in order[1:] if sizes[n - 1] > 2500 and board.provinces[code].kind == "sea"):
+            plot, _, place = _plot(pieces == piece, taken)
+            spot["labels"].append(
+                place(plot.best(300 * plot.spill((50, 22)) + plot.away(plot.heart), (50, 22)))
+            )
+    return dict(sorted(spots.items()))
+
+
+def _plot(inside, taken):
+    window = tuple(slice(axis.min() - MARGIN, axis.max() + MARGIN + 1) for axis in np.nonzero(inside))
+
+    def place(point):
+        return [int(point[n] + window[n].start - MARGIN) for n in (1, 0)]
+
+    return Plot(inside[window], taken[window]), window, place
+
+
+def _spot(board, code, inside, taken, regions, numbers, note):
+    province, (plot, window, place) = board.provinces[code], _plot(inside, taken)
+    name = (round(font(LABEL_TEXT).getlength(label_of(code, province.kind))) + 2, LABEL_TEXT - 3)
+    if province.kind == "impassable":
+        return {"labels": [], "unit": place(plot.heart)}
+    if note:
+        name = (max(name[0], round(font(COAST_TEXT).getlength(note))), name[1] + 2 * COAST_TEXT)
+    sizes = [(2 * UNIT_RADIUS + 2, 2 * UNIT_RADIUS + 2), name, *[np.add(CENTER_SIZE, 2)] * province.center]
+    unit, label, *center = plot.arrange(sizes)
+    spot = {"unit": place(unit), "labels": [place(label)]}
+    if center:
+        spot["center"] = place(center[0])
+    for coast in province.coasts:
+        seas = [province_of(to) for to in board.fleet_adjacency[f"{code}/{coast}"]]
+        seas = [numbers[sea] for sea in seas if board.provinces[sea].kind == "sea"]
+        spot.setdefault("coasts", {})[coast] = [*map(place, _coast(plot, np.isin(regions[window], seas)))]
+    return spot
+
+
+def _coast(plot, sea):
+    """Return where a fleet lies on a coast, and where the coast's name goes."""
+    offshore = ndimage.distance_transform_edt(~sea)
+    shore = plot.inside & (offshore < 2)
+    middle = plot.away(np.argwhere(shore).mean(axis=0))
+    name, size = (22, COAST_TEXT), (2 * UNIT_RADIUS, 2 * UNIT_RADIUS)
+    label = plot.best(200 * plot.spill(name) + 2 * offshore + 0.15 * middle, name)
+    crowd = ndimage.uniform_filter(plot.taken.astype(float), size)
+    stray = ndimage.uniform_filter((~plot.inside & ~sea).astype(float), size)
+    cost = 200 * crowd + 90 * stray + 2 * np.abs(offshore - 6) + 0.5 * plot.away(label) + 999 * ~plot.inside
+    return plot.best(cost, size), label
