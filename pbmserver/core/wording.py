@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -33,7 +33,7 @@ class Refusal(Phrase):
 
 class Wording:
     def __init__(self, overrides: Path | None) -> None:
-        self._ours = _environment([TEMPLATES])
+        self._ours = _built_in()
         self._theirs = _environment([overrides, TEMPLATES]) if overrides else None
 
     def render(self, name: str, /, **values: Any) -> str:
@@ -69,6 +69,11 @@ def template_faults(folder: Path | None) -> list[str]:
         except UnicodeDecodeError:
             faults.append(f"{folder / name} is not UTF-8. Save it as that.")
     return faults
+
+
+@cache
+def _built_in() -> Environment:
+    return _environment([TEMPLATES])
 
 
 def _environment(folders: list[Path]) -> Environment:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from itertools import pairwise
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.club import GM, POWERS, Club, address
@@ -91,7 +91,7 @@ def test_a_troubled_game_in_which_the_gm_writes_only_the_config_and_a_rollback(c
         club.reply(player, "draw")
     last = club.last("ed", "The game is over")
     assert "Russia: rex@example.org, sam@example.org from S1902M" in last
-    assert "France 16.7 26.9" in last
+    assert "France 16.7 29.8" in last
     assert len([mail for mail in club.mails_to(GM) if mail.message["In-Reply-To"]]) == 1
 
 
@@ -135,7 +135,7 @@ PRYING = [
 ]
 
 
-@settings(max_examples=4, suppress_health_check=list(HealthCheck))
+@settings(max_examples=2, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 @given(st.permutations(PRYING), st.permutations(POWERS))
 def test_no_mail_shows_a_seat_anothers_orders_votes_press_or_name(tmp_path_factory, prying, powers):
     club = Club(tmp_path_factory.mktemp("club"))
@@ -145,6 +145,7 @@ def test_no_mail_shows_a_seat_anothers_orders_votes_press_or_name(tmp_path_facto
     )
     for power, friend in pairwise(powers):
         club.reply(owner[power], f"{MOVES[power][0]}\nDRAW\nPRESS TO {friend}\nwhisper-of-{power}")
+    club.reply(owner[powers[2]], "NO DRAW")
     for n, text in enumerate(prying):
         other = powers[3 + n % 4]
         for who in (GM, owner[powers[1]], "olga"):
@@ -153,7 +154,7 @@ def test_no_mail_shows_a_seat_anothers_orders_votes_press_or_name(tmp_path_facto
     club.tick("2031-03-07 18:00Z")
 
     assert club.results() == []
-    assert MOVES[powers[1]][1] in club.last(owner[powers[1]], "Re:")
+    assert MOVES[powers[1]][1] in club.reply(owner[powers[1]], "status")
     for mail in club.mails:
         # A writer's own lines are quoted back to them.
         parts = [

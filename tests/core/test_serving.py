@@ -37,7 +37,7 @@ class World:
         self.news.set()
 
     async def until(self, happened):
-        async with asyncio.timeout(60):
+        async with asyncio.timeout(30):
             while not happened():
                 await self.news.wait()
                 self.news.clear()
