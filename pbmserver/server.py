@@ -1,22 +1,25 @@
-"""The wiring: listeners on the event loop, and a thread each for the worker and the courier."""
+"""The wiring: listeners on the event loop, and a thread each for the worker, the courier and a mailbox."""
 
 import asyncio
 import logging
 import threading
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from pbmserver import config as configs
+from pbmserver import polling, times, upkeep
 from pbmserver.clock import Clock, system_clock
 from pbmserver.config import Config, ConfigError, endpoint
 from pbmserver.core.worker import Worker
 from pbmserver.courier import Courier
 from pbmserver.intake import Intake
-from pbmserver.mail import smtp
+from pbmserver.listening import Ports, Vigil, cannot_listen
 from pbmserver.mail.dkim import Dns, system_dns
+from pbmserver.mail.imap import MailboxTrouble
 from pbmserver.mail.roads import RoadClosed
+from pbmserver.polling import Poller
 from pbmserver.store import Store, StoreTrouble
 from pbmserver.store.lock import sole_worker
 
@@ -27,16 +30,52 @@ POLL_SECONDS = 0.5
 LONGEST_BACKOFF_SECONDS = 120
 HEARTBEAT = timedelta(seconds=30)
 TICK_PATIENCE_SECONDS = 10
+STOP_PATIENCE_SECONDS = 5
 
 
 def tick(config: Config, clock: Clock = system_clock, dns: Dns = system_dns) -> None:
-    """Make one whole pass. Raises `RoadClosed` if mail had to stay in the outbox."""
+    """Make one whole pass.
+
+    When all else is done, raises `MailboxTrouble` if deadlines had to wait for an unread mailbox,
+    or else `RoadClosed` if mail had to stay in the outbox.
+    """
     with Store(config.server.database) as store, sole_worker(config.server.database, TICK_PATIENCE_SECONDS):
         worker = Worker(store, config, clock, dns)
         worker.configure(config)
-        while worker.work(now := clock(), now):
+        poller, trouble = _poller(store, config, clock), None
+        if poller:
+            with closing(poller.mailbox):
+                try:
+                    poller.read()
+                except MailboxTrouble as error:
+                    trouble = error
+        while worker.work(_horizon(now := clock(), poller), now):
             pass
-        asyncio.run(Courier(store, config, clock).send_all())
+        upkeep.attend(worker.office(), config)
+        try:
+            asyncio.run(Courier(store, config, clock).send_all())
+        except RoadClosed as closed:
+            if not trouble:
+                raise
+            log.error("Mail waits in the outbox: %s", closed)
+        if trouble:
+            raise trouble
+
+
+def _poller(store: Store, config: Config, clock: Clock) -> Poller | None:
+    sources = [polling.SOURCE] if config.receive.imap else []
+    if (store.mark("sources") or []) != sources:
+        store.set_mark("sources", sources)
+    if not sources:
+        return None
+    poller = Poller(store, config, clock)
+    poller.begin()
+    return poller
+
+
+def _horizon(listened_through: datetime, poller: Poller | None) -> datetime:
+    # Punctual orders may still sit in a mailbox that we have not read, so the clock alone closes no phase.
+    return min(listened_through, poller.horizon()) if poller else listened_through
 
 
 @dataclass
@@ -46,69 +85,93 @@ class Server:
     dns: Dns = system_dns
     ports: dict[str, int] = field(default_factory=dict)
     """The port of each listener, once it is open."""
+    leaps_are_downtime: bool | None = None
+    """By default, only those of the system's clock: tests and the demo set theirs days ahead."""
 
     def __post_init__(self) -> None:
         self._stopping = threading.Event()
         self._work = threading.Event()
         self._mail = threading.Event()
+        self._look = threading.Event()
         self._seen_config = self._config_stamp()
         self._last_beat: datetime | None = None
+        self._vigil: Vigil | None = None
+        self._listening = False
 
     def wake(self) -> None:
         """Look for work now, as after a change to an injected clock."""
         self._work.set()
+        self._look.set()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator["asyncio.Future[object]"]:
-        """Serve until the block ends. The future is done if the worker or the courier dies."""
+        """Serve until the block ends. The future is done if one of our threads dies."""
         server = self.config.server
         async with AsyncExitStack() as stack:
             store = stack.enter_context(Store(server.database))
             stack.enter_context(sole_worker(server.database, 1))
-            intake = Intake(Store(server.database), server.judge, self.clock, self.wake)
+            poller = _poller(stack.enter_context(Store(server.database)), self.config, self.clock)
+            intake = Intake(Store(server.database), server.judge, self.clock, self._work.set)
             stack.push_async_callback(intake.close)
-            listeners = await self._listen(intake)
-            threads = [asyncio.to_thread(self._work_on, store, intake), asyncio.to_thread(self._carry)]
+            ports = await self._listen(stack, intake)
+            threads = [
+                asyncio.to_thread(self._work_on, store, intake, poller),
+                asyncio.to_thread(self._carry),
+            ]
+            threads += [asyncio.to_thread(self._poll, poller)] if poller else []
             tasks = [asyncio.ensure_future(thread) for thread in threads]
             try:
                 yield asyncio.ensure_future(asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED))
             finally:
-                for listener in listeners:
-                    await listener.close()
-                for event in (self._stopping, self._work, self._mail):
+                await ports.close()
+                for event in (self._stopping, self._work, self._mail, self._look):
                     event.set()
-                await asyncio.wait(tasks)
+                while (await asyncio.wait(tasks, timeout=POLL_SECONDS * 2))[1]:
+                    if poller:
+                        poller.mailbox.cut()
             for task in tasks:
                 task.result()
 
-    async def _listen(self, intake: Intake) -> list[smtp.Listener]:
-        where = self.config.receive.smtp
-        if where is None:
-            return []
-        try:
-            listener = await smtp.listen(*endpoint(where), intake, hostname=self.config.server.judge.domain)
-        except OSError as error:
-            fix = "Choose another address, or stop what is using this one."
-            raise ConfigError(
-                f"{self.config.path}: receive.smtp: cannot listen on {where} ({error.strerror}). {fix}"
-            ) from None
-        self.ports["smtp"] = listener.port
-        log.info("Taking mail for %s by SMTP on port %d", self.config.server.address, listener.port)
-        return [listener]
+    async def _listen(self, stack: AsyncExitStack, intake: Intake) -> Ports:
+        ports = Ports(self.config)
+        stack.push_async_callback(ports.close)
+        await ports.open(intake)
+        self.ports.update({kind: listener.port for kind, listener in ports.listeners.items()})
+        self._listening = bool(ports.listeners)
+        if where := self.config.server.metrics:
+            try:
+                metrics = await upkeep.metrics.listen(*endpoint(where), self.config, self.clock)
+            except OSError as error:
+                raise cannot_listen(self.config, "server.metrics", where, error) from None
+            stack.callback(metrics.close)
+            self.ports["metrics"] = metrics.sockets[0].getsockname()[1]
+        if self.clock is system_clock if self.leaps_are_downtime is None else self.leaps_are_downtime:
+            self._vigil = Vigil(self.clock)
+        stack.callback(asyncio.create_task(self._keep_watch(ports)).cancel)
+        return ports
 
-    def _work_on(self, store: Store, intake: Intake) -> None:
+    async def _keep_watch(self, ports: Ports) -> None:
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            ports.refresh()
+            if self._vigil:
+                self._vigil.look()
+
+    def _work_on(self, store: Store, intake: Intake, poller: Poller | None) -> None:
         worker = Worker(store, self.config, self.clock, self.dns)
         applied = None
         while not self._stopping.is_set():
             self._work.clear()
             try:
+                # Taken before the beat, so that no leap of the clock can slip in between the two.
+                horizon = _horizon(intake.horizon(), poller)
                 self._beat(store, worker, intake)
                 self._reload()
                 if applied is not (config := self.config):
                     worker.configure(config)
                     applied = config
                     self._mail.set()
-                if worker.work(intake.horizon()):
+                if worker.work(horizon):
                     self._mail.set()
                 else:
                     self._work.wait(POLL_SECONDS)
@@ -120,17 +183,23 @@ class Server:
 
     def _beat(self, store: Store, worker: Worker, intake: Intake, *, last: bool = False) -> None:
         """Record that we are listening, and allow for any time in which we were not."""
-        now = self.clock()
-        refusing = intake.refusing_since
-        if self._last_beat and not (refusing or last) and abs(now - self._last_beat) < HEARTBEAT:
+        now, refusing = self.clock(), intake.refusing_since
+        gaps = self._vigil.look() if self._vigil else []
+        if self._last_beat and not (refusing or gaps or last) and abs(now - self._last_beat) < HEARTBEAT:
             return
         listened = None if self._last_beat else store.mark("listening")
         closed = datetime.fromisoformat(listened) if listened else refusing
-        if closed and self.ports:
-            worker.allow_for_downtime(closed)
-            self._mail.set()
-        store.set_mark("listening", now.isoformat() if self.ports else None)
+        if downtime := gaps + ([closed] if closed and self._listening else []):
+            worker.allow_for_downtime(min(downtime))
+        store.set_mark("listening", now.isoformat() if self._listening else None)
+        # Just back from downtime, a mailbox looks stalled until it has had its first reading.
+        returning = self.config.receive.imap and (gaps or not self._last_beat)
         self._last_beat, intake.refusing_since = now, None
+        if self._vigil:
+            self._vigil.allowed_for(gaps)
+        if not returning:
+            upkeep.attend(worker.office(), self.config)
+        self._mail.set()
 
     def _config_stamp(self) -> object:
         with suppress(OSError):
@@ -147,33 +216,55 @@ class Server:
         except ConfigError as error:
             log.error("The last good config stays in force.\n%s", error)
             return
-        if (new.server.address, new.server.database, new.receive) != (
-            old.server.address,
-            old.server.database,
-            old.receive,
-        ):
-            log.warning(
-                "%s: server.address, server.database and [receive] change only at a restart", old.path
-            )
+        kept = {key: getattr(old.server, key) for key in ("address", "database", "metrics")}
         configs.remember(new)
-        kept = {"address": old.server.address, "database": old.server.database}
         self.config = replace(new, server=new.server.model_copy(update=kept), receive=old.receive)
+        if (self.config.server, self.config.receive) != (new.server, new.receive):
+            keys = "server.address, server.database, server.metrics, and [receive] with its login"
+            log.warning("%s: %s change only at a restart", old.path, keys)
+
+    def _poll(self, poller: Poller) -> None:
+        pause, backoff = times.length(self.config.receive.poll).total_seconds(), 0.0
+        with closing(poller.mailbox):
+            while not self._stopping.is_set():
+                self._look.clear()
+                try:
+                    stored = poller.read()
+                    self._work.set()
+                    if not stored:  # Otherwise more may have come meanwhile, which IDLE would not tell.
+                        poller.mailbox.wait(pause, lambda s: self._stopping.is_set() or self._look.wait(s))
+                    backoff = 0
+                except (MailboxTrouble, StoreTrouble) as error:
+                    # Providers drop connections daily, so only a second failure is news.
+                    level = logging.ERROR if backoff else logging.INFO
+                    backoff = min(backoff * 2 or POLL_SECONDS, LONGEST_BACKOFF_SECONDS)
+                    log.log(level, "Deadlines wait for the mailbox; trying in %g seconds: %s", backoff, error)
+                    self._stopping.wait(backoff)
 
     def _carry(self) -> None:
-        with Store(self.config.server.database) as store, asyncio.Runner() as runner:
-            config, backoff = self.config, POLL_SECONDS
-            courier = Courier(store, config, self.clock)
+        with Store(self.config.server.database) as store:
             while not self._stopping.is_set():
-                self._mail.clear()
-                try:
-                    if config is not self.config:
-                        runner.run(courier.rest())
-                        courier = Courier(store, config := self.config, self.clock)
-                    if not runner.run(courier.send_some()) and not self._mail.wait(POLL_SECONDS):
-                        runner.run(courier.rest())
-                    backoff = POLL_SECONDS
-                except (RoadClosed, StoreTrouble) as error:
-                    backoff = min(backoff * 2, LONGEST_BACKOFF_SECONDS)
-                    log.error("Mail waits in the outbox for %d seconds: %s", backoff, error)
-                    self._stopping.wait(backoff)
-            runner.run(courier.rest())
+                asyncio.run(self._carry_by(self.config, Courier(store, self.config, self.clock)))
+
+    async def _carry_by(self, config: Config, courier: Courier) -> None:
+        """Send mail until we stop, or the config changes the way to send it."""
+
+        def stands() -> bool:
+            now = self.config
+            return not self._stopping.is_set() and (now.send, now.server) == (config.send, config.server)
+
+        backoff = POLL_SECONDS
+        while stands():
+            self._mail.clear()
+            try:
+                # With nothing on its way, this thread's loop has nothing else to do and may block.
+                if not await courier.send_some() and not self._mail.wait(POLL_SECONDS):
+                    await courier.rest()
+                backoff = POLL_SECONDS
+            except (RoadClosed, StoreTrouble) as error:
+                backoff = min(backoff * 2, LONGEST_BACKOFF_SECONDS if isinstance(error, RoadClosed) else 4)
+                log.error("Mail waits in the outbox for %d seconds: %s", backoff, error)
+                for _ in range(int(backoff / POLL_SECONDS)):
+                    await asyncio.sleep(POLL_SECONDS if stands() else 0)
+        with suppress(RoadClosed, StoreTrouble):
+            await courier.finish(STOP_PATIENCE_SECONDS)

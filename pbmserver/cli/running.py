@@ -12,6 +12,7 @@ from pbmserver import config as configs
 from pbmserver import server
 from pbmserver.cli.options import at_option, config_option, plain_errors, start_logging
 from pbmserver.clock import Clock
+from pbmserver.mail.imap import MailboxTrouble
 from pbmserver.mail.roads import RoadClosed
 
 
@@ -63,5 +64,7 @@ def tick(path: Path, clock: Clock) -> None:
             server.tick(config, clock)
         except RoadClosed as closed:
             click.echo(f"Warning: mail waits in the outbox for the next pass: {closed}", err=True)
+        except MailboxTrouble as trouble:
+            click.echo(f"Warning: deadlines wait until the mailbox can be read: {trouble}", err=True)
         if error:
             raise click.ClickException(f"{error}\nThis pass used the last good config instead.")

@@ -9,9 +9,11 @@ from datetime import datetime
 from email.header import Header
 from email.utils import format_datetime, formataddr
 from functools import lru_cache
+from urllib.parse import quote
 
 MAX_SUBJECT = 300
 MAX_REFERENCES = 10
+_URI_MARKS = "%:/?@!$&'()*+,;="
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")
 
 
@@ -24,6 +26,8 @@ class Mail:
     """The Message-IDs that it follows, ending with that of the letter it answers."""
     appointment: Sequence[str] = ()
     """A deadline for the reader's calendar: a lasting name for it, its title, and its time in ISO 8601."""
+    unsubscribe: str = ""
+    """A mailto URI that stops such mail, for those who only watch."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ def compose(mail: Mail, to: Addressing) -> bytes:
         "Message-ID": f"<{to.ref}@{domain}>",
         "Auto-Submitted": "auto-replied" if mail.answer else "auto-generated",
         "X-Auto-Response-Suppress": "OOF, AutoReply",
+        "List-Unsubscribe": mail.unsubscribe and f"<{quote(mail.unsubscribe, _URI_MARKS)}>",
         "MIME-Version": "1.0",
     }
     if thread := [name for name in mail.thread if _MESSAGE_ID.fullmatch(name)]:

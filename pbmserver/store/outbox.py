@@ -1,11 +1,14 @@
 """Mail that is to go out, or has gone."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from pbmserver.store.connection import Connection, dumps, instant
+
+LONGEST_WAIT = timedelta(hours=2)
 
 
 @dataclass(frozen=True)
@@ -42,11 +45,17 @@ class Outbox:
             *(mail.reply_to, dumps(about), dumps(mail.data)),
         )
 
-    def due(self, now: datetime, limit: int) -> list[Queued]:
+    def due(
+        self, now: datetime, limit: int, *, priority: int | None = None, but: Collection[str] = ()
+    ) -> list[Queued]:
+        """Return the most urgent mails, less those to the addresses in `but`."""
+        # A wait longer than any that we set was set before the clock went back.
         rows = self._db.rows(
             "SELECT ref, recipient, game, priority, queued, reply_to, data, tries FROM outbox"
-            " WHERE status = 'queued' AND due <= ? ORDER BY priority, id LIMIT ?",
-            *(now, limit),
+            " WHERE status = 'queued' AND (due <= ? OR due > ? AND (error IS NOT NULL OR queued > ?))"
+            " AND priority = coalesce(?, priority) AND recipient NOT IN (SELECT value FROM json_each(?))"
+            " ORDER BY priority, id LIMIT ?",
+            *(now, now + LONGEST_WAIT, now, priority, dumps(list(but)), limit),
         )
         return [Queued(r[0], r[1], r[2], r[3], instant(r[4]), r[5], json.loads(r[6]), r[7]) for r in rows]
 
@@ -59,6 +68,17 @@ class Outbox:
         self._db.run(
             "UPDATE outbox SET due = ?, tries = tries + 1, error = ? WHERE ref = ?", until, error, ref
         )
+
+    def put_off(self, recipient: str, until: datetime, error: str) -> None:
+        """Make all the mail to an address wait, without counting a try against it."""
+        sql = "UPDATE outbox SET due = ?, error = ? WHERE status = 'queued' AND recipient = ?"
+        self._db.run(sql + " AND (due < ? OR error IS NOT NULL)", until, error, recipient, until)
+
+    def came_back(self, ref: str) -> bytes | None:
+        """Return a recent letter that names a mail of ours: that mail itself, or its bounce."""
+        recent = "SELECT raw FROM raw_letters WHERE id > (SELECT max(id) - 200 FROM raw_letters)"
+        raw: bytes | None = self._db.value(recent + " AND instr(raw, ?) LIMIT 1", ref.encode())
+        return raw
 
     def about(self, ref: str) -> dict[str, Any] | None:
         """Return what the core noted about a mail, to make sense of a reply to it."""

@@ -1,7 +1,6 @@
 """The config file, from TOML to checked, frozen values."""
 
 import codecs
-import ipaddress
 import re
 import tomllib
 from collections.abc import Callable, Mapping
@@ -10,20 +9,36 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, Field, StrictBool, StrictInt, ValidationInfo, model_validator
+from pydantic import AfterValidator, Field, StrictBool, StrictInt
 
+from pbmserver.config.post import Login, Receive, Send
+from pbmserver.config.values import Endpoint, Place, endpoint
 from pbmserver.mail.addresses import Judge
 from pbmserver.policy import GAME_NAME, GAME_NAME_FIX, GameConfig, check_game
 from pbmserver.settings import (
     ONE_OR_MANY,
     Address,
     Length,
+    Model,
     SettingError,
     Settings,
     check,
-    readable_by,
     unknown,
 )
+
+__all__ = [
+    "Config",
+    "ConfigError",
+    "Login",
+    "Receive",
+    "Send",
+    "Server",
+    "endpoint",
+    "load",
+    "load_or_last_good",
+    "read_text",
+    "remember",
+]
 
 MAX_FILE_BYTES = 20_000_000
 # RFC 5321 4.5.3.1.1 gives a local part 64 octets, and ours must also hold a game's name and a key.
@@ -33,24 +48,6 @@ T = TypeVar("T")
 
 class ConfigError(Exception):
     """Its text names the file, the key and the fix."""
-
-
-def endpoint(text: str) -> tuple[str, int]:
-    host, _, port = text.rpartition(":")
-    if not host or not port.isdecimal() or int(port) > 65535 or "/" in host:
-        raise ValueError(f'"{text}" is not a host and port. Write it like "127.0.0.1:8025".')
-    return host.strip("[]"), int(port)
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
-
-
-def _from_folder(path: Path, info: ValidationInfo) -> Path:
-    assert info.context is not None
-    return Path(info.context["folder"]) / path.expanduser()
 
 
 def _own_address(address: str) -> str:
@@ -64,10 +61,6 @@ def _code(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9]{2,8}", text):
         raise ValueError('a judge\'s code is 2 to 8 letters or digits. Write it like "PBMS".')
     return text.upper()
-
-
-Endpoint = Annotated[str, readable_by(endpoint)]
-Place = Annotated[Path, AfterValidator(_from_folder)]
 
 
 class Server(Settings):
@@ -88,21 +81,6 @@ class Server(Settings):
     @property
     def judge(self) -> Judge:
         return Judge(self.address)
-
-
-class Receive(Settings):
-    smtp: Endpoint | None = None
-
-
-class Send(Settings):
-    maildir: Place | None = None
-    smtp: Endpoint | None = None
-
-    @model_validator(mode="after")
-    def _one_way(self) -> "Send":
-        if (self.maildir is None) == (self.smtp is None):
-            raise ValueError("give either maildir or smtp, and not both.")
-        return self
 
 
 @dataclass(frozen=True)
@@ -188,12 +166,13 @@ def _parse(path: Path, text: str) -> dict[str, Any]:
             fix = "This is set twice. Remove one."
         else:
             fix = 'Write each line as key = "value", with text in quotes and dates like 2031-03-07T18:00:00.'
+        line = re.sub(r"(?i)((?:pass|secret|token)\w*\W).*", r"\1...", line)
         raise ConfigError(f"{path}: {error}\n    {line.strip()[:200]}\n{fix}") from None
 
 
 def _check(path: Path, text: str, tables: dict[str, Any], games: bool) -> Config:
     folder = path.absolute().parent
-    known = ("server", "receive", "send", "games")
+    known = ("server", "receive", "send", "login", "games")
     faults = [(key, unknown(key, known)) for key in tables if key not in known]
 
     def attempt(key: str, checker: Callable[..., T], *values: object) -> T | None:
@@ -205,8 +184,13 @@ def _check(path: Path, text: str, tables: dict[str, Any], games: bool) -> Config
 
     context = {"folder": folder}
     server = attempt("server", check, Server, tables.get("server", {}), context)
-    receive = attempt("receive", check, Receive, tables.get("receive", {}), context)
-    send = attempt("send", check, Send, tables.get("send") or {"maildir": "outbox"}, context)
+    receive = send = None
+    account = {"user": server.address if server else "unknown"}
+    shared = tables.get("login") and attempt("login", _login, tables["login"], account, context)
+    if shared or not tables.get("login"):
+        way_in, way_out = tables.get("receive", {}), tables.get("send") or {"maildir": "outbox"}
+        receive = attempt("receive", _client, Receive, way_in, shared, account, context)
+        send = attempt("send", _client, Send, way_out, shared, account, context)
     checked = attempt("games", _games, tables.get("games", {}), folder, server) if games else {}
     if games and server and server.templates and not server.templates.is_dir():
         faults.append(
@@ -215,6 +199,24 @@ def _check(path: Path, text: str, tables: dict[str, Any], games: bool) -> Config
     if faults or not server or not receive or not send or checked is None:
         raise SettingError(*faults)
     return Config(path, server, receive, send, checked, text)
+
+
+def _login(table: object, account: dict[str, str], context: dict[str, Path]) -> Login:
+    return check(Login, account | table if isinstance(table, dict) else table, context)
+
+
+def _client(
+    model: type[Model], table: object, shared: Login | None, account: dict[str, str], context: dict[str, Path]
+) -> Model:
+    """Check [receive] or [send]. Each uses [login], unless it has its own or says `login = false`."""
+    if not isinstance(table, dict):
+        return check(model, table, context)
+    own, login = table.get("login", True), shared or None
+    try:
+        login = (login if own else None) if isinstance(own, bool) else _login(own, account, context)
+    except SettingError as error:
+        raise error.under("login") from None
+    return check(model, table | {"login": login}, context)
 
 
 def _games(tables: object, folder: Path, server: Server | None) -> dict[str, GameConfig]:
