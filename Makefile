@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test lint bench soak clean
 
 demo: .venv/.installed
 	$(BIN)/pbmserver demo --out demo-out
@@ -17,6 +17,10 @@ lint: .venv/.linters
 
 bench: .venv/.installed
 	$(BIN)/python -m tests.bench.adjudicate
+	$(BIN)/python -m tests.bench.serving
+
+soak: .venv/.installed
+	$(BIN)/python -m tests.upkeep.soak --kills 200
 
 clean:
 	rm -rf .venv .venv-peer demo-out dist

@@ -43,7 +43,9 @@ def health(path: Path, as_json: bool, patience: timedelta, clock: Clock) -> None
     Example:
       pbmserver health --patience 30m
     """
-    vitals, faults, notes = None, [], []
+    vitals = None
+    faults: list[str] = []
+    notes: list[str] = []
     try:
         config, error = configs.load_or_last_good(path)
         notes += [f"The last good config is in force: {error}"] if error else []

@@ -83,6 +83,9 @@ class Games:
         sql = "INSERT INTO log (game, at, kind, serial, data) VALUES (?, ?, ?, ?, ?)"
         self._db.run(sql, game, entry.at, entry.kind, entry.serial, dumps(entry.data))
 
+    def logged_after(self, kind: str, moment: datetime) -> list[str]:
+        return self._db.column("SELECT DISTINCT game FROM log WHERE kind = ? AND at > ?", kind, moment)
+
     def entries(self, game: str, kind: str, serial: int | None = None) -> list[Entry]:
         sql = "SELECT at, kind, serial, data FROM log WHERE game = ? AND kind = ?"
         if serial is None:

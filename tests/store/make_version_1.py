@@ -1,0 +1,53 @@
+"""Write version-1/: a database in mid-game, and some mail that its players hold.
+
+    python -m tests.store.make_version_1
+
+Once version 1 is released this is never run again: the file stands for those on people's disks.
+"""
+
+import gzip
+import tempfile
+from pathlib import Path
+
+from pbmserver.store.schema import VERSION
+from tests.club import GM, Club, game_table
+
+HERE = Path(__file__).parent
+
+
+def main():
+    assert VERSION == 1, "this pbmserver no longer writes version 1"
+    with tempfile.TemporaryDirectory() as folder:
+        club = Club(Path(folder))
+        others = {"france": "zoe@example.org"}
+        club.configure(game_table(), game_table("egret", players=others), game_table("stork", players=others))
+        club.tick()
+        club.cli("gm", "stork", "terminate", "--at", club.clock().isoformat())
+        club.play(France="A Par - Bur\nF Bre - MAO\nA Mar - Spa")
+        club.reply("England", "SET PASSWORD plover\nSET TIMEZONE Asia/Tokyo")
+        club.reply(GM, "EXTEND 1d", club.last(GM, "heron"))
+        club.reply("France", "PRESS TO Italy\nMeet me in Piedmont.")
+        press = club.last("Italy")
+        repeated = club.answer("France", "A Bur - Pic")
+        club.send(repeated)
+        club.reply("France", "A Bur - Bel")
+        query = club.write("Turkey", "A Con - Bul")
+        club.deliver(club.answer("Russia", "F Sev - Rum"))
+        club.cli("gm", "heron", "--at", club.clock().isoformat(), "status")
+        club.deliver(club.answer("Germany", "F Kie - Hol"))
+        files = {
+            "db.gz": gzip.compress(club.database.read_bytes(), mtime=0),
+            "toml": club.path.read_bytes(),
+            "time": club.clock().isoformat().encode(),
+            "press.eml": press.raw,
+            "query.eml": query.raw,
+            "results.eml": club.last("Austria", "Results").raw,
+            "repeated.eml": repeated,
+        }
+    (HERE / "version-1").mkdir(exist_ok=True)
+    for suffix, content in files.items():
+        (HERE / "version-1" / f"pbm.{suffix}").write_bytes(content)
+
+
+if __name__ == "__main__":
+    main()
