@@ -16,6 +16,7 @@ from pbmserver.mail.roads import Declined, MaildirRoad, Road, RoadClosed, SmtpRo
 from pbmserver.mail.signing import Signer
 from pbmserver.store import Store
 from pbmserver.store.outbox import LONGEST_WAIT, Queued
+from pbmserver.studio import Studio
 
 log = logging.getLogger(__name__)
 
@@ -45,8 +46,9 @@ def signer_for(config: Config) -> Signer | None:
 
 
 class Courier:
-    def __init__(self, store: Store, config: Config, clock: Clock) -> None:
+    def __init__(self, store: Store, config: Config, clock: Clock, *, draw_apart: bool = False) -> None:
         self._store = store
+        self._studio = Studio(apart=draw_apart)
         self._clock = clock
         self._config = config
         self._limits = [quota.limit(text) for text in config.send.quota]
@@ -61,6 +63,7 @@ class Courier:
         """Try the most urgent mails, and say whether there were any. Raises `RoadClosed`."""
         self._settle()  # Nothing more goes out until what has gone can be recorded.
         mails, began = self._next(), time.monotonic()
+        self._studio.begin(figure for mail in mails for figure in mail.data.get("figures", ()))
         for mail in mails:
             if not self._free:
                 break
@@ -92,6 +95,7 @@ class Courier:
             for task in late:
                 task.cancel()
             await asyncio.gather(*late, return_exceptions=True)
+        self._studio.close()
         await self.rest()
         self._settle()
 
@@ -141,7 +145,7 @@ class Courier:
     async def _carry(self, mail: Queued, road: Road) -> None:
         outcome: Outcome = None
         try:
-            await road.send(self._config.server.address, mail.recipient, self._message(mail))
+            await road.send(self._config.server.address, mail.recipient, await self._message(mail))
         except (Declined, RoadClosed) as error:
             outcome = error
         except AccessError as error:  # Unsigned, it might be refused for good.
@@ -153,13 +157,14 @@ class Courier:
             self._free.append(road)
         self._outcomes.append((mail, outcome))
 
-    def _message(self, mail: Queued) -> bytes:
+    async def _message(self, mail: Queued) -> bytes:
         server = self._config.server
         self._signer = self._signer or signer_for(self._config)
         to = Addressing(
             f"{server.code} judge", server.address, mail.recipient, mail.reply_to, mail.ref, mail.queued
         )
-        message = compose(Mail(**mail.data), to)
+        content = Mail(**mail.data)
+        message = compose(content, to, await self._studio.finished(content.figures))
         return self._signer.sign(message) if self._signer else message
 
     def _settle(self) -> None:

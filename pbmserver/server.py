@@ -244,7 +244,9 @@ class Server:
     def _carry(self) -> None:
         with Store(self.config.server.database) as store:
             while not self._stopping.is_set():
-                asyncio.run(self._carry_by(self.config, Courier(store, self.config, self.clock)))
+                asyncio.run(
+                    self._carry_by(self.config, Courier(store, self.config, self.clock, draw_apart=True))
+                )
 
     async def _carry_by(self, config: Config, courier: Courier) -> None:
         """Send mail until we stop, or the config changes the way to send it."""

@@ -74,6 +74,7 @@ class Server(Settings):
     creators: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
     """Patterns such as "*@club.example" for those who may CREATE games by mail."""
 
+    site: Place | None = None
     operator: Address | None = None
     keep_letters: Length | None = None
     metrics: Endpoint | None = None

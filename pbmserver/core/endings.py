@@ -36,13 +36,11 @@ def sentence(table: Table) -> str | None:
 
 
 def finale(table: Table) -> str:
-    return table.render("finale.txt", summary=summary(table), scores=scores(table)).rstrip()
+    return table.render("finale.txt", summary=summary(table), scores=scores(table))
 
 
 def summary(table: Table) -> str:
-    return table.render(
-        "summary.txt", roster=roster(table), chart=chart(table), seats=list(table.game.seats)
-    ).rstrip()
+    return table.render("summary.txt", roster=roster(table), chart=chart(table), seats=list(table.game.seats))
 
 
 def roster(table: Table, *, unmasked: bool = False) -> list[dict[str, Any]]:

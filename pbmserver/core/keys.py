@@ -42,6 +42,11 @@ def serial_of(member: Member, text: str, current: int) -> int | None:
     return serial if hmac.compare_digest(key(member, serial), text) else None
 
 
+def leaving_code(member: Member) -> str:
+    """Return the code in an observer's unsubscribe link, which is good for nothing else."""
+    return hmac.digest(member.seed.encode(), b"leave", "sha256").hex()[:16]
+
+
 def new_code() -> str:
     return secrets.token_hex(CODE_LENGTH // 2)
 

@@ -134,7 +134,7 @@ class Delivery:
             passwords=hash_passwords(self._script),
         )
         held.keep(office, kept)
-        topic, _, text = office.wording.say(Phrase("held.create", held=kept), ()).partition("\n\n")
+        topic, text = office.wording.notice(Phrase("held.create", held=kept), ())
         return Fate("held", data={"receipt": receipts.send_without_game(office, self._letter, topic, text)})
 
     def _at_table(self, table: Table, confirming: Held | None, who: Identity | None = None) -> Fate:
@@ -144,6 +144,10 @@ class Delivery:
         if signon and sender and (seat := game.called_for(sender)) and seat == table.seat(signon.role):
             routing.as_takeover(self._script)
             signon = None
+        if leaver := _unsubscribing(table, letter.subject):
+            leaver.observer = False
+            table.tell([leaver], Phrase("seats.unsubscribed", game=game.name))
+            return Fate("obeyed", game.name)
         who = who or identify(table, self._incoming, signon)
         if confirming:
             who = replace(who, member=sender, proof=who.proof or "confirmed", refusal=None)
@@ -159,3 +163,10 @@ class Delivery:
             "rejected": [self.blank(p.line) for reading in visit.readings.values() for p in reading.problems],
         }
         return Fate(status, game.name, facts | read | {"receipt": receipt})
+
+
+def _unsubscribing(table: Table, subject: str) -> Member | None:
+    """Return the observer whose List-Unsubscribe link made this subject."""
+    if not subject.startswith("unsubscribe "):
+        return None
+    return next((m for m in table.game.members if m.observer and keys.leaving_code(m) in subject), None)

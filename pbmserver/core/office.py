@@ -8,11 +8,14 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from pbmserver.config import Server
+from pbmserver.core import markup
 from pbmserver.core.wording import Wording
 from pbmserver.mail.compose import Mail
 from pbmserver.schedule import HOUR
 from pbmserver.store import Store
 from pbmserver.store.outbox import Allowance, Queued
+
+MAX_CUT_TEXT = 64_000
 
 
 class Priority(IntEnum):
@@ -69,6 +72,7 @@ class Office:
                 due = min(allowance.since + HOUR, ration.postpone_to)
             allowance = replace(allowance, used=allowance.used + 1, postponed=envelope.ref if due else None)
             outbox.set_allowance(envelope.recipient, ration.purpose, allowance)
+        mail = self._dressed(mail, envelope)
         queued = Queued(
             envelope.ref,
             envelope.recipient,
@@ -80,3 +84,17 @@ class Office:
         )
         outbox.add(queued, envelope.about, due)
         return envelope.ref
+
+    def _dressed(self, mail: Mail, envelope: Envelope) -> Mail:
+        """Add the HTML part, or for a reader who wants plain text, take off all that was not asked for."""
+        text = mail.text.rstrip("\n") + "\n"
+        if self.store.people.preferences(envelope.recipient).get("plain"):
+            return replace(mail, text=text, appointment=(), figures=mail.figures if mail.answer else ())
+        frame = {"judge": self.server.code, "game": envelope.game, "subject": mail.subject}
+        html = self.wording.render("mail.html", body=mail.text, figures=(), cut=False, **frame)
+        length, cut = MAX_CUT_TEXT, False
+        while not markup.fits(html) and length:
+            opening = text.partition("\n")[2][:length].rpartition("\n")[0] or text[:length]
+            html = self.wording.render("mail.html", body=opening, figures=mail.figures, cut=True, **frame)
+            length, cut = length // 2, True
+        return replace(mail, text=text, html=html, text_attached=cut)

@@ -5,9 +5,10 @@ from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from pbmserver.core import ahead, endings, held, keys, orders
+from pbmserver.core.markup import Text, rich
 from pbmserver.core.office import Envelope, Office, Priority, Ration
 from pbmserver.core.visit import Visit
-from pbmserver.core.wording import Phrase, when
+from pbmserver.core.wording import Phrase
 from pbmserver.mail.compose import Mail
 from pbmserver.mail.extract import Letter
 from pbmserver.ruleset import Problem
@@ -27,8 +28,7 @@ def body(visit: Visit) -> str:
             "reading": visit.readings.get(seat) or orders.standing(table, seat),
             "waiting": seat in turn.phase.waiting,
             "plans": ahead.pending(table, seat),
-            "wait": seat in turn.waits,
-            "ballot": turn.ballots.get(seat),
+            "wishes": _wishes(visit, seat),
         }
         for seat in member.seats
         if turn and visit.proven and (seat not in game.out or seat in turn.phase.waiting)
@@ -41,6 +41,14 @@ def body(visit: Visit) -> str:
         )
         for answer in visit.answers
     ]
+    closing = Phrase(
+        "letters.closing",
+        sentence=endings.sentence(table),
+        turn=turn if member.belongs else None,
+        paused=game.pause is not None,
+        overdue=turn is not None and visit.at > turn.deadline,
+        deadline=turn and turn.deadline,
+    )
     return table.render(
         "receipt.txt",
         problems=[
@@ -48,12 +56,18 @@ def body(visit: Visit) -> str:
         ],
         answers=answers,
         seats=seats,
-        turn=turn if member.belongs else None,
-        due=turn and when(turn.deadline, table.zones(member)),
-        overdue=turn is not None and visit.at > turn.deadline,
-        paused=game.pause is not None,
-        sentence=endings.sentence(table),
-    ).strip("\n")
+        turn=turn,
+        closing=table.say(closing, member),
+        figures=visit.figures,
+    )
+
+
+def _wishes(visit: Visit, seat: str) -> list[str]:
+    turn = visit.table.turn
+    if seat not in turn.ballots and seat not in turn.waits:
+        return []
+    phrase = Phrase("letters.wishes", ballot=turn.ballots.get(seat), wait=seat in turn.waits)
+    return [wish for wish in visit.table.say(phrase, visit.member).split("\n\n") if wish]
 
 
 def send(visit: Visit, letter: Letter, *, was_member: bool) -> str | None:
@@ -70,13 +84,14 @@ def send(visit: Visit, letter: Letter, *, was_member: bool) -> str | None:
     # An answer to this receipt is neither a reply to press nor a second confirmation.
     subject = held.CODE_IN_SUBJECT.sub("", visit.blank(letter.subject))
     mail = _answer(letter, subject or table.subject("Receipt"), text)
+    mail = replace(mail, figures=visit.figures)
     return office.post(replace(table.envelope(member, Priority.ANSWER), ration=ration), mail)
 
 
 def send_without_game(office: Office, letter: Letter, subject: str, *parts: Phrase | str) -> str | None:
     zones = office.zones(letter.sender, ZoneInfo("UTC"))
     worded = [office.wording.say(part, zones) if isinstance(part, Phrase) else part for part in parts]
-    text = office.wording.render("notice.txt", judge=office.server.code, game=None, parts=worded)
+    text = office.wording.text("notice.txt", judge=office.server.code, game=None, parts=worded)
     known = bool(office.store.games.of_member(letter.sender, 1))
     ration = Ration("unproven", office.server.replies_per_hour) if known else held.strangers()
     return office.post(
@@ -91,4 +106,5 @@ def thread(letter: Letter) -> tuple[str, ...]:
 
 def _answer(letter: Letter, subject: str, text: str) -> Mail:
     subject = subject if re.match(r"(?i)re:", subject) else f"Re: {subject or 'your letter'}"
-    return Mail(subject, keys.without_keys(text), answer=True, thread=thread(letter))
+    blanked = Text(keys.without_keys(text), lambda: keys.without_keys(rich(text)))
+    return Mail(subject, blanked, answer=True, thread=thread(letter))

@@ -6,11 +6,12 @@ from typing import Any
 
 from pbmserver.core import endings, orders
 from pbmserver.core.game import Member, Turn
+from pbmserver.core.markup import Text
 from pbmserver.core.office import Priority
 from pbmserver.core.table import Table
 from pbmserver.core.wording import Phrase, when
 from pbmserver.mail.compose import Mail
-from pbmserver.ruleset import Event, Finished, Problem
+from pbmserver.ruleset import Event, Finished, Json, Problem
 from pbmserver.store.games import Entry
 
 
@@ -36,20 +37,33 @@ def mail(
     game = table.game
     sentence = endings.sentence(table)
     finale = endings.finale(table) if game.ending else ""
-    reports: dict[tuple[int, ...], str] = {}
+    phase = played.turn.phase
+    shared: dict[tuple[int, ...], tuple[str, list[Json]]] = {}
     for member in members:
         events = visible(played.events, member.seats)
         audience = tuple(map(id, events))
-        if audience not in reports:
-            reports[audience] = _report(table, played.turn, events, ending=sentence, **outlook(table))
+        if audience not in shared:
+            report = _report(table, played.turn, events, ending=sentence, **outlook(table))
+            shared[audience] = report, table.figure(phase.title, events=events)
+        report, figures = shared[audience]
         text = table.render(
             "results.txt",
-            report=reports[audience],
+            report=report,
+            played=phase,
+            news=[_news(table, seat, events) for seat in member.seats],
+            figures=figures,
             postal_press=played.turn.postal_press,
+            sentence=sentence,
             finale=finale,
             **_yours(table, member, problems),
         )
-        _post(table, member, Mail(table.subject(f"{played.turn.phase.label} Results"), text))
+        _post(table, member, table.mail(member, f"{phase.label} Results", text), figures)
+
+
+def _news(table: Table, seat: str, events: Sequence[Event]) -> Text:
+    """Say what a phase did to one seat. Only HTML has it, as the plain text opens for mapping programs."""
+    name = f"{table.game.policy.rules}/news.html"
+    return Text("", lambda: table.office.wording.render(name, events=events, view=table.view(seat)))
 
 
 def _report(table: Table, turn: Turn, events: Sequence[Event], **after: Any) -> str:
@@ -84,27 +98,28 @@ def listing(table: Table) -> str:
 
 
 def announce_start(table: Table, members: Iterable[Member]) -> None:
-    game = table.game
+    game, figures = table.game, table.figure(table.turn.phase.title)
     for member in members:
         opening = table.report("start", seats=member.seats, **outlook(table))
         text = table.render(
             "start.txt",
             report=opening,
-            policy=game.policy,
-            roster=endings.roster(table),
-            address=table.office.server.address,
+            terms=table.render("terms.txt", policy=game.policy),
+            roster=table.render("roster.txt", roster=endings.roster(table)),
+            proof=game.policy.identity == "key" and table.office.server.plus_addressing,
+            figures=figures,
             **_yours(table, member, {}),
         )
         topic = table.say(Phrase("seats.started", seats=member.seats, phase=table.turn.phase), member)
-        _post(table, member, Mail(table.subject(topic), text))
+        _post(table, member, table.mail(member, topic, text), figures)
 
 
 def brief(table: Table, members: Iterable[Member], phrase: Phrase, *parts: str) -> None:
     """Send a notice with the whole position, and with each reader's own units and orders."""
-    position = listing(table)
+    position, figures = listing(table), table.figure(table.turn.phase.title)
     for member in members:
-        yours = table.render("yours.txt", **_yours(table, member, {}))
-        _post(table, member, table.notice(member, phrase, *parts, position, yours.rstrip()))
+        rest = table.render("briefing.txt", position=position, figures=figures, **_yours(table, member, {}))
+        _post(table, member, table.notice(member, phrase, *parts, rest), figures)
 
 
 def _yours(table: Table, member: Member, problems: Mapping[str, Sequence[Problem]]) -> dict[str, Any]:
@@ -129,8 +144,8 @@ def _yours(table: Table, member: Member, problems: Mapping[str, Sequence[Problem
     }
 
 
-def _post(table: Table, member: Member, mail: Mail) -> None:
-    game = table.game
+def _post(table: Table, member: Member, mail: Mail, figures: list[Json]) -> None:
+    game, mail = table.game, replace(mail, figures=figures)
     if (turn := game.open_turn) and not game.pause:
         title = table.say(Phrase("deadlines.appointment", game=game.name, phase=turn.phase), member)
         mail = replace(mail, appointment=(f"{game.name}-{turn.phase.code}", title, turn.deadline.isoformat()))

@@ -15,7 +15,7 @@ RANKED = frozenset({"retreats", "builds", "removals"})
 # Even in capitals, these may begin an order or a remark rather than a command.
 _EVERYDAY = re.compile(
     "send|get|no|end|if|what|builds|retreats|removes|removals|stand|take|new|last|time|add|start|game|hello"
-    "|wait|confirm|enter|correct"
+    "|plain|text|wait|confirm|enter|correct"
 )
 _UNFINISHED = re.compile(
     r"an?|the|to|not|never|\w+n't|will|would|shall|should|might|may|must|or|and|i|we|you|for|of"

@@ -1,6 +1,7 @@
 """One game, taken out of the store to be worked on."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -9,13 +10,16 @@ from zoneinfo import ZoneInfo
 from pbmserver import rulesets
 from pbmserver.core import keys, timetable
 from pbmserver.core.game import Game, Member, Turn
+from pbmserver.core.markup import Text, figure
 from pbmserver.core.office import Envelope, Office, Priority, Ration
 from pbmserver.core.wording import Phrase
 from pbmserver.dice import SeededDice
 from pbmserver.mail.compose import Mail
 from pbmserver.policy import seat_named
-from pbmserver.ruleset import State, View
+from pbmserver.ruleset import Event, Json, State, View
 from pbmserver.store.games import Entry
+
+log = logging.getLogger(__name__)
 
 
 class Table:
@@ -105,14 +109,26 @@ class Table:
     def zones(self, member: Member) -> list[ZoneInfo]:
         return self.office.zones(member.address, self.game.policy.zone)
 
-    def render(self, name: str, /, **values: Any) -> str:
+    def render(self, name: str, /, **values: Any) -> Text:
         game = self.game
         common = {"judge": self.office.server.code, "game": game.name, "variant": game.setup.variant}
-        return self.office.wording.render(name, **(common | values))
+        return self.office.wording.text(name, **(common | values))
 
-    def report(self, name: str, /, **values: Any) -> str:
+    def report(self, name: str, /, **values: Any) -> Text:
         """Render one of the ruleset's own templates."""
-        return self.render(f"{self.game.policy.rules}/{name}.txt", **values).rstrip()
+        return self.render(f"{self.game.policy.rules}/{name}.txt", **values)
+
+    def figure(
+        self, title: str, seat: str | None = None, events: Sequence[Event] = (), orders: Sequence[str] = ()
+    ) -> list[Json]:
+        """Describe a picture of the game as it stands. The courier draws it."""
+        title = f"{self.game.name.capitalize()}: {title}"
+        try:
+            picture = self.rules.picture(self.view(seat), title, events, orders)
+        except Exception:
+            log.exception("%s: its picture failed, so the text goes alone", self.game.name)
+            return []
+        return figure(self.game.policy.rules, title, picture)
 
     def say(self, phrase: Phrase, member: Member) -> str:
         return self.office.wording.say(phrase, self.zones(member))
@@ -131,8 +147,15 @@ class Table:
 
     def notice(self, member: Member, phrase: Phrase, *parts: str) -> Mail:
         """Make a mail whose subject is the phrase's first paragraph. `parts` follow it unwrapped."""
-        topic, _, text = self.say(phrase, member).partition("\n\n")
-        return Mail(self.subject(topic), self.render("notice.txt", parts=[text, *parts]))
+        topic, text = self.office.wording.notice(phrase, self.zones(member))
+        return self.mail(member, topic, self.render("notice.txt", parts=[text, *parts]))
+
+    def mail(self, member: Member, topic: str, text: str) -> Mail:
+        unsubscribe = ""
+        if member.observer and not member.seats and not member.gm:
+            subject = f"unsubscribe {self.game.name} {keys.leaving_code(member)}"
+            unsubscribe = f"mailto:{self.office.server.address}?subject={subject}&body=LEAVE"
+        return Mail(self.subject(topic), text, unsubscribe=unsubscribe)
 
     def tell(
         self, members: Iterable[Member], phrase: Phrase, *parts: str, ration: Ration | None = None
@@ -147,7 +170,7 @@ class Table:
         self.publish(phrase, *parts)
 
     def publish(self, phrase: Phrase, *parts: str) -> None:
-        topic, _, text = self.office.wording.say(phrase, [self.game.policy.zone]).partition("\n\n")
+        topic, text = self.office.wording.notice(phrase, [self.game.policy.zone])
         self.log("public", topic=topic, text="\n\n".join([text, *parts]))
 
     @property

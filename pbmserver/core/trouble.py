@@ -45,7 +45,7 @@ def tell_operator(office: Office, phrase: Phrase, ration: Ration | None = None) 
     server = office.server
     if server.operator:
         topic, _, text = office.wording.say(phrase, [ZoneInfo("UTC")]).partition("\n\n")
-        text = office.wording.render("notice.txt", judge=server.code, game=None, parts=[text])
+        text = office.wording.text("notice.txt", judge=server.code, game=None, parts=[text])
         mail = Mail(f"{server.code} - {' '.join(topic.split())}", text)
         office.post(Envelope(server.operator, Priority.ANSWER, ration=ration), mail)
 

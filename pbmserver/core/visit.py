@@ -11,7 +11,9 @@ from pbmserver.core.office import Office
 from pbmserver.core.script import Command
 from pbmserver.core.table import Table
 from pbmserver.core.wording import Phrase
-from pbmserver.ruleset import Problem, Reading
+from pbmserver.ruleset import Json, Problem, Reading
+
+MAX_FIGURES = 4
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Visit:
     answers: list[Answer] = field(default_factory=list)
     readings: dict[str, Reading] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    figures: list[Json] = field(default_factory=list)
 
     @property
     def game(self) -> Game:
@@ -54,6 +57,10 @@ class Visit:
 
     def note(self, phrase: Phrase) -> None:
         self.answers.append(Answer("", phrase))
+
+    def show(self, figures: list[Json]) -> None:
+        """Add pictures to the receipt, up to a number that a letter cannot use to keep the courier busy."""
+        self.figures += [new for new in figures if new not in self.figures][: MAX_FIGURES - len(self.figures)]
 
     def submit(self, seat: str, text: str) -> None:
         reading = orders.submit(

@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateSyntaxError, select_autoescape
 from jinja2.sandbox import SandboxedEnvironment
 
+from pbmserver.core.markup import Text, prose, rich
 from pbmserver.resources import TEMPLATES
 
 log = logging.getLogger(__name__)
@@ -33,18 +34,32 @@ class Refusal(Phrase):
 
 class Wording:
     def __init__(self, overrides: Path | None) -> None:
+        self._overrides = overrides
         self._ours = _built_in()
         self._theirs = _environment([overrides, TEMPLATES]) if overrides else None
 
     def render(self, name: str, /, **values: Any) -> str:
         return self._use(name, lambda env: env.get_template(name).render(values))
 
-    def say(self, phrase: Phrase, zones: Sequence[ZoneInfo]) -> str:
+    def text(self, name: str, /, **values: Any) -> Text:
+        """Render a .txt template, whose HTML form is the .html template beside it, if there is one."""
+        plain = self.render(name, **values).strip("\n")
+        twin = name.removesuffix(".txt") + ".html"
+        has_twin = twin in _built_in_names() or (self._overrides and (self._overrides / twin).is_file())
+        return Text(plain, lambda: self.render(twin, **values) if has_twin else rich(plain))
+
+    def notice(self, phrase: Phrase, zones: Sequence[ZoneInfo]) -> tuple[str, Text]:
+        """Word a phrase whose first paragraph is a subject."""
+        topic, _, text = self.say(phrase, zones).partition("\n\n")
+        return " ".join(topic.split()), prose(text)
+
+    def say(self, phrase: Phrase, zones: Sequence[ZoneInfo]) -> Text:
         """Word a phrase, with its times in these zones and its paragraphs wrapped."""
         file, _, macro = phrase.key.partition(".")
         name = f"phrases/{file}.txt"
         values = {key: _worded(value, zones) for key, value in phrase.values.items()}
-        return _wrap(self._use(name, lambda env: getattr(env.get_template(name).module, macro)(**values)))
+        text = self._use(name, lambda env: getattr(env.get_template(name).module, macro)(**values))
+        return prose(_wrap(text))
 
     def _use(self, name: str, render: Callable[[Environment], str]) -> str:
         if self._theirs:
@@ -76,6 +91,11 @@ def _built_in() -> Environment:
     return _environment([TEMPLATES])
 
 
+@cache
+def _built_in_names() -> frozenset[str]:
+    return frozenset(_built_in().list_templates())
+
+
 def _environment(folders: list[Path]) -> Environment:
     env = SandboxedEnvironment(
         loader=FileSystemLoader(folders, encoding="utf-8-sig"),
@@ -86,7 +106,7 @@ def _environment(folders: list[Path]) -> Environment:
         keep_trailing_newline=True,
         auto_reload=len(folders) > 1,
     )
-    filters: Mapping[str, Callable[..., str]] = {"judge_time": judge_time, "series": series}
+    filters: Mapping[str, Callable[..., str]] = {"judge_time": judge_time, "series": series, "rich": rich}
     env.filters.update(filters)
     return env
 

@@ -3,17 +3,19 @@
 import base64
 import binascii
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from email.header import Header
 from email.utils import format_datetime, formataddr
 from functools import lru_cache
+from typing import Any
 from urllib.parse import quote
 
 MAX_SUBJECT = 300
 MAX_REFERENCES = 10
 _URI_MARKS = "%:/?@!$&'()*+,;="
+_IMAGE = re.compile(r'<img src="cid:(\w+)@pbmserver"[^>]*>')
 _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")
 
 
@@ -21,6 +23,11 @@ _MESSAGE_ID = re.compile(r"<[!-;=?-~]{1,900}>")
 class Mail:
     subject: str
     text: str
+    html: str = ""
+    figures: Sequence[dict[str, Any]] = ()
+    """Descriptions of its pictures, which the HTML shows by name."""
+    text_attached: bool = False
+    """The HTML had to be cut short."""
     answer: bool = False
     thread: Sequence[str] = ()
     """The Message-IDs that it follows, ending with that of the letter it answers."""
@@ -40,8 +47,8 @@ class Addressing:
     date: datetime
 
 
-def compose(mail: Mail, to: Addressing) -> bytes:
-    """Return the message with CRLF line ends.
+def compose(mail: Mail, to: Addressing, pictures: Mapping[str, bytes] | None = None) -> bytes:
+    """Return the message with CRLF line ends. `pictures` are the mail's figures as drawn, by name.
 
     The email package's generator would take longer than the rest of a receipt, and it mangles long
     Message-IDs, so only its encoders are used.
@@ -62,13 +69,24 @@ def compose(mail: Mail, to: Addressing) -> bytes:
     if thread := [name for name in mail.thread if _MESSAGE_ID.fullmatch(name)]:
         headers["In-Reply-To"] = thread[-1]
         headers["References"] = "\r\n ".join(thread[:1] + thread[1:][-MAX_REFERENCES:])
+    head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
+    return head.encode() + _body(mail, to, pictures or {})
+
+
+def _body(mail: Mail, to: Addressing, pictures: Mapping[str, bytes]) -> bytes:
     body = _text("plain", mail.text)
+    files = [_picture(name, png) for name, png in pictures.items()]
+    if mail.html:
+        html = _text("html", _IMAGE.sub(lambda image: image[0] if image[1] in pictures else "", mail.html))
+        if files:
+            html, files = _multipart("related", to.ref, [html, *files], '; type="text/html"'), []
+        body = _multipart("alternative", to.ref, [body, html])
+    if mail.text_attached:
+        files.append(_file("text/plain; charset=utf-8", "whole.txt", mail.text.encode(errors="replace")))
     if mail.appointment:
-        calendar = _file(
-            "text/calendar; charset=utf-8", "deadline.ics", _calendar(*mail.appointment, to.date, domain)
-        )
-        body = _multipart("mixed", to.ref, [body, calendar])
-    return "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value).encode() + body
+        calendar = _calendar(*mail.appointment, to.date, to.sender.partition("@")[2])
+        files.append(_file("text/calendar; charset=utf-8", "deadline.ics", calendar))
+    return _multipart("mixed", to.ref, [body, *files]) if files else body
 
 
 def _unstructured(text: str) -> str:
@@ -87,16 +105,25 @@ def _text(kind: str, text: str) -> bytes:
     return (head.encode() + (raw if plain else binascii.b2a_qp(raw))).replace(b"\n", b"\r\n")
 
 
-def _file(content_type: str, name: str, content: bytes) -> bytes:
-    head = f'Content-Type: {content_type}\nContent-Disposition: attachment; filename="{name}"\n'
+def _file(content_type: str, name: str, content: bytes, how: str = "attachment") -> bytes:
+    head = f'Content-Type: {content_type}\nContent-Disposition: {how}; filename="{name}"\n'
     head += "Content-Transfer-Encoding: base64\n\n"
     return (head.encode() + base64.encodebytes(content)).replace(b"\n", b"\r\n")
 
 
-def _multipart(kind: str, ref: str, parts: Sequence[bytes]) -> bytes:
+@lru_cache(maxsize=8)
+def _picture(name: str, png: bytes) -> bytes:
+    return f"Content-ID: <{name}@pbmserver>\r\n".encode() + _file("image/png", "map.png", png, "inline")
+
+
+def _multipart(kind: str, ref: str, parts: Sequence[bytes], parameters: str = "") -> bytes:
     # No player can know the reference before the mail exists, so their text cannot hold the boundary.
     boundary = f"=_{kind}_{ref}".encode()
-    head = b'Content-Type: multipart/%s; boundary="%s"\r\n\r\n' % (kind.encode(), boundary)
+    head = b'Content-Type: multipart/%s; boundary="%s"%s\r\n\r\n' % (
+        kind.encode(),
+        boundary,
+        parameters.encode(),
+    )
     return head + b"".join(b"--%s\r\n%s\r\n" % (boundary, part) for part in parts) + b"--%s--\r\n" % boundary
 
 

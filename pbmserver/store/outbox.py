@@ -49,12 +49,13 @@ class Outbox:
         self, now: datetime, limit: int, *, priority: int | None = None, but: Collection[str] = ()
     ) -> list[Queued]:
         """Return the most urgent mails, less those to the addresses in `but`."""
+        # Answers go first. The rest keep their order, so that a reader's latest mail has the latest key.
         # A wait longer than any that we set was set before the clock went back.
         rows = self._db.rows(
             "SELECT ref, recipient, game, priority, queued, reply_to, data, tries FROM outbox"
             " WHERE status = 'queued' AND (due <= ? OR due > ? AND (error IS NOT NULL OR queued > ?))"
             " AND priority = coalesce(?, priority) AND recipient NOT IN (SELECT value FROM json_each(?))"
-            " ORDER BY priority, id LIMIT ?",
+            " ORDER BY min(priority, 1), id LIMIT ?",
             *(now, now + LONGEST_WAIT, now, priority, dumps(list(but)), limit),
         )
         return [Queued(r[0], r[1], r[2], r[3], instant(r[4]), r[5], json.loads(r[6]), r[7]) for r in rows]

@@ -89,7 +89,7 @@ CREATE TABLE outbox (
     about TEXT NOT NULL,
     data TEXT NOT NULL
 );
-CREATE INDEX outbox_queued ON outbox (priority, id) WHERE status = 'queued';
+CREATE INDEX outbox_queued ON outbox (min(priority, 1), id) WHERE status = 'queued';
 CREATE INDEX outbox_failed ON outbox (noticed) WHERE status = 'failed';
 CREATE INDEX outbox_text ON outbox (finished) WHERE finished IS NOT NULL AND data != '{}';
 CREATE TABLE unreachable (

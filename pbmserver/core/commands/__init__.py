@@ -109,7 +109,7 @@ def _become(visit: Visit, become: Command, commands: list[Command]) -> None:
         return
     holder = table.game.holder(seat)
     member = holder or Member(id=0, address="", seats=[seat])
-    proxy = replace(visit, member=member, by_gm=True, answers=[], readings={}, problems=[])
+    proxy = replace(visit, member=member, by_gm=True, answers=[], readings={}, problems=[], figures=[])
     again = next((i for i, command in enumerate(commands) if command.name == "become"), len(commands))
     barred = [command for command in commands[:again] if command.name in PRESS]
     _obey_own(proxy, [command for command in commands[:again] if command not in barred])

@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from pbmserver import times
 from pbmserver.core import endings, forming, orders, results, syntax, timetable
+from pbmserver.core.markup import Text, rich
 from pbmserver.core.office import Office
 from pbmserver.core.script import MAX_COMMANDS, Command
 from pbmserver.core.table import Table
@@ -73,10 +74,15 @@ def status(visit: Visit, command: Command) -> Reply:
         else {},
         members=game.members if overseer else [],
     )
-    parts = [text.rstrip()]
+    if command.name == "map" and game.turn:
+        seats = visit.member.seats if table is visit.table and visit.proven and turn else []
+        own = [order for seat in seats for order in orders.on_file(table, seat)]
+        title = f"{game.turn.phase.title}, your orders" if own else game.turn.phase.title
+        visit.show(table.figure(title, seats[0] if seats else None, orders=own))
+    parts: list[str] = [text]
     if game.turn:
         parts.append(endings.summary(table) if command.name == "status" else results.listing(table))
-    return None, "\n\n".join(parts)
+    return None, Text("\n\n".join(parts), lambda: "".join(map(rich, parts)))
 
 
 @verb("summary")
@@ -93,7 +99,7 @@ def summary(visit: Visit, command: Command) -> Reply:
 def whogame(visit: Visit, command: Command) -> Reply:
     if visit.game.hides_names and not visit.member.neutral_gm:
         return Refusal("asking.anonymous")
-    return None, visit.table.render("roster.txt", roster=endings.roster(visit.table, unmasked=True)).rstrip()
+    return None, visit.table.render("roster.txt", roster=endings.roster(visit.table, unmasked=True))
 
 
 @verb("resend", needs=Needs.MEMBER | Needs.STARTED)

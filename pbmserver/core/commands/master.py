@@ -147,9 +147,7 @@ def correct(visit: Visit, command: Command) -> Reply:
     table, game, turn = visit.table, visit.game, visit.table.turn
     outcome = table.rules.amend(table.state(), command.args[0].replace(";", "\n"))
     if not isinstance(outcome, Outcome):
-        return Refusal("master.not_corrected"), table.render(
-            "trial.txt", events="", problems=outcome
-        ).rstrip()
+        return Refusal("master.not_corrected"), table.render("trial.txt", events="", problems=outcome)
     phase = table.rules.phase(outcome.state)
     if isinstance(phase, Finished):
         return Refusal("master.would_win")

@@ -1,4 +1,4 @@
-"""A member's own affairs: password, key, address, time zone, WAIT and absences."""
+"""A member's own affairs: password, key, address, time zone, plain text, WAIT and absences."""
 
 from datetime import time, timedelta
 
@@ -53,6 +53,12 @@ def timezone(visit: Visit, command: Command) -> Reply:
         return Refusal("letters.bad_value", fix=str(error))
     visit.office.store.people.prefer(visit.member.address, timezone=zone)
     return Phrase("deadlines.timezone", zone=zone)
+
+
+@verb("plain", "html", needs=OWN)
+def plain(visit: Visit, command: Command) -> Reply:
+    visit.office.store.people.prefer(visit.member.address, plain=command.name == "plain")
+    return Phrase("letters.plain", plain=command.name == "plain")
 
 
 @verb("wait", "no_wait", needs=PLAYER)

@@ -68,4 +68,6 @@ def what_if(visit: Visit, command: Command) -> Reply:
     text = "\n".join([*partners, *command.body])
     trial = table.rules.what_if(table.view(seats[0]), text, orders.on_file(table, seats[0]))
     events = table.report("events", events=results.visible(trial.events, seats)) if trial.events else ""
-    return Phrase("ahead.what_if"), table.render("trial.txt", events=events, problems=trial.problems).rstrip()
+    if trial.events:
+        visit.show(table.figure("what if", seats[0], results.visible(trial.events, seats)))
+    return Phrase("ahead.what_if"), table.render("trial.txt", events=events, problems=trial.problems)

@@ -1,0 +1,68 @@
+"""Text that also has an HTML form, for the two parts of a mail."""
+
+import binascii
+import hashlib
+import json
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import Self
+
+from markupsafe import Markup
+
+from pbmserver.ruleset import Json
+
+MAX_HTML_BYTES = 98_000
+"""As sent. Gmail clips a message at about 102 kB."""
+
+
+class Text(str):
+    """Plain text whose HTML is made only if it is asked for."""
+
+    _make: Callable[[], str]
+
+    def __new__(cls, plain: str, make_html: Callable[[], str]) -> Self:
+        text = super().__new__(cls, plain)
+        text._make = make_html
+        return text
+
+    @cached_property
+    def html(self) -> Markup:
+        return Markup(self._make())
+
+
+def rich(text: str) -> Markup:
+    """Return any text as HTML. What has no HTML form of its own is escaped, and keeps its lines."""
+    if isinstance(text, Text):
+        return text.html
+    if not text:
+        return Markup()
+    if re.search(r"(?m)\S {2,}\S|^ {2,}\S", text):
+        return Markup("<pre>{}</pre>").format(text)
+    return Markup("<p>{}</p>").format(Markup("<br>\n").join(text.split("\n")))
+
+
+def prose(text: str) -> Text:
+    """Mark text as filled paragraphs, which HTML may fill again to the reader's width."""
+
+    def html() -> str:
+        blocks = (block for block in text.split("\n\n") if block)
+        return "\n".join(rich(block if block[0] == " " else " ".join(block.split())) for block in blocks)
+
+    return Text(text, html)
+
+
+def fits(html: str) -> bool:
+    # Quoted-printable triples a byte at most, and line breaks add a little.
+    raw = html.encode(errors="replace")
+    return (
+        len(raw) * 3.2 < MAX_HTML_BYTES or len(binascii.b2a_qp(raw).replace(b"\n", b"\r\n")) < MAX_HTML_BYTES
+    )
+
+
+def figure(rules: str, title: str, picture: Json | None) -> list[Json]:
+    """Return a ruleset's picture as a mail carries it, named by its content so that it is drawn once."""
+    if picture is None:
+        return []
+    name = hashlib.sha256(json.dumps([rules, picture]).encode()).hexdigest()[:24]
+    return [{"name": name, "title": title, "rules": rules, "picture": picture}]
