@@ -176,7 +176,7 @@ def own_board(name: str, map_data: str) -> Board:
     """Return a GM's checked map. It travels as one string of JSON, so that a letter costs one look-up."""
     board = board_from_table(json.loads(map_data), name)
     twins = (other.geography for other in map(board_named, map_names()) if _same_ground(board, other))
-    return replace(board, geography=next(twins, None), reference={"map": name, "map_data": map_data})
+    return replace(board, geography=next(twins, None), reference=_reference(board, map_data=map_data))
 
 
 @cache
@@ -193,8 +193,14 @@ def _bundled(name: str, edition: int) -> Board:
     return replace(
         board,
         geography=base if is_base or _same_ground(board, board_named(base)) else None,
-        reference={"map": name} | ({"edition": edition} if edition > 1 else {}),
+        reference=_reference(board, edition=edition) if edition > 1 else _reference(board),
     )
+
+
+def _reference(board: Board, **source: object) -> dict[str, Any]:
+    # A variant's credit and special rules go with its positions, into the opening mail and exports.
+    about = {"designer": board.designer, "notes": list(board.notes), "build_anywhere": board.build_anywhere}
+    return {"map": board.name} | (about if board.name != "standard" else {}) | source
 
 
 def _same_ground(one: Board, other: Board) -> bool:
@@ -230,10 +236,11 @@ def _without(table: Table, path: list[str]) -> Table:
     return table | {path[0]: _without(inner, path[1:])} if path[1:] else rest
 
 
-def _merged(base: Any, changes: Any) -> Any:
-    if isinstance(base, dict) and isinstance(changes, dict):
-        return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
-    return changes
+def _merged(base: Table, changes: Table) -> Table:
+    return base | {
+        key: _merged(base[key], new) if isinstance(new, dict) and isinstance(base.get(key), dict) else new
+        for key, new in changes.items()
+    }
 
 
 def board_from_table(data: Table, name: str) -> Board:
@@ -285,7 +292,7 @@ def _power(key: str, entry: Table) -> Power:
     return Power(
         key=key,
         name=entry["name"],
-        adjective=entry.get("adjective", entry["name"]),
+        adjective=entry.get("adjective") or entry["name"],
         initial=entry.get("initial", ""),
         aliases=tuple(entry.get("aliases", ())),
         units=tuple(entry.get("units", ())),

@@ -1,10 +1,11 @@
 """Checking a position that comes from outside."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, board_named, province_of
+from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, board_named, building_anywhere, province_of
 from pbmserver.games.diplomacy.position import Dislodged, Position, Unit, unit_at
 
 _PHASE = re.compile(r"[SF][0-9]{4}[MR]|W[0-9]{4}A")
@@ -20,14 +21,19 @@ def checked_phase(code: object) -> str:
     return code
 
 
-def checked_position(data: object, default_map: str = "standard") -> Position:
-    """Read a position in the form of `Position.to_json`, or raise `PositionError`."""
+def checked_position(data: object, board: Board | None = None) -> Position:
+    """Read a position in the form of `Position.to_json`, or raise `PositionError`.
+
+    It must be for `board`, if that is given. Otherwise it names its own map.
+    """
     if not isinstance(data, dict) or "units" not in data:
         raise PositionError('a position must be a JSON object with "phase", "units" and "centers"')
-    try:
-        board = board_named(str(data.get("map", default_map)))
-    except ValueError as error:
-        raise PositionError(str(error)) from None
+    if board is None:
+        board = _board(data)
+    elif data.get("map", board.name) != board.name:
+        raise PositionError(f'it is for another map; add map = "{data["map"]}"')
+    elif data.get("build_anywhere") is True and not board.build_anywhere:
+        raise PositionError("it is from a game with builds anywhere; add build_anywhere = true")
     phase = checked_phase(data.get("phase"))
     units: dict[str, Unit] = {}
     for power, text in _entries(board, data, "units"):
@@ -39,6 +45,25 @@ def checked_position(data: object, default_map: str = "standard") -> Position:
     if dislodged and phase[-1] != "R":
         raise PositionError(f"there are dislodged units, but {phase} is not a retreat phase")
     return Position(board, phase, units, _centers(board, data), dislodged)
+
+
+def _board(data: dict[str, Any]) -> Board:
+    name = str(data.get("map", "standard"))
+    try:
+        if "map_data" in data:
+            # Imported here so that `adjudicate` starts quickly.
+            from pbmserver.games.diplomacy.map_file import checked_map
+
+            table = json.loads(str(data["map_data"]))
+            board = checked_map(name, table if isinstance(table, dict) else {})
+        else:
+            board = board_named(name)
+    except (ValueError, RecursionError) as error:
+        raise PositionError(str(error)) from None
+    anywhere = data.get("build_anywhere", board.build_anywhere)
+    if not isinstance(anywhere, bool):
+        raise PositionError('"build_anywhere" must be true or false')
+    return building_anywhere(board, anywhere)
 
 
 def checked_unit(board: Board, power: str, text: str) -> Unit:

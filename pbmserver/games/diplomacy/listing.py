@@ -81,7 +81,7 @@ def read_listing(board: Board, text: str) -> Position:
     listing.check_counts()
     centers = listing.centers or opening.centers_by_power()
     data = {"phase": phase.code, "units": listing.units, "dislodged": listing.dislodged, "centers": centers}
-    return checked_position(data, board.name)
+    return checked_position(data, board)
 
 
 def _entries(board: Board, lines: list[str]) -> Iterator[tuple[str, str]]:

@@ -1,17 +1,19 @@
 """A Diplomacy game's keys in the config."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from pbmserver.games.diplomacy.board import Board, board_named
+from pbmserver.games.diplomacy.board import Board, board_named, building_anywhere
 from pbmserver.games.diplomacy.checks import PositionError, checked_position
 from pbmserver.games.diplomacy.listing import read_listing
+from pbmserver.games.diplomacy.map_file import MapError, read_map
 from pbmserver.games.diplomacy.position import Position
 from pbmserver.ruleset import OptionError, Seat, Setup
 
-_KEYS = ("map", "victory_centers", "misorders", "position", "listing")
+_KEYS = ("map", "build_anywhere", "victory_centers", "misorders", "position", "listing")
 _LONGEST = 50_000_000
 """Characters in a position file. An export carries a whole game's history."""
 
@@ -22,13 +24,9 @@ def configure(options: Mapping[str, Any], load: Callable[[str], str]) -> Setup:
             nearest = get_close_matches(key, _KEYS, 1, cutoff=0)[0]
             fix = f"unknown key; did you mean {nearest}? Rename or remove it. Diplomacy's keys are"
             raise OptionError(key, f"{fix} {', '.join(_KEYS)}")
-    try:
-        board = board_named(_text(options, "map", "standard").lower())
-    except ValueError as error:
-        raise (error if isinstance(error, OptionError) else OptionError("map", str(error))) from None
-    misorders = options.get("misorders", False)
-    if not isinstance(misorders, bool):
-        raise OptionError("misorders", "write true or false, without quotes")
+    board = _board(_text(options, "map", "standard").strip(), load)
+    board = building_anywhere(board, _flag(options, "build_anywhere", board.build_anywhere))
+    misorders = _flag(options, "misorders", False)
     position = _position(board, options, load)
     victory = _victory_centers(position, options)
     return Setup(
@@ -43,6 +41,36 @@ def configure(options: Mapping[str, Any], load: Callable[[str], str]) -> Setup:
             for players, shares in board.shares.items()
         },
     )
+
+
+def _board(name: str, load: Callable[[str], str]) -> Board:
+    if name.lower().endswith(".toml"):
+        try:
+            return read_map(name, _file("map", name, load))
+        except MapError as error:
+            raise OptionError("map", str(error)) from None
+    try:
+        # The judges write fleet_rome.
+        return board_named(re.sub(r"[ _]", "-", name.lower()))
+    except ValueError as error:
+        raise OptionError("map", f"{error}. The file of a map of your own must end in .toml") from None
+
+
+def _file(key: str, name: str, load: Callable[[str], str]) -> str:
+    fix = "Correct the name, which starts at the config's folder, or put the file back"
+    if not name.isprintable():
+        raise OptionError(key, f"{name!r} is not a file's name. Write its folders with /")
+    try:
+        return load(name)
+    except OSError as error:
+        raise OptionError(key, f"{name} cannot be read: {error.strerror}. {fix}") from None
+
+
+def _flag(options: Mapping[str, Any], key: str, default: bool) -> bool:
+    value = options.get(key, default)
+    if not isinstance(value, bool):
+        raise OptionError(key, "write true or false, without quotes")
+    return value
 
 
 def _text(options: Mapping[str, Any], key: str, default: str = "") -> str:
@@ -60,12 +88,11 @@ def _position(board: Board, options: Mapping[str, Any], load: Callable[[str], st
         raise OptionError("listing", "give either position or listing, not both")
     key, value = keys[0], _text(options, keys[0])
     try:
-        position = _read(board, load(value) if key == "position" else value)
-        if position.board is not board:
-            raise PositionError(f'it is for another map; add map = "{position.board.name}"')
-        if not position.units or not position.centers:
+        position = _read(board, _file(key, value, load) if key == "position" else value)
+        opening = Position.opening(board)
+        if not position.centers or (not position.units and position.phase != opening.phase):
             raise PositionError("it must have both units and owned centres")
-        if int(position.phase[1:-1]) < board.first_year:
+        if int(position.phase[1:-1]) < board.first_year and position.phase != opening.phase:
             raise PositionError(f"its year must be {board.first_year} or later")
     except PositionError as error:
         raise OptionError(key, f"{value}: {error}" if key == "position" else str(error)) from None
@@ -84,7 +111,7 @@ def _read(board: Board, text: str) -> Position:
         raise
     except (ValueError, RecursionError) as error:
         raise PositionError(f"mend its JSON: {error}") from None
-    return checked_position(data.get("position", data) if isinstance(data, dict) else data, board.name)
+    return checked_position(data.get("position", data) if isinstance(data, dict) else data, board)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
