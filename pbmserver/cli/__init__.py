@@ -15,6 +15,7 @@ _MODULES = {
     "gm": "games",
     "show": "games",
     "export": "games",
+    "publish": "publish",
     "health": "watching",
     "metrics": "watching",
     "queue": "queues",

@@ -1,0 +1,118 @@
+"""The web archive: a static site of all that an observer may see."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from pbmserver.clock import Clock
+from pbmserver.config import Config
+from pbmserver.core.office import Office
+from pbmserver.core.table import Table
+from pbmserver.core.wording import Wording
+from pbmserver.policy import GAME_NAME
+from pbmserver.resources import TEMPLATES
+from pbmserver.ruleset import Json
+from pbmserver.site.folder import Folder, Page, SiteError, stamp
+from pbmserver.site.pages import GamePages
+from pbmserver.store import Store, StoreTrouble
+from pbmserver.store.lock import AlreadyRunning, sole_worker
+
+__all__ = ["SiteError", "publish"]
+
+log = logging.getLogger(__name__)
+PATIENCE_SECONDS = 60
+_STATUSES = ("forming", "running", "paused", "over")
+
+
+def publish(config: Config, folder: Path, clock: Clock) -> int:
+    """Bring the site in `folder` up to date, and return how many games were rewritten.
+
+    A game that cannot be published keeps its old pages. `SiteError` says so once the rest is done.
+    """
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / ".pbmserver.lock").touch()
+        with sole_worker(folder / ".pbmserver", PATIENCE_SECONDS), ExitStack() as stack:
+            site = _Site(config, folder)
+            # Opening a database that is not there would make one.
+            if config.server.database.exists():
+                store = stack.enter_context(Store(config.server.database))
+                site.add_games(Office(store, config.server, site.wording, clock()))
+            site.finish()
+    except AlreadyRunning:
+        raise SiteError(f"{folder}: another process is publishing here. Try again when it is done.") from None
+    except OSError as error:
+        fix = "Check the folder, its permissions and the free space."
+        raise SiteError(f"{error.filename or folder}: cannot be written: {error.strerror}. {fix}") from None
+    if site.faults:
+        raise SiteError("\n".join(site.faults))
+    return site.rewritten
+
+
+class _Site:
+    def __init__(self, config: Config, path: Path) -> None:
+        self.path, self.server = path, config.server
+        self.wording = Wording(self.server.templates)
+        self.edition = stamp(
+            version("pbmserver"), self.server.address, self.server.code, [*self._templates()]
+        )
+        self.root = Folder(path)
+        self.root.claim(["index.html", "site.css", "site.js"])
+        self.names: list[str] = []
+        self.cards: list[Json] = []
+        self.faults: list[str] = []
+        self.rewritten = 0
+
+    def _templates(self) -> Iterator[str]:
+        for folder in filter(None, (TEMPLATES, self.server.templates)):
+            for path in sorted(folder.rglob("*")):
+                if (
+                    path.suffix in (".txt", ".html", ".css", ".js")
+                    and self.path.absolute() not in path.parents
+                ):
+                    yield stamp(path.name, path.read_text("latin-1"))
+
+    def add_games(self, office: Office) -> None:
+        # A game may change its status between two of these questions, so known ones are asked for by name.
+        names = {name for status in _STATUSES for name in office.store.games.names(status)}
+        self.names = sorted(names.union(filter(office.store.games.exists, self._published())))
+        for name in self.names:
+            folder = Folder(self.path / "games" / name)
+            try:
+                self._update(office, name, folder)
+            except (OSError, StoreTrouble):
+                raise
+            except SiteError as error:
+                self.faults.append(str(error))
+            except Exception as error:
+                log.exception("The pages of %s could not be made", name)
+                self.faults.append(f"{name}: its pages could not be made ({error!r}). The old ones stay.")
+            if folder.note:
+                self.cards.append(folder.note)
+
+    def _update(self, office: Office, name: str, folder: Folder) -> None:
+        table = Table.load(office, name)
+        assert table is not None
+        pages = GamePages(table, folder, self.edition)
+        if not folder.is_current(pages.stamp):
+            pages.write()
+            self.rewritten += 1
+
+    def _published(self) -> list[str]:
+        return [path.name for path in (self.path / "games").glob("*") if GAME_NAME.fullmatch(path.name)]
+
+    def finish(self) -> None:
+        def page(name: str, **values: object) -> Page:
+            return Page(stamp(self.edition, values), partial(self._render, name, values))
+
+        front = {"cards": self.cards, "address": self.server.address, "judge": self.server.code}
+        files = {"site.css": page("site.css"), "site.js": page("site.js")}
+        self.root.replace(files | {"index.html": page("index.html", **front)})
+        for name in set(self._published()).difference(self.names):
+            Folder(self.path / "games" / name).withdraw()
+
+    def _render(self, name: str, values: Json) -> bytes:
+        return self.wording.render(f"site/{name}", **values).encode()

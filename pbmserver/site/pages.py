@@ -1,0 +1,216 @@
+"""One game's pages. Templates get plain values that an observer may see, and never the game's record."""
+
+import logging
+import re
+import struct
+from collections.abc import Sequence
+from datetime import datetime
+from functools import partial
+
+from jinja2 import TemplateNotFound
+
+from pbmserver.core import endings, forming, results
+from pbmserver.core.game import Turn
+from pbmserver.core.table import Table
+from pbmserver.core.wording import when
+from pbmserver.ruleset import Event, Json, Phase
+from pbmserver.site.folder import Folder, Page, SiteError, stamp
+from pbmserver.site.plot import plot
+from pbmserver.site.privacy import Censor
+from pbmserver.store.games import Entry
+
+log = logging.getLogger(__name__)
+LATEST_PRESS = 3
+_TERMS = {
+    *("paces", "early", "grace", "missed", "press", "private_press", "fake_press"),
+    *("anonymous", "draws", "last_year", "timezone"),
+}
+
+
+class GamePages:
+    def __init__(self, table: Table, folder: Folder, edition: str) -> None:
+        self.table, self.game, self.folder = table, table.game, folder
+        game = self.game
+        known = [member.address for member in game.members]
+        known += [held.address for seat in game.seats.values() for held in seat.holders]
+        self._censor = Censor(table.office.server.address, known)
+        self._facts = self._public_facts()
+        # The seed tells this game from an earlier one of its name. The hash gives nothing of it away.
+        self._edition = stamp("site", edition, game.seed, game.policy.timezone)
+        # Secret orders and votes must not move this, or a file's date would tell when they came.
+        # Announcements are logged under the current serial, so only those need counting.
+        news = [entry.at for entry in table.entries("public", game.serial)]
+        opened = game.turn and game.turn.opened
+        self.stamp = stamp(self._edition, self._facts, game.serial, game.snapshot, opened, news)
+        self._pages: dict[str, Page] = {}
+        self._whole = True
+
+    def _public_facts(self) -> Json:
+        game, turn = self.game, self.game.open_turn
+        return {
+            "name": game.name,
+            "rules": game.policy.rules,
+            "variant": game.setup.variant,
+            "comment": game.policy.comment,
+            "status": game.status,
+            "places": forming.places_left(game) if game.status == "forming" else 0,
+            "phase": turn and turn.phase.title,
+            "deadline": self._when(turn.deadline) if turn and not game.pause else None,
+            "ending": endings.sentence(self.table),
+            "winners": game.ending.winners if game.ending else [],
+            "seats": {
+                seat.name: game.seats[seat.name].status if game.seats else None for seat in game.setup.seats
+            },
+            "terms": game.policy.model_dump(mode="json", include=_TERMS),
+        }
+
+    def _when(self, moment: datetime) -> str:
+        return when(moment, [self.game.policy.zone])
+
+    def write(self) -> None:
+        played, notices = self.table.played(), self.table.entries("public")
+        turns = [results.Played.logged(entry).turn for entry in played]
+        press = [(entry.at, self._notice(entry)) for entry in notices]
+        for entry, turn in zip(played, turns, strict=True):
+            press += [(entry.at, piece) for piece in self._postal(entry, turn)]
+        latest_first = [piece for _, piece in sorted(press, key=lambda dated: dated[0])][::-1]
+        standing: Json = {"picture": None, "standing": None}
+        if self.game.turn:
+            self._add_start(played, turns)
+            for number in range(1, len(played) + 1):
+                self._add_turn(number, played, turns, notices)
+            standing = self._standing(turns)
+        self._add("press.html", "press", press=latest_first)
+        self._add("index.html", "game", press=latest_first[:LATEST_PRESS], pieces=len(press), **standing)
+        card = self._censor(self._facts | {"picture": standing["picture"]})
+        self.folder.replace(self._pages, self.stamp if self._whole else "", card)
+
+    def _add(self, file: str, template: str, **values: object) -> None:
+        self._pages[file] = Page(self.stamp + stamp(values), partial(self._render, template, values))
+
+    def _render(self, template: str, values: Json, **markup: str | None) -> bytes:
+        server = self.table.office.server
+        plain = self._censor({"game": self._facts, "address": server.address, "judge": server.code} | values)
+        text = self.table.office.wording.render(f"site/{template}.html", **plain, **markup)
+        return text.encode(errors="replace")
+
+    def _title(self, snapshot: int) -> str:
+        phase = self.table.rules.phase(self.table.state(snapshot))
+        return f"{self.game.name}: {'before ' + phase.title if isinstance(phase, Phase) else 'the end'}"
+
+    def _picture(self, snapshot: int, title: str, events: Sequence[Event] = ()) -> Json | None:
+        """Draw a picture unless it is there already. If that fails, its page goes out without it."""
+        rules = self.table.rules
+        try:
+            picture = rules.picture(self.table.view(None, snapshot), title, events)
+            if picture is None:
+                return None
+            file = f"map-{stamp(picture)}.png"
+            page = Page(file, partial(rules.draw, picture))
+            self.folder.add({file: page})
+            with (self.folder.path / file).open("rb") as png:
+                width, height = struct.unpack(">16xII", png.read(24))
+        except (OSError, SiteError):
+            raise
+        except Exception:
+            log.exception("The picture of %s could not be drawn", title)
+            self._whole = False
+            return None
+        self._pages[file] = page
+        return {"file": file, "width": width, "height": height, "title": title}
+
+    def _add_start(self, played: Sequence[Entry], turns: Sequence[Turn]) -> None:
+        table = self.table
+        snapshot = played[0].data["before"] if played else self.game.snapshot
+        first = turns[0] if turns else table.turn
+        view = table.view(None, snapshot)
+        self._add(
+            "turn-0.html",
+            "start",
+            picture=self._picture(snapshot, self._title(snapshot)),
+            report=table.report("start", seats=[], view=view, next=first.phase, deadline=None),
+            after=_link(turns, 1),
+        )
+
+    def _add_turn(
+        self, number: int, played: Sequence[Entry], turns: Sequence[Turn], notices: Sequence[Entry]
+    ) -> None:
+        entry, turn = played[number - 1], turns[number - 1]
+        following = turns[number] if number < len(turns) else None
+        events = results.visible(results.Played.logged(entry).events, ())
+        # What was said in a phase that was rolled back stays, with the phase that was played instead.
+        since = played[number - 2].serial if number > 1 else 0
+        said = [self._notice(notice) for notice in notices if since < notice.serial <= entry.serial]
+        values = {
+            "title": turn.phase.title,
+            "played": self._when(entry.at),
+            "picture": self._picture(entry.data["after"], f"{self.game.name}: {turn.phase.title}", events),
+            "press": said + self._postal(entry, turn),
+            "before": _link(turns, number - 1),
+            "after": _link(turns, number + 1),
+        }
+
+        def make() -> bytes:
+            report = results.past(self.table, entry, following)
+            return self._render("turn", values | {"report": report}, outcome=self._outcome(events))
+
+        # Only the latest results quote the present deadline.
+        later = following.deadline if following else self.stamp
+        self._pages[f"turn-{number}.html"] = Page(stamp(self._edition, entry.serial, later, values), make)
+
+    def _outcome(self, events: Sequence[Event]) -> str | None:
+        """Return results as HTML, if the ruleset has a template for that."""
+        try:
+            return self.table.render(
+                f"{self.game.policy.rules}/site.html", events=self._censor([vars(event) for event in events])
+            )
+        except TemplateNotFound:
+            return None
+
+    def _standing(self, turns: Sequence[Turn]) -> Json:
+        table, snapshot = self.table, self.game.snapshot
+        chart = {year: dict(strengths) for year, strengths in endings.chart(table).items()}
+        return {
+            "picture": self._picture(snapshot, self._title(snapshot)),
+            "standing": {
+                "chart": chart,
+                "plot": plot(chart, list(self.game.seats)) if len(chart) > 1 else None,
+                "scores": endings.scores(table),
+                "listing": results.listing(table),
+                "turns": [
+                    _link(turns, number) | {"year": turn.phase.year} for number, turn in enumerate(turns, 1)
+                ],
+                "before": _link(turns, len(turns)),
+            },
+        }
+
+    def _notice(self, entry: Entry) -> Json:
+        topic = " ".join(entry.data["topic"].split())
+        text = entry.data["text"].removeprefix(f"{topic}:")
+        return {"topic": topic, "at": self._when(entry.at), "paragraphs": self._paragraphs(text)}
+
+    def _postal(self, entry: Entry, turn: Turn) -> list[Json]:
+        return [
+            {
+                "topic": f"{piece['dateline'] or 'Press'} ({piece['byline'] or 'unsigned'})",
+                "at": self._when(entry.at),
+                "paragraphs": self._paragraphs(piece["text"]),
+            }
+            for piece in turn.postal_press
+        ]
+
+    def _paragraphs(self, text: str) -> list[Json]:
+        """Undo a mail's wrapping, so that prose fits any screen. Verse and tables keep their lines."""
+        paragraphs = []
+        for block in re.split(r"\n(?:[ \t]*\n)+", self._censor(text).strip("\n")):
+            laid_out = re.search(r"(?m)^[ \t]|\S {3}", block) is not None
+            flowed = re.sub(r"(?<=[^\n]{55})\n(?![-*>\d])", " ", block)
+            paragraphs.append({"text": block if laid_out else flowed, "laid_out": laid_out})
+        return [paragraph for paragraph in paragraphs if paragraph["text"]]
+
+
+def _link(turns: Sequence[Turn], number: int) -> Json:
+    """Name a turn's page. Before the first is the start, and after the last the game as it stands."""
+    if number > len(turns):
+        return {"file": "index.html", "title": None}
+    return {"file": f"turn-{number}.html", "title": turns[number - 1].phase.title if number else "Start"}
