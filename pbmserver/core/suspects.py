@@ -1,18 +1,31 @@
-"""Counts how often the process has died with a letter or a game in hand."""
+"""Finds the letter or game that keeps killing the process, without blaming one for kills from outside."""
 
-from collections.abc import Iterator, Sequence
+import faulthandler
+import logging
+import signal
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 from pbmserver.store import Store, StoreTrouble
 
-DEATHS = 8
-"""A kill from outside looks just like one that the letter caused, so it takes many in a row to convict."""
+log = logging.getLogger(__name__)
+
+DEATHS = 3
+"""After each so many deaths with it in hand, a suspect is tried in a process of its own."""
+MOST_DEATHS = 30
+"""For one that passes every trial, and yet kills the server itself."""
+TRIAL_SECONDS = 120
+
+Deed = Callable[[Store], object]
 
 
 class Suspects:
-    def __init__(self, store: Store, mark: str) -> None:
+    def __init__(self, store: Store, database: Path, mark: str) -> None:
         self._store = store
+        self._database = database
         self._mark = mark
 
     @cached_property
@@ -42,3 +55,48 @@ class Suspects:
     def _note(self, deaths: dict[str, int]) -> None:
         with self._store.jotting():
             self._store.set_mark(self._mark, deaths)
+
+    def guilty(self, name: int | str, deed: Deed) -> bool:
+        """Only a death that we live to see convicts. `deed` must pickle, and all that it does is undone."""
+        deaths = self.deaths(name)
+        if not DEATHS <= deaths < MOST_DEATHS:
+            return deaths >= MOST_DEATHS
+        case = [self._mark, name, deaths // DEATHS]
+        if self._store.mark("acquitted") == case:
+            return False
+        import multiprocessing  # Seldom needed, and every tick would pay for it.
+
+        log.warning("The server died %d times with %s in hand, so it is tried apart", deaths, name)
+        context = multiprocessing.get_context("spawn")
+        news, reporter = context.Pipe(duplex=False)
+        child = context.Process(target=_stand_trial, args=(self._database, deed, case, reporter))
+        heard = []
+        with news, suppress(EOFError):
+            with reporter:
+                child.start()
+            while True:
+                heard.append(news.recv())
+        child.join()
+        return heard == ["begun"] and child.exitcode != -signal.SIGTERM
+
+
+class _Undo(Exception):
+    pass
+
+
+def _stand_trial(database: Path, deed: Deed, case: list[object], reporter: Any) -> None:
+    def report(word: str) -> None:
+        with suppress(OSError):  # The server may have been killed again.
+            reporter.send(word)
+
+    faulthandler.dump_traceback_later(TRIAL_SECONDS, exit=True)
+    with Store(database) as store:
+        report("begun")
+        try:
+            with suppress(_Undo), store.transaction():
+                deed(store)
+                raise _Undo
+        finally:
+            report("survived")
+        # Noted here, so that the trial counts even if the server does not live to hear of it.
+        store.set_mark("acquitted", case)

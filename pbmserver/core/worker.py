@@ -1,16 +1,18 @@
 """Takes letters and deadlines, each game's in time order, and each whole or not at all."""
 
 import logging
+from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 
 from pbmserver import times
-from pbmserver.clock import Clock
+from pbmserver.clock import Clock, SetClock
 from pbmserver.config import Config
 from pbmserver.core import deadlines, keys, reconfigure, timetable, trouble
 from pbmserver.core.incoming import Incoming, examine
 from pbmserver.core.letters import Delivery, Fate, Overdue
 from pbmserver.core.office import Office
-from pbmserver.core.suspects import DEATHS, Suspects
+from pbmserver.core.suspects import DEATHS, Deed, Suspects
 from pbmserver.core.table import Table
 from pbmserver.core.wording import Wording
 from pbmserver.mail.dkim import Dns, system_dns
@@ -34,10 +36,11 @@ class Worker:
         self._store = store
         self._clock = clock
         self._dns = dns
+        self._config = config
         self._server = config.server
         self._wording = Wording(config.server.templates)
-        self._letters = Suspects(store, "letters in hand")
-        self._games = Suspects(store, "games in hand")
+        self._letters = Suspects(store, config.server.database, "letters in hand")
+        self._games = Suspects(store, config.server.database, "games in hand")
 
     def office(self) -> Office:
         return Office(self._store, self._server, self._wording, self._clock())
@@ -78,14 +81,29 @@ class Worker:
         numbers = [arrival.id for arrival in arrivals]
         count = self._letters.safe_count(numbers)
         deaths = self._letters.deaths(numbers[0])
+        kills = deaths and self._letters.guilty(numbers[0], self._deed(arrivals[0], horizon))
         with self._letters.in_hand(numbers[:count]):
-            if deaths >= DEATHS or arrivals[0].tries >= TRIES:
-                why = "it kept killing the server" if deaths >= DEATHS else "it kept raising an error"
+            if kills or arrivals[0].tries >= TRIES:
+                why = "it kept killing the server" if kills else "it kept raising an error"
                 with self._store.transaction():
                     trouble.set_aside(self.office(), arrivals[0], why, unopened=deaths > DEATHS)
             else:
                 self._read_batch(arrivals[:count], horizon)
         return True
+
+    def _deed(self, suspect: Arrival | str, horizon: datetime) -> Deed:
+        config = replace(self._config, server=self._server, games={}, text="")
+        return partial(Worker._rehearse, config, SetClock(self._clock()), suspect, horizon)
+
+    @staticmethod
+    def _rehearse(
+        config: Config, clock: Clock, suspect: Arrival | str, horizon: datetime, store: Store
+    ) -> None:
+        worker = Worker(store, config, clock, lambda name: None)
+        if isinstance(suspect, str):
+            worker.advance(suspect, horizon)
+        else:
+            worker._read_batch([suspect], horizon)
 
     def _read_batch(self, arrivals: list[Arrival], horizon: datetime) -> None:
         examined: list[tuple[Arrival, bytes, Incoming | None]] = []
@@ -138,8 +156,9 @@ class Worker:
         if not names:
             return False
         names = names[: self._games.safe_count(names)]
+        kills = self._games.deaths(names[0]) and self._games.guilty(names[0], self._deed(names[0], horizon))
         with self._games.in_hand(names), self._store.transaction():
-            if self._games.deaths(names[0]) >= DEATHS:
+            if kills:
                 log.error("%s: its turn kept killing the server, so it is paused", names[0])
                 trouble.pause_for_fault(self.office(), names[0], "a crash of the server")
                 return True

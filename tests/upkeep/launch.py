@@ -60,5 +60,6 @@ async def serve():
 
 worker.examine, turns.play = examine, play
 connection.BUSY_SECONDS, server.POLL_SECONDS = 0.5, 0.05
-start_logging(logging.INFO)
-asyncio.run(serve())
+if __name__ == "__main__":  # The processes that the server starts get the faults too.
+    start_logging(logging.INFO)
+    asyncio.run(serve())

@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -238,7 +238,7 @@ class Rig:
             "a letter was lost or read twice"
         )
         statuses = [dealt_with[name][0] for name in set(self.acknowledged)]
-        assert (statuses.count("new"), statuses.count("set_aside")) == (0, set_aside)
+        assert (statuses.count("new"), statuses.count("set_aside")) == (0, set_aside), Counter(statuses)
         for game in self.games:
             for turn in turns[game]:
                 for seat in POWERS:

@@ -5,6 +5,7 @@ python -m tests.upkeep.soak [--kills N] [--seed N]
 
 import argparse
 import random
+import shutil
 import signal
 import tempfile
 import threading
@@ -66,16 +67,18 @@ def main():
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        rig = Rig(Path(folder))
-        try:
-            phases = soak(rig, arguments.kills, arguments.seed)
-        finally:
-            rig.end()
+    rig = Rig(Path(tempfile.mkdtemp(prefix="soak-")))
+    print(f"The database and the log are in {rig.folder}, and stay there if anything fails.", flush=True)
+    try:
+        phases = soak(rig, arguments.kills, arguments.seed)
+    finally:
+        rig.end()
+    trials = rig.log.count("tried apart")
+    shutil.rmtree(rig.folder)
     mails = [head["Message-ID"] for head, _ in rig.relay.received]
     print(
         f"{arguments.kills} kills, {len(rig.acknowledged)} letters acknowledged, {phases} phases, "
-        f"{len(set(mails))} mails ({len(mails) - len(set(mails))} extra copies).\n"
+        f"{len(set(mails))} mails ({len(mails) - len(set(mails))} extra copies), {trials} trials.\n"
         "No letter was lost, no phase ran twice, and every player got every result."
     )
 

@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from pbmserver.core import suspects
 from tests.club import GM
 from tests.upkeep.rig import rows, until
 from tests.upkeep.soak import soak
@@ -16,11 +15,8 @@ DEADLINE = "2031-03-07 18:00:01Z"
 NO_GRACE = 'downtime_grace = "0"'
 
 
-def after_so_many_deaths(rig, mark, name, deaths):
-    """Spare the test most of the restarts, once it has seen that they are counted."""
-    assert rows(rig.database, "SELECT data FROM marks WHERE name = ?", mark) == [(f'{{"{name}":1}}',)]
-    with closing(sqlite3.connect(rig.database)) as db, db:
-        db.execute("UPDATE marks SET data = ? WHERE name = ?", (f'{{"{name}":{deaths}}}', mark))
+def dies_three_times(rig):
+    return [rig.reap(), rig.start().reap(), rig.start().reap()] == [-signal.SIGKILL] * 3
 
 
 def test_kills_at_random_moments(rig):
@@ -134,9 +130,7 @@ def test_a_letter_that_raises_an_error_holds_up_no_other(rig):
 def test_a_letter_that_kills_the_process_is_set_aside_in_the_end(rig):
     rig.faults("letter kills")
     rig.begin().offer(rig.letter("Italy", "A Ven - Tyr", X_Poison="yes"))
-    assert rig.reap() == -signal.SIGKILL
-    after_so_many_deaths(rig, "letters in hand", 1, suspects.DEATHS - 1)
-    assert rig.start().reap() == -signal.SIGKILL
+    assert dies_three_times(rig)
 
     rig.start().order("France", "A Par - Bur")
     rig.set_clock(DEADLINE)
@@ -150,13 +144,14 @@ def test_a_letter_that_kills_the_process_is_set_aside_in_the_end(rig):
 def test_three_unlucky_kills_do_not_set_a_letter_aside(rig):
     rig.faults("letter kills")
     rig.begin().offer(rig.letter("Italy", "A Ven - Tyr", X_Poison="only unlucky"))
-    assert [rig.reap(), rig.start().reap(), rig.start().reap()] == [-signal.SIGKILL] * 3
+    assert dies_three_times(rig)
 
     rig.faults()
     rig.start().order("France", "A Par - Bur")
     rig.set_clock(DEADLINE)
     assert "Venice -> Tyrolia" in rig.results()
     assert rig.audit() == 1
+    assert "tried apart" in rig.log
 
 
 @pytest.mark.parametrize("fault", ["raises", "kills"])
@@ -165,11 +160,7 @@ def test_a_failing_adjudication_pauses_only_its_game(rig, fault):
     rig.begin("egret", "heron", server=NO_GRACE).order("France", "A Par - Bur", "egret")
     rig.set_clock(DEADLINE)
     if fault == "kills":
-        assert rig.reap() == -signal.SIGKILL
-        with closing(sqlite3.connect(rig.database)) as db, db:
-            db.execute("UPDATE marks SET data = json_remove(data, '$.heron') WHERE name = 'games in hand'")
-        after_so_many_deaths(rig, "games in hand", "egret", suspects.DEATHS - 1)
-        assert rig.start().reap() == -signal.SIGKILL
+        assert dies_three_times(rig)
         rig.start()
 
     rig.results("heron")

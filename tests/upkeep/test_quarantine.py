@@ -69,7 +69,7 @@ def test_a_letter_that_cannot_be_cleared_is_not_shown_to_the_gm(club, monkeypatc
 def test_a_letter_that_kills_even_its_setting_aside_goes_unopened(club, monkeypatch):
     club.start().deliver(letter("France", "A Par - Bur"))
     with Store(club.database) as store:
-        store.set_mark("letters in hand", {"1": suspects.DEATHS + 1})
+        store.set_mark("letters in hand", {"1": suspects.MOST_DEATHS})
     monkeypatch.setattr(trouble.mime, "head", lambda raw: pytest.fail("it was opened"))
     club.tick()
     assert "kept killing" in club.cli("queue").output
