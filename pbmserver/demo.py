@@ -15,7 +15,7 @@ from pathlib import Path
 import aiosmtplib
 
 from pbmserver import config as configs
-from pbmserver import rulesets
+from pbmserver import rulesets, site
 from pbmserver.clock import SetClock
 from pbmserver.core.office import Office
 from pbmserver.core.table import Table
@@ -100,6 +100,12 @@ class Demo:
                     await self._play(server, Office(store, server.config.server, Wording(None), START), show)
         finally:
             await relay.close()
+
+    def publish(self) -> Path:
+        """Write the web archive, and return its front page."""
+        folder = self._path.with_name("site")
+        site.publish(configs.load(self._path), folder, self._clock)
+        return folder / "index.html"
 
     def _config(self, relay_port: int) -> str:
         rules = rulesets.find(self._rules)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from pbmserver import config as configs
-from pbmserver import polling, times, upkeep
+from pbmserver import polling, times, upkeep, webmaster
 from pbmserver.clock import Clock, system_clock
 from pbmserver.config import Config, ConfigError, endpoint
 from pbmserver.core.worker import Worker
@@ -58,6 +58,9 @@ def tick(config: Config, clock: Clock = system_clock, dns: Dns = system_dns) -> 
             if not trouble:
                 raise
             log.error("Mail waits in the outbox: %s", closed)
+        finally:
+            if fault := webmaster.publish(config, clock):
+                log.error("%s", fault)
         if trouble:
             raise trouble
 
@@ -93,6 +96,7 @@ class Server:
         self._work = threading.Event()
         self._mail = threading.Event()
         self._look = threading.Event()
+        self._news = threading.Event()
         self._seen_config = self._config_stamp()
         self._last_beat: datetime | None = None
         self._vigil: Vigil | None = None
@@ -147,7 +151,11 @@ class Server:
             self.ports["metrics"] = metrics.sockets[0].getsockname()[1]
         if self.clock is system_clock if self.leaps_are_downtime is None else self.leaps_are_downtime:
             self._vigil = Vigil(self.clock)
-        stack.callback(asyncio.create_task(self._keep_watch(ports)).cancel)
+        for chore in (
+            self._keep_watch(ports),
+            webmaster.keep_current(lambda: self.config, self.clock, self._news),
+        ):
+            stack.callback(asyncio.create_task(chore).cancel)
         return ports
 
     async def _keep_watch(self, ports: Ports) -> None:
@@ -170,6 +178,7 @@ class Server:
                 if applied is not (config := self.config):
                     worker.configure(config)
                     applied = config
+                    self._news.set()
                     self._mail.set()
                 if worker.work(horizon):
                     self._mail.set()
@@ -260,7 +269,9 @@ class Server:
             self._mail.clear()
             try:
                 # With nothing on its way, this thread's loop has nothing else to do and may block.
-                if not await courier.send_some() and not self._mail.wait(POLL_SECONDS):
+                if await courier.send_some():
+                    self._news.set()  # Whatever changes in public, by any process, is mailed to somebody.
+                elif not self._mail.wait(POLL_SECONDS):
                     await courier.rest()
                 backoff = POLL_SECONDS
             except (RoadClosed, StoreTrouble) as error:

@@ -11,6 +11,7 @@ from rich.console import Console
 from pbmserver import rulesets
 from pbmserver.cli.options import plain_errors, start_logging
 from pbmserver.demo import Demo, Progress
+from pbmserver.site import SiteError
 
 YEARS = 30
 
@@ -23,7 +24,7 @@ YEARS = 30
 def demo(rules: str, out: Path | None) -> None:
     """Play a game between bots, by real SMTP on loopback with a fast clock.
 
-    Every mail that the server sent is left in the Maildir DIR/outbox.
+    Every mail that the server sent is left in the Maildir DIR/outbox, and the game's web archive in DIR/site.
 
     \b
     Example:
@@ -47,6 +48,12 @@ def demo(rules: str, out: Path | None) -> None:
     console.print(
         f"{game.letters} letters went in and {game.mails} mails came out. Read them in {folder / 'outbox'}"
     )
+    try:
+        with console.status("Drawing the web archive"):
+            front_page = game.publish()
+    except SiteError as error:
+        raise click.ClickException(str(error)) from None
+    console.print(f"Step through the game, map by map, at {front_page.absolute().as_uri()}")
 
 
 def _show(console: Console, progress: Progress) -> None:

@@ -77,7 +77,8 @@ def query(visit: Visit, held: Held, script: Script, thread: tuple[str, ...]) -> 
         member,
         phrase,
         *[table.say(note.phrase, member) for note in visit.answers if note.phrase],
-        visit.blank(text),
+        # A stranger's words are not mailed on to whatever address they put in From.
+        visit.blank(text) if member.belongs else "",
     )
     ration = Ration("query", QUERIES_PER_HOUR, table.now + HOUR) if member.belongs else strangers()
     envelope = replace(table.envelope(member, Priority.ANSWER, held=held.code), ration=ration)

@@ -140,7 +140,7 @@ class _Sorter:
             named = args[0].lower().rpartition("@")[2]
             return (
                 command
-                if self._is_game(named) or self._is_game(named[1:]) or command.name == "takeover"
+                if self._is_game(named) or self._is_game(named[1:]) or command.line[:8].lower() == "takeover"
                 else None
             )
         return command

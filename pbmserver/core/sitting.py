@@ -16,6 +16,7 @@ from pbmserver.mail.extract import Letter
 
 MAX_PASSWORDS = 8
 MAX_UNREAD = 5000
+_ALSO_PROSE = ("replace", "correct", "prefer", "unreadable")
 Kind = Literal["unproven", "stale", "press", "signup"]
 
 
@@ -80,7 +81,14 @@ class Sitting:
 
     def _decide(self) -> None:
         visit, written, answered = self._visit, self._script, self._answered_press()
-        written.commands = _ranked_for_now(visit, written.commands)
+        written.commands = _orders_in_disguise(visit, written.commands)
+        if (
+            "press" in self._thread
+            and not answered
+            and written.orders.strip()
+            and not written.first("signon")
+        ):
+            visit.note(Phrase("press.not_a_reply"))
         if visit.proven:
             if answered:
                 self._reply_to_press(visit, answered, self._letter.text)
@@ -95,7 +103,11 @@ class Sitting:
                 self._hold("signup")
             else:
                 self._obey(visit, written, [])
-        elif answered or _has_orders(visit, written) or commands.any_needs(written.commands, Needs.PROOF):
+        elif (
+            answered
+            or _has_orders(visit, written.orders)
+            or commands.any_needs(written.commands, Needs.PROOF)
+        ):
             self._hold("unproven", self._who.doubt)
         else:
             self._obey(visit, written, [])
@@ -149,7 +161,7 @@ class Sitting:
         written, answered = self._script, self._answered_press()
         kept = self._held(kind, why, self._letter.text, hash_passwords(written), answered)
         if kind == "signup" or not (
-            _has_orders(self._visit, written) or commands.any_needs(written.commands, Needs.TURN)
+            _has_orders(self._visit, written.orders) or commands.any_needs(written.commands, Needs.TURN)
         ):
             kept.serial = None
         self._query(kept, Script([]) if answered else written)
@@ -214,13 +226,13 @@ class Sitting:
             seat = visit.game.called_for(visit.member)
             if seat and isinstance(signon, routing.SignOn) and seat == visit.table.seat(signon.role):
                 routing.as_takeover(written)
-            written.commands = _ranked_for_now(visit, written.commands)
+            written.commands = _orders_in_disguise(visit, written.commands)
             self._obey(earlier, written, kept.passwords)
 
 
-def _has_orders(visit: Visit, written: Script) -> bool:
+def _has_orders(visit: Visit, text: str) -> bool:
     seats = visit.member.seats if visit.game.open_turn else []
-    return any(r.taken or r.problems for r in orders.trial(visit.table, seats, written.orders).values())
+    return any(r.taken or r.problems for r in orders.trial(visit.table, seats, text).values())
 
 
 def _would_count(visit: Visit, text: str, *, commands_too: bool) -> bool:
@@ -229,17 +241,22 @@ def _would_count(visit: Visit, text: str, *, commands_too: bool) -> bool:
     return acts or press.holds_orders(visit, text)
 
 
-def _ranked_for_now(visit: Visit, written: list[Command]) -> list[Command]:
-    """A list headed "Builds:" is just orders once winter has come."""
+def _orders_in_disguise(visit: Visit, written: list[Command]) -> list[Command]:
+    """Hand the order reader what only looks like a command, which only the position can tell."""
     table, turn = visit.table, visit.game.open_turn
+    if turn is None:
+        return written
 
-    def is_now(command: Command) -> bool:
-        target = table.rules.find_phase(table.view(None), command.name) if turn else None
-        return turn is not None and target is not None and target.rank == turn.phase.rank
+    def unmasked(command: Command) -> Command:
+        if command.name in script.RANKED:
+            # A list headed "Builds:" is just orders once winter has come.
+            target = table.rules.find_phase(table.view(None), command.name)
+            if target and target.rank == turn.phase.rank:
+                return Command("orders", "", body=[f"{command.name.title()}:", *command.body])
+        # "Replace A Par-Bur with A Par-Pic"
+        doubtful = command.name in _ALSO_PROSE and not (command.name == "correct" and visit.member.gm)
+        if doubtful and "@" not in command.line and _has_orders(visit, command.line):
+            return Command("orders", "", body=[command.line])
+        return command
 
-    return [
-        Command("orders", "", body=[f"{c.name.title()}:", *c.body])
-        if c.name in script.RANKED and is_now(c)
-        else c
-        for c in written
-    ]
+    return [unmasked(command) for command in written]

@@ -24,7 +24,7 @@ def next_step(game: Game, *, reminders: bool = True) -> tuple[datetime, Step] | 
     if turn.stage == "open":
         if turn.prepared and not turn.waits:
             steps.append((turn.changed, "run"))
-        elif game.policy.early and not turn.waits and not owing(game, turn) and not awaited(game, turn):
+        elif game.policy.early and _all_in(game, turn):
             steps.append((turn.changed + times.length(game.policy.cooling_off), "run"))
         steps.append((turn.deadline, "deadline"))
     elif not awaited(game, turn):
@@ -35,6 +35,11 @@ def next_step(game: Game, *, reminders: bool = True) -> tuple[datetime, Step] | 
     steps = [(max(at, turn.not_before or at), step) for at, step in steps]
     steps += [(at, "remind") for at in turn.reminders[:1] if reminders]
     return min(steps, key=lambda step: step[0], default=None)
+
+
+def _all_in(game: Game, turn: Turn) -> bool:
+    # A game that everybody has left must not race through its years.
+    return bool(game.voters) and not (turn.waits or owing(game, turn) or awaited(game, turn))
 
 
 def silent(turn: Turn) -> list[str]:

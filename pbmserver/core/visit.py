@@ -71,8 +71,8 @@ class Visit:
                 reading, taken=earlier.taken + reading.taken, problems=earlier.problems + reading.problems
             )
         self.readings[seat] = reading
+        self.touch()
         if reading.taken:
-            self.touch()
             if self.arrived <= self.table.turn.deadline and seat in self.table.turn.late:
                 self.table.turn.late.remove(seat)
             if self.game.holder(seat):

@@ -144,3 +144,18 @@ def test_an_anonymous_game_passes_on_no_header_signature_attachment_or_name(club
 
     assert "says hello" in club.last("Italy")
     assert not any(word in club.last("Italy").raw for word in (b"Fay", b"Wray", b"france@", b"555"))
+
+
+def test_a_gm_who_plays_answers_as_the_gm_and_not_as_their_seat(club):
+    club.start("anonymous = true", players={**{power: address(power) for power in POWERS}, "France": GM})
+    club.reply("Italy", "PRESS TO GM\nMay we have more time?")
+    club.reply(GM, "No.", club.last(GM))
+
+    assert "Press from the GM" in club.last("Italy").subject and "France" not in club.last("Italy")
+
+
+def test_a_reply_with_a_command_says_that_it_was_not_passed_on(club):
+    club.start().reply("France", "PRESS TO Italy\nPeace?")
+    receipt = club.reply("Italy", "Gladly.\nSET DRAW", club.last("Italy"))
+
+    assert "read as a letter to the judge" in receipt and readers(club, "Gladly") == set()

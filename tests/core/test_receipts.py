@@ -172,3 +172,14 @@ def test_every_shared_message_leaves_the_right_orders(club, shared):
         assert (club.orders("France", f"g{n}"), len(mails)) == (sorted(case["expect"]), case["reply"]), case[
             "file"
         ]
+
+
+@pytest.mark.parametrize(
+    "text", ["Prefer A Par-Pic", "Correct: A Par-Pic", "Accept my apologies\nA Par-Pic"]
+)
+def test_prose_that_opens_like_a_command_goes_to_the_order_reader(club, text):
+    club.start().reply("France", "A Par-Bur")
+    receipt = club.reply("France", text)
+
+    assert "Not done" not in receipt
+    assert club.orders("France") == ["A PAR - PIC"]

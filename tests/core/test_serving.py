@@ -60,11 +60,11 @@ class World:
 
 
 @asynccontextmanager
-async def serving(club, settings=""):
+async def serving(club, settings="", server=""):
     world = World(club)
     relay = await smtp.listen("127.0.0.1", 0, world, hostname="example.org")
     roads = f'[receive]\nsmtp = "127.0.0.1:0"\n[send]\nsmtp = "127.0.0.1:{relay.port}"'
-    club.configure(roads, game_table(settings=settings))
+    club.configure(roads, game_table(settings=settings), server=server)
     world.server = Server(config.load(club.path), club.clock, club.dns.get)
     try:
         async with world.server.running():
@@ -134,6 +134,23 @@ def test_the_config_and_the_gms_command_line_work_while_it_runs(club):
     assert club.deadline == datetime.fromisoformat("2031-03-10 18:00Z")
 
 
+def test_the_web_archive_is_kept_current(club):
+    async def play():
+        async with serving(club, server='site = "www"') as world:
+            await world.reply("France", "BROADCAST\nVive la paix.")
+            async with asyncio.timeout(150):
+                while not any(
+                    "Vive la paix." in page.read_text() for page in club.folder.glob("www/**/*.html")
+                ):
+                    await asyncio.sleep(0.05)  # Another process writes it, and tells nobody.
+
+    asyncio.run(play())
+    club.configure(game_table(), server='site = "www"')
+    club.reply("France", "BROADCAST\nVive la guerre.")
+
+    assert any("Vive la guerre." in page.read_text() for page in club.folder.glob("www/**/*.html"))
+
+
 def test_after_downtime_retries_get_their_grace_and_the_next_phase_its_full_time(club):
     async def play():
         async with serving(club) as world:
@@ -171,4 +188,5 @@ def test_the_demo_plays_to_a_win_and_leaves_its_mail(tmp_path):
     run = subprocess.run(command, capture_output=True, text=True, check=True)
 
     assert "has won" in run.stdout and not run.stderr
+    assert run.stdout.endswith("site/index.html\n") and "Heron" in (tmp_path / "site/index.html").read_text()
     assert f"{len(list((tmp_path / 'outbox/new').iterdir()))} mails came out" in run.stdout

@@ -88,6 +88,7 @@ def preview(visit: Visit, command: Command) -> Reply:
     filed = {seat: filing.orders for seat, filing in table.turn.filed.items()}
     # Other dice than the real ones, so that a preview foretells no roll.
     outcome = table.rules.resolve(table.state(), filed, table.dice("preview"))
+    visit.show(table.figure("preview", events=outcome.events))
     return Phrase("master.preview", phase=table.turn.phase), table.report("events", events=outcome.events)
 
 

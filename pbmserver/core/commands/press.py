@@ -26,6 +26,8 @@ class Dispatch:
     shown_to: list[str] | None = None
     """A false list of recipients. An empty one passes for a broadcast."""
     shown_from: str | None = None
+    as_gm: bool = False
+    """It answers press to the GM, so a GM who plays does not sign it with their seat."""
 
 
 @verb("press", "broadcast", needs=OWN)
@@ -57,7 +59,9 @@ def reply(visit: Visit, answered: dict[str, Any], text: str) -> Phrase:
         return _unsent(Phrase("press.nobody_there"), visit)
     to_gm = answered["shown"] == names.MASTER
     dispatch = Dispatch(
-        to=[names.MASTER] if to_gm else seats or [names.OBSERVERS], grey=answered["stay_grey"] or None
+        to=[names.MASTER] if to_gm else seats or [names.OBSERVERS],
+        grey=answered["stay_grey"] or None,
+        as_gm=answered["to_gm"] and visit.member.gm,
     )
     sent = _send(visit, dispatch, recipients, text, unmasked=answered["shown"] is not None)
     orders_too = sent is None and holds_orders(visit, text)
@@ -120,7 +124,7 @@ def _recipients(table: Table, to: list[str] | None) -> list[Member]:
 
 
 def _is_grey(visit: Visit, dispatch: Dispatch) -> bool:
-    if dispatch.to == [names.MASTER] or visit.member.neutral_gm:
+    if dispatch.to == [names.MASTER] or dispatch.as_gm or visit.member.neutral_gm:
         return False
     return visit.game.policy.press.startswith("grey") if dispatch.grey is None else dispatch.grey
 
@@ -130,7 +134,7 @@ def _forbidden(visit: Visit, dispatch: Dispatch) -> Phrase | None:
     fake = dispatch.shown_to is not None or dispatch.shown_from is not None
     if fake and (not policy.fake_press or dispatch.to == [names.MASTER]):
         return Phrase("press.no_fakes")
-    if dispatch.to == [names.MASTER] or member.neutral_gm or visit.game.ending:
+    if dispatch.to == [names.MASTER] or dispatch.as_gm or member.neutral_gm or visit.game.ending:
         return None
     if policy.press == "none":
         return Phrase("press.no_press")
@@ -175,12 +179,13 @@ def _send(
         return _unsent(why, visit)
     grey = _is_grey(visit, dispatch)
     text = _cleaned(visit, text, grey or dispatch.shown_from is not None)
-    shown = dispatch.shown_from or (None if grey else _byline(visit))
+    shown = dispatch.shown_from or (None if grey else names.MASTER if dispatch.as_gm else _byline(visit))
     to = dispatch.to if dispatch.shown_to is None else dispatch.shown_to
     answered = {
         "member": member.id,
         "seats": [dispatch.shown_from] if dispatch.shown_from else list(member.seats),
         "shown": shown,
+        "to_gm": dispatch.to == [names.MASTER],
         # Whoever wrote in grey stays grey when they answer the answer.
         "stay_grey": not unmasked,
     }
