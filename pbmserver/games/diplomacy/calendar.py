@@ -47,6 +47,12 @@ _NAMES = [
         rf"(?=\d{{4}}){_NUMBER}{_GAP}(?P<after>builds?|adjustments?|removals?)",
     )
 ]
+# Only on a map set in antiquity is "Spring 3" a year rather than a date or a count.
+_EARLY = re.compile(
+    rf"(?<![^\W_]){_BEFORE}{_SEASON}(?:{_GAP}(?P<between>{_KIND}))?{_OF}"
+    rf"(?P<year>\d{{3}}|\d)(?!\d|:\d|(?:st|nd|rd|th)\b){_AFTER}(?![^\W_])",
+    re.IGNORECASE,
+)
 _BARE = re.compile(r"(retreats?)|builds?|removals?|adjustments?|winter", re.IGNORECASE)
 
 
@@ -57,7 +63,8 @@ def find_phase(position: Position, text: str) -> Phase | None:
         if not bare[1]:
             return phase_of(f"W{now[1:-1]}A")
         return phase_of(f"S{int(now[1:-1]) + 1:04}R" if now[0] == "W" else f"{now[:-1]}R")
-    matches = [match for pattern in _NAMES if (match := pattern.search(text))]
+    patterns = [*_NAMES, _EARLY] if now[1] == "0" else _NAMES
+    matches = [match for pattern in patterns if (match := pattern.search(text))]
     if not matches:
         return None
     words = min(matches, key=lambda match: match.start()).groupdict("")
@@ -81,7 +88,7 @@ def _code(now: str, words: dict[str, str]) -> str | None:
 
 def _full_year(digits: str, present: int) -> int:
     """Take two digits for the nearest year that ends in them."""
-    if len(digits) > 2:
+    if len(digits) != 2:
         return int(digits)
     year = present + (int(digits) - present + 50) % 100 - 50
     return year if year >= 0 else year + 100

@@ -65,8 +65,8 @@ def _is_fleet(value: Any) -> object:
 
 _LINE = _text(".*")
 # Other signs would read as part of an order or of a judge's listing.
-_PLACE_NAME = _text(r"[^\W_][\w .'’-]{0,49}")
-_POWER_NAME = _text(r"[^\W\d_][\w -]{1,39}")
+_PLACE_NAME = _text(r"(?=.{2,50}$)[^\W\d_](?:[^\W\d_]|[ .'’-])*")
+_POWER_NAME = _text(r"[^\W\d_](?:[^\W\d_]|[ -]){1,39}")
 _FLAG = _Key(lambda value: isinstance(value, bool), "write true or false, without quotes")
 _MAP = {
     "title": _Key(_text(r"[^@]{1,60}"), 'write a short name in quotes, like "Five Italies"', True),
@@ -90,7 +90,7 @@ _ENTRIES = {
         "colour": _Key(_text("#[0-9A-Fa-f]{6}"), 'write it like "#c0392b"'),
     },
     "provinces": {
-        "name": _Key(_PLACE_NAME, 'write up to 50 letters, spaces or hyphens, like "North Sea"', True),
+        "name": _Key(_PLACE_NAME, 'write 2 to 50 letters, spaces or hyphens, like "North Sea"', True),
         "aliases": _Key(_list_of(_PLACE_NAME), 'write a list of names, like ["Nsea"]'),
         "kind": _Key(lambda value: value in KINDS, f"write one of {', '.join(KINDS)}, in quotes", True),
         "center": _FLAG,
@@ -107,7 +107,7 @@ _ENTRIES = {
 }
 _CODES = {
     "powers": (r"[A-Z][A-Z0-9_]{1,39}", "make its key 2 to 40 plain letters or digits, like FRANCE"),
-    "provinces": (r"[A-Z][A-Z0-9]{1,7}", "make its code 2 to 8 plain letters or digits, like PAR"),
+    "provinces": (r"[A-Z]{2,8}", "make its code 2 to 8 plain letters, like PAR"),
 }
 _NO_BASE = 'this is only for a map that extends another; add a line like extends = "standard"'
 _OTHER_SPELLINGS = {"supply_center": "center", "sc": "center", "type": "kind", "home_of": "home"}

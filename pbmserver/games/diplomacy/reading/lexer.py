@@ -18,6 +18,7 @@ _WORD = re.compile(
     |(?P<date>\b[sfwSFW]'?(?:\d{{4}}|\d\d)[mrabMRAB]?\b)
     |(?P<dash>[{_DASH}]*[{_ARROW}]+|[{_DASH}]+(?![{_DASH}])(?<!~)|\b[àè]\b)
     |(?P<word>[^\W\d_]+(?:'[^\W\d_]+)?|\d(?:st|nd|rd|th)\b)
+    |(?P<emoji>(?<!\w):[a-z+][a-z_0-9]*:(?!\w))
     |(?P<number>\#?\d+(?:[:.]\d+)*)
     |(?P<aside>\#+|//+|<-+|←)
     |(?P<pause>\.\.+)
@@ -87,14 +88,32 @@ def lex(board: Board, line: str) -> list[Token]:
         start, end = spans[at][0], spans[at + length - 1][1]
         tokens.append(Token(*sense, line[start:end], start, end))
         at += length
+    for at, token in enumerate(tokens):
+        if token.power and gazetteer(board).namesakes.get(token.power) in token.provinces:
+            tokens[at] = _power_or_place(token, tokens[max(0, at - 1) : at], tokens[at + 1 : at + 7])
     return _in_context(tokens)
+
+
+def _power_or_place(token: Token, before: list[Token], after: list[Token]) -> Token:
+    """Settle a name such as Carthage, which a power shares with a province."""
+    if after and after[0].word == ":" and not (before and before[0].kinds & {"UNIT", "IN"}):
+        # "Paris: A Paris holds" is a label, but "Paris: holds" and "Paris: to Burgundy" are orders.
+        rest = after[1:]
+        first = rest[0].kinds if rest else _NONE
+        placed = any("PLACE" in other.kinds for other in rest)
+        own_order = first & {"UNIT", "BUILD", "DISBAND"} or ("PLACE" in first and rest[1:])
+        if not rest or (placed and own_order) or any(other.kinds & {"WAIVE", "ALL"} for other in rest):
+            return token._replace(kinds=token.kinds - {"PLACE", "SEA"}, provinces=())
+    elif before and (not after or before[0].kinds & {"UNIT", "TO", "IN"}):
+        return token._replace(kinds=token.kinds - {"POWER"}, power="")
+    return token
 
 
 def _split(line: str) -> tuple[list[str], list[tuple[int, int]]]:
     joined = vocabulary().joined
     words, spans = [], []
     for match in _WORD.finditer(line):
-        if match.lastgroup == "ornament":
+        if match.lastgroup in ("ornament", "emoji"):
             continue
         word = _SAME.get(match.lastgroup or "") or _SAME.get(match[0]) or fold(match[0]) or match[0]
         if match.lastgroup == "initials":
@@ -183,8 +202,26 @@ def _in_context(tokens: list[Token]) -> list[Token]:
                 token = token._replace(kinds=token.kinds - {"UNIT_WORD"})
             elif token.word == "s" and settled and settled[-1].word in "(/" and not _names_unit(after):
                 token = token._replace(kinds=token.kinds | {"COAST"}, value="SC")
+            elif token.word == "2" and placed and _is_to(settled):
+                token = token._replace(kinds=frozenset({"TO"}))
+            elif _is_nationality(settled[-2:], token, after):
+                token = token._replace(kinds=frozenset({"FILLER"}))
+        elif token.word == "st" and settled and settled[-1].word == ")":
+            token = token._replace(kinds=frozenset({"HOLD"}))  # The British "stands".
         settled.append(token)
     return settled
+
+
+def _is_to(before: list[Token]) -> bool:
+    """Tell the 2 of "War 2 Gal" from the number of a list's second item."""
+    return bool(before) and "PLACE" in before[-1].kinds and all(token.word != "1" for token in before)
+
+
+def _is_nationality(before: list[Token], letter: Token, after: list[Token]) -> bool:
+    """Say whether a letter is a power's initial, as in "S (T) F Ank"."""
+    aided = len(before) == 2 and before[1].word == "(" and bool(before[0].kinds & {"SUPPORT", "CONVOY"})
+    typed = len(after) == 2 and after[0].word == ")" and "UNIT" in after[1].kinds
+    return aided and typed and letter.word.isalpha()
 
 
 def _opens(tokens: list[Token]) -> bool:

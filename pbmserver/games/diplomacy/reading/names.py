@@ -47,6 +47,12 @@ class Gazetteer:
         self._long = [name for name in self._squashed if len(name) >= _SHORTEST_MISSPELT]
         self._hyphenated = [_words(each.name) for each in board.provinces.values() if "-" in each.name]
         self.powers = _power_names(board)
+        self.namesakes = {
+            key: code
+            for key, power in board.powers.items()
+            for code in self._full.get(_words(power.name)) or self._short.get(_words(power.name)) or ()
+        }
+        """The province, if any, that has the name of each power."""
         self.provinces = lru_cache(maxsize=1 << 14)(self._provinces)
 
     def may_start(self, word: str) -> bool:
