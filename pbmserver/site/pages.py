@@ -13,7 +13,7 @@ from pbmserver.core import endings, forming, results
 from pbmserver.core.game import Turn
 from pbmserver.core.table import Table
 from pbmserver.core.wording import when
-from pbmserver.ruleset import Event, Json, Phase
+from pbmserver.ruleset import Event, Json
 from pbmserver.site.folder import Folder, Page, SiteError, stamp
 from pbmserver.site.plot import plot
 from pbmserver.site.privacy import Censor
@@ -94,9 +94,8 @@ class GamePages:
         text = self.table.office.wording.render(f"site/{template}.html", **plain, **markup)
         return text.encode(errors="replace")
 
-    def _title(self, snapshot: int) -> str:
-        phase = self.table.rules.phase(self.table.state(snapshot))
-        return f"{self.game.name}: {'before ' + phase.title if isinstance(phase, Phase) else 'the end'}"
+    def _title(self, coming: Turn | None) -> str:
+        return f"{self.game.name}: {'before ' + coming.phase.title if coming else 'the end'}"
 
     def _picture(self, snapshot: int, title: str, events: Sequence[Event] = ()) -> Json | None:
         """Draw a picture unless it is there already. If that fails, its page goes out without it."""
@@ -127,7 +126,7 @@ class GamePages:
         self._add(
             "turn-0.html",
             "start",
-            picture=self._picture(snapshot, self._title(snapshot)),
+            picture=self._picture(snapshot, self._title(first)),
             report=table.report("start", seats=[], view=view, next=first.phase, deadline=None),
             after=_link(turns, 1),
         )
@@ -171,7 +170,7 @@ class GamePages:
         table, snapshot = self.table, self.game.snapshot
         chart = {year: dict(strengths) for year, strengths in endings.chart(table).items()}
         return {
-            "picture": self._picture(snapshot, self._title(snapshot)),
+            "picture": self._picture(snapshot, self._title(self.game.open_turn)),
             "standing": {
                 "chart": chart,
                 "plot": plot(chart, list(self.game.seats)) if len(chart) > 1 else None,

@@ -5,7 +5,7 @@ from math import ceil
 
 from pbmserver.ruleset import Json
 
-WIDTH, HEIGHT = 440, 300
+WIDTH, HEIGHT = 380, 280
 LEFT, TOP, BOTTOM = 28, 12, HEIGHT - 26
 LINE_HEIGHT = 17
 LETTER_WIDTH = 7.4

@@ -6,7 +6,7 @@ from typing import Any
 
 HIDDEN = "[address withheld]"
 
-_SIGN = r"[@＠﹫]|%40|&#0*64;|&#x0*40;|&commat;"
+_SIGN = r"[@＠﹫]|%40|&\#0*64;|&\#x0*40;|&commat;"
 _OPEN, _CLOSE = r"\s{0,3}[\[({<]\s?", r"\s?[\])}>]\s{0,3}"
 _DOT = rf"(?:\.|{_OPEN}(?:dot|\.){_CLOSE}|\s(?:dot|\.)\s)"
 # "ann @ example.org", "ann (at) example.org", "ann at example dot org", and a name in quotes.

@@ -1,0 +1,67 @@
+"""The site in headless Chromium, at the widths of a phone and a desktop."""
+
+import shutil
+
+import pytest
+
+from tests.club import game_table
+
+CHROMIUM = shutil.which("chromium")
+FLAGS = [
+    *("--disable-gpu", "--disable-quic", "--no-first-run"),
+    *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
+]
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
+
+
+@pytest.fixture
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
+    with (
+        playwright.sync_playwright() as driver,
+        driver.chromium.launch(executable_path=CHROMIUM, args=FLAGS) as it,
+    ):
+        yield it
+
+
+@pytest.fixture
+def published(club, archive):
+    """It comes before the browser, whose event loop would be in the server's way."""
+    bots = 'bots = true\nplayer_count = 1\ngrace = "0h"\nsilent_start = true\nlast_year = 1901\n'
+    club.configure(
+        game_table(settings=bots, players=["France"]),
+        game_table("m" * 20, bots + 'map = "chaos"', players=["Paris"]),
+        game_table("w" * 20, f'map = "world"\ncomment = "{"W" * 200}"', players=()),
+    )
+    club.tick()
+    club.reply("France", f"BROADCAST\n{'W' * 300}\n\n   {'table   ' * 40}\nENDPRESS")
+    for _ in range(5):
+        club.tick("+8d")
+    archive.publish()
+    return archive
+
+
+def test_the_site_fits_every_screen_and_steps_by_key_and_by_link(published, browser):
+    heron = published.folder / "games/heron"
+    page, requests, errors = browser.new_page(), [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("requestfailed", lambda request: errors.append(request.url))
+    page.on("pageerror", lambda error: errors.append(error))
+
+    for path in (path for path in published.files() if path.suffix == ".html"):
+        page.goto(path.as_uri())
+        for width in (320, 1280):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, (path, width)
+    assert not errors and all(url.startswith(published.folder.as_uri()) for url in requests)
+
+    page.goto((heron / "turn-0.html").as_uri())
+    for key, name in (("Right", "turn-1"), ("Right", "turn-2"), ("Left", "turn-1"), ("Left", "turn-0")):
+        page.keyboard.press(f"Arrow{key}")
+        page.wait_for_url((heron / f"{name}.html").as_uri(), timeout=10_000)
+    assert page.evaluate("document.querySelector('.map img').naturalWidth") > 500
+
+    plain = browser.new_page(java_script_enabled=False, viewport={"width": 320, "height": 800})
+    plain.goto((heron / "turn-1.html").as_uri())
+    plain.click("a[rel=next]")
+    plain.wait_for_url((heron / "turn-2.html").as_uri(), timeout=10_000)
