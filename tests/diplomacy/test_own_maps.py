@@ -54,6 +54,10 @@ def test_case_commas_and_lists_do_no_harm():
     assert read_map("my.toml", "\ufeff" + text) is read_map("my.toml", SHORES)
 
 
+def test_an_accent_may_be_saved_apart_from_its_letter():
+    assert read_map("my.toml", changed("Island", "I\u0302le")).provinces["ISL"].name == "\u00cele"
+
+
 SLIPS = [
     ('army = "CAP HAR"', 'army = "CAP"', "provinces.HAR.army", "one-way; add HAR to provinces.HIL.army"),
     ('"HAR SOU"', '"SOU"', "provinces.HAR.fleet", "add HAR to provinces.CAP.fleet.EC"),

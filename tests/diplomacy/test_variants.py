@@ -182,7 +182,7 @@ def misreadings(table, years, every=1):
 
 @pytest.mark.parametrize("name", [name for name in VARIANTS if name != "build-anywhere"])
 def test_the_legal_orders_of_a_game_read_back(new_table, name):
-    found = list(misreadings(new_table(map=name), years=1, every=5))
+    found = list(misreadings(new_table(map=name), years=2, every=7))
     assert len(found) > 100 and list(filter(None, found)) == []
 
 

@@ -34,12 +34,13 @@ def shape(frame, countries, numbers, wet):
     settings = frame.settings
     regions, seeds = earth.divide(frame, countries, numbers, wet)
     seeds = ndimage.minimum_filter(seeds, 5)
-    source = shaping.even_out(
-        shaping.tidy(regions[::2, ::2], seeds[::2, ::2], wet).repeat(2, 0).repeat(2, 1), wet, settings
-    )
+    rough = shaping.tidy(regions[::2, ::2], seeds[::2, ::2], wet).repeat(2, 0).repeat(2, 1)
+    crowded = settings.get("crowded", "").split()
+    room = np.array([settings["room"] * (1.6 if code in crowded else 1) for code in numbers])
+    source = shaping.even_out(rough, room, settings)
     regions, seeds = (ndimage.map_coordinates(a, source, order=0, mode="nearest") for a in (regions, seeds))
     regions = shaping.tidy(shaping.smooth(regions, wet, settings.get("coast", 2), 2, 3), seeds, wet)
-    regions = shaping.fatten(regions, wet, settings.get("room", 9000))
+    regions = shaping.fatten(regions, wet, settings["room"])
     return shaping.tidy(shaping.smooth(regions, wet, 1.6, 2.5, 10), seeds, wet), seeds, source
 
 
@@ -57,7 +58,7 @@ def mend(regions, seeds, wet, wanted, excused):
 
 
 def ink(regions, wet, waste):
-    """Return how much ink each pixel gets: borders, coasts, shallows and hatching."""
+    """Return each pixel's shade of ink: borders, coasts, shallows and hatching."""
     large = shaping.enlarge(regions, FINE)
     water = wet[large]
 
@@ -65,15 +66,15 @@ def ink(regions, wet, waste):
         edges = (ndimage.maximum_filter(values, 2) != ndimage.minimum_filter(values, 2)).astype("f")
         return ndimage.gaussian_filter(edges, width * FINE / 3) * width * FINE > 0.36
 
-    rows, columns = np.indices(large.shape, sparse=True)
     lines = np.zeros(large.shape, np.uint8)
-    lines[waste[large] & ~water & ((rows + columns) % (8 * FINE) < FINE + 1)] = 50
-    lines[outline(large, 1.5) & water] = 85
-    lines[outline(large, 1.3) & ~water] = 150
+    lines[outline(large, 1.5) & water] = 92
+    lines[outline(large, 1.3) & ~water] = 145
     lines[outline(water.astype(np.uint8), 1.5)] = 204
     small = np.array(Image.fromarray(lines).reduce(FINE))
     shallows = wet[regions] & (ndimage.distance_transform_edt(wet[regions]) < 6)
-    return np.maximum((small + 17) // 34 * 34, 14 * shallows).astype(np.uint8)
+    hatching = (waste[regions] | (regions == earth.LAKE)) & (np.indices(regions.shape).sum(axis=0) % 7 == 0)
+    strength = np.maximum((small + 33) // 66, hatching)
+    return np.where(strength, strength + 1, shallows).astype(np.uint8)
 
 
 def canals(frame, source):

@@ -21,9 +21,12 @@ def read_countries(path):
     countries = {}
     for shape in data["objects"]["countries"]["geometries"]:
         for polygon in shape["arcs"] if shape["type"] == "MultiPolygon" else [shape["arcs"]]:
-            ring = np.concatenate([arcs[n] if n >= 0 else arcs[~n][::-1] for n in polygon[0]])
+            rings = [np.concatenate([arcs[n] if n >= 0 else arcs[~n][::-1] for n in r]) for r in polygon]
+            ring = max(rings, key=lambda ring: np.ptp(ring[:, 1]))
             ring[:, 0] = np.unwrap(ring[:, 0], period=360)
             ring[:, 0] -= 360 * round(ring[:, 0].mean() / 360)
+            if np.ptp(ring[:, 0]) > 350:  # Antarctica is closed through the pole.
+                ring = np.vstack([ring, [ring[-1, 0], -90], [ring[0, 0], -90]])
             countries.setdefault(shape["properties"]["name"], []).append(ring)
     return countries
 

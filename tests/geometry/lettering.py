@@ -8,6 +8,8 @@ from pbmserver.games.diplomacy.drawing.chart import CENTER_SIZE, COAST_TEXT, LAB
 from pbmserver.games.diplomacy.drawing.pen import font
 
 MARGIN = 70
+ELBOW = 92
+"""Units this far apart leave room for an arrow between them."""
 
 
 class Plot:
@@ -28,15 +30,26 @@ class Plot:
         bad = (self.depth < 2.5) + 3.0 * self.taken
         return ndimage.uniform_filter(bad, size[::-1], mode="constant", cval=1)
 
-    def take(self, point, size):
-        self.taken[
-            tuple(slice(at - side // 2, at + side // 2) for at, side in zip(point, size[::-1], strict=True))
-        ] = True
+    def take(self, point, size, taken=True):
+        sides = zip(point, size[::-1], strict=True)
+        self.taken[tuple(slice(at - side // 2, at + side // 2) for at, side in sides)] = taken
 
-    def arrange(self, sizes):
+    def others(self, label, size):
+        """Yield more places for a name, for when an order runs over the first."""
+        cost = np.where(self.spill(size) < 0.05, self.away(label), np.inf)
+        for _ in range(7):
+            cost[self.away(label) < 22] = np.inf
+            label = np.unravel_index(cost.argmin(), cost.shape)
+            if cost[label] > 110:
+                return
+            yield label
+
+    def arrange(self, sizes, units):
         """Place boxes of these sizes. The first is the unit, and the others keep close to it."""
         spills = [self.spill(size) for size in sizes]
         first = 110 * spills[0] + 0.22 * self.away(self.heart) + 999 * (self.depth < 4)
+        for other in units:
+            first += 0.9 * (ELBOW - self.away(other)).clip(0)
         coarse = np.full(first.shape, np.inf)
         coarse[::5, ::5] = first[::5, ::5]
         units = [np.unravel_index(flat, first.shape) for flat in np.argsort(coarse, None, "stable")[:120]]
@@ -79,15 +92,14 @@ def letter(board, regions, numbers, notes):
         pieces = ndimage.label(padded == numbers[code])[0]
         sizes = np.bincount(pieces.ravel())[1:]
         order = [n + 1 for n in np.argsort(-sizes)]
-        spots[code] = spot = _spot(board, code, pieces == order[0], taken, padded, numbers, notes.get(code))
-        rows, columns = np.nonzero(regions == numbers[code])
-        spot["box"] = [int(n) for n in (columns.min(), rows.min(), columns.max() + 1, rows.max() + 1)]
+        units = [spot["unit"] for spot in spots.values()]
+        piece = _plot(pieces == order[0], taken)
+        spots[code] = spot = _spot(board, code, piece, units, padded, numbers, notes.get(code))
         # A sea that the edge of the world cuts in two is named on both sides.
         for piece in (n for n in order[1:] if sizes[n - 1] > 2500 and board.provinces[code].kind == "sea"):
             plot, _, place = _plot(pieces == piece, taken)
-            spot["labels"].append(
-                place(plot.best(300 * plot.spill((50, 22)) + plot.away(plot.heart), (50, 22)))
-            )
+            cost = 300 * plot.spill((50, 22)) + plot.away(plot.heart)
+            spot["labels"].append([place(plot.best(cost, (50, 22)))])
     return dict(sorted(spots.items()))
 
 
@@ -100,22 +112,32 @@ def _plot(inside, taken):
     return Plot(inside[window], taken[window]), window, place
 
 
-def _spot(board, code, inside, taken, regions, numbers, note):
-    province, (plot, window, place) = board.provinces[code], _plot(inside, taken)
+def _spot(board, code, piece, units, regions, numbers, note):
+    province, (plot, window, place) = board.provinces[code], piece
     name = (round(font(LABEL_TEXT).getlength(label_of(code, province.kind))) + 2, LABEL_TEXT - 3)
     if province.kind == "impassable":
         return {"labels": [], "unit": place(plot.heart)}
     if note:
         name = (max(name[0], round(font(COAST_TEXT).getlength(note))), name[1] + 2 * COAST_TEXT)
-    sizes = [(2 * UNIT_RADIUS + 2, 2 * UNIT_RADIUS + 2), name, *[np.add(CENTER_SIZE, 2)] * province.center]
-    unit, label, *center = plot.arrange(sizes)
-    spot = {"unit": place(unit), "labels": [place(label)]}
+    sizes = [(2 * UNIT_RADIUS + 6, 2 * UNIT_RADIUS + 8), name, *[np.add(CENTER_SIZE, 2)] * province.center]
+    units = [np.subtract(at, place((0, 0)))[::-1] for at in units]
+    near = [at for at in units if (-ELBOW < at).all() and (at - ELBOW < plot.inside.shape).all()]
+    unit, label, *center = plot.arrange(sizes, near)
+    spot = {"unit": place(unit), "labels": [[place(label)]]}
     if center:
-        spot["center"] = place(center[0])
+        spot["center"] = [place(center[0])]
     for coast in province.coasts:
         seas = [province_of(to) for to in board.fleet_adjacency[f"{code}/{coast}"]]
         seas = [numbers[sea] for sea in seas if board.provinces[sea].kind == "sea"]
         spot.setdefault("coasts", {})[coast] = [*map(place, _coast(plot, np.isin(regions[window], seas)))]
+    # When the picture is drawn, a name and a centre's mark will keep off each other.
+    for point, size in zip((label, *center), sizes[1:], strict=True):
+        plot.take(point, size, False)
+    spot["labels"][0] += [] if note else map(place, plot.others(label, name))
+    if center:
+        spot["center"] += map(place, plot.others(center[0], sizes[2]))
+    for point, size in zip((label, *center), sizes[1:], strict=True):
+        plot.take(point, size)
     return spot
 
 
@@ -129,4 +151,4 @@ def _coast(plot, sea):
     crowd = ndimage.uniform_filter(plot.taken.astype(float), size)
     stray = ndimage.uniform_filter((~plot.inside & ~sea).astype(float), size)
     cost = 200 * crowd + 90 * stray + 2 * np.abs(offshore - 6) + 0.5 * plot.away(label) + 999 * ~plot.inside
-    return plot.best(cost, size), label
+    return plot.best(cost + 150 * (plot.away(label) < 35), size), label

@@ -7,11 +7,11 @@ from scipy import fft, ndimage
 from skimage import measure, segmentation
 
 COARSE = 4
-ISLET = 260
+ISLET, POND = 260, 1500
 """Land or water that is out of play is dropped if it has fewer pixels."""
 
 
-def even_out(regions, wet, settings):
+def even_out(regions, room, settings):
     """Return for each pixel of the chart where to look in `regions`, so that small provinces swell.
 
     This is a gentle cartogram: each step follows the gradient of a potential whose sources are the
@@ -25,8 +25,8 @@ def even_out(regions, wet, settings):
     waves[0, 0] = np.inf
     for _ in range(settings.get("evening", 12)):
         now = ndimage.map_coordinates(regions, source, order=0, mode="nearest")
-        areas = np.bincount(now.ravel(), minlength=len(wet)) * COARSE**2 + 100
-        want = np.log(settings.get("room", 9000) / areas).clip(-0.25, 1.5)
+        areas = np.bincount(now.ravel(), minlength=len(room)) * COARSE**2 + 100
+        want = np.log(room / areas).clip(-0.25, 1.5)
         want[:FIRST] = settings.get("waste", 0.2), -0.2
         pressure = ndimage.gaussian_filter(want[now], settings.get("stiffness", 22) / COARSE)
         potential = fft.idctn(fft.dctn(pressure) / waves)
@@ -76,14 +76,14 @@ def tidy(regions, seeds, wet):
     owner[pieces] = regions
     kept = np.zeros(len(sizes), bool)
     kept[pieces[seeds == regions]] = True
-    kept = (kept & (sizes > 60)) | ((owner < FIRST) & (sizes > ISLET))
+    kept = (kept & (sizes > 60)) | ((owner == WASTE) & (sizes > ISLET)) | ((owner == LAKE) & (sizes > POND))
     for number in set(np.unique(regions).tolist()) - {WASTE, LAKE, *owner[kept].tolist()}:
         kept[np.argmax(sizes * (owner == number))] = True
     marks, water = np.where(kept[pieces], regions.astype(int) + 1, 0), wet[regions]
-    for element, spare in ((water, LAKE), (~water, WASTE)):
+    for element, spare, least in ((water, LAKE, POND), (~water, WASTE, ISLET)):
         marks = np.where(element, _flood(marks, element), marks)
         strays = ndimage.label(element & (marks == 0))[0]
-        marks[(strays > 0) & (np.bincount(strays.ravel()) > ISLET)[strays]] = spare + 1
+        marks[(strays > 0) & (np.bincount(strays.ravel()) > least)[strays]] = spare + 1
     nearest = ndimage.distance_transform_edt(marks == 0, return_distances=False, return_indices=True)
     return (marks[tuple(nearest)] - 1).astype(np.uint8)
 

@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
@@ -153,7 +154,7 @@ def _parsed(file: str, text: str) -> Table:
     # Text copied from a web page or a mail brings these along.
     text = text.lstrip("\ufeff").replace("\xa0", " ").replace("\u200b", "").rstrip("\x1a")
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(unicodedata.normalize("NFC", text))
     except RecursionError:
         raise MapError(file, [("", "brackets are nested too deeply; remove some")]) from None
     except ValueError as error:

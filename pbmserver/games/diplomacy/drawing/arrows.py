@@ -3,6 +3,8 @@
 import cmath
 import math
 from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
 
 from PIL import Image
 
@@ -19,6 +21,7 @@ from pbmserver.games.diplomacy.drawing.pen import (
     length,
     paint,
     section,
+    stamp,
 )
 
 Path = Sequence[complex]
@@ -37,12 +40,12 @@ def move(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
     if failed:
         paint(image, [Shape(tuple(shaft), 3.4), head], (WHITE, 1.4), (livery.line, 0))
     else:
-        paint(image, [Shape(tuple(shaft), 5), head], (INK, 1.4), (livery.strong, 0))
+        paint(image, [disc(path[0], 5.5), Shape(tuple(shaft), 5), head], (INK, 1.4), (livery.strong, 0))
 
 
 def retreat(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
     shaft, head = _head(path, 18)
-    paint(image, [*dashes(shaft, 5, 7, 10), head], (WHITE, 1.6), (ALARM, 0))
+    paint(image, [*dashes(shaft, 5.5, 11, 5), head], (WHITE, 1.6), (ALARM, 0))
 
 
 def escape(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
@@ -57,7 +60,7 @@ def supposed(image: Image.Image, path: Path, livery: Livery, failed: bool) -> No
 
 
 def support(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
-    line = dashes(path, 3.4, 7, 7.5)
+    line = dashes(path, 3.6, 10, 5.5)
     paint(image, [*line, disc(path[-1], 6.5)], (WHITE, 1.3), (livery.line, 0))
     paint(image, [disc(path[-1], 3.2)], (WHITE, 0))
 
@@ -66,7 +69,7 @@ def guard(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
     """Support for a unit that stays: the line ends in a shield before it."""
     back = heading(path[-2] - path[-1])
     shield = arc(path[-1] - back * 27, 27, 4.6, cmath.phase(back) - 0.55, 1.1)
-    paint(image, [*dashes(path, 3.4, 7, 7.5), shield], (WHITE, 1.3), (livery.line, 0))
+    paint(image, [*dashes(path, 3.6, 10, 5.5), shield], (WHITE, 1.3), (livery.line, 0))
 
 
 def convoy(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
@@ -78,9 +81,15 @@ def convoy(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None
 
 def hold(image: Image.Image, path: Path, livery: Livery, failed: bool) -> None:
     corners = [path[0] + cmath.rect(UNIT_RADIUS + 10, cmath.tau * (n + 0.5) / 8) for n in range(9)]
-    paint(image, [Shape(tuple(corners), 3.4)], (WHITE, 1.3), (livery.line, 0))
+    paint(image, [Shape(side, 3.4) for side in pairwise(corners)], (WHITE, 1.3), (livery.line, 0))
 
 
-def failure(image: Image.Image, at: complex, way: complex) -> None:
-    """Cross out an order whose line runs this way."""
-    paint(image, cross(at, 5.6, 4.2, heading(way) * (1 + 1j)), (WHITE, 1.7), (ALARM, 0))
+def failure(image: Image.Image, at: complex) -> None:
+    stamp(image, _cross(), at)
+
+
+@cache
+def _cross() -> Image.Image:
+    image = Image.new("RGBa", (28, 28))
+    paint(image, cross(14 + 14j, 5.6, 4.2), (WHITE, 1.7), (ALARM, 0), fine=4)
+    return image.convert("RGBA")

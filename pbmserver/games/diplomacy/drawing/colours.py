@@ -1,4 +1,4 @@
-"""The colours of a picture. Those of the powers stay apart under each kind of colour blindness."""
+"""The colours of a picture. Those of the first seven powers stay apart for the colour-blind."""
 
 from colorsys import hls_to_rgb
 from typing import NamedTuple
@@ -26,13 +26,13 @@ class Livery(NamedTuple):
 
 # The hobby's usual colours first, each with a tint for land.
 _TINTS = {
-    "#c9302c": "#ee9c8e",
-    "#23338f": "#8f97dc",
-    "#35aee8": "#8fd2f4",
-    "#33312f": "#9d9a94",
-    "#1f9c6b": "#b4dfc0",
-    "#a05cc0": "#dfbce6",
-    "#f5c518": "#f8e07a",
+    "#c22825": "#e59581",
+    "#182f8d": "#9298dd",
+    "#3cbfff": "#96dcff",
+    "#35312e": "#9b9995",
+    "#1a9665": "#a2d2ae",
+    "#a459b2": "#cba6cd",
+    "#f5c518": "#f7de78",
 }
 _USUAL = dict(
     zip(("AUSTRIA", "ENGLAND", "FRANCE", "GERMANY", "ITALY", "RUSSIA", "TURKEY"), _TINTS, strict=True)

@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping
 from itertools import combinations
 from statistics import median
 
-PITCH = 150
+PITCH = 160
 """The usual distance between neighbouring tiles."""
 WIDEST = 3000
-_NEAREST = 122
+_NEAREST = 134
 
 Borders = Mapping[str, Collection[str]]
 Places = dict[str, complex]

@@ -18,13 +18,13 @@ TITLE_HEIGHT = 64
 _MARGIN = 18
 _ROW = 66
 _KEY_ROW = 58
-_KEY_TEXT = 23
+_KEY_TEXT = 22
 PLAIN = "#7d8ba1"
 _LINES: dict[str, Style] = {
     "move": arrows.move,
     "fails": arrows.move,
     "support": arrows.support,
-    "support to hold": arrows.guard,
+    "support hold": arrows.guard,
     "convoy": arrows.convoy,
     "supposed move": arrows.supposed,
     "hold": arrows.hold,
@@ -61,6 +61,9 @@ def strengths(powers: list[Json], width: int) -> Image.Image:
         colour = INK if power["centers"] or power["units"] else SEA_INK
         stamp(image, unit_sprite(ARMY, power["colour"], power["tag"], STANDING), at + 18)
         write(image, at + 46 - 16j, *_fit(power["name"], pitch - 54, 25, 17), colour, align=0)
+        if colour != INK:
+            write(image, at + 46 + 14j, "out", 21, colour, align=0)
+            continue
         count = str(power["centers"])
         write(image, at + 46 + 14j, count, 36, colour, align=0)
         units = f"{power['units']} unit{'s' * (power['units'] != 1)}"
@@ -76,9 +79,12 @@ def key(stage: Stage, width: int) -> Image.Image:
     words = [word for word, style in _LINES.items() if (failed if word == "fails" else style in styles)]
     words += [word for word, state in _STATES.items() if state in states]
     entries = [_entry(word) for word in ("army", "fleet", "centre", *words)]
+    # Rows are filled evenly, so that the last is not left with one entry.
+    total = sum(entry.width for entry in entries)
+    fill = total / ceil(total / (width - _MARGIN))
     corners, x, y = [], _MARGIN - 8, 0
     for entry in entries:
-        if x + entry.width > width:
+        if x + entry.width > width or x > fill:
             x, y = _MARGIN - 8, y + _KEY_ROW
         corners.append((x, y))
         x += entry.width
@@ -91,13 +97,13 @@ def key(stage: Stage, width: int) -> Image.Image:
 @lru_cache(maxsize=32)
 def _entry(word: str) -> Image.Image:
     sign = 64 if word in _STATES or word == "hold" else 56
-    image = Image.new("RGB", (sign + round(measure(word, _KEY_TEXT)) + 14, _KEY_ROW), WHITE)
+    image = Image.new("RGB", (sign + round(measure(word, _KEY_TEXT)) + 11, _KEY_ROW), WHITE)
     middle = complex(sign / 2, _KEY_ROW / 2 + 1)
     if word in _LINES:
-        path = [middle] if word == "hold" else [middle - 23, middle + 19]
+        path = [middle] if word == "hold" else [middle - 19, middle + 22]
         _LINES[word](image, path, livery(PLAIN), word == "fails")
         if word == "fails":
-            arrows.failure(image, middle - 8, 1)
+            arrows.failure(image, middle - 6)
     elif word == "centre":
         stamp(image, center_sprite(""), middle - 15)
         stamp(image, center_sprite("Xx"), middle + 10)

@@ -8,7 +8,8 @@ from itertools import product
 from PIL import Image
 
 from pbmserver.games.diplomacy.drawing import arrows, legend
-from pbmserver.games.diplomacy.drawing.chart import Chart, chart_named
+from pbmserver.games.diplomacy.drawing.captions import Clutter
+from pbmserver.games.diplomacy.drawing.chart import CENTER_SIZE, SHADES, Chart, chart_named
 from pbmserver.games.diplomacy.drawing.colours import (
     ALARM,
     GROWTH,
@@ -22,7 +23,7 @@ from pbmserver.games.diplomacy.drawing.colours import (
     livery,
     mix,
 )
-from pbmserver.games.diplomacy.drawing.pen import disc, paint, stamp
+from pbmserver.games.diplomacy.drawing.pen import stamp, write
 from pbmserver.games.diplomacy.drawing.pieces import center_sprite, unit_sprite
 from pbmserver.games.diplomacy.drawing.staging import Line, Stage, failure_point
 from pbmserver.games.diplomacy.drawing.tiles import tiled_chart
@@ -34,7 +35,7 @@ def draw(picture: Json) -> bytes:
     chart = (
         chart_named(source) if isinstance(source, str) else tiled_chart(json.dumps(source, sort_keys=True))
     )
-    stage, width = Stage(chart, picture), chart.ground.width
+    stage, width = Stage(chart, picture), chart.regions.width
     title = Image.new("RGB", (width, legend.TITLE_HEIGHT))
     legend.write_title(title, picture["title"])
     parts = [
@@ -50,35 +51,35 @@ def draw(picture: Json) -> bytes:
         sheet.paste(part.quantize(palette=palette, dither=Image.Dither.NONE), (0, top))
         top += part.height
     file = io.BytesIO()
+    # Level 3 is a tenth larger, and level 6 takes half as long again.
     sheet.save(file, "PNG", compress_level=4)
     return file.getvalue()
 
 
 def _board(chart: Chart, stage: Stage, picture: Json) -> Image.Image:
-    image, powers = chart.ground.copy(), picture["powers"]
+    powers, centers = picture["powers"], picture["centers"]
     liveries = [livery(power["colour"]) for power in powers]
-    for code, owner in picture["centers"].items():
-        if owner is not None:
-            chart.tint(image, code, liveries[owner].tint)
-    chart.letter(image)
-    for code, owner in picture["centers"].items():
-        stamp(image, center_sprite("" if owner is None else powers[owner]["tag"]), chart.centers[code])
+    image = chart.coloured({code: liveries[n].tint for code, n in centers.items() if n is not None})
     lines = [copy for line in stage.lines for copy in _copies(chart, line)]
+    clutter = Clutter((at for at, *_ in stage.units), (line.path for line in lines))
+    for spots, text, size, colour in chart.labels:
+        write(image, clutter.claim(spots, len(text) * size // 2 + 4), text, size, colour)
+    for code, owner in centers.items():
+        mark = center_sprite("" if owner is None else powers[owner]["tag"])
+        stamp(image, mark, clutter.claim(chart.centers[code], CENTER_SIZE[0]))
     for line in lines:
         line.style(image, line.path, liveries[line.power], line.failed)
-        if line.style is arrows.move and not line.failed:
-            paint(image, [disc(line.path[0], 5.5)], (INK, 1.4), (liveries[line.power].strong, 0))
     for at, power, kind, state in stage.units:
         stamp(image, unit_sprite(kind, powers[power]["colour"], powers[power]["tag"], state), at)
     for line in lines:
         if line.failed:
-            arrows.failure(image, *failure_point(line))
+            arrows.failure(image, failure_point(line))
     return image
 
 
 def _copies(chart: Chart, line: Line) -> list[Line]:
     """A line that leaves a map that wraps comes in again on the other side."""
-    width = chart.ground.width
+    width = chart.regions.width
     laps = sorted({point.real // width for point in line.path}) if chart.wraps else [0]
     return [line._replace(path=[point - lap * width for point in line.path]) for lap in laps]
 
@@ -100,22 +101,23 @@ def _palette(colours: tuple[str, ...]) -> Image.Image:
         SEA_INK,
         ALARM,
         GROWTH,
-        mix(SEA, INK, 14 / 255),
+        mix(SEA, INK, SHADES[1]),
         livery(legend.PLAIN).strong,
     ]
     chosen = list(dict.fromkeys([*flat, *strong, *tints, *lines]))[:256]
+    thirds, half = (1 / 3, 2 / 3), (0.5,)
+    # Every further blend makes the file larger.
     blends = [
-        ([WHITE, LAND, SEA], [INK], 6),
-        ([SEA], [SEA_INK], 4),
-        ([WHITE], [ALARM, GROWTH, SEA_INK], 3),
-        (tints, [INK], 2 if len(colours) > 20 else 6),
-        (strong, [WHITE], 3),
-        (strong, [INK], 2),
-        (tints, [WHITE], 2),
+        ([LAND, SEA, WASTE], [INK], SHADES[2:]),
+        ([WHITE], [INK], thirds),
+        ([SEA], [SEA_INK], half),
+        ([WHITE], [ALARM, GROWTH], half),
+        (tints, [INK], SHADES[2:4]),
+        (strong, [WHITE], half),
     ]
-    for ones, others, steps in blends:
-        for one, other, step in product(ones, others, range(1, steps)):
-            blend = mix(one, other, step / steps)
+    for ones, others, shares in blends:
+        for one, other, share in product(ones, others, shares):
+            blend = mix(one, other, share)
             # Pillow looks colours up coarsely, so a blend too near a flat colour could take its place.
             if len(chosen) < 256 and all(_apart(blend, colour) for colour in chosen):
                 chosen.append(blend)

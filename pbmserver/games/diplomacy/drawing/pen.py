@@ -12,8 +12,6 @@ from PIL import Image, ImageDraw, ImageFont
 from pbmserver.games.diplomacy.drawing.colours import Colour
 
 _FONT = Path(__file__).with_name("FiraSansCondensed-SemiBold.ttf")
-# Pillow does not smooth edges, so shapes are drawn this much larger and reduced.
-_FINE = 3
 
 
 class Shape(NamedTuple):
@@ -22,6 +20,7 @@ class Shape(NamedTuple):
     points: tuple[complex, ...]
     width: float
     filled: bool = False
+    capped: bool = True
 
 
 def disc(center: complex, radius: float) -> Shape:
@@ -36,31 +35,35 @@ def cross(center: complex, reach: float, width: float, turn: complex = 1 + 1j) -
     return [Shape((center - arm * reach, center + arm * reach), width) for arm in (turn, turn * 1j)]
 
 
-def paint(image: Image.Image, shapes: Iterable[Shape], *coats: tuple[Colour, float]) -> None:
-    """Paint the shapes once for each coat: a colour, and how far it spreads beyond them."""
+def paint(image: Image.Image, shapes: Iterable[Shape], *coats: tuple[Colour, float], fine: int = 2) -> None:
+    """Paint the shapes once for each coat: a colour, and how far it spreads beyond them.
+
+    Pillow does not smooth edges, so they are drawn `fine` times as large and reduced.
+    """
     shapes = tuple(shapes)
     for colour, spread in coats if shapes else ():
-        corner, mask = _stencil(shapes, spread)
+        corner, mask = _stencil(shapes, spread, fine)
         image.paste((*colour, 255)[: len(image.mode)], corner, mask)
 
 
-def _stencil(shapes: Sequence[Shape], spread: float) -> tuple[tuple[int, int], Image.Image]:
+def _stencil(shapes: Sequence[Shape], spread: float, fine: int) -> tuple[tuple[int, int], Image.Image]:
     margin = max(shape.width for shape in shapes) / 2 + spread + 1
-    xs, ys = zip(*((point.real, point.imag) for shape in shapes for point in shape.points), strict=True)
+    xs, ys = zip(*[(point.real, point.imag) for shape in shapes for point in shape.points], strict=True)
     left, top = int(min(xs) - margin), int(min(ys) - margin)
-    mask = Image.new("L", (_FINE * int(max(xs) + margin + 1 - left), _FINE * int(max(ys) + margin + 1 - top)))
+    mask = Image.new("L", (fine * int(max(xs) + margin + 1 - left), fine * int(max(ys) + margin + 1 - top)))
     pen = ImageDraw.Draw(mask)
     for shape in shapes:
-        points = [((point.real - left) * _FINE, (point.imag - top) * _FINE) for point in shape.points]
-        radius = (shape.width / 2 + spread) * _FINE
+        points = [((point.real - left) * fine, (point.imag - top) * fine) for point in shape.points]
+        radius = (shape.width / 2 + spread) * fine
         if shape.filled:
             pen.polygon(points, 255)
             points.append(points[0])
         if radius >= 1:
             pen.line(points, 255, round(2 * radius))
-            for x, y in points:
+            # Curves bend too gently to need joints.
+            for x, y in points if shape.filled else {points[0], points[-1]} if shape.capped else ():
                 pen.ellipse((x - radius + 0.5, y - radius + 0.5, x + radius - 0.5, y + radius - 0.5), 255)
-    return (left, top), mask.reduce(_FINE)
+    return (left, top), mask.reduce(fine)
 
 
 @cache
@@ -131,7 +134,8 @@ def dashes(path: Sequence[complex], width: float, dash: float, gap: float) -> li
     total = length(path)
     count = max(1, round((total + gap) / (dash + gap)))
     period = (total + gap) / count
-    return [Shape(section(path, n * period, (n + 1) * period - gap), width) for n in range(count)]
+    ends = [(along(path, n * period), along(path, (n + 1) * period - gap)) for n in range(count)]
+    return [Shape(pair, width, capped=False) if dash > 1 else disc(pair[0], width / 2) for pair in ends]
 
 
 def curve(points: Sequence[complex]) -> tuple[complex, ...]:

@@ -8,6 +8,7 @@ goes to the unit helped and then to where that unit is going.
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, province_of
@@ -18,6 +19,7 @@ from pbmserver.games.diplomacy.position import Position, Unit, unit_at
 from pbmserver.games.diplomacy.routes import find_route
 from pbmserver.ruleset import Event, Json
 
+CHARTED = frozenset(path.stem for path in Path(__file__).with_name("charts").glob("*.json"))
 STANDING, BUILT, DISLODGED, LOST = "", "built", "dislodged", "lost"
 ESCAPE = "?"
 """The verb for a retreat that is open to a unit."""
@@ -124,7 +126,7 @@ def describe_picture(position: Position, title: str, events: Sequence[Event], or
     number = {key: index for index, key in enumerate(board.powers)}
     return {
         "title": title,
-        "chart": board.geography or _provinces(board),
+        "chart": board.geography if board.geography in CHARTED else _provinces(board),
         "powers": _powers(position, [unit for unit, state in scene.units.items() if state != LOST]),
         "centers": {code: number.get(position.centers.get(code, "")) for code in sorted(board.centers)},
         "units": sorted([number[u.power], u.kind, u.place, state] for u, state in scene.units.items()),
@@ -157,6 +159,7 @@ def _provinces(board: Board) -> Json:
     return {
         code: {
             "kind": province.kind,
+            "center": province.center,
             "at": list(province.at) if province.at else None,
             "army": sorted(board.army_adjacency.get(code, ())),
             "fleet": {place: sorted(board.fleet_adjacency[place]) for place in board.places(FLEET, code)},

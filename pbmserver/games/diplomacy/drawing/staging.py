@@ -36,8 +36,7 @@ class Stage:
         self._standing: dict[str, complex] = {}
         self._beaten: dict[tuple[int, str], complex] = {}
         self._moves: dict[tuple[str, str], Path] = {}
-        self._marks = [chart.centers[code] for code in picture["centers"]]
-        self._marks += [label.at for label in chart.labels]
+        self._marks = [label.spots[0] for label in chart.labels if len(label.spots) < 3]
         self.units: list[tuple[complex, int, str, str]] = []
         """The point, power, kind and state of each."""
         for power, kind, place, state in sorted(picture["units"], key=lambda u: u[3] in (DISLODGED, LOST)):
@@ -52,6 +51,7 @@ class Stage:
         return self._chart.places.get(place) or self._chart.places[province_of(place)]
 
     def _unit(self, place: str) -> complex:
+        """Return where the unit in a province stands, on whatever coast, or else the place itself."""
         return self._standing.get(province_of(place)) or self._point(place)
 
     def _aside(self, province: str, home: complex) -> complex:
@@ -65,13 +65,16 @@ class Stage:
             if verb == MOVE and province_of(path[-1]) == province
         ]
 
+        units = [at for at, *_ in self.units if 0 < abs(at - victor) < 110]
+        marks = [at for at in self._marks if abs(at - victor) < 90]
+
         def crowding(at: complex) -> float:
-            cost = sum(3 * max(0, 2 * _CLEAR - abs(at - unit[0])) for unit in self.units if unit[0] != victor)
-            cost += sum(max(0, 38 - abs(at - mark)) for mark in self._marks)
+            cost = sum(3 * max(0, 76 - abs(at - unit)) for unit in units)
+            cost += sum(max(0, 38 - abs(at - mark)) for mark in marks)
             cost += sum(2 * max(0, 36 - gap_to(at, way)) for way in ways)
             return cost + 25 * (not self._chart.holds(province, at))
 
-        return min((victor + cmath.rect(41, cmath.tau * n / 16) for n in range(16)), key=crowding)
+        return min((victor + cmath.rect(45, cmath.tau * n / 16) for n in range(16)), key=crowding)
 
     def _lines(self) -> Iterator[Line]:
         """Yield the lines from the bottom up. Moves are laid first, because the others join them."""
@@ -88,7 +91,7 @@ class Stage:
         start = self._point(places[0])
         if failed or verb != MOVE:
             start = self._beaten.get((power, origin), start)
-        end = self._point(places[-1]) if "/" in places[-1] else self._unit(target)
+        end = self._unit(places[-1])
         meets = any(
             other == MOVE and (province_of(path[-1]), province_of(path[0])) == (origin, target)
             for _, other, path, _ in self._orders
@@ -96,7 +99,8 @@ class Stage:
         if len(places) > 2:
             path = self._voyage([start, *map(self._unit, places[1:-1]), end])
         else:
-            path = self._way(start, end, (0.2, 0.32) if meets else _BENDS)
+            # Units that meet head on each keep to their right.
+            path = self._way(start, end, (min(0.2, 18 / (abs(end - start) or 1)),) if meets else _BENDS)
         total = length(path)
         short = _RIM + 3 * failed if target in self._standing else 12 * failed + 6
         path = section(path, 0, max(total - short, total / 2))
@@ -123,27 +127,25 @@ class Stage:
             goal = self._near(nearest(self._near(start, move[0]), move), start)
             yield Line(arrows.convoy, (start, goal), power, failed)
         else:
-            goal = along(move, max(total - 36, min(total - 20, _RIM + 8), total / 2))
+            goal = along(move, max(total - 46, min(total - 20, _RIM + 8), total / 2))
             yield Line(arrows.support, self._way(start, goal), power, failed)
 
     def _near(self, point: complex, other: complex) -> complex:
         """On a map that wraps, return the copy of a point that is nearest to another."""
-        width = self._chart.ground.width
+        width = self._chart.regions.width
         return point - width * round((point - other).real / width) if self._chart.wraps else point
 
     def _way(self, start: complex, end: complex, bends: Sequence[float] = _BENDS) -> Path:
-        """Return the straightest path that runs over no other unit, and hides few names."""
+        """Return the straightest path that runs over no other unit."""
         end = self._near(end, start)
         middle, reach = (start + end) / 2, abs(end - start) / 2
         units = [at for at, *_ in self.units if abs(at - middle) < reach + 9 and at not in (start, end)]
-        marks = [at for at in self._marks if abs(at - middle) < reach]
 
         def cost(bend: float) -> float:
             path = (start, middle + (end - start) * bend * 1j, end)
-            blocked = sum(max(0, _CLEAR - gap_to(at, path)) for at in units)
-            return 3 * blocked + sum(max(0, 14 - gap_to(at, path)) for at in marks) + 45 * abs(bend)
+            return sum(max(0, _CLEAR - gap_to(at, path)) for at in units) + 22 * abs(bend)
 
-        bend = min(bends, key=cost)
+        bend = min(bends, key=cost) if units else bends[0]
         return curve((start, middle + (end - start) * bend * 1j, end)) if bend else (start, end)
 
     def _voyage(self, stops: list[complex]) -> Path:
@@ -158,11 +160,10 @@ class Stage:
         return curve([*points, stops[-1]])
 
 
-def failure_point(line: Line) -> tuple[complex, complex]:
-    """Return where a failed order is crossed out, and which way it runs there."""
+def failure_point(line: Line) -> complex:
+    """Return where a failed order is crossed out."""
     total = length(line.path)
-    distance = (_RIM + total) / 2 if line.style in (arrows.convoy, arrows.guard) else total - 27
+    distance = (_RIM + total) / 2 if line.style in (arrows.convoy, arrows.guard) else total - 24
     if line.style is arrows.support:
         distance = min(_RIM + 16, (_RIM + total) / 2)
-    distance = max(distance, min(_RIM + 4, total))
-    return along(line.path, distance), along(line.path, distance + 1) - along(line.path, distance - 1)
+    return along(line.path, max(distance, _RIM + 4))

@@ -7,17 +7,17 @@ from functools import lru_cache
 from PIL import Image, ImageDraw
 
 from pbmserver.games.diplomacy.board import province_of
-from pbmserver.games.diplomacy.drawing.chart import COAST_TEXT, GROUNDS, Chart, Label, name_label
-from pbmserver.games.diplomacy.drawing.colours import INK, SEA_INK, WHITE, mix
+from pbmserver.games.diplomacy.drawing.chart import COAST_TEXT, GROUNDS, SHADES, Chart, Label, name_label
+from pbmserver.games.diplomacy.drawing.colours import INK
 from pbmserver.games.diplomacy.drawing.layout import Places, lay_out
 from pbmserver.games.diplomacy.drawing.pen import Shape, curve, dashes, gap_to, heading, paint, write
 from pbmserver.ruleset import Json
 
-_RADIUS = 46
+_RADIUS = 52
 _MARGIN = 80
 _NARROWEST = 900
-_BY_LAND = mix(INK, WHITE, 0.5)
-_BY_SEA = mix(SEA_INK, WHITE, 0.33)
+_BLANK, _LIGHT, _HEAVY = (0, 0, 0), (110, 110, 110), (204, 204, 204)
+"""Amounts of ink."""
 
 
 @lru_cache(maxsize=2)
@@ -35,28 +35,28 @@ def tiled_chart(text: str) -> Chart:
     size = max(_NARROWEST, right + 2 * _MARGIN), bottom + 2 * _MARGIN + 30
     middles = {code: p + complex((size[0] - right) // 2, _MARGIN) for code, p in middles.items()}
     coasts = dict(_coasts(provinces, middles))
-    ground = Image.new("RGB", size, WHITE)
-    _draw_borders(ground, provinces, middles, coasts)
-    regions, ink, outline = Image.new("L", size, 255), Image.new("L", size), _outline()
-    # A number need only tell a tile from those that share its box.
-    numbers, boxes = {code: number % 255 for number, code in enumerate(middles)}, {}
+    ink, regions, outline = Image.new("L", size), Image.new("L", size), _outline()
+    _draw_borders(ink, provinces, middles, coasts)
+    # Only a centre needs a region of its own, to take its owner's colour.
+    kinds, numbers = list(GROUNDS), {}
     for code, at in middles.items():
-        x, y = int(at.real), int(at.imag)
-        boxes[code] = (x - _RADIUS, y - _RADIUS, x + _RADIUS, y + _RADIUS)
+        kind, x, y = provinces[code]["kind"], int(at.real), int(at.imag)
+        if provinces[code]["center"] and len(kinds) < 256:
+            numbers[code] = len(kinds)
+            kinds.append(kind)
         box = (x - _RADIUS, y - _RADIUS, x + _RADIUS - 1, y + _RADIUS - 1)
-        ImageDraw.Draw(regions).ellipse(box, numbers[code])
-        ImageDraw.Draw(ground).ellipse(box, GROUNDS[provinces[code]["kind"]])
+        ImageDraw.Draw(regions).ellipse(box, numbers.get(code, kinds.index(kind)))
+        ImageDraw.Draw(ink).ellipse(box, 0)
         ink.paste(200, (box[0] - 2, box[1] - 2), outline)
-    ground.paste(INK, mask=ink)
-    labels = [name_label(at + 28j, code, provinces[code]["kind"]) for code, at in middles.items()]
+    labels = [name_label([at + 35j], code, provinces[code]["kind"]) for code, at in middles.items()]
     for place, way in coasts.items():
         at = middles[province_of(place)] + way * (_RADIUS + 13)
-        paint(ground, [Shape((at - 3, at + 3), 19)], (SEA_INK, 1), (WHITE, 0))
-        labels.append(Label(at, place.partition("/")[2].lower(), COAST_TEXT, INK))
-    places = {code: at - 2j for code, at in middles.items()}
-    places |= {place: middles[province_of(place)] + way * 27 for place, way in coasts.items()}
-    centers = {code: at - 34j for code, at in middles.items()}
-    return Chart(ground, regions, ink, numbers, boxes, places, centers, labels)
+        paint(ink, [Shape((at - 3, at + 3), 19)], (_HEAVY, 1), (_BLANK, 0))
+        labels.append(Label([at], place.partition("/")[2].lower(), COAST_TEXT, INK))
+    places = middles | {place: middles[province_of(place)] + way * 27 for place, way in coasts.items()}
+    centers = {code: [at - 36j, at - 37, at + 37] for code, at in middles.items()}
+    shades = [min(range(len(SHADES)), key=lambda n: abs(SHADES[n] - value / 255)) for value in range(256)]
+    return Chart(regions, ink.point(shades), kinds, numbers, places, centers, labels)
 
 
 def _outline() -> Image.Image:
@@ -78,7 +78,7 @@ def _coasts(provinces: Json, middles: Places) -> Iterable[tuple[str, complex]]:
             yield place, heading(way - 0.8 * sum(ways.values()) / len(ways) + 0.02 * 1j**n)
 
 
-def _draw_borders(ground: Image.Image, provinces: Json, middles: Places, coasts: Places) -> None:
+def _draw_borders(ink: Image.Image, provinces: Json, middles: Places, coasts: Places) -> None:
     def port(place: str) -> complex:
         return middles[province_of(place)] + coasts.get(place, 0) * (_RADIUS + 13)
 
@@ -86,20 +86,20 @@ def _draw_borders(ground: Image.Image, provinces: Json, middles: Places, coasts:
     by_sea = {(a, b) for e in provinces.values() for a, reach in e["fleet"].items() for b in reach if a < b}
     for pair in sorted(by_land | by_sea):
         others = [at for code, at in middles.items() if code not in map(province_of, pair)]
-        _draw_border(ground, _skirt(port(pair[0]), port(pair[1]), others), pair in by_land, pair in by_sea)
+        _draw_border(ink, _skirt(port(pair[0]), port(pair[1]), others), pair in by_land, pair in by_sea)
     for n, (word, land, sea) in enumerate(
         (("armies", True, False), ("fleets", False, True), ("both", True, True))
     ):
-        at = complex(24 + 160 * n, ground.height - 24)
-        _draw_border(ground, (at, at + 56), land, sea)
-        write(ground, at + 66, word, 21, INK, align=0)
+        at = complex(24 + 160 * n, ink.height - 24)
+        _draw_border(ink, (at, at + 56), land, sea)
+        write(ink, at + 66, word, 21, _HEAVY, align=0)
 
 
-def _draw_border(ground: Image.Image, path: tuple[complex, ...], by_land: bool, by_sea: bool) -> None:
+def _draw_border(ink: Image.Image, path: tuple[complex, ...], by_land: bool, by_sea: bool) -> None:
     if by_land:
-        paint(ground, [Shape(path, 1.8)], (_BY_LAND, 0))
+        paint(ink, [Shape(path, 1.8)], (_LIGHT, 0))
     if by_sea:
-        paint(ground, dashes(path, 4, 0.1, 9), (_BY_SEA, 0))
+        paint(ink, dashes(path, 4, 0.1, 9), (_LIGHT, 0))
 
 
 def _skirt(start: complex, end: complex, tiles: list[complex]) -> tuple[complex, ...]:
