@@ -159,7 +159,8 @@ def test_crowded_real_positions_stay_under_150_kb(shared, rules):
 
 
 def test_a_map_with_borders_of_its_own_is_drawn_as_tiles(table, pixels):
-    text = 'extends = "standard"\ntitle = "Pass"\n[provinces]\nSWI = { kind = "land", center = true, army = "MUN" }\n'
+    text = 'extends = "standard"\ntitle = "Pass"\n[provinces]\n'
+    text += 'SWI = { kind = "land", center = true, army = "MUN" }\n'
     text += 'MUN = { army = "BER BOH BUR KIE RUH SIL SWI TYR" }\n'
     picture = table(map="pass.toml", files={"pass.toml": text}).play(Germany=["A MUN - SWI"])
     colours = {colour: number for number, colour in pixels(picture).getcolors()}

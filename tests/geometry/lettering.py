@@ -121,7 +121,7 @@ def _spot(board, code, piece, units, regions, numbers, note):
         name = (max(name[0], round(font(COAST_TEXT).getlength(note))), name[1] + 2 * COAST_TEXT)
     sizes = [(2 * UNIT_RADIUS + 6, 2 * UNIT_RADIUS + 8), name, *[np.add(CENTER_SIZE, 2)] * province.center]
     units = [np.subtract(at, place((0, 0)))[::-1] for at in units]
-    near = [at for at in units if (-ELBOW < at).all() and (at - ELBOW < plot.inside.shape).all()]
+    near = [at for at in units if (at > -ELBOW).all() and (at - ELBOW < plot.inside.shape).all()]
     unit, label, *center = plot.arrange(sizes, near)
     spot = {"unit": place(unit), "labels": [[place(label)]]}
     if center:
