@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from pbmserver.mail import charsets, limits, phrases, wrappers
+from pbmserver.mail import charsets, files, limits, phrases, wrappers
+from pbmserver.mail.files import File
+from pbmserver.mail.files import is_text as is_text
 from pbmserver.mail.headings import Setting
 from pbmserver.mail.lines import Line, Voice, is_marked, spoken, tells_a_move, unarmour, unflow
 from pbmserver.mail.mime import Parser, Part
@@ -19,15 +21,6 @@ _LITTER = re.compile(
 )
 _IS_HTML = re.compile(r"\s*<(?:!doctype html|html|body|div)[\s>]", re.I)
 _STUB = re.compile(r"\bhtml\b|plain.?text|view (?:it|this)", re.I)
-_TEXT_FILE = re.compile(r"[^.]*|.*\.(?:txt|text|md|csv|html?|orders?|ord|dip|moves)", re.I)
-_ORDERS_FILE = re.compile(
-    r"order|move|befehl|züge|ordre|[oó]rden|ordini|zetten|\b[sfw]\d{2,4}[mrab]?\b", re.I
-)
-_OTHER_FILE = re.compile(
-    r"(?<![a-z])(?:old(?:er)?(?![a-z])|previous|last(?!.?minute)|draft|suggest|propos|result|notes?(?![a-z])|readme|log(?![a-z])"
-    r"|press|signature|disclaimer|history|ideas?)",
-    re.I,
-)
 _REST_OF_BODY = re.compile(r"ATT\d{3,8}\.+(?:txt|html?)", re.I)  # Exchange's name for text after a picture
 _UNREMARKABLE = re.compile(r"signature|pgp-keys|vcard|applefile")
 
@@ -36,10 +29,17 @@ class Refused(Exception):
     """The letter is past a limit. The message is for its writer."""
 
 
+@dataclass(frozen=True)
+class Body:
+    lines: list[Line]  # those of an attached orders file last
+    sheets: list[str]  # attached CSV files, as they were saved
+    notes: list[str]  # on what was not read
+
+
 @dataclass
 class _Found:
     lines: list[Line] = field(default_factory=list)
-    files: list[tuple[str, bytes, str]] = field(default_factory=list)  # name, content, charset
+    files: list[File] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     enclosed: list[Line] = field(default_factory=list)  # the text of attached messages
     is_html: bool = False
@@ -65,8 +65,7 @@ class Reader:
         self._parser = Parser()
         self._bytes = self._lines = 0
 
-    def read(self, letter: Part) -> tuple[list[Line], list[str]]:
-        """The letter's lines, those of an attached orders file last, and notes on what was not read."""
+    def read(self, letter: Part) -> Body:
         for part in self._parser.split(letter).walk():
             if part.refusal:
                 raise Refused(part.refusal)
@@ -74,10 +73,20 @@ class Reader:
         if any(line.text.startswith("-----BEGIN PGP MESSAGE") for line in found.lines):
             found.notes.append(_ENCRYPTED)
         lines = self._sort(found)
-        lines += self._attached(found, lines)
+        chosen = self._chosen(found, lines)
+        for file in chosen:
+            if not file.is_sheet:
+                kind = "text/html" if file.name.lower().endswith((".htm", ".html")) else "text/plain"
+                lines += [Line(""), *self._sort(self._text(file.text(), kind, {}))]
+        sheets = [self._sheet(file) for file in chosen if file.is_sheet]
         lines += [Line(line.text, Voice.QUOTED) for line in found.enclosed]
         notes = list(dict.fromkeys(found.notes))
-        return lines, notes if len(notes) < 8 else [*notes[:6], "Further attachments were not read."]
+        notes = notes if len(notes) < 8 else [*notes[:6], "Further attachments were not read."]
+        return Body(lines, sheets, notes)
+
+    def _sheet(self, file: File) -> str:
+        self._count(len(file.content), 0)
+        return charsets.tidy(file.text()).strip("\n")
 
     def _sort(self, found: _Found) -> list[Line]:
         setting = replace(self._setting, hard_wrapped=not (found.is_html or found.is_flowed))
@@ -114,9 +123,9 @@ class Reader:
             return _Found()
         if kind.startswith("image/") and not attached:
             return _Found()
-        if _TEXT_FILE.fullmatch(name) and (name or kind == "text/plain"):
-            return _Found(files=[(name, part.content, part.parameters.get("charset", ""))])
-        return _Found(notes=[_not_read(name)])
+        if kind.startswith(("image/", "video/", "audio/")):
+            return _Found(notes=[files.not_read(File(name, b""))])  # They are large, so not decoded.
+        return _file(File(name, part.content, part.parameters.get("charset", ""), kind))
 
     def _multipart(self, part: Part, depth: int) -> _Found:
         versions = [self._part(child, depth) for child in part.children]
@@ -133,10 +142,7 @@ class Reader:
         winmail = wrappers.winmail(part.content)
         found = self._text(winmail.html or winmail.text, "text/html" if winmail.html else "", {})
         for name, content in winmail.files:
-            if _TEXT_FILE.fullmatch(name):
-                found.files.append((name, content, ""))
-            else:
-                found.notes.append(_not_read(name))
+            found.add(_file(File(name, content, type="text/plain")))
         return found
 
     def _text(self, text: str, kind: str, parameters: dict[str, str]) -> _Found:
@@ -176,30 +182,23 @@ class Reader:
         if self._lines > limits.BODY_LINES:
             raise Refused(f"The letter's text passes the limit of {limits.BODY_LINES:,} lines. {_SHORTEN}")
 
-    def _attached(self, found: _Found, body: list[Line]) -> list[Line]:
-        """The lines of the files that are plainly the writer's orders."""
-        wanted = [file for file in found.files if not _OTHER_FILE.search(file[0])]
-        named = [file for file in wanted if _ORDERS_FILE.search(file[0])]
-        if not named and len(wanted) == 1 and not any(map(tells_a_move, spoken(body, Voice.OWN).split("\n"))):
-            named = wanted
-        forwarded = self._setting.is_forward and bool(spoken(body, Voice.QUOTED))
-        lines: list[Line] = []
-        for file in found.files:
-            name, content, charset = file
-            if forwarded:
-                found.notes.append(f"{_shown(name)} was not read, as it came with a forwarded message.")
-            elif file in named and len(content) <= limits.TEXT_CHARACTERS and is_text(content):
-                kind = "text/html" if name.lower().endswith((".htm", ".html")) else "text/plain"
-                lines += [Line(""), *self._sort(self._text(charsets.decode(content, charset), kind, {}))]
-            else:
-                found.notes.append(_not_read(name))
-        return lines
+    def _chosen(self, found: _Found, body: list[Line]) -> list[File]:
+        """The files that are plainly the writer's, with a note on each of the others."""
+        if self._setting.is_forward and spoken(body, Voice.QUOTED):
+            found.notes += [files.came_with_a_forward(file.name) for file in found.files]
+            return []
+        wanted = files.to_read(found.files, spoken(body, Voice.OWN))
+        chosen = [
+            file
+            for file in found.files
+            if file in wanted and (file.is_sheet or len(file.content) <= limits.TEXT_CHARACTERS)
+        ]
+        found.notes += [files.not_read(file) for file in found.files if file not in chosen]
+        return chosen
 
 
-def is_text(content: bytes) -> bool:
-    if content.startswith((b"%PDF", b"{\\rtf", b"PK\x03\x04")):
-        return False
-    return bool(charsets.wide_charset(content)) or not re.search(rb"[\0-\x08]", content[:2000].rstrip(b"\0"))
+def _file(file: File) -> _Found:
+    return _Found(files=[file]) if file.may_be_text else _Found(notes=[files.not_read(file)])
 
 
 def _best(versions: list[_Found]) -> _Found:
@@ -243,13 +242,3 @@ def _without_litter(line: str) -> str:
         return line
     bare = _LITTER.sub("", line)
     return line if " <http" in line and not tells_a_move(bare) and " - " not in bare else bare
-
-
-def _shown(name: str) -> str:
-    return f'The attachment "{name[:80]}"' if name else "An attachment"
-
-
-def _not_read(name: str) -> str:
-    return (
-        f"{_shown(name)} was not read. Put orders in the letter itself, or in a plain text file orders.txt."
-    )

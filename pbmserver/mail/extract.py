@@ -23,7 +23,7 @@ class Letter:
     delivered_to: tuple[str, ...] = ()
     """Delivered-To, X-Original-To and Envelope-To."""
     text: str = ""
-    """The writer's own words, then those of an attached orders file."""
+    """The writer's own words, then those of an attached orders file, then attached CSV files."""
     quoted: str = ""
     signature: str = ""
     notes: tuple[str, ...] = ()
@@ -86,15 +86,15 @@ def _with_text(letter: Letter, top: mime.Part, is_reply: bool) -> Letter:
     setting = Setting(
         letter.sender, letter.subject, is_reply, bool(phrases.FORWARD_SUBJECT.match(letter.subject))
     )
-    lines, notes = Reader(setting, letter.sender_name).read(top)
-    text = spoken(lines, Voice.OWN)
+    body = Reader(setting, letter.sender_name).read(top)
+    text = "\n\n".join(filter(None, [spoken(body.lines, Voice.OWN), *body.sheets]))
     if len(text) > limits.TEXT_CHARACTERS:
         raise Refused(
             f"The letter's text passes the limit of {limits.TEXT_CHARACTERS:,} characters. "
             "Send it as several shorter letters."
         )
-    quoted, signature = spoken(lines, Voice.QUOTED), spoken(lines, Voice.SIGNATURE)
-    return replace(letter, text=text, quoted=quoted, signature=signature, notes=tuple(notes))
+    quoted, signature = spoken(body.lines, Voice.QUOTED), spoken(body.lines, Voice.SIGNATURE)
+    return replace(letter, text=text, quoted=quoted, signature=signature, notes=tuple(body.notes))
 
 
 def _fingerprint(top: mime.Part, letter: Letter) -> str:

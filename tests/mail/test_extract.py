@@ -138,6 +138,40 @@ def test_an_attachment_that_was_not_read_is_named(name, content, kind):
     assert name in letter.notes[0]
 
 
+SHEET = "Player\tGoals\t\n>Zoë – A\t2\t\n-- \n\n\nFrom: Ann \nSent from my iPhone\t\t"
+
+
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize(
+    ("name", "kind", "body"),
+    [
+        ("results.csv", "text/csv", "Week 3 - stats attached"),
+        ("Last week.CSV", "application/vnd.ms-excel", "Thanks to Bob.\nWeek 3 -> the table"),
+        ("w3.tsv", "application/octet-stream", "B League, round two"),
+        ("w3.csv", "text/plain; format=flowed; charset=us-ascii", ""),
+    ],
+)
+def test_a_spreadsheet_is_read_as_it_was_saved(name, kind, body, codec):
+    letter = attaching(name, (SHEET + "\n").replace("\n", "\r\n").encode(codec), kind, body=body)
+    assert (letter.text, letter.notes) == (f"{body}\n\n{SHEET}".lstrip("\n"), ())
+
+
+def test_every_spreadsheet_is_read_in_turn():
+    body = "Both weeks.\n--b\nContent-Type: text/csv; name=one.csv\n\na,1"
+    assert attaching("two.csv", b"b,2", body=body).text == "Both weeks.\n\na,1\n\nb,2"
+
+
+def test_a_spreadsheet_beside_orders_is_named_and_not_read():
+    letter = attaching("table.csv", b"A Par - Pic", body="A Par - Bur")
+    assert letter.text == "A Par - Bur"
+    assert "a letter of its own" in letter.notes[0]
+
+
+@pytest.mark.parametrize("name", ["stats.xlsx", "stats.ods", "renamed.csv"])
+def test_a_workbook_must_be_saved_as_csv(name):
+    assert "as CSV" in attaching(name, b"PK\x03\x04", "application/octet-stream").notes[0]
+
+
 def test_a_forwarded_orders_file_is_not_the_writers():
     body = "Look!\n---------- Forwarded message ---------\nFrom: bob@example.com\n\nTry these."
     letter = attaching("orders.txt", b"A Par - Pic", subject="Fwd: Try these", body=body)
