@@ -7,7 +7,8 @@ import click
 # Each command's module is imported only when it runs: `deliver` and `adjudicate` must start quickly.
 _MODULES = {
     "demo": "demo",
-    "init": "setup",
+    "init": "starting",
+    "login": "starting",
     "check": "setup",
     "serve": "running",
     "deliver": "deliver",

@@ -1,14 +1,14 @@
-"""`init` and `check`."""
+"""`check`."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 import click
 
 from pbmserver import config as configs
-from pbmserver import times
+from pbmserver import times, trial
 from pbmserver.cli.options import at_option, config_option, plain_errors
-from pbmserver.clock import Clock, system_clock
+from pbmserver.clock import Clock
 from pbmserver.config import Config
 from pbmserver.core import forming, timetable
 from pbmserver.core.office import Office
@@ -22,31 +22,9 @@ DEADLINES_LISTED = 4
 
 @click.command()
 @config_option
-def init(path: Path) -> None:
-    """Write a commented config to start from.
-
-    \b
-    Example:
-      pbmserver init --config club/pbm.toml
-    """
-    text = Wording(None).render("pbm.toml", first_day=(system_clock() + timedelta(days=14)).date())
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError:
-        raise click.ClickException(
-            f"{path} exists already. Edit it, or name another file with --config."
-        ) from None
-    except OSError as error:
-        raise click.ClickException(f"{path}: cannot be written: {error.strerror}.") from None
-    click.echo(f"Wrote {path}. Put in your addresses, then run `pbmserver check` and `pbmserver serve`.")
-
-
-@click.command()
-@config_option
 @at_option
-def check(path: Path, clock: Clock) -> None:
+@click.option("--live", is_flag=True, help="Also test the logins, the DNS records and a round trip of mail.")
+def check(path: Path, clock: Clock, live: bool) -> None:
     """Check a config, and list each game's coming deadlines. Changes nothing.
 
     \b
@@ -58,11 +36,25 @@ def check(path: Path, clock: Clock) -> None:
         if faults := template_faults(config.server.templates):
             raise configs.ConfigError("\n".join(f"{path}: server.templates: {fault}" for fault in faults))
         click.echo(f"{path} is good.")
+        for warning in trial.missing(config):
+            click.echo(f"Warning: {warning}")
         if not config.games:
             click.echo("It names no game. Add one under a line such as [games.heron].")
         tables = _stored(config, clock())
         for name, game in config.games.items():
             click.echo("\n" + "\n  ".join(_outlook(name, game, tables.get(name), clock())))
+        if live:
+            _check_live(config)
+
+
+def _check_live(config: Config) -> None:
+    click.echo()
+    good = True
+    for finding in trial.findings(config):
+        click.echo(f"{'ok' if finding.good else 'FAILED':<7}{finding.text}")
+        good &= finding.good
+    if not good:
+        raise click.ClickException("Mend what failed, and run `pbmserver check --live` again.")
 
 
 def _stored(config: Config, now: datetime) -> dict[str, Table | None]:

@@ -37,6 +37,7 @@ class Folder:
     validity: int
     """When this changes, the folder's letters have been numbered afresh."""
     last_uid: int
+    """-1 if the server does not say."""
 
 
 class Mailbox:
@@ -114,7 +115,7 @@ class Mailbox:
     def open(self, name: str) -> Folder:
         with self._talking(f'open the folder "{name}"') as client:
             status = client.select_folder(name, readonly=True)
-            self._open = Folder(name, status[b"UIDVALIDITY"], status.get(b"UIDNEXT", 1) - 1)
+            self._open = Folder(name, status[b"UIDVALIDITY"], status.get(b"UIDNEXT", 0) - 1)
             return self._open
 
     def listing(self, after_uid: int, since: datetime) -> list[Listed]:
@@ -161,21 +162,22 @@ class Mailbox:
             return None
 
     def wait(self, seconds: float, interrupted: Callable[[float], bool]) -> None:
-        """Return when the open folder may have news. `interrupted` waits as `threading.Event.wait` does.
-
-        Mail that came just before IDLE is not announced, so search after every wait, and keep it short.
-        """
+        """Return when the open folder may have news. `interrupted` waits as `threading.Event.wait` does."""
         with self._talking("wait for mail") as client:
             if not client.has_capability("IDLE"):
                 interrupted(seconds)
                 return
-            client.idle()
-            end = time.monotonic() + seconds
-            while (began := time.monotonic()) < end and not interrupted(0):
-                # On a dead connection this returns nothing, at once and for ever; only DONE then fails.
-                if client.idle_check(GLANCE_SECONDS) or time.monotonic() - began < GLANCE_SECONDS / 2:
-                    break
-            client.idle_done()
+            # Mail that came just before an IDLE shows only when it ends, so the first ones are brief.
+            spell = GLANCE_SECONDS
+            while seconds > 0 and not interrupted(0):
+                if _idle(client, min(spell, seconds), interrupted) or self._has_grown(client):
+                    return
+                seconds, spell = seconds - spell, spell * 8
+
+    def _has_grown(self, client: Any) -> bool:
+        if self._open is None or (last := self._open.last_uid) < 0:
+            return False
+        return bool(max(client.search(["UID", f"{last + 1}:*"]), default=0) > last)
 
     def cut(self) -> None:
         """From another thread, make a blocked call fail now."""
@@ -191,3 +193,15 @@ class Mailbox:
         if client:
             with suppress(OSError):
                 client.shutdown()
+
+
+def _idle(client: Any, seconds: float, interrupted: Callable[[float], bool]) -> bool:
+    """Say whether the server told of new mail."""
+    client.idle()
+    end = time.monotonic() + seconds
+    heard: list[tuple[object, ...]] = []
+    while not heard and (began := time.monotonic()) < end and not interrupted(0):
+        heard = client.idle_check(GLANCE_SECONDS)
+        if time.monotonic() - began < GLANCE_SECONDS / 2:
+            break  # On a dead connection it returns nothing, at once and for ever; only DONE then fails.
+    return any(b"EXISTS" in line for line in [*heard, *client.idle_done()[1]])

@@ -264,8 +264,10 @@ class _LmtpConnection(_Connection, LMTP):
 
 
 def _say_last(transport: Any, reply: str) -> None:
-    if not transport.is_closing():
-        transport.write(reply.encode() + b"\r\n")
+    if transport.is_closing():
+        transport.abort()  # A TLS transport that was closed twice fails at any other call.
+        return
+    transport.write(reply.encode() + b"\r\n")
     if transport.get_write_buffer_size():
         transport.abort()  # A peer that does not read would hold a polite close open for ever.
     else:
