@@ -1,23 +1,28 @@
 """Compare our maps with those of the `diplomacy` package and resvg-py, in CPU time for each PNG.
 
-    python tests/bench/drawing.py [GAMES.jsonl.gz] [--games N]
+    python -m tests.bench.drawing [GAMES.jsonl.gz] [--games N]
 
 Each side is one process that draws the busiest movement phase of each game, with its orders, at the same
-width. Only describing and drawing are timed. The peer is AGPL, so it lives in .venv-peer.
+width. Only describing and drawing are timed. Without a file of games, bots play some. The peer is AGPL, so
+it lives in .venv-peer.
 """
 
 import argparse
 import gzip
 import json
+import random
 import subprocess
 import sys
 from itertools import islice
 from pathlib import Path
 from statistics import mean
+from types import SimpleNamespace
 
-from adjudicate import ROOT, peer_python
+from pbmserver.games.diplomacy.rules import Diplomacy
+from tests.bench.adjudicate import ROOT, peer_python
 
-GOAL = 3
+GAMES = ROOT.parent / "shared/rules/games.jsonl.gz"
+GOAL = 1 / 3
 LARGEST = 150_000
 OURS = """
 from pbmserver.games.diplomacy import reports, turn
@@ -44,6 +49,7 @@ def prepare(case):
         game.set_centers(power, case["centers"].get(power, []))
     for power, orders in case["orders"].items():
         game.set_orders(power, orders)
+    game.render()  # A game's first picture also loads the artwork, which is not timed.
     return lambda: bytes(resvg_py.svg_to_bytes(svg_string=game.render(incl_abbrev=True), width=1280))
 """
 LOOP = """
@@ -80,6 +86,28 @@ def activity(case):
     return sum(not order.endswith(" H") for orders in case["orders"].values() for order in orders)
 
 
+def played_by_bots(seed):
+    """Return the last movement phase of a short game."""
+    rules, chance = Diplomacy(), random.Random(seed)
+    dice = SimpleNamespace(roll=lambda sides: chance.randint(1, sides))
+    setup = rules.configure({}, None)
+    state = rules.start(setup.options, [seat.name for seat in setup.seats], dice).state
+    for _ in range(9):
+        views = {seat: rules.view(state, seat) for seat in rules.phase(state).waiting}
+        orders = {seat: rules.read(view, rules.bot(view, dice), ()).orders for seat, view in views.items()}
+        if state["position"]["phase"].endswith("M"):
+            case = {**state["position"], "orders": {seat.upper(): given for seat, given in orders.items()}}
+        state = rules.resolve(state, orders, dice).state
+    return case
+
+
+def cases_of(file, count):
+    if not file.exists():
+        return [played_by_bots(seed) for seed in range(count)]
+    with gzip.open(file, "rt", encoding="utf-8") as lines:
+        return [busiest(json.loads(line)) for line in islice(lines, count)]
+
+
 def measure(name, python, code, cases):
     """Return one side's mean CPU seconds once it is warm, and its largest file."""
     run = subprocess.run(
@@ -93,29 +121,35 @@ def measure(name, python, code, cases):
     return mean(rest), max(sizes)
 
 
+def peer_seconds(cases=None):
+    """Return the CPU seconds that the peer takes to draw one map, installing it if need be."""
+    python = peer_python()
+    subprocess.run([python, "-m", "pip", "install", "--quiet", "resvg-py"], check=True)
+    return measure("diplomacy 1.1.2 + resvg", python, PEER, cases or cases_of(GAMES, 20))[0]
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("file", nargs="?", type=Path, default=ROOT.parent / "shared/rules/games.jsonl.gz")
+    parser.add_argument("file", nargs="?", type=Path, default=GAMES)
     parser.add_argument("--games", type=int, default=60, help="how many maps to draw (default 60)")
     arguments = parser.parse_args()
-    if not arguments.file.exists():
+    if arguments.file != GAMES and not arguments.file.exists():
         parser.error(f"{arguments.file} is missing; name a gzipped file of games on the standard map")
-    if arguments.games < 2:
-        parser.error("--games must be 2 or more, because the first map is reported apart")
-    with gzip.open(arguments.file, "rt", encoding="utf-8") as file:
-        cases = [busiest(json.loads(line)) for line in islice(file, arguments.games)]
-    python = peer_python()
-    subprocess.run([python, "-m", "pip", "install", "--quiet", "resvg-py"], check=True)
-    print(f"{len(cases)} maps, with {mean(map(activity, cases)):.0f} orders other than holds on average")
+    cases = cases_of(arguments.file, max(0, arguments.games))
+    if len(cases) < 2:
+        parser.error("two games or more are needed, because the first map is reported apart")
+    source = arguments.file.name if arguments.file.exists() else "games between bots"
+    print(f"{len(cases)} maps from {source}, with {mean(map(activity, cases)):.0f} orders other than holds")
     # Ours runs on both sides of the peer's long run, to even out changes in the machine's load.
     first, largest = measure("pbmserver", sys.executable, OURS, cases)
-    theirs, _ = measure("diplomacy 1.1.2 + resvg", python, PEER, cases)
+    theirs = peer_seconds(cases)
     second, _ = measure("pbmserver", sys.executable, OURS, cases)
-    ratio = 2 * theirs / (first + second)
-    print(f"ratio {ratio:.1f} (goal {GOAL})")
-    return 1 if ratio < GOAL or largest >= LARGEST else 0
+    share = (first + second) / 2 / theirs
+    print(f"our CPU time / the peer's: {share:.3f} (goal: at most {GOAL:.3f})")
+    print(f"our largest map / {LARGEST // 1000} kB: {largest / LARGEST:.2f} (goal: under 1)")
+    return 1 if share > GOAL or largest >= LARGEST else 0
 
 
 if __name__ == "__main__":
