@@ -20,7 +20,7 @@ from pbmserver.clock import SetClock
 from pbmserver.core.office import Office
 from pbmserver.core.table import Table
 from pbmserver.core.wording import Wording
-from pbmserver.dice import SeededDice
+from pbmserver.dice import seeded
 from pbmserver.mail import smtp
 from pbmserver.mail.roads import MaildirRoad
 from pbmserver.server import Server
@@ -110,7 +110,7 @@ class Demo:
     def _config(self, relay_port: int) -> str:
         rules = rulesets.find(self._rules)
         setup = rules.configure({}, str)
-        opening = rules.phase(rules.start(setup.options, list(self._players), SeededDice(SEED, "")).state)
+        opening = rules.phase(rules.start(setup.options, list(self._players), seeded(SEED, "")).state)
         last_year = getattr(opening, "year", 0) + self._years - 1
         values = {"mark": MARK, "relay_port": relay_port, "game": GAME, "gm": GM, "last_year": last_year}
         return Wording(None).render("demo.toml", rules=self._rules, players=self._players, **values)
@@ -148,7 +148,7 @@ class Demo:
         self, server: Server, table: Table, seat: str, answering: EmailMessage
     ) -> tuple[str, str]:
         """Reply to the judge's latest mail, as a player would, and wait for the receipt."""
-        orders = table.rules.bot(table.view(seat), SeededDice(SEED, f"{seat} {table.turn.number}"))
+        orders = table.rules.bot(table.view(seat), seeded(SEED, f"{seat} {table.turn.number}"))
         letter = EmailMessage()
         letter["From"] = self._players[seat]
         letter["To"] = answering["Reply-To"]

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt
 
 from pbmserver import rulesets, times
-from pbmserver.dice import SeededDice
+from pbmserver.dice import seeded
 from pbmserver.mail.addresses import checked_address
 from pbmserver.ruleset import OptionError, Seat, Setup
 from pbmserver.schedule import Calendar, Weekly
@@ -165,7 +165,7 @@ def check_policy(written: Mapping[str, Any], setup: Setup) -> Policy:
 
 def _unknown_phases(policy: Policy, setup: Setup) -> list[tuple[str, str]]:
     rules = rulesets.find(policy.rules.lower())
-    state = rules.start(setup.options, [seat.name for seat in setup.seats], SeededDice("", "")).state
+    state = rules.start(setup.options, [seat.name for seat in setup.seats], seeded("", "")).state
     view, first = rules.view(state, None), rules.phase(state)
     fix = f"this is not a phase's code. Write it like {getattr(first, 'code', '')}."
     found = {key: rules.find_phase(view, key) for key in policy.deadlines}

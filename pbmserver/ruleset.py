@@ -7,18 +7,30 @@ A player's mistake comes back as a `Problem`; an exception means a fault in the 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Protocol
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Protocol
 
 Json = dict[str, Any]
 State = Json
 """Everything about a game in progress, with a `version`. Only the ruleset looks inside."""
 View = Json
 """The part of a state that one seat, or the public, may see."""
+GM = "GM"
+"""Stands for the GM wherever a seat is named: in `view`, in `resolve`'s orders and in an audience."""
 
 
 class Dice(Protocol):
-    def roll(self, sides: int) -> int:
+    """Each roll is printed with its `why` in everybody's results, unless it is `secret`."""
+
+    def roll(self, sides: int, why: str = "") -> int:
         """Return a number from 1 to `sides`."""
+
+    def digit(self, why: str = "", seat: str = "") -> int:
+        """Return 0 to 9. In a game played by stock figures, it is the last digit of the one `seat` named."""
+
+    @property
+    def secret(self) -> "Dice":
+        """Dice whose rolls are published only when the game ends: for cards, and for what is hidden."""
 
 
 class OptionError(ValueError):
@@ -49,6 +61,16 @@ class Setup:
     seats: tuple[Seat, ...]
     shares: Mapping[int, tuple[tuple[str, ...], ...]] = field(default_factory=dict)
     """For fewer players than seats, the seats of each player. A seat left out goes unplayed."""
+    dice: bool = False
+    """Whether it rolls. Its mails then carry what players need to check the rolls."""
+    secrets: bool = False
+    """Whether a view, an event or a played order may be secret. Reports then use each reader's own view."""
+    blind: bool = False
+    """Whether the GM's view holds secrets, so that a GM may not play."""
+    open: bool = False
+    """Whether anybody may take a new seat, by writing during the first phase. See `Ruleset.admit`."""
+    defaults: Json = field(default_factory=dict)
+    """Other defaults for the core's config keys, such as {"grace": "0h"}."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +88,12 @@ class Phase:
     """Later phases have higher ranks."""
     waiting: tuple[str, ...] = ()
     """The seats that have something to order."""
+    optional: bool = False
+    """Whether silence is a fair choice, so that nobody is late and nobody is waited for."""
+    gm: Literal["", "may", "must"] = ""
+    """Whether the GM's letters are read as orders too. With "must", the phase waits for complete ones."""
+    runs: Literal["deadline", "ready", "complete"] = "deadline"
+    """It runs sooner once all whom it waits for have said READY, or have sent complete orders."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +155,14 @@ class Ruleset(ABC):
 
     kinds: ClassVar[Mapping[str, str]] = {"turn": "7d"}
     """Each kind of phase, which is also its config key, with its default time. The main kind is first."""
+    chart: ClassVar[str] = ""
+    """The heading of the table of `standings` by year. Without one, there is no table."""
+    scored: ClassVar[bool] = False
+    """Whether the game ends with scores by draw size and by sum of squares."""
+    names_seats: ClassVar[bool] = False
+    """Whether the config names the seats. `configure` then gets them as a checked list, under `seats`."""
+    templates: ClassVar[Path | None] = None
+    """The folder of its templates, for a ruleset from another package."""
 
     @abstractmethod
     def configure(self, options: Mapping[str, Any], load: Callable[[str], str]) -> Setup:
@@ -143,13 +179,15 @@ class Ruleset(ABC):
     def phase(self, state: State) -> Phase | Finished: ...
 
     @abstractmethod
-    def view(self, state: State, seat: str | None) -> View: ...
+    def view(self, state: State, seat: str | None) -> View:
+        """Return what a seat may see, or for None the public. `GM` is asked for too."""
 
     @abstractmethod
     def read(self, view: View, text: str, on_file: Sequence[str], partners: Sequence[str] = ()) -> Reading:
         """Merge the orders in `text` into those on file.
 
         `partners` are the writer's other seats: orders for them are passed over without complaint.
+        Orders on file, one to a line, must read back as themselves, and no text must leave them as they are.
         """
 
     @abstractmethod
@@ -158,9 +196,25 @@ class Ruleset(ABC):
 
     @abstractmethod
     def standings(self, state: State) -> Mapping[str, int]:
-        """Return each seat's public strength, for charts and scores. A seat at zero is out."""
+        """Return each seat's public strength, for charts and scores. More is better."""
 
     # A ruleset may stop here. The core then tells players that the game lacks what follows.
+
+    def out(self, state: State) -> Sequence[str]:
+        """Return the seats that have been eliminated."""
+        return ()
+
+    def sample(self) -> Json:
+        """Return the options of a short game that `bot` can play, for the demo and for conformance tests."""
+        return {}
+
+    def claims(self, view: View, line: str) -> bool:
+        """Say whether a line that looks like a command of the core, such as "Draw 2 cards", is an order."""
+        return False
+
+    def admit(self, state: State, seat: str) -> State:
+        """Add a seat to an open game."""
+        return state
 
     def describe(self, state: State) -> Json:
         """Return the public position, for `show --json` and for exports."""
@@ -202,8 +256,26 @@ class Ruleset(ABC):
 
     def draw(self, picture: Json) -> bytes:
         """Return a PNG of what `picture` described, the same each time. It may run in another process."""
-        raise NotImplementedError(f"{type(self).__name__} describes pictures but cannot draw them")
+        raise TypeError(f"{type(self).__name__} overrides `picture`, so it must override `draw` too")
 
     def bot(self, view: View, dice: Dice) -> str:
-        """Write orders for a seat that nobody plays."""
+        """Write orders for a seat that nobody plays. The demo also asks it for the GM's letters."""
         return ""
+
+    # For a seat that is played by a team. A piece is whatever one subordinate can be given to command.
+
+    def pieces(self, view: View) -> Mapping[str, str]:
+        """Return the seat's pieces: a key for each, and its name as `pick` would take it."""
+        return {}
+
+    def pick(self, view: View, text: str) -> tuple[str, ...] | Problem:
+        """Return the seat's pieces that a text names, or that stand in the places that it names."""
+        return Problem(text, "This game has no pieces to share out.")
+
+    def moves(self, view: View, order: str) -> tuple[str, ...]:
+        """Return the pieces that an order on file commands. One with none is for the commander alone."""
+        return ()
+
+    def follow(self, events: Sequence[Event], seat: str, piece: str) -> str:
+        """Return a piece's key after a phase, for a game in which keys change."""
+        return piece

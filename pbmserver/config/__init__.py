@@ -63,6 +63,12 @@ def _code(text: str) -> str:
     return text.upper()
 
 
+def _web_address(text: str) -> str:
+    if not re.fullmatch(r"https?://[!-~]+", text):
+        raise ValueError('write the address of a drand relay, like "https://api.drand.sh".')
+    return text.rstrip("/")
+
+
 class Server(Settings):
     address: Annotated[Address, AfterValidator(_own_address)] = Field(examples=["judge@judge.example.net"])
     database: Place = Field(Path("pbm.db"), validate_default=True)
@@ -74,6 +80,7 @@ class Server(Settings):
     creators: Annotated[tuple[str, ...], ONE_OR_MANY] = ()
     """Patterns such as "*@club.example" for those who may CREATE games by mail."""
 
+    beacon: Annotated[str, AfterValidator(_web_address)] = "https://api.drand.sh"
     site: Place | None = None
     operator: Address | None = None
     keep_letters: Length | None = None

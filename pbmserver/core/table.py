@@ -13,7 +13,7 @@ from pbmserver.core.game import Game, Member, Turn
 from pbmserver.core.markup import Text, figure
 from pbmserver.core.office import Envelope, Office, Priority, Ration
 from pbmserver.core.wording import Phrase
-from pbmserver.dice import SeededDice
+from pbmserver.dice import Cup, seeded
 from pbmserver.mail.compose import Mail
 from pbmserver.policy import seat_named
 from pbmserver.ruleset import Event, Json, State, View
@@ -78,8 +78,8 @@ class Table:
             self._views[key] = self.rules.view(self.state(snapshot), seat)
         return self._views[key]
 
-    def dice(self, purpose: str) -> SeededDice:
-        return SeededDice(self.game.seed, purpose)
+    def dice(self, purpose: str) -> Cup:
+        return seeded(self.game.seed, purpose)
 
     def seat(self, word: str) -> str | None:
         return seat_named(word, self.game.setup.seats)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pbmserver import times
-from pbmserver.dice import SeededDice
+from pbmserver.dice import seeded
 from pbmserver.schedule import Calendar, Span, Weekly
 
 at = datetime.fromisoformat
@@ -86,7 +86,7 @@ def test_a_doubtful_date_is_refused(text):
 
 
 def test_dice_follow_from_their_seed_and_show_every_face_about_equally():
-    dice, again = SeededDice("seed", "a"), SeededDice("seed", "a")
+    dice, again = seeded("seed", "a"), SeededDice("seed", "a")
     rolls = [dice.roll(6) for _ in range(6000)]
 
     assert rolls == [again.roll(6) for _ in range(6000)]

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pbmserver.core.forming import _weights, assign
-from pbmserver.dice import SeededDice
+from pbmserver.dice import seeded
 from tests.club import GM, POWERS, address
 
 SENDER = 'identity = "sender"'
@@ -60,7 +60,7 @@ def test_the_assignment_is_the_best_overall(lists):
     preferences = [[[seat] for seat in wishes] for wishes in lists]
     weights = [_weights(preference, seats) for preference in preferences]
     given_out = [
-        group[0] for group in assign(preferences, [(seat,) for seat in seats], SeededDice("test", ""))
+        group[0] for group in assign(preferences, [(seat,) for seat in seats], seeded("test", ""))
     ]
 
     def total(choice):
