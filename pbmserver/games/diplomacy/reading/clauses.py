@@ -86,6 +86,8 @@ def _mark(token: Token, clause: Clause) -> str:
         # In "Paris: Xanadu" the colon is inside an order, and ends no heading.
         unit = len(clause.words) < 3 and has(clause.words[-1:], "PLACE") and not has(clause.words, "POWER")
         return "" if unit else ":"
+    if token.word == "," and has(clause.words[:2], "POWER") and has(clause.words[1:3], "OPEN"):
+        return "," * has(clause.words, "CLOSE")  # "Germany (Hans, 5 centres):" is one heading.
     if "AND" in token.kinds or token.word in ("but", "so"):
         return token.word
     return ""

@@ -47,6 +47,8 @@ def refusal(sheet: Sheet, meaning: Meaning, quote: str) -> Problem:
 
 def _ambiguity(meaning: Meaning) -> str:
     orders = meaning.legal
+    if meaning.wish.is_aimless:
+        return "Say where the army goes."
     if len({(order.kind, order.province, order.helped, province_of(order.to)) for order in orders}) == 1:
         return "Say which coast."
     if meaning.wish.verb == BUILD and len({order.province for order in orders}) == 1:

@@ -19,6 +19,7 @@ from pbmserver.ruleset import Phase, Problem
 
 _SEASONS = {"sp": "S", "su": "S", "fa": "F", "au": "F", "wi": "W"}
 _HEADING_VERBS = ("BUILD", "DISBAND", "HOLD", "RETREAT")
+_LISTS = {"builds": BUILD, "removals": DISBAND}
 _LISTED = frozenset(
     {"PLACE", "UNIT", "COAST", "IN", "AND", "OPEN", "CLOSE", "DASH", "SLASH", "NUMBER", "STOP"}
 )
@@ -57,8 +58,9 @@ class Letter:
         self.written_for: Phase | None = None
         self.chat = False
         winter = position.phase[-1] == "A"
-        self._modes = ("",) + ("WINTER",) * winter + ("RANKED",) * (ranked and not winter)
         self._removing = winter and not anywhere and not ranked and any(map(position.removals_due, writers))
+        modes = {"": True, "WINTER": winter, "REMOVING": self._removing, "RANKED": ranked and not winter}
+        self._modes = tuple(mode for mode, used in modes.items() if used)
         self._own = frozenset(position.board.provinces) if anywhere else self._own_provinces()
         self._events: list[Statement | TakeBack] = []
         self._scope = _Scope()
@@ -122,7 +124,7 @@ class Letter:
         sentence = None
         for parts, end in split(line):
             sentence = Sentence(line, self._own, self._removing, self.ranked, sentence)
-            sentence.after_order = self._after_order
+            sentence.after_order, sentence.follows_orders = self._after_order, bool(self._events)
             clauses = [part for part in parts if isinstance(part, Clause) and part.words]
             self._note_phase(line, clauses)
             sentence.read(parts, end)
@@ -162,12 +164,14 @@ class Letter:
         for at, token in enumerate(tokens):
             if "POWER" in token.kinds:
                 kind = "HARMLESS" if token.power in self.writers else "RIVAL"
+            elif not at and line.text[1:2] == ":" and any(it[0] == token.text for it in self.writers):
+                kind = "HARMLESS"  # "G:" for Germany
             elif "SEASON" in token.kinds or (len(token.word) == 4 and token.word.isdigit()):
                 kind = "HARMLESS" if self._is_now(token) else "FUTURE"
                 token = token._replace(kinds=token.kinds - {"HARMLESS"})
             elif "RESULT" in token.kinds and token.text[0].isupper() and line.phrases:
                 kind = "HARMLESS"
-            elif "REQUEST" in token.kinds and "please" in line.text.lower():
+            elif "REQUEST" in token.kinds and any(it.word in ("please", "for me") for it in tokens):
                 kind, token = "HARMLESS", token._replace(kinds=frozenset({"POLITE"}))
             elif self.ranked and "RANKING" in token.kinds:
                 kind, token = "HARMLESS", token._replace(kinds=frozenset())
@@ -317,6 +321,10 @@ class Letter:
         last: dict[str, str] = {}
         for each in self.statements:
             each.bare = last.get(each.power, BUILD if self.ranked else "")
+            if self.ranked and (listed := _LISTS.get(each.line.text.partition(":")[0].lower())):
+                each.bare = listed
+                if each.phrase and verbs.get(each.phrase.forms[0].verb, listed) != listed:
+                    each.doubt = each.doubt or Doubt.OTHER_LIST
             if each.phrase and not each.doubt and each.phrase.forms[0].verb in verbs and not self.writers[1:]:
                 last[each.power] = verbs[each.phrase.forms[0].verb]
 

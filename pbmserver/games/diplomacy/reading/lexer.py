@@ -91,7 +91,7 @@ def lex(board: Board, line: str) -> list[Token]:
     for at, token in enumerate(tokens):
         if token.power and gazetteer(board).namesakes.get(token.power) in token.provinces:
             tokens[at] = _power_or_place(token, tokens[max(0, at - 1) : at], tokens[at + 1 : at + 7])
-    return _in_context(tokens)
+    return _in_context(board, _without_echoes(tokens))
 
 
 def _power_or_place(token: Token, before: list[Token], after: list[Token]) -> Token:
@@ -189,18 +189,32 @@ def _unknown(board: Board, word: str) -> Sense:
     return Sense(word, _NONE)
 
 
-def _in_context(tokens: list[Token]) -> list[Token]:
+def _without_echoes(tokens: list[Token]) -> list[Token]:
+    """Drop a bracket that only says the name before it again: "Munich (Mun)"."""
+    echoes = {
+        at + step
+        for at, token in enumerate(tokens[:-2])
+        if at and token.word == "(" and tokens[at + 2].word == ")"
+        if len(named := tokens[at - 1].provinces) == 1 and named[0] in tokens[at + 1].provinces
+        for step in range(3)
+    }
+    return [token for at, token in enumerate(tokens) if at not in echoes] if echoes else tokens
+
+
+def _in_context(board: Board, tokens: list[Token]) -> list[Token]:
     """Settle what a token's neighbours decide."""
     settled: list[Token] = []
     for at, token in enumerate(tokens):
-        if len(token.word) == 1:
+        if len(token.word) < 3 and _is_initial(board, settled[-1:], token, tokens[at + 1 : at + 4]):
+            token = token._replace(kinds=frozenset({"FILLER", "INITIAL"}))
+        elif len(token.word) == 1:
             after = tokens[at + 1 : at + 3]
-            if token.word == "." and settled and after and _abbreviates(settled[-1], after):
+            if token.word == "." and settled and after and _abbreviates(settled, after):
                 continue
             placed = any("PLACE" in other.kinds for other in after[: 1 + _opens(after)])
             if token.word in "af" and (placed or token.text == "a"):
                 token = token._replace(kinds=token.kinds - {"UNIT_WORD"})
-            elif token.word == "s" and settled and settled[-1].word in "(/" and not _names_unit(after):
+            elif token.word == "s" and settled and _is_south(settled[-1], after):
                 token = token._replace(kinds=token.kinds | {"COAST"}, value="SC")
             elif token.word == "2" and placed and _is_to(settled):
                 token = token._replace(kinds=frozenset({"TO"}))
@@ -208,8 +222,30 @@ def _in_context(tokens: list[Token]) -> list[Token]:
                 token = token._replace(kinds=frozenset({"FILLER"}))
         elif token.word == "st" and settled and settled[-1].word == ")":
             token = token._replace(kinds=frozenset({"HOLD"}))  # The British "stands".
+        elif token.word == "con" and _is_between(settled[-1:], "SEA", tokens[at + 1 : at + 2], "UNIT"):
+            token = token._replace(kinds=token.kinds | {"CONVOY"})
         settled.append(token)
     return settled
+
+
+def _is_between(before: list[Token], kind_before: str, after: list[Token], kind_after: str) -> bool:
+    return bool(before and after) and kind_before in before[0].kinds and kind_after in after[0].kinds
+
+
+def _is_initial(board: Board, before: list[Token], token: Token, after: list[Token]) -> bool:
+    """Say whether a letter or two stand for the power of a helped unit: "S Fr. A Par", "S G A Mun"."""
+    if not before or before[0].kinds.isdisjoint(("SUPPORT", "CONVOY")) or not token.text[0].isupper():
+        return False
+    unit = [other for other in after if other.word != "."]
+    typed = _is_between(unit[:1], "UNIT", unit[1:], "PLACE") and "PLACE" not in token.kinds
+    return typed and any(power.lower().startswith(token.word) for power in board.powers)
+
+
+def _is_south(before: Token, after: list[Token]) -> bool:
+    """Tell the S of "Spa (S)" and "- S. Spain" from a support."""
+    if before.word in "(/":
+        return not _names_unit(after)
+    return "TO" in before.kinds and bool(after) and after[0].word == "."
 
 
 def _is_to(before: list[Token]) -> bool:
@@ -233,14 +269,18 @@ def _names_unit(tokens: list[Token]) -> bool:
     return bool(following) and bool(following[0].kinds & {"UNIT", "PLACE", "POWER"})
 
 
-def _abbreviates(before: Token, after: list[Token]) -> bool:
+def _abbreviates(settled: list[Token], after: list[Token]) -> bool:
     """Say whether a full stop only marks a short word: "A. Par. - Bur", "Mar supp. Par"."""
-    following = after[0]
+    earlier, before, following = settled[-2:][0], settled[-1], after[0]
     if before.word in ("e . g", "vs") or (following.start == before.end + 1 and "COAST" in following.kinds):
         return True
     if before.word in ("a", "f", "s", "c", "sup", "supp", "conv", "ret"):
         return bool(following.kinds & {"PLACE", "UNIT", "TO"})
-    if "POWER" in before.kinds and len(before.word) <= 4 and "PLACE" not in before.kinds:
+    if before.word in ("n", "e") and "TO" in earlier.kinds:
+        return "PLACE" in following.kinds
+    if earlier.word == "(" and len(before.word) == 1 and not following.kinds:
+        return True  # A player's initial: "Germany (H. Vogel)".
+    if before.kinds & {"POWER", "INITIAL"} and len(before.word) <= 4 and "PLACE" not in before.kinds:
         return "UNIT" in following.kinds
     if not before.kinds & {"PLACE", "COAST"}:
         return False

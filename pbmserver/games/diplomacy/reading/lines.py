@@ -1,5 +1,6 @@
 """A text as clean lines, with those that a mail program wrapped put together again."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ _LONGEST_JOIN = 400
 _MOST_JOINS = 30
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufe0e\ufe0f\ufeff]")
 _APOSTROPHE = re.compile("[‘’ʼ´]")
+_ENTITY = re.compile(r"&(?:gt|lt|amp|nbsp|[nm]dash|rarr|#\d{2,5});")
 _SKIPPED = re.compile(r"\s*(?:>|sign\s?on\b|sign\s?off\b)", re.IGNORECASE)
 _BULLET = re.compile(r"[-*\s]*(?:\(?[^\W\d_]\)|\(?[ivx]{2,4}[.)]|\[[xX ]?\]|o(?=\s)|[b-eg-z]\.)\s+")
 _STRUCK = re.compile(
@@ -34,8 +36,8 @@ class Line(NamedTuple):
     tokens: list[Token]
     phrases: list[Phrase]
     cost: int = 0
-    doubtful_join: bool = False
-    """Whether this may as well be an unfinished order and then another."""
+    doubtful_join: "Line | None" = None
+    """The second of two joined lines, if they may as well be an unfinished order and then another."""
 
     @property
     def opens_with_order(self) -> bool:
@@ -56,7 +58,7 @@ def _is_whole(phrase: Phrase) -> bool:
 
 
 def clean(text: str) -> str:
-    text = text.replace("&gt;", ">").replace("&nbsp;", " ")
+    text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
     if text.isascii():
         return text
     return unicodedata.normalize("NFKC", _APOSTROPHE.sub("'", _INVISIBLE.sub("", text)))
@@ -80,18 +82,29 @@ def line_of(board: Board, text: str, modes: tuple[str, ...]) -> Line:
     return Line(text, tokens, *scan(tokens, modes))
 
 
+def _unlettered(text: str) -> str:
+    """Drop a line's bullet, and the letters of a list that runs along it: "(a) ... (b) ..."."""
+    bullet = _BULLET.match(text)
+    if not bullet:
+        return text.strip()
+    text, mark = text[bullet.end() :], bullet[0].strip()
+    for letter in "bcdefgh" if mark in ("a)", "(a)") else "":
+        before, found, after = text.partition(f" {mark.replace('a', letter)} ")
+        if not found:
+            break
+        text = f"{before.rstrip(',;')}; {after}"
+    return text.strip()
+
+
 def unwrapped(board: Board, texts: list[str], modes: tuple[str, ...]) -> Iterator[Line]:
     """Yield the lines that the writer meant. A quoted line comes out blank."""
     held, first = Line("", [], []), 0
     for at, text in enumerate(texts):
-        bullet = _BULLET.match(text)
-        line = line_of(
-            board, "" if _SKIPPED.match(text) else text[bullet.end() if bullet else 0 :].strip(), modes
-        )
+        line = line_of(board, "" if _SKIPPED.match(text) else _unlettered(text), modes)
         if 0 < at - first <= _MOST_JOINS and (joined := _joined(board, held, line, modes)):
             unfinished = line.opens_with_order and held.tokens[-1].kinds & {"SUPPORT", "CONVOY"}
             wrapped = len(texts[at - 1]) >= WRAPPED_AT or text[0].isspace() > texts[at - 1][0].isspace()
-            held = joined._replace(doubtful_join=bool(unfinished and not wrapped))
+            held = joined._replace(doubtful_join=line if unfinished and not wrapped else None)
             continue
         if at:
             yield held

@@ -47,6 +47,11 @@ class Wish(NamedTuple):
     backs: bool = False
     """Whether it leans on the order before it, as in "Mar supports it" and "make that Ruhr"."""
 
+    @property
+    def is_aimless(self) -> bool:
+        """Whether it is a convoy to nowhere: unfinished, even if only one landing is possible."""
+        return self.verb == CONVOY and self.target is None
+
 
 def written(tokens: Sequence[Token], name: Name) -> Written:
     place = None if name.place is None else tokens[name.place]
@@ -91,7 +96,8 @@ def wishes(phrase: Phrase, form: Form, phase: str, bare: str) -> list[Wish]:
     if form.verb == "mutual" and len(actors) == 2:
         return [Wish(SUPPORT, actors[0], actors[1]), Wish(SUPPORT, actors[1], actors[0])]
     if form.verb == "correction":
-        return [Wish(going, target=target, backs=True)]
+        built = [Wish(BUILD, Written(kind=tokens[at].value), backs=True) for at in form.words.get("kind", ())]
+        return built or [Wish(HOLD if "stay" in form.words else going, target=target, backs=True)]
     if form.verb in ("build", "mention"):
         for at in form.words.get("kind", ()):
             actors = [actor._replace(kind=tokens[at].value) for actor in actors]

@@ -111,10 +111,18 @@ class Gazetteer:
             return set()
         return {code for code in naming.provinces if self.board.provinces[code].kind == "sea"}
 
+    def _swapped(self, words: Words) -> set[str]:
+        """In a name of four letters, only two that change places are a slip: "Keil", "Rhur"."""
+        word = words[0]
+        if len(word) != 4:
+            return set()
+        swaps = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in (1, 2))
+        return {code for swap in swaps for code in self._full.get((swap,), ())}
+
     def _misspelt(self, words: Words) -> set[str]:
         letters = sum(map(len, words))
         if letters < _SHORTEST_MISSPELT:
-            return set()
+            return self._swapped(words)
         slips = 2 if letters >= _TWO_SLIPS else 1
         if len(words) == 1:
             near = process.extract(words[0], self._long, scorer=OSA.distance, score_cutoff=slips, limit=None)

@@ -3,7 +3,17 @@
 from collections.abc import Iterator, Sequence
 
 from pbmserver.games.diplomacy.board import ARMY, province_of
-from pbmserver.games.diplomacy.orders import BUILD, CONVOY, DISBAND, HOLD, MOVE, SUPPORT, WAIVE, Order
+from pbmserver.games.diplomacy.orders import (
+    BUILD,
+    CONVOY,
+    DISBAND,
+    HOLD,
+    MOVE,
+    RETREAT,
+    SUPPORT,
+    WAIVE,
+    Order,
+)
 from pbmserver.games.diplomacy.position import Position
 from pbmserver.games.diplomacy.reading import complaints
 from pbmserver.games.diplomacy.reading.letter import Letter
@@ -15,6 +25,7 @@ from pbmserver.games.diplomacy.reading.talk import Doubt, has
 from pbmserver.ruleset import Problem, Reading
 
 MOST_PROBLEMS = 50
+_CORRECTABLE = (MOVE, RETREAT, BUILD)
 
 
 class Reader:
@@ -40,7 +51,7 @@ class Reader:
         self._helped: Order | None = None
         """The order that "it" would stand for."""
         self._moved: Order | None = None
-        """The last order, if it was a move or a retreat."""
+        """The last order, if it was a move, a retreat or a build."""
 
     def read(self, letter: Letter) -> Reading:
         self.problems += letter.problems
@@ -84,13 +95,26 @@ class Reader:
             if not self._is_partners(statement.subject):
                 self.problems.append(complaints.unreadable(self.sheet, statement))
         elif statement.line.doubtful_join and self._may_be_two(phrase, letter):
-            self._tried |= statement.subject
-            self.problems.append(
-                Problem(statement.quote, "Is this one order or two? Write each on one line.")
-            )
+            self._one_or_two(phrase, statement)
         else:
             for meaning in self._meanings(phrase, statement):
                 self._settle(meaning, statement)
+
+    def _one_or_two(self, phrase: Phrase, statement: Statement) -> None:
+        """Take the second line by itself if the two make no legal order together, and otherwise ask."""
+        self._tried |= statement.subject
+        second = statement.line.doubtful_join
+        joined = any(meaning.legal for meaning in self._meanings(phrase, statement))
+        if joined or not second or second.phrases[1:] or not second.ends_with_order:
+            reason = "Is this one order or two? Write each on one line."
+            self.problems.append(Problem(statement.quote, reason))
+            return
+        head = phrase.tokens[: -len(second.tokens)]
+        quote = statement.quote.removesuffix(second.text).strip()
+        self.problems.append(complaints.unreadable(self.sheet, Statement(None, head, second, quote=quote)))
+        alone = Statement(second.phrases[0], second.tokens, second, quote=second.text, power=statement.power)
+        for meaning in self._meanings(second.phrases[0], alone):
+            self._settle(meaning, alone)
 
     def _may_be_two(self, phrase: Phrase, letter: Letter) -> bool:
         """Say whether the second half of a support over two lines could be the helped unit's own order."""
@@ -110,7 +134,8 @@ class Reader:
 
     def _meanings(self, phrase: Phrase, statement: Statement) -> Iterator[Meaning]:
         """Yield what a phrase asks of each unit, with the readings of all its parses together."""
-        parses = [self._wishes(phrase, form, statement) for form in phrase.forms]
+        forms = [form for form in phrase.forms if self._coasts_fit(phrase, form)] or phrase.forms
+        parses = [self._wishes(phrase, form, statement) for form in forms]
         parses = [parse for parse in parses if len(parse) == len(parses[0])]
         for alike in zip(*parses, strict=True):
             meanings = [self.interpreter.meaning(self._completed(wish)) for wish in dict.fromkeys(alike)]
@@ -125,6 +150,16 @@ class Reader:
             legal = list(dict.fromkeys(order for meaning in meanings for order in meaning.legal))
             yield next((meaning for meaning in meanings if meaning.legal), meanings[0])._replace(legal=legal)
 
+    def _coasts_fit(self, phrase: Phrase, form: Form) -> bool:
+        """In "Con - east coast Bulgaria", the coast goes with the province that has coasts."""
+        provinces = self.position.board.provinces
+        return all(
+            any(provinces[code].coasts for code in phrase.tokens[name.place].provinces)
+            for names in form.parts.values()
+            for name in names
+            if name.coast is not None and name.place is not None
+        )
+
     def _wishes(self, phrase: Phrase, form: Form, statement: Statement) -> list[Wish]:
         if form.verb == "waive":
             return [Wish(WAIVE)] * self._waived(phrase, form)
@@ -137,6 +172,13 @@ class Reader:
         holds = [Wish(HOLD, Written((unit.province,))) for unit in units if unit.province not in spared]
         if self.position.phase[-1] != "M":
             return holds[:1]
+        counts = [
+            it.value if "NUMBER" in it.kinds else "2"
+            for it in group
+            if it.word == "both" or "NUMBER" in it.kinds
+        ]
+        if counts and counts[0] != str(len(holds)) and not has(group, "REST"):
+            return [Wish(HOLD, Written(kind=kind))]  # Which two?
         if has(group, "REST") or "exception" in form.words:
             if statement.doubt:
                 return holds
@@ -166,10 +208,9 @@ class Reader:
         """Put the order before in place of "it", or of a mover that a support leaves unnamed."""
         order = self._helped
         if wish.backs and wish.helped is None:
-            moved = self._moved
-            return (
-                wish._replace(actor=Written((moved.province,))) if moved else wish._replace(target=Written())
-            )
+            if not self._moved:
+                return wish._replace(verb=MOVE, target=Written())
+            return wish._replace(actor=wish.actor._replace(provinces=(self._moved.province,)))
         aimed = order and wish.target and province_of(order.to) in wish.target.provinces
         if not order or not (wish.backs or (wish.verb == SUPPORT and wish.helped == Written() and aimed)):
             return wish._replace(helped=None, verb=MOVE, target=Written()) if wish.backs else wish
@@ -196,13 +237,14 @@ class Reader:
 
     def record(self, meaning: Meaning, quote: str) -> None:
         """Enter the one legal reading, or else say what is wrong."""
-        order = meaning.legal[0] if len(meaning.legal) == 1 else self._misorder(meaning)
+        certain = len(meaning.legal) == 1 and not meaning.wish.is_aimless
+        order = meaning.legal[0] if certain else self._misorder(meaning)
         if order is None:
             self.problems.append(complaints.refusal(self.sheet, meaning, quote))
         else:
             self.sheet.enter(order)
             self.remarks += complaints.interpretations(self.sheet, meaning.wish, order)
-        self._moved = order if order and order.to and not order.helped else None
+        self._moved = order if order and order.verb in _CORRECTABLE else None
         if meaning.wish.verb not in (SUPPORT, CONVOY):
             self._helped = order
         elif order and order.helped:
@@ -237,7 +279,9 @@ class Reader:
         orders = (
             [order for each in self._meanings(phrase, statement) for order in each.legal] if phrase else []
         )
-        self._helped = self._moved = None
+        self._helped = None
+        denied = statement.doubt in (Doubt.NEGATION, Doubt.CONTRAST) and len(orders) == 1
+        self._moved = orders[0] if denied and orders[0].verb in _CORRECTABLE else None
         if statement.cancels:
             self._cancel(statement, orders)
             return
@@ -280,9 +324,11 @@ class Reader:
 
     def _report_doubt(self, statement: Statement, orders: list[Order]) -> None:
         """Report a doubted order, unless it is plain chat or the letter leaves no question about its unit."""
+        opens = has(statement.tokens[:1], "PLACE") and has(statement.tokens[1:2], "MOVE", "SUPPORT", "CONVOY")
         if statement.objects:
             self._report_objection(statement)
-            return
+            if not opens:
+                return
         own = {code for code, unit in self.interpreter.units.items() if unit.power == self.power}
         own.update(self.position.build_sites(self.power) if self.sheet.winter else ())
         subject = {order.province for order in orders} or statement.subject & own
@@ -296,7 +342,7 @@ class Reader:
             return
         formal = has(statement.tokens, "DASH") or any(token.text in ("A", "F") for token in statement.tokens)
         garbled = statement.doubt in (Doubt.BROKEN, Doubt.ALTERNATIVE, Doubt.UNCLEAR)
-        formal |= statement.doubt is Doubt.BROKEN
+        formal |= opens or statement.doubt is Doubt.BROKEN
         typed = subject and has(statement.tokens, "UNIT_WORD")
         if (
             orders

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pbmserver.games.diplomacy.reading import talk
+from pbmserver.games.diplomacy.reading import prose, talk
 from pbmserver.games.diplomacy.reading.clauses import Aside, Clause, Part, tokens_of
 from pbmserver.games.diplomacy.reading.lexer import Token
 from pbmserver.games.diplomacy.reading.lines import Line
@@ -36,8 +36,14 @@ class Sentence:
         self.chats = False
         self.after_order = False
         """Whether no remark has come since the last order."""
+        self.follows_orders = False
+        """Whether the letter has had an order before this sentence."""
         self._next_only: Doubt | None = None
-        self._replacing = False
+        self._replacing = self._favouring = self._committed = self._wished = False
+        self._changed: list[Statement] = []
+        """The orders that follow "change" or the like, and so may be old or new."""
+        self._settled = 0
+        """How many of the orders are out of the reach of words that follow a later one."""
         self._firm = self.doubt is not None
         self._end = ""
         self._continued: Doubt | None = before.doubt if before and before.orders else None
@@ -51,6 +57,8 @@ class Sentence:
 
     def read(self, parts: list[Part], end: str) -> None:
         self._end = end
+        words = [word for part in parts if isinstance(part, Clause) for word in part.words]
+        self._committed = has(words, "COMMIT")
         if parts and isinstance(parts[0], Clause) and parts[0].before == "and":
             self.doubt = self.doubt or self._continued
         if self.after_order and parts and isinstance(first := parts[0], Clause):
@@ -67,10 +75,12 @@ class Sentence:
                 self._clause(part, following if isinstance(following, Phrase) else None)
             elif part.before in ("but", ",", ":"):
                 self._resume(part)
-        words = [word for part in parts if isinstance(part, Clause) for word in part.words]
         asks = end == "?" and not has(words, "POLITE")
         if asks:
             self._reach_back(Doubt.QUESTION, self.orders)
+        self._reach_back(Doubt.UNCLEAR, [it for it in self.orders if prose.is_journey(it.tokens, words)])
+        if len(self.orders) == 1:
+            self._reach_back(Doubt.UNCLEAR, self._changed)
         if any(event.cancels for event in self.events):
             # Striking an order from the file needs a sentence that says nothing else.
             rest = [word for part in parts if not isinstance(part, Phrase) for word in tokens_of(part)]
@@ -82,6 +92,12 @@ class Sentence:
             self._quote(parts, end)
 
     def _order(self, phrase: Phrase) -> None:
+        again = has(phrase.tokens[:1], "MOVE", "HOLD") and any(
+            it.subject & phrase.actors for it in self.orders
+        )
+        mark = self.line.tokens[phrase.at - 1].word[-1] if phrase.at else ""
+        if ((again and mark == ",") or phrase.forms[0].verb == "correction") and self._is_denial():
+            self.doubt, self._firm = None, False  # "Don't send it there, send it here."
         statement = Statement(
             phrase, phrase.tokens, self.line, self._next_only or self.doubt, power=self.power
         )
@@ -89,9 +105,17 @@ class Sentence:
         if phrase.forms[0].verb == "mention" and not self._may_be_bare(lead):
             statement.doubt = statement.doubt or Doubt.UNCLEAR
         statement.cancels = has(lead, "CANCEL") and self.doubt is None
+        self._wished = has(lead, "WISH")
+        if mark.isalpha() and has(self._lead[-1:], "REPLACE") and has(phrase.tokens, "DASH"):
+            self._changed.append(statement)
         self.orders.append(statement)
         self.events.append(statement)
         self._next_only, self._lead, self.after_order = None, [], True
+
+    def _is_denial(self) -> bool:
+        """Say whether the sentence so far is "Don't" and one order."""
+        plain = self.doubt is Doubt.NEGATION and not self.labelled and talk.is_harmless(self._lead)
+        return plain and len(self.orders) == 1
 
     def _may_be_bare(self, lead: list[Token]) -> bool:
         """Say whether a unit named with no verb is a build or a removal, rather than a remark on it."""
@@ -112,8 +136,10 @@ class Sentence:
             doubt = doubt or (self._unfinished(words) if has(words[:1], "COAST") else None)
         else:
             doubt = talk.doubt_in_comment(words) or self._unfinished(words)
-        if doubt is Doubt.QUESTION and len(talk.content(words)) > 2:
-            doubt = None  # "(is that allowed?)"
+        said = talk.content(words)
+        score = len(said) == 3 and has(said[:1], "NUMBER") and has(said[2:], "NUMBER")
+        if score or (doubt is Doubt.QUESTION and len(said) > 2):
+            doubt = None  # "(1 against 1)", "(is that allowed?)"
         if doubt and not self.orders:
             self.events.append(TakeBack([], self.line))
         self._reach_back(doubt, self.orders[-1:])
@@ -173,6 +199,9 @@ class Sentence:
             return False
         if talk.looks_like_order(words, self.own):
             return True
+        if not following and talk.is_fragment(words, self.own) and not has(self._lead, "SIGN_OFF"):
+            # One word on a line of its own may be the writer's name.
+            return bool(self.line.phrases or (self.after_order and words[1:])) and clause.after != ":"
         if self.ranked and self.orders and clause.before and not any(word.kinds for word in words):
             return True
         if following or not talk.is_garbled(words) or not words[1:] or words[0].word == "-":
@@ -202,10 +231,10 @@ class Sentence:
         )
         return bool(purposeful) and all(talk.is_harmless([word]) or "POWER" in word.kinds for word in said)
 
-    @staticmethod
-    def _points_forward(clause: Clause) -> bool:
+    def _points_forward(self, clause: Clause) -> bool:
         ahead = any(word.word in ("following", "below") for word in clause.words)
-        return ahead or (clause.after == ":" and not has(clause.words, "TAKE_BACK", "BACKWARD"))
+        back = has(clause.words, "TAKE_BACK", "BACKWARD") or has(self._lead[:1], "INTERJECTION")
+        return ahead or (clause.after == ":" and not back)
 
     def _look_back(self, clause: Clause, following: Phrase | None, attempt: bool) -> None:
         words, last = clause.words, self.orders[-1:]
@@ -213,8 +242,14 @@ class Sentence:
         touches = following is not None and not clause.after
         if touches and talk.is_contrast(words):
             return
+        now = not clause.before and has(words[:1], "RESUME") and talk.is_harmless(words)
+        later = words[0].word in ("then", "with") or talk.doubt_in(words) is Doubt.SUPPOSAL
+        if now or (touches and clause.before and later):
+            self._settled = len(self.orders)
         if has(said[:1], "ALTERNATIVE"):
             self._reach_back(Doubt.ALTERNATIVE, last)
+        elif clause.before == "but" and self._wished and not attempt and talk.doubt_in(words):
+            self._reach_back(Doubt.SUPPOSAL, self.orders)
         elif not clause.before:
             self._reach_back(*self._tail(clause, touches, attempt))
         elif has(said, "CONDITION") and not talk.opens_freely(said):
@@ -226,7 +261,8 @@ class Sentence:
         elif not attempt and not following:
             unfinished = self._unfinished(words)
             self._reach_back(unfinished or talk.doubt_in_comment(words), last if unfinished else self.orders)
-            if not talk.is_remark(words) and not has(words, "PLACE") and not has(self._lead, "SIGN_OFF"):
+            remark = talk.is_remark(words) or prose.trails_off(words)
+            if not remark and not has(words, "PLACE") and not has(self._lead, "SIGN_OFF"):
                 self._reach_back(Doubt.UNCLEAR, last)
 
     def _tail(self, clause: Clause, touches: bool, attempt: bool) -> tuple[Doubt | None, list[Statement]]:
@@ -247,13 +283,13 @@ class Sentence:
         if dash is not None and talk.is_postscript(words[:dash]) and talk.content(words[dash:]):
             first, said = words[dash], talk.content(words[dash:])
             spaced = self.line.text[first.start - 1].isspace() or first.text in "—–"
-            if attempt and len(said) > 1 and spaced:
+            if (attempt and len(said) > 1 and spaced) or ("RESULT" in said[0].kinds and ">" in first.text):
                 return None, []
             placed = "PLACE" in said[0].kinds and not said[0].kinds & {"HARMLESS", "POWER"}
             if not spaced or (placed and len(said) < 3):
                 return Doubt.BROKEN, last
             return talk.doubt_in_comment(words[dash:]), last
-        if talk.is_contrast(words) and has(words, "PLACE"):
+        if talk.rules_out(words):
             return None, []
         opener = next((at for at, word in enumerate(said) if word.kinds & {"REASON", "SIGN_OFF"}), len(said))
         if talk.is_postscript(said[:opener]) and talk.opens_freely(said[opener:]):
@@ -261,18 +297,25 @@ class Sentence:
             if not has(said, "CONDITION") and not (predicate and said[opener].word.startswith("to ")):
                 return None, []
         doubt = talk.doubt_in(words)
-        return doubt or Doubt.UNCLEAR, last if talk.is_garbled(words) else self.orders
+        reached = self.orders[self._settled :] if doubt in (Doubt.FUTURE, Doubt.PAST) else self.orders
+        return doubt or Doubt.UNCLEAR, last if talk.is_garbled(words) else reached or last
 
     def _look_forward(self, clause: Clause, touches: bool, attempt: bool) -> None:
         words = clause.words
         said = talk.content(words)
         heads = clause.after == ":"
         self._resume(clause)
-        if (label := self._label(said)) and (heads or not self.orders or clause.before):
+        if touches and not self.orders and not clause.before and words[0].word in ("is", "are"):
+            self.doubt = Doubt.QUESTION
+        elif touches and not self.orders and talk.is_harmless(words) and talk.makes_topic(words):
+            self.doubt = self.doubt or Doubt.UNCLEAR
+        elif (label := self._label(said)) and (heads or not self.orders or clause.before):
             self.power = label
             self.announces = True
-        elif talk.is_preamble(words) or (heads and talk.is_heading(words)):
+        elif talk.is_preamble(words) or (heads and talk.is_heading(words) and not prose.is_hearsay(words)):
             self._harmless(clause, touches)
+        elif not attempt and self._leads_in(clause, touches):
+            self._introduce(clause)
         elif (
             touches
             and talk.is_contrast(words)
@@ -294,19 +337,34 @@ class Sentence:
                 self.doubt if self.doubt in _STICKY else talk.doubt_in(words) or self.doubt or Doubt.UNCLEAR
             )
             self._firm |= heads or (talk.doubt_in(words) is not None and talk.is_about_orders(words))
+            self._firm |= self.doubt is Doubt.UNCLEAR and prose.is_hearsay(words)
             self.labelled |= heads
+
+    def _leads_in(self, clause: Clause, touches: bool) -> bool:
+        words = clause.words
+        if touches:
+            return prose.commits(words)
+        aside = self._committed and clause.after == "," and len(words) <= 3 and not has(words, "IN", "WITH")
+        opens = not self.line.phrases and not self.follows_orders
+        return (aside and prose.is_innocent(words)) or prose.leads_in(words, clause.after, opens)
+
+    def _introduce(self, clause: Clause) -> None:
+        """Let a lead-in with a colon settle what was merely not understood before it."""
+        if clause.after == ":" and self.doubt is Doubt.UNCLEAR and not self._firm:
+            self.doubt = None
 
     def _is_stray(self, words: Sequence[Token]) -> bool:
         """Say whether words spoil only the order after them. One that opens a list may govern it all."""
         inside = self.events or self._in_list or has(words, "PLACE", "UNIT", "DASH", "SUPPORT", "CONVOY")
-        return bool(inside) and talk.is_garbled(words)
+        # "Avoiding" and "Supposedly" have the look of such words, and a slip of the finger has not.
+        slip = len(words) == 1 and not words[0].word.endswith(("ing", "ed", "ly", "s"))
+        return bool(inside or slip) and talk.is_garbled(words)
 
     def _is_passing(self, clause: Clause, attempt: bool) -> bool:
         """Say whether a clause that stands apart leaves the orders after it alone."""
         words = clause.words
-        if has(words, "CONDITION") or (
-            words[0].word == "in case" and has(words, "RIVAL") and not self.orders
-        ):
+        feared = words[0].word == "in case of" or (words[0].word == "in case" and has(words, "RIVAL"))
+        if has(words, "CONDITION") or (feared and not self.orders):
             return False
         if talk.is_about_earlier_letter(words):
             return True
@@ -329,10 +387,14 @@ class Sentence:
             self.announces = True
             if not self._firm and self.doubt not in _STICKY and has(words, "ANNOUNCE"):
                 self.doubt = None
+            self._introduce(clause)
         replaced = self.orders and not clause.before and has(words[:1], "TO", "WITH")
-        if touches and replaced and len(words) == 1 and self._replacing:
+        if touches and replaced and len(words) == 1 and self._favouring:
+            self._next_only = Doubt.CONTRAST
+        elif touches and replaced and len(words) == 1 and self._replacing:
             self.orders[-1].doubt = self.orders[-1].doubt or Doubt.CONTRAST
         self._replacing |= has(words, "REPLACE")
+        self._favouring |= has(words, "FAVOUR")
         joined = clause.before in ("and", "&") and self.orders and self.orders[-1].doubt is Doubt.CONTRAST
         if joined and not has(words, "RESUME"):
             self._next_only = Doubt.NEGATION
@@ -341,6 +403,9 @@ class Sentence:
         if self.doubt in _STICKY or self.labelled:
             return
         turned = clause.before in ("but", "so")
+        turned |= clause.before == "," and has(clause.words, "PLAY") and self._is_denial()
+        unbuilt = not self.orders and has(self._lead[:1], "NEGATION") and has(self._lead[1:2], "BUILD")
+        turned |= unbuilt and clause.before == "," and talk.is_harmless(clause.words)  # "No build, I waive."
         if turned or (self.orders and has(clause.words, "RESUME") and talk.is_harmless(clause.words)):
             self.doubt, self._firm = None, False
 

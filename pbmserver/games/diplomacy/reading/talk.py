@@ -26,6 +26,7 @@ class Doubt(Enum):
     COMMENT = "It is part of a comment."
     STRUCK = "It is struck through."
     OTHER_PHASE = "It stands under the heading of another phase."
+    OTHER_LIST = "Builds and removals each need a list of their own."
     CONTRAST = "You seem to replace it."
 
 
@@ -86,6 +87,21 @@ def is_preamble(words: Words) -> bool:
     return has(words, "REPLACE") and all(word.kinds & _HARMLESS or "PLACE" in word.kinds for word in words)
 
 
+def speaks(word: Token) -> bool:
+    return word.word.split()[0] in ("i", "im", "ill", "ive", "we")
+
+
+def makes_topic(words: Words) -> bool:
+    """Say whether harmless words turn the order after them into a topic: "The safe move is", "Thanks for"."""
+    last, before = words[-1], words[:-1]
+    if last.word in ("is", "are", "move is"):
+        return not has(before, "OWN", "REPLACE", "POWER", "COMMIT", "RESUME", "FORWARD", "BACKWARD", "SEASON")
+    if last.word == "from" and any(map(speaks, before)):
+        return not has(before, "REPLACE")
+    greets = has(before[-1:], "GREETING", "SIGN_OFF") and last.word in ("from", "for", "to", "on")
+    return greets or last.word == "as for"
+
+
 def is_postscript(words: Words) -> bool:
     """Say whether words may stand right after an order: "please", "is my order", but not "is usual"."""
     owned = has(words, "OWN") and has(words, "ORDER_NOUN")
@@ -103,6 +119,11 @@ def is_contrast(words: Words) -> bool:
     return len(rest) < len(words) and all(word.kinds & (_HARMLESS | _OF_ORDERS) for word in rest)
 
 
+def rules_out(words: Words) -> bool:
+    """Say whether a clause names what an order is not: "not Burgundy", "rather than a fleet"."""
+    return is_contrast(words) and has(words, "PLACE", "UNIT_WORD", "RETREAT", "HOLD", "DISBAND", "COAST")
+
+
 def is_heading(words: Words) -> bool:
     """Say whether words before a colon leave what follows as the writer's orders."""
     if doubt_in(words):
@@ -117,8 +138,8 @@ def takes_back(words: Words) -> bool:
     doubt = doubt_in([word for word in words if "RIVAL" not in word.kinds])
     if not doubt or opens_freely(words) != has(words[:1], "GREETING") or is_about_earlier_letter(words):
         return False
-    if has(words, "NEGATION") and has(words, "REPLACE"):
-        return False  # "I won't be changing these."
+    if (has(words, "NEGATION") and has(words, "REPLACE")) or words[0].word == "if":
+        return False  # "I won't be changing these", "If that's wrong, tell me".
     if has(words, "CANCEL") and has(words, "BACKWARD") and has(words, "ORDER_NOUN"):
         return True
     if has(words, "CANCEL", "NEGATION"):
@@ -161,11 +182,11 @@ def doubt_in_comment(words: Words) -> Doubt | None:
     if commas and not opens_freely(said):
         return doubt_in_comment(words[: commas[0]]) or doubt_in_comment(words[commas[0] + 1 : 40])
     if is_harmless(said):
-        return None
+        return Doubt.QUESTION if not said and has(words, "QUESTION") else None
     doubt = doubt_in(said)
     if has(said, "UNREAL", "JOKE", "TAKE_BACK"):
         return doubt or Doubt.SUPPOSAL
-    if opens_freely(said) or is_about_earlier_letter(said) or (is_contrast(said) and has(said, "PLACE")):
+    if opens_freely(said) or is_about_earlier_letter(said) or rules_out(said):
         return None
     first = next(
         word for word in said if (not word.kinds & _HARMLESS and word.word != "only") or word is said[-1]
@@ -199,7 +220,8 @@ def looks_like_order(words: Words, own: frozenset[str]) -> bool:
     if not own.isdisjoint(first.provinces):
         return has(rest[:2], *_VERBS, "TO", "COLON", "PLACE") and (unknown <= 2 or has(rest, "PLACE"))
     if "UNIT" in first.kinds and first.word != "a":
-        return has(rest[:3], *_VERBS, "TO", "PLACE") and unknown <= 2
+        header = first.word == "unit" and not has(rest, "PLACE")  # The top row of a table.
+        return has(rest[:3], *_VERBS, "TO", "PLACE") and unknown <= 2 and not header
     if first.kinds & {"UNIT", "PLACE"} or not first.kinds:
         linked = any(word.word == "-" and at + 1 < len(rest) for at, word in enumerate(rest[:2]))
         if first.text == "A" and has(rest[1:2], *_VERBS) and len(rest) < 8:
@@ -210,6 +232,19 @@ def looks_like_order(words: Words, own: frozenset[str]) -> bool:
         mine = any(not own.isdisjoint(word.provinces) for word in rest) or has(rest, "UNIT_WORD")
         return bool(alone) or ((mine or (has(rest, "PLACE") and first is words[0])) and unknown <= 1)
     return any(not own.isdisjoint(word.provinces) for word in said) and has(said, *_VERBS) and unknown <= 1
+
+
+def is_fragment(words: Words, own: frozenset[str]) -> bool:
+    """Say whether a few words among orders are what is left of another: "Par Brg", "Pra-Bru", "-> Bur"."""
+    said = content(words)
+    if not 0 < len(said) <= 2:
+        return False
+    if len(words) == 3 and words[1].word == "-" and all(len(it.word) == 3 and not it.kinds for it in said):
+        return True
+    if len(words) == 2 and "PLACE" in words[1].kinds and words[0].text.endswith((">", "→", "to")):
+        return True
+    named = not own.isdisjoint(said[0].provinces) and not said[0].guessed and said[0] is words[0]
+    return named and not any(word.kinds for word in said[1:])
 
 
 def _names_unit(words: Words, own: frozenset[str]) -> bool:
