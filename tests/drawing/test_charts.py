@@ -8,8 +8,8 @@ from itertools import combinations
 import pytest
 from PIL import ImageChops
 
-from pbmserver.games.diplomacy.board import board_named, province_of
-from pbmserver.games.diplomacy.drawing.chart import CHARTS, UNIT_RADIUS, chart_named
+from pbmserver.games.diplomacy.board import board_named, map_names, province_of
+from pbmserver.games.diplomacy.drawing.chart import CHARTS, LABEL_TEXT, UNIT_RADIUS, chart_named
 from pbmserver.games.diplomacy.drawing.picture import CHARTED
 
 NAMES = sorted(CHARTED)
@@ -41,6 +41,10 @@ def declared(name):
     return notes | {frozenset(link["between"]) for link in data["links"]}
 
 
+def test_every_bundled_map_has_real_geography():
+    assert {board_named(name).geography for name in map_names()} == CHARTED
+
+
 @every_chart
 def test_drawn_borders_are_those_of_the_rules(name):
     board = board_named(name)
@@ -55,7 +59,9 @@ def test_drawn_borders_are_those_of_the_rules(name):
 def test_only_borders_that_cross_or_leave_the_map_are_links():
     links = {name: sorted("-".join(sorted(pair)) for pair in declared(name)) for name in NAMES}
 
+    assert all(link.startswith("BX") and "-BX" in link for link in links.pop("youngstown"))
     assert {name: found for name, found in links.items() if found} == {
+        "ancmed": ["ALE-SIN", "AUS-LIB", "AUS-TYN"],
         "hundred": ["CAL-LON"],
     }
 
@@ -106,7 +112,7 @@ def test_units_names_and_centres_are_in_their_own_provinces(name):
     spots = list(chart.places.items())
     spots += [(code, at) for code in board.centers for at in chart.centers[code]]
     spots += [
-        (label.text.upper(), at) for label in chart.labels if label.text[0].isupper() for at in label.spots
+        (label.text.upper(), at) for label in chart.labels if label.size == LABEL_TEXT for at in label.spots
     ]
 
     assert chart.places.keys() >= board.army_adjacency.keys() | board.fleet_adjacency.keys()

@@ -11,12 +11,12 @@ import pytest
 from PIL import ImageChops
 
 from pbmserver.games.diplomacy import reports, turn
-from pbmserver.games.diplomacy.board import board_named, map_names
+from pbmserver.games.diplomacy.board import map_names
 from pbmserver.games.diplomacy.drawing.chart import chart_named
 from pbmserver.games.diplomacy.drawing.colours import ALARM, GROWTH, LAND, SEA, livery
 from pbmserver.games.diplomacy.drawing.layout import PITCH, WIDEST, lay_out
 from pbmserver.games.diplomacy.drawing.legend import TITLE_HEIGHT
-from pbmserver.games.diplomacy.drawing.picture import CHARTED
+from pbmserver.games.diplomacy.drawing.tiles import tiled_chart
 from pbmserver.games.diplomacy.position import Position
 
 # Machado, Oliveira and Fernandes (2009), at full severity, for linear RGB.
@@ -104,6 +104,18 @@ def test_failure_and_dislodgement_are_red_and_builds_green(table, pixels):
     assert count(pixels(built), GROWTH, at["PAR"]) > 300
 
 
+def test_a_move_round_the_back_of_the_world_does_not_cross_it(table, pixels):
+    game = table({"CHINA": ["F NWP"]}, map="world")
+    before, after = (pixels(game.picture(orders=orders)) for orders in ([], ["F NWP - NPO"]))
+    changed = ImageChops.difference(
+        before.crop((0, 0, before.width, 900)), after.crop((0, 0, after.width, 900))
+    )
+
+    left, _, right, _ = changed.getbbox()
+    assert (left, right) == (0, before.width)
+    assert changed.crop((400, 0, before.width - 400, 900)).getbbox() is None
+
+
 @pytest.mark.parametrize("title", ["", "Ünïcödé Ж 🙂\n<b>", "long " * 5000])
 def test_any_title_stays_in_its_band(table, pixels, title):
     plain, titled = (pixels(table().picture(text)) for text in ("Test", title))
@@ -125,7 +137,7 @@ def test_another_process_draws_the_same_bytes(table, rules):
     )
 
 
-@pytest.mark.parametrize("name", [name for name in map_names() if board_named(name).geography in CHARTED])
+@pytest.mark.parametrize("name", map_names())
 def test_every_phase_of_a_bots_game_shows_every_unit(table, rules, pixels, name):
     game, dice = table(map=name), Loaded()
     for _ in range(4):
@@ -167,6 +179,16 @@ def test_a_map_with_borders_of_its_own_is_drawn_as_tiles(table, pixels):
 
     assert picture["chart"]["SWI"]["army"] == ["MUN"]
     assert colours[colour_of(picture, "Germany").tint] > 3 * 4000
+
+
+def test_a_changed_map_keeps_the_lie_of_the_land(table):
+    text = 'extends = "standard"\ntitle = "Tunnel"\n[provinces]\nLON.army = "PIC WAL YOR"\n'
+    text += 'PIC.army = "BEL BRE BUR LON PAR"\n'
+    picture = table(map="tunnel.toml", files={"tunnel.toml": text}).picture()
+    at = tiled_chart(json.dumps(picture["chart"])).places
+
+    assert at["POR"].real < at["PAR"].real < at["BER"].real < at["MOS"].real
+    assert at["NWY"].imag < at["BER"].imag < at["ROM"].imag < at["TUN"].imag
 
 
 def grid(side):

@@ -25,7 +25,7 @@ from pbmserver.games.diplomacy.board import board_named
 from pbmserver.games.diplomacy.drawing.chart import CHARTS
 
 FINE = 3
-NEAR = 170
+NEAR = 100
 """A border that cannot be drawn is a line if its ends are closer than this, and otherwise a note."""
 
 

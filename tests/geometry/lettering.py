@@ -4,7 +4,15 @@ import numpy as np
 from scipy import ndimage
 
 from pbmserver.games.diplomacy.board import province_of
-from pbmserver.games.diplomacy.drawing.chart import CENTER_SIZE, COAST_TEXT, LABEL_TEXT, UNIT_RADIUS, label_of
+from pbmserver.games.diplomacy.drawing.chart import (
+    CENTER_SIZE,
+    COAST_TEXT,
+    LABEL_TEXT,
+    NOTE_ROW,
+    UNIT_RADIUS,
+    label_of,
+    note_lines,
+)
 from pbmserver.games.diplomacy.drawing.pen import font
 
 MARGIN = 70
@@ -36,11 +44,12 @@ class Plot:
 
     def others(self, label, size):
         """Yield more places for a name, for when an order runs over the first."""
-        cost = np.where(self.spill(size) < 0.05, self.away(label), np.inf)
-        for _ in range(7):
-            cost[self.away(label) < 22] = np.inf
+        spill = self.spill(size)
+        cost = np.where(spill < 0.16, self.away(label) + 450 * spill, np.inf)
+        for _ in range(11):
+            cost[self.away(label) < 17] = np.inf
             label = np.unravel_index(cost.argmin(), cost.shape)
-            if cost[label] > 110:
+            if cost[label] > 150:
                 return
             yield label
 
@@ -117,19 +126,24 @@ def _spot(board, code, piece, units, regions, numbers, note):
     name = (round(font(LABEL_TEXT).getlength(label_of(code, province.kind))) + 2, LABEL_TEXT - 3)
     if province.kind == "impassable":
         return {"labels": [], "unit": place(plot.heart)}
-    if note:
-        name = (max(name[0], round(font(COAST_TEXT).getlength(note))), name[1] + 2 * COAST_TEXT)
+    if lines := note_lines(note or ""):
+        name = (round(max(map(font(COAST_TEXT).getlength, lines))) + 8, name[1] + NOTE_ROW * len(lines))
     sizes = [(2 * UNIT_RADIUS + 6, 2 * UNIT_RADIUS + 8), name, *[np.add(CENTER_SIZE, 2)] * province.center]
     units = [np.subtract(at, place((0, 0)))[::-1] for at in units]
     near = [at for at in units if (at > -ELBOW).all() and (at - ELBOW < plot.inside.shape).all()]
     unit, label, *center = plot.arrange(sizes, near)
     spot = {"unit": place(unit), "labels": [[place(label)]]}
+    spot["labels"][0][0][1] -= NOTE_ROW * len(lines) // 2
     if center:
         spot["center"] = [place(center[0])]
+    seas = [other for other in board.borders[code] if board.provinces[other].kind == "sea"]
     for coast in province.coasts:
-        seas = [province_of(to) for to in board.fleet_adjacency[f"{code}/{coast}"]]
-        seas = [numbers[sea] for sea in seas if board.provinces[sea].kind == "sea"]
-        spot.setdefault("coasts", {})[coast] = [*map(place, _coast(plot, np.isin(regions[window], seas)))]
+        reach = {province_of(to) for to in board.fleet_adjacency[f"{code}/{coast}"]}
+        own, other = (
+            np.isin(regions[window], [numbers[sea] for sea in seas if (sea in reach) == wanted])
+            for wanted in (True, False)
+        )
+        spot.setdefault("coasts", {})[coast] = [*map(place, _coast(plot, own, other))]
     # When the picture is drawn, a name and a centre's mark will keep off each other.
     for point, size in zip((label, *center), sizes[1:], strict=True):
         plot.take(point, size, False)
@@ -141,14 +155,23 @@ def _spot(board, code, piece, units, regions, numbers, note):
     return spot
 
 
-def _coast(plot, sea):
-    """Return where a fleet lies on a coast, and where the coast's name goes."""
+def _coast(plot, sea, other_seas):
+    """Return where a fleet lies on a coast, and two places for the coast's name."""
     offshore = ndimage.distance_transform_edt(~sea)
     shore = plot.inside & (offshore < 2)
     middle = plot.away(np.argwhere(shore).mean(axis=0))
-    name, size = (22, COAST_TEXT), (2 * UNIT_RADIUS, 2 * UNIT_RADIUS)
-    label = plot.best(200 * plot.spill(name) + 2 * offshore + 0.15 * middle, name)
+    name, size = (22, COAST_TEXT), (2 * UNIT_RADIUS + 4, 2 * UNIT_RADIUS + 4)
+    astray = ~plot.inside | (offshore > UNIT_RADIUS)
+    if other_seas.any():
+        astray |= ndimage.distance_transform_edt(~other_seas) < offshore + 6
     crowd = ndimage.uniform_filter(plot.taken.astype(float), size)
     stray = ndimage.uniform_filter((~plot.inside & ~sea).astype(float), size)
-    cost = 200 * crowd + 90 * stray + 2 * np.abs(offshore - 6) + 0.5 * plot.away(label) + 999 * ~plot.inside
-    return plot.best(cost + 150 * (plot.away(label) < 35), size), label
+    ashore = 200 * plot.spill(name) + 2 * offshore
+    fleet = plot.best(200 * crowd + 90 * stray + 2 * abs(offshore - 6) + 0.15 * middle + 999 * astray, size)
+    first = plot.best(ashore + 0.5 * plot.away(fleet), (0, 0))
+    # While a fleet lies there, the name steps aside, into the water if need be.
+    misfit = ndimage.uniform_filter(3.0 * plot.taken + (~plot.inside & ~sea), name[::-1])
+    cost = 200 * misfit + 60 * plot.spill(name) + 1.5 * offshore + plot.away(fleet)
+    second = plot.best(cost, name)
+    plot.take(first, name)
+    return fleet, first, second

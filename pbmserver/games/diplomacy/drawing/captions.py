@@ -13,10 +13,14 @@ _ROW = 1 << 12
 class Clutter:
     """The cells of a coarse grid that something has been drawn on."""
 
-    def __init__(self, units: Iterable[complex], paths: Iterable[Path]) -> None:
+    def __init__(
+        self, units: Iterable[complex], paths: Iterable[Path], ringed: Iterable[complex] = ()
+    ) -> None:
         self._cells: set[int] = set()
         for at in units:
             self._cells |= _box(at, 19, 19)
+        for at in ringed:
+            self._cells |= _box(at, 24, 24) | _box(at + 19 - 19j, 9, 9)
         for path in paths:
             self._cells |= _box(path[-1], 7, 7)
             for start, end in pairwise(path):

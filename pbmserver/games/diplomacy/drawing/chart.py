@@ -1,11 +1,12 @@
 """The empty board, ready to be drawn on. The files in charts/ are made by tests/geometry/build.py."""
 
 import json
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PIL import Image, ImageChops
 
@@ -17,6 +18,7 @@ UNIT_RADIUS = 20
 CENTER_SIZE = (24, 18)
 LABEL_TEXT = 21
 COAST_TEXT = 16
+NOTE_ROW = 18
 SHADES = (0, 0.055, 0.26, 0.52, 0.78)
 """The strengths of ink in which a chart is drawn."""
 GROUNDS = {"paper": WHITE, "sea": SEA, "impassable": WASTE, "land": LAND, "coast": LAND}
@@ -50,6 +52,8 @@ class Chart:
     """The ends of borders that could not be drawn as such."""
     wraps: bool = False
     """Whether the left edge meets the right."""
+    leaps: Collection[tuple[str, str]] = ()
+    """Provinces that are neighbours by a way round the outside of the map."""
 
     def coloured(self, tints: Mapping[str, Colour]) -> Image.Image:
         """Return the board with some provinces tinted. A palette does it, in one pass over the pixels."""
@@ -65,7 +69,7 @@ class Chart:
         for canal in self.canals:
             paint(image, [Shape(curve(canal), 3.5)], (SEA_INK, 1.2), (SEA, 0))
         for ends in self.links:
-            paint(image, [*dashes(ends, 3, 0.1, 6), *(disc(end, 4) for end in ends)], (INK, 0))
+            draw_link(image, ends)
         return image
 
     def holds(self, province: str, point: complex) -> bool:
@@ -74,28 +78,43 @@ class Chart:
         return inside and self.regions.getpixel((x, y)) == self.numbers.get(province)
 
 
+def draw_link(image: Image.Image, ends: Sequence[complex]) -> None:
+    paint(image, [*dashes(ends, 3, 0.1, 6), *(disc(end, 4) for end in ends)], (INK, 0))
+
+
 def label_of(code: str, kind: str) -> str:
     return code if kind == "sea" else code.capitalize()
+
+
+def note_lines(note: str) -> list[str]:
+    return textwrap.wrap(note, 11)
 
 
 def name_label(spots: Sequence[complex], code: str, kind: str) -> Label:
     return Label(spots, label_of(code, kind), LABEL_TEXT, SEA_INK if kind == "sea" else INK)
 
 
+def unit_places(name: str) -> dict[str, complex]:
+    return {code: complex(*spot["unit"]) for code, spot in _data(name)["spots"].items()}
+
+
 @lru_cache(maxsize=3)
 def chart_named(name: str) -> Chart:
-    data = json.loads((CHARTS / f"{name}.json").read_text(encoding="utf-8"))
+    data = _data(name)
     places, centers, labels = {}, {}, []
     for code, spot in data["spots"].items():
         places[code] = complex(*spot["unit"])
         # A GM may make a centre of any province.
         centers[code] = _points(spot.get("center", ())) or [places[code] + 34 * 1j**n for n in (3, 0, 2)]
         labels += [name_label(_points(spots), code, data["regions"][code]) for spots in spot["labels"]]
-        if note := data["notes"].get(code):
-            labels.append(Label([complex(*spot["labels"][0][0]) + 18j], note, COAST_TEXT, INK))
-        for coast, (fleet, label) in spot.get("coasts", {}).items():
+        for row, line in enumerate(note_lines(data["notes"].get(code, "")), 1):
+            labels.append(
+                Label([complex(*spot["labels"][0][0]) + NOTE_ROW * 1j * row], line, COAST_TEXT, INK)
+            )
+        for coast, (fleet, *spots) in spot.get("coasts", {}).items():
             places[f"{code}/{coast}"] = complex(*fleet)
-            labels.append(Label([complex(*label)], coast.lower(), COAST_TEXT, INK))
+            # It has fewer places to go than a name, so it chooses first.
+            labels.insert(0, Label(_points(spots), coast.lower(), COAST_TEXT, INK))
     return Chart(
         regions=_load(CHARTS / f"{name}-regions.png"),
         ink=_load(CHARTS / f"{name}-ink.png"),
@@ -107,7 +126,12 @@ def chart_named(name: str) -> Chart:
         canals=[_points(canal) for canal in data["canals"]],
         links=[_points(link["ends"]) for link in data["links"]],
         wraps=data["wraps"],
+        leaps={(code, to) for code, note in data["notes"].items() for to in note.split()[1:]},
     )
+
+
+def _data(name: str) -> Any:
+    return json.loads((CHARTS / f"{name}.json").read_text(encoding="utf-8"))
 
 
 def _points(pairs: Sequence[Sequence[int]]) -> list[complex]:

@@ -7,6 +7,7 @@ from PIL import Image
 
 from pbmserver.games.diplomacy.board import ARMY, FLEET
 from pbmserver.games.diplomacy.drawing import arrows
+from pbmserver.games.diplomacy.drawing.chart import draw_link
 from pbmserver.games.diplomacy.drawing.colours import INK, SEA_INK, WHITE, livery
 from pbmserver.games.diplomacy.drawing.pen import measure, stamp, write
 from pbmserver.games.diplomacy.drawing.picture import BUILT, DISLODGED, LOST, STANDING
@@ -65,9 +66,11 @@ def strengths(powers: list[Json], width: int) -> Image.Image:
             write(image, at + 46 + 14j, "out", 21, colour, align=0)
             continue
         count = str(power["centers"])
-        write(image, at + 46 + 14j, count, 36, colour, align=0)
+        write(image, at + 44 + 14j, count, 34, colour, align=0)
+        at += 44 + measure(count, 34)
+        stamp(image, center_sprite(""), at + 11 + 17j)
         units = f"{power['units']} unit{'s' * (power['units'] != 1)}"
-        write(image, at + 54 + measure(count, 36) + 19j, units, 19, SEA_INK, align=0)
+        write(image, at + 25 + 18j, units, 18, SEA_INK, align=0)
     return image
 
 
@@ -78,7 +81,7 @@ def key(stage: Stage, width: int) -> Image.Image:
     failed = any(line.failed for line in stage.lines)
     words = [word for word, style in _LINES.items() if (failed if word == "fails" else style in styles)]
     words += [word for word, state in _STATES.items() if state in states]
-    entries = [_entry(word) for word in ("army", "fleet", "centre", *words)]
+    entries = [_entry(word) for word in ("army", "fleet", "centre", *words, *["adjacent"] * stage.linked)]
     # Rows are filled evenly, so that the last is not left with one entry.
     total = sum(entry.width for entry in entries)
     fill = total / ceil(total / (width - _MARGIN))
@@ -96,14 +99,16 @@ def key(stage: Stage, width: int) -> Image.Image:
 
 @lru_cache(maxsize=32)
 def _entry(word: str) -> Image.Image:
-    sign = 64 if word in _STATES or word == "hold" else 56
-    image = Image.new("RGB", (sign + round(measure(word, _KEY_TEXT)) + 11, _KEY_ROW), WHITE)
+    sign = {"army": 48, "fleet": 56, "disbanded": 54, "hold": 68}.get(word, 62)
+    image = Image.new("RGB", (sign + round(measure(word, _KEY_TEXT)) + 17, _KEY_ROW), WHITE)
     middle = complex(sign / 2, _KEY_ROW / 2 + 1)
     if word in _LINES:
-        path = [middle] if word == "hold" else [middle - 19, middle + 22]
+        path = [middle] if word == "hold" else [middle - 22, middle + 19]
         _LINES[word](image, path, livery(PLAIN), word == "fails")
         if word == "fails":
-            arrows.failure(image, middle - 6)
+            arrows.failure(image, middle - 9)
+    elif word == "adjacent":
+        draw_link(image, (middle - 20, middle + 20))
     elif word == "centre":
         stamp(image, center_sprite(""), middle - 15)
         stamp(image, center_sprite("Xx"), middle + 10)

@@ -24,6 +24,7 @@ from pbmserver.games.diplomacy.drawing.colours import (
     mix,
 )
 from pbmserver.games.diplomacy.drawing.pen import stamp, write
+from pbmserver.games.diplomacy.drawing.picture import BUILT, DISLODGED
 from pbmserver.games.diplomacy.drawing.pieces import center_sprite, unit_sprite
 from pbmserver.games.diplomacy.drawing.staging import Line, Stage, failure_point
 from pbmserver.games.diplomacy.drawing.tiles import tiled_chart
@@ -61,7 +62,8 @@ def _board(chart: Chart, stage: Stage, picture: Json) -> Image.Image:
     liveries = [livery(power["colour"]) for power in powers]
     image = chart.coloured({code: liveries[n].tint for code, n in centers.items() if n is not None})
     lines = [copy for line in stage.lines for copy in _copies(chart, line)]
-    clutter = Clutter((at for at, *_ in stage.units), (line.path for line in lines))
+    ringed = [at for at, _, _, state in stage.units if state in (BUILT, DISLODGED)]
+    clutter = Clutter((at for at, *_ in stage.units), (line.path for line in lines), ringed)
     for spots, text, size, colour in chart.labels:
         write(image, clutter.claim(spots, len(text) * size // 2 + 4), text, size, colour)
     for code, owner in centers.items():

@@ -147,11 +147,16 @@ def _powers(position: Position, units: Sequence[Unit]) -> list[Json]:
 
 def _tags(names: Sequence[str]) -> list[str]:
     """Return two letters for each power. With one, Austria and France would read as army and fleet."""
-    tags: list[str] = []
+    wishes = []
     for name in names:
         first, *rest = [letter for letter in name if letter.isalnum()] or ["?"]
         seconds = [*filter(str.isupper, rest), *rest, *map(str, range(1, len(names) + 1))]
-        tags.append(next(tag for second in seconds if (tag := first.upper() + second) not in tags))
+        wishes.append([first.upper() + second for second in seconds])
+    # Berlin, having lost "Be" to Belgium, must not take "Br" from Brest.
+    firsts = [wish[0] for wish in wishes]
+    tags = [tag if firsts.index(tag) == n else "" for n, tag in enumerate(firsts)]
+    for n, wish in enumerate(wishes):
+        tags[n] = tags[n] or next(tag for tag in wish if tag not in tags)
     return tags
 
 

@@ -36,16 +36,21 @@ class Stage:
         self._standing: dict[str, complex] = {}
         self._beaten: dict[tuple[int, str], complex] = {}
         self._moves: dict[tuple[str, str], Path] = {}
+        self._attempts = {(province_of(p[0]), province_of(p[-1])) for _, v, p, _ in self._orders if v == MOVE}
         self._marks = [label.spots[0] for label in chart.labels if len(label.spots) < 3]
+        self._spots: list[complex] = []
+        self._departures: list[Line] = []
+        self.linked = bool(chart.links)
         self.units: list[tuple[complex, int, str, str]] = []
         """The point, power, kind and state of each."""
         for power, kind, place, state in sorted(picture["units"], key=lambda u: u[3] in (DISLODGED, LOST)):
             province, at = province_of(place), self._point(place)
             if province in self._standing:
-                at = self._beaten[power, province] = self._aside(province, at)
+                at = self._beaten[power, province] = self._aside(power, province, at)
             self._standing.setdefault(province, at)
             self.units.append((at, power, kind, state))
-        self.lines = list(self._lines())
+            self._spots.append(at)
+        self.lines = [*self._lines(), *self._departures]
 
     def _point(self, place: str) -> complex:
         return self._chart.places.get(place) or self._chart.places[province_of(place)]
@@ -54,7 +59,7 @@ class Stage:
         """Return where the unit in a province stands, on whatever coast, or else the place itself."""
         return self._standing.get(province_of(place)) or self._point(place)
 
-    def _aside(self, province: str, home: complex) -> complex:
+    def _aside(self, power: int, province: str, home: complex) -> complex:
         """Find room for a beaten unit beside the one that took its place."""
         victor = self._standing[province]
         if abs(home - victor) > 2 * _RIM:
@@ -64,14 +69,20 @@ class Stage:
             for _, verb, path, _ in self._orders
             if verb == MOVE and province_of(path[-1]) == province
         ]
-
-        units = [at for at, *_ in self.units if 0 < abs(at - victor) < 110]
+        # Its own order should not have to go round the victor.
+        goals = [
+            self._point(path[-1])
+            for owner, _, path, _ in self._orders
+            if owner == power and province_of(path[0]) == province and len(path) > 1
+        ]
+        units = [at for at in self._spots if 0 < abs(at - victor) < 110]
         marks = [at for at in self._marks if abs(at - victor) < 90]
 
         def crowding(at: complex) -> float:
             cost = sum(3 * max(0, 76 - abs(at - unit)) for unit in units)
             cost += sum(max(0, 38 - abs(at - mark)) for mark in marks)
-            cost += sum(2 * max(0, 36 - gap_to(at, way)) for way in ways)
+            cost += sum(6 * max(0, 44 - gap_to(at, way)) for way in ways)
+            cost += sum(1.5 * max(0, _CLEAR + 5 - gap_to(victor, (at, goal))) for goal in goals)
             return cost + 25 * (not self._chart.holds(province, at))
 
         return min((victor + cmath.rect(45, cmath.tau * n / 16) for n in range(16)), key=crowding)
@@ -92,10 +103,10 @@ class Stage:
         if failed or verb != MOVE:
             start = self._beaten.get((power, origin), start)
         end = self._unit(places[-1])
-        meets = any(
-            other == MOVE and (province_of(path[-1]), province_of(path[0])) == (origin, target)
-            for _, other, path, _ in self._orders
-        )
+        meets = (target, origin) in self._attempts
+        style = {MOVE: arrows.move, RETREAT: arrows.retreat}.get(verb, arrows.escape)
+        if len(places) == 2:
+            start = self._leap(Line(style, (start, end), power, failed), places)
         if len(places) > 2:
             path = self._voyage([start, *map(self._unit, places[1:-1]), end])
         else:
@@ -106,19 +117,34 @@ class Stage:
         path = section(path, 0, max(total - short, total / 2))
         if verb == MOVE:
             self._moves[origin, target] = path
-        return Line(
-            {MOVE: arrows.move, RETREAT: arrows.retreat}.get(verb, arrows.escape), path, power, failed
-        )
+        return Line(style, path, power, failed)
+
+    def _leap(self, line: Line, places: Sequence[str]) -> complex:
+        """Return where a line starts. One that goes round the outside leaves the map and comes in again."""
+        if (province_of(places[0]), province_of(places[-1])) not in self._chart.leaps:
+            return line.path[0]
+        start, end = line.path
+        self._departures.append(line._replace(path=(start, self._outside(start, 1))))
+        return self._outside(end, -1)
+
+    def _outside(self, at: complex, side: int) -> complex:
+        """Return a point beyond the nearest edge, a little to one side so that ways in and out differ."""
+        width, height = self._chart.regions.size
+        gaps = {-1 + 0j: at.real, 1 + 0j: width - at.real, -1j: at.imag, 1j: height - at.imag}
+        way = min(gaps, key=gaps.__getitem__)
+        return at + way * (gaps[way] + 50) * (1 + 0.5j * side)
 
     def _help(self, power: int, verb: str, places: Sequence[str], failed: bool) -> Iterator[Line]:
         start = self._beaten.get((power, province_of(places[0])), self._point(places[0]))
         if len(places) == 2:
-            path = self._way(start, self._unit(places[1]))
+            end = self._unit(places[1])
+            path = self._way(self._leap(Line(arrows.guard, (start, end), power, failed), places), end)
             yield Line(arrows.guard, section(path, 0, max(1, length(path) - _RIM - 3)), power, failed)
             return
         key = province_of(places[1]), province_of(places[2])
         if key not in self._moves:
-            path = self._way(self._point(places[1]), self._unit(places[2]))
+            ends = self._point(places[1]), self._unit(places[2])
+            path = self._way(self._leap(Line(arrows.supposed, ends, power), places[1:]), ends[1])
             self._moves[key] = section(path, 0, max(1, length(path) - _RIM))
             yield Line(arrows.supposed, self._moves[key], power)
         move = self._moves[key]
@@ -128,6 +154,7 @@ class Stage:
             yield Line(arrows.convoy, (start, goal), power, failed)
         else:
             goal = along(move, max(total - 46, min(total - 20, _RIM + 8), total / 2))
+            start = self._leap(Line(arrows.support, (start, goal), power, failed), places)
             yield Line(arrows.support, self._way(start, goal), power, failed)
 
     def _near(self, point: complex, other: complex) -> complex:
@@ -139,13 +166,13 @@ class Stage:
         """Return the straightest path that runs over no other unit."""
         end = self._near(end, start)
         middle, reach = (start + end) / 2, abs(end - start) / 2
-        units = [at for at, *_ in self.units if abs(at - middle) < reach + 9 and at not in (start, end)]
+        units = [at for at in self._spots if abs(at - middle) < reach + 9 and at not in (start, end)]
 
         def cost(bend: float) -> float:
             path = (start, middle + (end - start) * bend * 1j, end)
-            return sum(max(0, _CLEAR - gap_to(at, path)) for at in units) + 22 * abs(bend)
+            return sum(max(0, _CLEAR - gap_to(at, path)) for at in units) + max(22, reach / 5) * abs(bend)
 
-        bend = min(bends, key=cost) if units else bends[0]
+        bend = min(bends, key=cost) if units and cost(bends[0]) else bends[0]
         return curve((start, middle + (end - start) * bend * 1j, end)) if bend else (start, end)
 
     def _voyage(self, stops: list[complex]) -> Path:

@@ -1,16 +1,25 @@
 """A chart for any map: a tile for each province, and a line for each border."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from PIL import Image, ImageDraw
 
 from pbmserver.games.diplomacy.board import province_of
-from pbmserver.games.diplomacy.drawing.chart import COAST_TEXT, GROUNDS, SHADES, Chart, Label, name_label
+from pbmserver.games.diplomacy.drawing.chart import (
+    COAST_TEXT,
+    GROUNDS,
+    SHADES,
+    Chart,
+    Label,
+    name_label,
+    unit_places,
+)
 from pbmserver.games.diplomacy.drawing.colours import INK
 from pbmserver.games.diplomacy.drawing.layout import Places, lay_out
 from pbmserver.games.diplomacy.drawing.pen import Shape, curve, dashes, gap_to, heading, paint, write
+from pbmserver.games.diplomacy.drawing.picture import CHARTED
 from pbmserver.ruleset import Json
 
 _RADIUS = 52
@@ -30,7 +39,8 @@ def tiled_chart(text: str) -> Chart:
         )
         for code, entry in provinces.items()
     }
-    middles = lay_out(borders, {code: complex(*e["at"]) for code, e in provinces.items() if e["at"]})
+    given = {code: complex(*entry["at"]) for code, entry in provinces.items() if entry["at"]}
+    middles = lay_out(borders, given if 2 * len(given) > len(borders) else _borrowed(borders) or given)
     right, bottom = (int(max(getattr(p, axis) for p in middles.values())) for axis in ("real", "imag"))
     size = max(_NARROWEST, right + 2 * _MARGIN), bottom + 2 * _MARGIN + 30
     middles = {code: p + complex((size[0] - right) // 2, _MARGIN) for code, p in middles.items()}
@@ -48,15 +58,26 @@ def tiled_chart(text: str) -> Chart:
         ImageDraw.Draw(regions).ellipse(box, numbers.get(code, kinds.index(kind)))
         ImageDraw.Draw(ink).ellipse(box, 0)
         ink.paste(200, (box[0] - 2, box[1] - 2), outline)
-    labels = [name_label([at + 35j], code, provinces[code]["kind"]) for code, at in middles.items()]
+    labels = [
+        name_label([at + 35j, at - 35j, at], code, provinces[code]["kind"]) for code, at in middles.items()
+    ]
     for place, way in coasts.items():
         at = middles[province_of(place)] + way * (_RADIUS + 13)
         paint(ink, [Shape((at - 3, at + 3), 19)], (_HEAVY, 1), (_BLANK, 0))
         labels.append(Label([at], place.partition("/")[2].lower(), COAST_TEXT, INK))
     places = middles | {place: middles[province_of(place)] + way * 27 for place, way in coasts.items()}
-    centers = {code: [at - 36j, at - 37, at + 37] for code, at in middles.items()}
+    centers = {code: [at - 36j, at - 37, at + 37, at + 36j] for code, at in middles.items()}
     shades = [min(range(len(SHADES)), key=lambda n: abs(SHADES[n] - value / 255)) for value in range(256)]
     return Chart(regions, ink.point(shades), kinds, numbers, places, centers, labels)
+
+
+def _borrowed(codes: Collection[str]) -> Places:
+    """Return the places on a chart that has most of these provinces, so that a changed map stays familiar."""
+    charts = (
+        {code: at for code, at in unit_places(name).items() if code in codes} for name in sorted(CHARTED)
+    )
+    best = max(charts, key=len)
+    return best if len(best) > 0.75 * len(codes) else {}
 
 
 def _outline() -> Image.Image:
