@@ -17,8 +17,9 @@ _ENCRYPTED = "The letter is encrypted, and we cannot read it. Send it again with
 _ENCLOSED = "An attached message was not read, as forwarded text never counts."
 _LITTER = re.compile(
     r" ?<(?:https?://|mailto:|tel:|x-apple-data-detectors:)[^<>\s]{0,2000}+>"
-    r"|\[(?:cid:|image: )[^\[\]\n]{0,200}+\]"
+    r"| ?\[https?://[^\[\]\s]{0,2000}+\]|\[(?:cid:|image: )[^\[\]\n]{0,200}+\]"
 )
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]]{1,60}+)\]\(https?://[^()\s]{0,2000}+\)")
 _IS_HTML = re.compile(r"\s*<(?:!doctype html|html|body|div)[\s>]", re.I)
 _STUB = re.compile(r"\bhtml\b|plain.?text|view (?:it|this)", re.I)
 _REST_OF_BODY = re.compile(r"ATT\d{3,8}\.+(?:txt|html?)", re.I)  # Exchange's name for text after a picture
@@ -112,7 +113,7 @@ class Reader:
         return self._leaf(part)
 
     def _leaf(self, part: Part) -> _Found:
-        name, kind = part.filename, part.type
+        name, kind = part.filename, part.type.replace("application/xhtml+xml", "text/html")
         attached = part.get("content-disposition").lower().startswith("attachment")
         in_body = not (name or attached) or _REST_OF_BODY.fullmatch(name)
         if in_body and kind.startswith(
@@ -184,10 +185,11 @@ class Reader:
 
     def _chosen(self, found: _Found, body: list[Line]) -> list[File]:
         """The files that are plainly the writer's, with a note on each of the others."""
-        if self._setting.is_forward and spoken(body, Voice.QUOTED):
+        words = spoken(body, Voice.OWN)
+        if self._setting.is_forward and spoken(body, Voice.QUOTED) and not files.claims(words, found.files):
             found.notes += [files.came_with_a_forward(file.name) for file in found.files]
             return []
-        wanted = files.to_read(found.files, spoken(body, Voice.OWN))
+        wanted = files.to_read(found.files, words)
         chosen = [
             file
             for file in found.files
@@ -240,5 +242,6 @@ def _without_litter(line: str) -> str:
     """Drop the targets of links and the names of pictures, but keep a link that may have been typed."""
     if "<" not in line and "[" not in line:
         return line
-    bare = _LITTER.sub("", line)
-    return line if " <http" in line and not tells_a_move(bare) and " - " not in bare else bare
+    bare = _LITTER.sub("", _MARKDOWN_LINK.sub(r"\1", line))
+    may_be_typed = " <http" in line or "[http" in line or "](http" in line
+    return line if may_be_typed and not tells_a_move(bare) and " - " not in bare else bare

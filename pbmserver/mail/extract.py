@@ -48,7 +48,7 @@ def extract(raw: bytes, envelope_from: str | None = None) -> Letter:
         letter = _with_text(letter, top, is_reply)
     except Refused as refused:
         letter = replace(letter, refusal=str(refused))
-    automatic = automatic or screen.by_wording(letter.subject, letter.text, is_reply)
+    automatic = automatic or screen.by_wording(top, letter.subject, letter.text, is_reply)
     may_be_bounce = automatic in (screen.BOUNCE, screen.NULL_SENDER) and not letter.refusal
     bounced = screen.failed_recipients(top) if may_be_bounce else ()
     return replace(

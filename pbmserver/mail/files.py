@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from pbmserver.mail import charsets
-from pbmserver.mail.lines import is_notation, tells_a_move
+from pbmserver.mail import charsets, limits, richtext
+from pbmserver.mail.lines import tells_a_move
 
 _TEXT_FILE = re.compile(r"[^.]*|.*\.(?:txt|text|md|[ct]sv|html?|orders?|ord|dip|moves)", re.I)
 _SHEET_TYPES = ("text/csv", "application/csv", "text/comma-separated-values", "text/tab-separated-values")
@@ -14,12 +14,18 @@ _ORDERS_FILE = re.compile(
 )
 _OTHER_FILE = re.compile(
     r"(?<![a-z])(?:old(?:er)?(?![a-z])|previous|last(?!.?minute)|draft|suggest|propos|result"
-    r"|notes?(?![a-z])|readme|log(?![a-z])|press|signature|disclaimer|history|ideas?)",
+    r"|notes?(?![a-z])|readme|log(?![a-z])|press|signature|disclaimer|history|ideas?|chat|from(?![a-z]))",
     re.I,
 )
 _POINTS_AT_A_FILE = re.compile(
     r"attach|enclos|\b(?:stats?|statistics|standings|csv|tsv|files?)\b|sheet", re.I
 )
+_MINE = re.compile(
+    r"\bmy (?:own |real |new )?(?:orders|moves) (?:are )?(?:attached|in the (?:attach|file))"
+    r"|\battached (?:are|is|please find) my (?:own |real |new )?(?:orders|moves)",
+    re.I,
+)
+_ANOTHERS = re.compile(r"\b(?:sent|gave|forwarded) me\b|\b(?:suggest|propos)(?:e?s|ed|ions?|als?)\b", re.I)
 _UNIT = re.compile(r"\b(?:[AF]|[Aa]rmy|[Ff]leet) [A-Z]")
 _BARE_MOVE = re.compile(r"\W*\w{3} ?[-–—>]+ ?\w{3}\W*$")
 
@@ -36,12 +42,18 @@ class File:
         return self.name.lower().endswith((".csv", ".tsv")) or self.type in _SHEET_TYPES
 
     @property
+    def is_rich(self) -> bool:
+        return self.content.startswith(b"{\\rtf") and len(self.content) <= limits.TEXT_CHARACTERS
+
+    @property
     def may_be_text(self) -> bool:
+        if self.is_rich:
+            return True
         named = _TEXT_FILE.fullmatch(self.name) and (self.name or self.type == "text/plain")
         return bool(named or self.is_sheet) and is_text(self.content)
 
     def text(self) -> str:
-        return charsets.decode(self.content, self.charset)
+        return richtext.words(self.content) if self.is_rich else charsets.decode(self.content, self.charset)
 
 
 def is_text(content: bytes) -> bool:
@@ -58,16 +70,32 @@ def to_read(files: list[File], body: str) -> list[File]:
     sheets = [file for file in files if file.is_sheet and file not in chosen]
     if sheets and not any(map(_is_surely_a_move, lines)):
         return chosen + sheets
-    if not chosen and len(wanted) == 1 and not any(map(tells_a_move, lines)):
-        return wanted
-    return chosen
+    if _is_anothers(body):
+        return []
+    has_moved = any(
+        _is_surely_a_move(line) or (tells_a_move(line) and not _POINTS_AT_A_FILE.search(line))
+        for line in lines
+    )
+    return wanted if not chosen and len(wanted) == 1 and not has_moved else chosen
+
+
+def claims(body: str, files: list[File]) -> bool:
+    """Whether the writer says that the one file under a forward is theirs."""
+    return len(files) == 1 and bool(_MINE.search(body))
+
+
+def _is_anothers(body: str) -> bool:
+    """Whether the writer says, as in "Germany sent me the attached", that the file is somebody else's."""
+    sentences = re.split(r"[.!?;]\s|\n\n", body[:2000])
+    said = any(_ANOTHERS.search(one) and _POINTS_AT_A_FILE.search(one) for one in sentences)
+    return said and not _MINE.search(body)
 
 
 def _is_surely_a_move(line: str) -> bool:
     """A covering note says "Thanks to Bob" or "Week 3 -> stats attached", which only look like moves."""
     if _UNIT.search(line[:400]):
         return tells_a_move(line)
-    return bool(_BARE_MOVE.match(line[:400])) and is_notation(line) and not _POINTS_AT_A_FILE.search(line)
+    return bool(_BARE_MOVE.match(line[:400])) and not _POINTS_AT_A_FILE.search(line)
 
 
 def came_with_a_forward(name: str) -> str:

@@ -13,6 +13,13 @@ _NOTATION = re.compile(
 )
 _PLACE = r"[A-Z][A-Za-z]{2,15}\b(?<!day)(?! \d)"
 _PROSE = re.compile(rf"\b{_PLACE} (?:holds|supports|convoys|(?:moves |goes )?to (?:the )?{_PLACE})")
+_NAMED = r"(?!\w+day\b)[A-Za-z][A-Za-z./]{2,15}+(?:[ -][A-Z(][A-Za-z)]{1,15}+){0,2}"
+_PIECE = r"(?:(?i:[af]|army|fleet)[ (]+)?"
+_VERB = r"(?: ?(?:[-–—=]{0,3}>|[-–—→]) ?| (?i:(?:moves? )?to|s|c|supports?|convoys?) )"
+_BARE_MOVE = re.compile(
+    rf"\W{{0,4}}(?:\d\d?[.)] ?)?{_PIECE}{_NAMED}\)?"
+    rf"(?:(?:{_VERB}{_PIECE}{_NAMED}){{1,2}}| (?i:h|holds?|stands?))\W*"
+)
 _QUOTE_MARK = re.compile(r"[ \t]{0,8}[>＞]")
 _ARMOUR = re.compile(r"-----(BEGIN|END) PGP ([A-Z ]+)-----\s*$")
 
@@ -37,6 +44,14 @@ def is_notation(text: str) -> bool:
 def tells_a_move(text: str) -> bool:
     """Whether a line holds something like a move, in notation or in prose."""
     return any(map(is_notation, re.split(r"[:;,.] ", text[:400]))) or bool(_PROSE.search(text[:400]))
+
+
+def is_only_moves(text: str) -> bool:
+    """Whether a line could be moves and nothing else, but for a remark in brackets."""
+    clauses = re.split(r"[;,] ?| and ", text[:400].strip().partition(" (")[0].rstrip(",;"))
+    return all(
+        _BARE_MOVE.fullmatch(clause) and re.search(r"\s|^\w{3}\W+\w{3}$", clause) for clause in clauses
+    )
 
 
 def is_marked(text: str) -> bool:

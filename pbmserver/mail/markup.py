@@ -20,6 +20,7 @@ _HIDING = re.compile(
     r"|(?<![-a-z])opacity:0(?![.\d])|max-height:0(?![.\d]).{0,200}overflow:hidden|mso-list:ignore"
 )
 _BAR = re.compile(r"border-left:(?!0)[^;]{0,40}solid")
+_TINT = re.compile(r"background(?:-color)?:rgba\(128,128,128,")
 _NO_BORDER = re.compile(r"border(?:-style)?:(?:none|medium|0)")
 _NO_SIZE = re.compile(r"font-size:(?:0|1p[xt])(?![.\d])")
 _QUOTE = re.compile(
@@ -36,12 +37,19 @@ _SIGNATURE = re.compile(
     r"(?<!\S)(?:x_)?(?:(?:e?mail[-_])?signature|sig\d{5,})(?!\S)"
 )
 _OUTLOOK_RULE = re.compile(r"border-top:solid#(?:e1e1e1|b5c4df)")
+_LEAD_IN = re.compile(
+    r"(?:(?:here are )?my (?:new |revised |spring |fall )?)?(?:orders|moves)(?: are| for [\w ]{1,20})? ?:",
+    re.I,
+)
 _CSS_NAME = re.compile(r"[.#]([\w-]{1,60}+)\s*+(?=,|$)")
 _CLOSERS = re.compile(r"</(?:html|body)\s*>|<\?xml[^<>]*+>", re.I)
 _PICTURE = re.compile(r"data:image/[\w+.-]{1,20};base64,[\w+/=\r\n]*+")
 _SPACES = re.compile(r"[ \t\r\n]+")
-_WINGDINGS = str.maketrans({"à": "→", "è": "→", "ð": "→", "ß": "←", "J": "☺", "L": "☹"})
-_SYMBOL = str.maketrans({"®": "→", "Þ": "→", "\uf0ae": "→"})
+_FONTS = {
+    "wingdings3": str.maketrans(dict.fromkeys('"g’Æ', "→")),
+    "wingdings": str.maketrans({"à": "→", "è": "→", "ð": "→", "ß": "←", "J": "☺", "L": "☹"}),
+    "symbol": str.maketrans({"®": "→", "Þ": "→", "\uf0ae": "→"}),
+}
 
 
 class TooIntricate(Exception):
@@ -100,6 +108,8 @@ class _Page:
 
     def open(self, element: Any) -> None:
         manner = self._manner_of(element)
+        if element.tag == "blockquote" and self._is_an_indent(element):
+            manner = replace(manner, voice=self._manners[-1].voice)
         self._manners.append(manner)
         if element.tag == "br" and not self._manners[-2].hidden and not _ends_a_cell(element):
             self.end_line(even_if_empty=True)
@@ -130,6 +140,13 @@ class _Page:
             self.lines += [Line(piece, voice) for piece in charsets.tidy(text).split("\n")]
         self._words, self._voice = [], None
 
+    def _is_an_indent(self, blockquote: Any) -> bool:
+        """Some indent buttons make a bare blockquote. A "My orders:" above tells it from a quote."""
+        if set(blockquote.attrib) - {"style"} or "border" in blockquote.get("style", ""):
+            return False
+        above = ["".join(self._words), *(line.text for line in reversed(self.lines[-4:]))]
+        return bool(_LEAD_IN.fullmatch(next((text.strip() for text in above if text.strip()), "")))
+
     def _is_block(self, element: Any) -> bool:
         if not _BLOCK.fullmatch(element.tag):
             return False
@@ -151,7 +168,7 @@ class _Page:
         if not text or ((manner.hidden or manner.tiny) and not self._show_hidden):
             return
         if manner.font:
-            text = text.translate(_WINGDINGS if manner.font == "wingdings" else _SYMBOL)
+            text = text.translate(_FONTS[manner.font])
         voice = Voice.QUOTED if self._rest_is_quoted else manner.voice
         for number, piece in enumerate(text.split("\n") if manner.preformatted else [text]):
             if number:
@@ -170,7 +187,7 @@ class _Page:
             return manner
         style = "".join(element.get("style", "")[:4000].lower().split())
         names = " ".join(element.get(key, "") for key in ("class", "id", "name", "data-smartmail")).lower()
-        face = style.partition("font-family:")[2][:12] + element.get("face", "").lower()
+        face = style.partition("font-family:")[2][:12] + element.get("face", "").lower().replace(" ", "")
         if _starts_outlook_quote(element, names, style) and manner.voice is not Voice.QUOTED:
             self._rest_is_quoted = True
         return _Manner(
@@ -181,9 +198,7 @@ class _Page:
             or not self._hidden_names.isdisjoint(names.split()),
             tiny=bool(_NO_SIZE.search(style)) if "font-size" in style else manner.tiny,
             preformatted=manner.preformatted or tag == "pre" or "white-space:pre" in style,
-            font=next(
-                (font for font in ("wingdings", "symbol") if font in face), "" if face else manner.font
-            ),
+            font=next((font for font in _FONTS if font in face), "" if face else manner.font),
         )
 
 
@@ -205,7 +220,8 @@ def _voice(element: Any, names: str, style: str, around: Voice, has_blockquotes:
         # The indent button of Gmail and Apple Mail makes a blockquote with no bar.
         indent = "webkit-indent" in names or ("40px" in style and _NO_BORDER.search(style))
         return around if indent and not _BAR.search(style) else Voice.QUOTED
-    if element.tag == "div" and _BAR.search(style):
+    # Our own mail has a bar beside the tinted box that players copy their orders from.
+    if element.tag == "div" and _BAR.search(style) and not _TINT.search(style):
         return Voice.QUOTED
     if _WRAPPER.search(names) and (not has_blockquotes or _has_heading(element)):
         return Voice.QUOTED

@@ -227,8 +227,9 @@ def _end_under_attribution(lines: list[Line], start: int, setting: Setting) -> i
         return start
     if _SNIP.fullmatch(unquoted(lines, first)) and is_quoted(lines, next_text(lines, first + 1)):
         return first + 1
+    # Our own mail opens with colons, which are no quote mark.
     prefix = _PREFIX.match(lines[first].text)
-    if not prefix or lines[first].text.startswith(_OUR_FIRST_LINE):
+    if not prefix or lines[first].text.lstrip().startswith("::"):
         return 0
     end = first
     while end < len(lines) and (lines[end].text.startswith(prefix[0]) or not lines[end].text.strip()):

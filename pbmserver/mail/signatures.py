@@ -5,9 +5,10 @@ They hold no orders, and in an anonymous game they would give the writer away.
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 from pbmserver.mail import phrases
-from pbmserver.mail.lines import Line, Voice, is_notation, tells_a_move
+from pbmserver.mail.lines import Line, Voice, is_notation, is_only_moves, tells_a_move
 
 _RULE = re.compile(r"[-_=—*~─ ]{2,}+$|—$")
 _CONTACT = re.compile(
@@ -20,10 +21,15 @@ _AFTERTHOUGHT = re.compile(
     r"|edit\b|update\b|correction|one more|(?:i |almost |nearly )+forgot|on second|(?:my )?(?:orders|moves)\b"
     # The words of the classic judges, which may follow a signed piece of press.
     r"|end ?(?:press|broadcast)\b|end$|sign ?o(?:n|ff)\b|press (?:to|from)\b"
-    r"|broadcast\b|set \w|vote\b|confirm\b)",
+    r"|broadcast\b|set \w|vote\b|confirm\b|extend\b|what ?if\b|(?:help|list|status|summary|history|map"
+    r"|resend|results|resign|pause|resume|whogame|(?:no ?)?(?:draw|wait))(?: [\w-]+)?$)",
     re.I,
 )
+_SECOND_THOUGHT = re.compile(
+    r"\b(?:I|[Ii]nstead|too|as well|[Pp]lease|[Mm]ake (?:that|it)|[Ss]cratch|[Cc]hange|[Ff]orgot|should)\b"
+)
 _NAME = re.compile(r"[^\W\d][\w.'’-]*(?: [^\W\d][\w.'’-]*){0,3}$")
+_COMMENT_MARK = re.compile(r" ?(?:\[([^\[\]]{2,60})\]:?|([A-Z]{2,3}):) (?=\S)")
 _LONGEST_BLOCK = 12
 
 
@@ -41,6 +47,8 @@ def mark_signatures(lines: list[Line], writer: str) -> list[Line]:
     """`writer` is the display name of the From header."""
     lines = [piece for line in lines for piece in _unglue(line)]
     so_far = _SoFar(set(re.findall(r"[^\W\d_]{2,}", writer.lower())) if "@" not in writer else set())
+    _take_back_typing(lines)
+    _drop_comment_marks(lines, so_far.names)
     at = 0
     while at < len(lines):
         text = _own(lines, at)
@@ -54,9 +62,32 @@ def mark_signatures(lines: list[Line], writer: str) -> list[Line]:
                     line.voice = Voice.SIGNATURE
         elif text and not _RULE.match(text):
             so_far.last_line = text
-            so_far.has_moved = so_far.has_moved or tells_a_move(text)
+            so_far.has_moved = so_far.has_moved or tells_a_move(text) or _starts_moves(lines, at)
         at = max(end, at + 1)
     return lines
+
+
+def _take_back_typing(lines: list[Line]) -> None:
+    """With the cursor a line too low, the letter is typed inside the block kept for the signature."""
+    if any(line.voice is Voice.OWN and (tells_a_move(line.text) or line.text == "-- ") for line in lines):
+        return
+    block = [line for line in lines if line.voice is Voice.SIGNATURE and line.text.strip()]
+    is_all = not any(line.voice is Voice.OWN and line.text.strip() for line in lines)
+    opening = [is_only_moves(line.text) for line in block[:2]]
+    if block and all(opening) and (len(opening) == 2 or is_all):
+        for line in takewhile(lambda line: is_only_moves(line.text), block):
+            line.voice = Voice.OWN
+
+
+def _drop_comment_marks(lines: list[Line], names: set[str]) -> None:
+    """Outlook can put the writer's name in brackets before each answer, and people type their initials."""
+    for line in lines:
+        mark = _COMMENT_MARK.match(line.text) if line.voice is Voice.OWN else None
+        if not mark or not (name := mark[1] or mark[2]):
+            continue
+        is_initials = name.isupper() and sorted(name.lower()) == sorted(word[0] for word in names)
+        if (is_initials or _is_writer(name, names)) and (mark[1] or is_notation(line.text[mark.end() :])):
+            line.text = line.text[mark.end() :]
 
 
 def _own(lines: list[Line], at: int) -> str:
@@ -105,8 +136,8 @@ def _end_of_card(lines: list[Line], at: int, so_far: _SoFar) -> int:
     if not (is_writer or full_name or _RULE.match(text)) or not so_far.cards_left:
         return at
     so_far.cards_left -= 1
-    end = _end_of_block(lines, at + 1)
-    if tells_a_move(_own(lines, end)) and not so_far.has_moved:
+    end = _end_of_block(lines, at + 1, so_far)
+    if (tells_a_move(_own(lines, end)) or _starts_moves(lines, end)) and not so_far.has_moved:
         return at
     if is_writer and (so_far.has_moved or end == at + 1 or len(so_far.last_line) > 20):
         return end
@@ -142,9 +173,9 @@ def _end_of_notice(lines: list[Line], at: int) -> int:
 def _signed_off(lines: list[Line], at: int, length: int, so_far: _SoFar) -> int:
     """The end of the name and card under a "Best regards" of this length; 0 if there are none."""
     if rest := _own(lines, at)[length:]:
-        return _end_of_block(lines, at + 1) if _is_writer(rest, so_far.names) else 0
+        return _end_of_block(lines, at + 1, so_far) if _is_writer(rest, so_far.names) else 0
     name = next((at + more for more in (1, 2, 3) if _own(lines, at + more)), at)
-    end = _end_of_block(lines, name + 1)
+    end = _end_of_block(lines, name + 1, so_far)
     text = _own(lines, name)
     if name == at or tells_a_move(text):
         return 0
@@ -167,7 +198,11 @@ def _has_contact(lines: list[Line]) -> bool:
     return any(_CONTACT.search(line.text[:400]) for line in lines)
 
 
-def _end_of_block(lines: list[Line], start: int) -> int:
+def _starts_moves(lines: list[Line], at: int) -> bool:
+    return is_only_moves(_own(lines, at)) and is_only_moves(_own(lines, at + 1))
+
+
+def _end_of_block(lines: list[Line], start: int, so_far: _SoFar) -> int:
     """The end of the lines under a name: the rest of its paragraph, and further ones with contact details."""
     end, parted, card = start, False, False
     is_formal = " " in _own(lines, start - 1)
@@ -180,10 +215,15 @@ def _end_of_block(lines: list[Line], start: int) -> int:
             continue
         contact, motto = bool(_CONTACT.search(text)), text.startswith(('"', "“", "«", "„"))
         boast = is_formal and ":" in text and not is_notation(text)  # "Favourite opening: ..."
-        if _AFTERTHOUGHT.match(text) or (
-            tells_a_move(text) and not motto and (parted or not (card or boast))
-        ):
+        if _AFTERTHOUGHT.match(text) or (not so_far.has_moved and _starts_moves(lines, at)):
             break
+        if tells_a_move(text) and not motto:
+            if _SECOND_THOUGHT.search(text):
+                break
+            # Under orders and a name, a move among other words is a saying. The receipt points it out.
+            motto = so_far.has_moved and not is_only_moves(text)
+            if not motto and (parted or not (card or boast)):
+                break
         if contact or motto or not parted:
             end, parted, card = at + 1, False, card or contact
     return end

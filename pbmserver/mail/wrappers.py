@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pbmserver.mail import charsets, limits
+from pbmserver.mail import charsets, limits, richtext
 from pbmserver.mail.mime import Part
 
 # MS-OXTNEF 2.1.3
@@ -15,6 +15,7 @@ _NEW_FILE, _FILE_NAME, _FILE_DATA, _FILE_PROPERTIES = 0x9002, 0x8010, 0x800F, 0x
 # A MAPI property with one value: type, id, count and length.
 _LONG_NAME = re.compile(rb"[\x1e\x1f]\x00\x07\x37\x01\0\0\0(....)", re.S)
 _PLAIN_BODY = re.compile(rb"[\x1e\x1f]\x00\x00\x10\x01\0\0\0(....)", re.S)
+_RICH_BODY = re.compile(rb"\x02\x01\x09\x10\x01\0\0\0(....)", re.S)
 _HTML_BODY = re.compile(rb"(?:\x02\x01|[\x1e\x1f]\x00)\x13\x10\x01\0\0\0(....)", re.S)
 
 # RFC 5652: the object identifiers of signed data, and of the content that it carries.
@@ -41,16 +42,20 @@ def winmail(data: bytes) -> Winmail:
     """As much as can be read of a TNEF stream, damaged or not."""
     found = Winmail()
     files: list[dict[int, bytes]] = [{}]
+    rich = b""
     for kind, value in _attributes(data):
         if kind == _BODY:
             found.text = _string(value)
         elif kind == _PROPERTIES:
             found.text = found.text or _property(_PLAIN_BODY, value)
             found.html = _property(_HTML_BODY, value)
+            rich = _value(_RICH_BODY, value)
         elif kind == _NEW_FILE:
             files.append({})
         else:
             files[-1][kind] = value
+    if not (found.html or found.text.strip()):
+        found.text = richtext.words(richtext.unpack(rich))
     for file in files:
         if _FILE_DATA in file:
             name = _property(_LONG_NAME, file.get(_FILE_PROPERTIES, b"")) or _string(
@@ -73,8 +78,12 @@ def _attributes(data: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _property(pattern: re.Pattern[bytes], data: bytes) -> str:
+    return _string(_value(pattern, data))
+
+
+def _value(pattern: re.Pattern[bytes], data: bytes) -> bytes:
     match = pattern.search(data)
-    return _string(data[match.end() : match.end() + int.from_bytes(match[1], "little")]) if match else ""
+    return data[match.end() : match.end() + int.from_bytes(match[1], "little")] if match else b""
 
 
 def _string(data: bytes) -> str:

@@ -13,10 +13,10 @@ from pbmserver.core import endings, forming, results
 from pbmserver.core.game import Turn
 from pbmserver.core.table import Table
 from pbmserver.core.wording import when
+from pbmserver.mail.censor import Censor
 from pbmserver.ruleset import Event, Json
 from pbmserver.site.folder import Folder, Page, SiteError, stamp
 from pbmserver.site.plot import plot
-from pbmserver.site.privacy import Censor
 from pbmserver.store.games import Entry
 
 log = logging.getLogger(__name__)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pbmserver.site.privacy import HIDDEN, Censor
+from pbmserver.mail.censor import HIDDEN, Censor
 
 censor = Censor("judge@example.net", ["ann@example.org"])
 
