@@ -2,6 +2,7 @@
 
 import json
 import re
+import string
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
@@ -14,7 +15,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictI
 from pbmserver import rulesets, times
 from pbmserver.dice import seeded
 from pbmserver.mail.addresses import checked_address
-from pbmserver.ruleset import OptionError, Seat, Setup
+from pbmserver.ruleset import OptionError, Ruleset, Seat, Setup
 from pbmserver.schedule import Calendar, Weekly
 from pbmserver.settings import (
     ONE_OR_MANY,
@@ -28,6 +29,10 @@ from pbmserver.settings import (
 )
 
 BOT = "bot"
+MAX_TEAM = 12
+MAX_SEATS = 500
+SEAT_NAME = re.compile(r"[^\W_][\w .'’&-]{0,29}")
+NO_SEAT_NAMES = frozenset({"gm", "m", "master", "o", "observer", "observers", "all", "team", "bot"})
 GAME_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,19}")
 GAME_NAME_FIX = "a game's name is up to 20 letters, digits, hyphens or underscores."
 
@@ -54,6 +59,7 @@ class Policy(Settings):
     comment: str = Field("", max_length=200)
 
     players: Mapping[str, str] = Field(default_factory=dict)
+    teams: Mapping[str, Addresses] = Field(default_factory=dict)
     player_count: Annotated[StrictInt, Field(ge=1)] | None = None
     bots: StrictBool = False
     anonymous: StrictBool = False
@@ -85,7 +91,10 @@ class Policy(Settings):
     fake_press: StrictBool = False
     postal_press: StrictBool = True
 
-    draws: Literal["survivors", "listed"] = "survivors"
+    dice: Literal["commit", "beacon", "stock"] = "commit"
+    stock: str = Field("IBM", min_length=1, max_length=40)
+
+    draws: Literal["survivors", "listed", "none"] = "survivors"
     concessions: StrictBool = True
     last_year: StrictInt | None = None
 
@@ -129,7 +138,7 @@ def check_game(table: object, load: Callable[[str], str]) -> GameConfig:
     kinds = rules.kinds
     options = {key: value for key, value in written.items() if key not in KEYS and key not in kinds}
     try:
-        setup = rules.configure(options, load)
+        setup = set_up(rules, options, load, written.get("players"))
     except OptionError as error:
         near = get_close_matches(error.key.lower(), [*KEYS, *kinds], 1, 0.75)
         raise SettingError(
@@ -138,7 +147,35 @@ def check_game(table: object, load: Callable[[str], str]) -> GameConfig:
     return GameConfig(written, check_policy(written, setup), setup)
 
 
+def set_up(
+    rules: Ruleset, options: Mapping[str, Any], load: Callable[[str], str], players: object = None
+) -> Setup:
+    if rules.names_seats:
+        named = [_title(key) for key in players] if isinstance(players, dict) else []
+        key = "seats" if "seats" in options else "players"
+        options = {**options, "seats": _seat_names(key, options.get("seats", named))}
+    return rules.configure(options, load)
+
+
+def _title(key: str) -> str:
+    return string.capwords(key.replace("_", " ")) if key.islower() else key
+
+
+def _seat_names(key: str, names: object) -> list[str]:
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names) or names[MAX_SEATS:]:
+        raise OptionError(key, f'write a list of up to {MAX_SEATS} names, like ["Axis", "Allies"].')
+    seen: set[str] = set()
+    for name in names:
+        if not SEAT_NAME.fullmatch(name) or _bare(name) in NO_SEAT_NAMES:
+            raise OptionError(key, f'"{name}" cannot name a seat. Use another name, of up to 30 letters.')
+        if _bare(name) in seen:
+            raise OptionError(key, f'"{name}" is named twice. Remove one.')
+        seen.add(_bare(name))
+    return [" ".join(name.split()) for name in names]
+
+
 def check_policy(written: Mapping[str, Any], setup: Setup) -> Policy:
+    written = {**setup.defaults, **written}
     policy = check(Policy, {key: value for key, value in written.items() if key in KEYS})
     rules = rulesets.find(policy.rules.lower())
     paces = {kind: str(written.get(kind, default)) for kind, default in rules.kinds.items()}
@@ -158,9 +195,35 @@ def check_policy(written: Mapping[str, Any], setup: Setup) -> Policy:
         faults.append(("player_count", f"this game can seat {', '.join(map(str, counts))} players."))
     faults += _unknown_phases(policy, setup) if policy.deadlines else []
     players = _players(policy, setup, faults)
+    teams = _teams(policy, setup, players, faults)
+    playing = {*players.values(), *(address for team in teams.values() for address in team)}
+    if setup.blind and playing & {policy.gm, *policy.deputies}:
+        faults.append(
+            ("gm", "the GM of this game sees its secrets, and so may not play. Name somebody else.")
+        )
     if faults:
         raise SettingError(*faults)
-    return policy.model_copy(update={"rules": policy.rules.lower(), "paces": paces, "players": players})
+    checked = {"rules": policy.rules.lower(), "paces": paces, "players": players, "teams": teams}
+    return policy.model_copy(update=checked)
+
+
+def _teams(
+    policy: Policy, setup: Setup, players: Mapping[str, str], faults: list[tuple[str, str]]
+) -> dict[str, tuple[str, ...]]:
+    teams, placed = {}, list(players.values())
+    for key, addresses in policy.teams.items():
+        seat = seat_named(key, setup.seats)
+        placed += addresses
+        twice = next((address for address in addresses if placed.count(address) > 1), None)
+        if seat is None or players.get(seat, BOT) == BOT:
+            faults.append((f"teams.{key}", "a team needs a commander. Name one for this seat under players."))
+        elif len(addresses) >= MAX_TEAM:
+            faults.append((f"teams.{key}", f"a team is at most {MAX_TEAM}, with its commander. Remove some."))
+        elif twice or seat in teams:
+            faults.append((f"teams.{key}", f"{twice or seat} is named twice. Remove one."))
+        else:
+            teams[seat] = addresses
+    return teams
 
 
 def _unknown_phases(policy: Policy, setup: Setup) -> list[tuple[str, str]]:

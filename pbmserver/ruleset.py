@@ -95,6 +95,11 @@ class Phase:
     runs: Literal["deadline", "ready", "complete"] = "deadline"
     """It runs sooner once all whom it waits for have said READY, or have sent complete orders."""
 
+    @property
+    def asked(self) -> tuple[str, ...]:
+        """All from whom orders are wanted."""
+        return (*self.waiting, GM) if self.gm == "must" else self.waiting
+
 
 @dataclass(frozen=True)
 class Finished:

@@ -39,7 +39,8 @@ async def keep_current(config: Callable[[], Config], clock: Clock, news: threadi
             if news.is_set() and config().server.site:
                 news.clear()
                 try:
-                    fault = await process.run(None, publish, replace(config(), games={}), SetClock(clock()))
+                    light = replace(config(), games={}, club=None)
+                    fault = await process.run(None, publish, light, SetClock(clock()))
                 except Exception as error:
                     fault = f"The web archive could not be made: {error!r}"
                 if fault:

@@ -10,10 +10,9 @@ from rich.console import Console
 
 from pbmserver import rulesets
 from pbmserver.cli.options import plain_errors, start_logging
-from pbmserver.demo import Demo, Progress
+from pbmserver.demo.game import Demo, Progress
+from pbmserver.demo.world import World
 from pbmserver.site import SiteError
-
-YEARS = 30
 
 
 @click.command()
@@ -38,22 +37,22 @@ def demo(rules: str, out: Path | None) -> None:
     folder = out or Path(tempfile.mkdtemp(prefix="pbmserver-demo-"))
     console = Console(highlight=False, markup=False, soft_wrap=True)
     try:
-        game = Demo(rules, folder, YEARS)
+        world = World(folder)
     except OSError as error:
         raise click.ClickException(f"{error.filename}: {error.strerror}. Choose another --out.") from None
     with plain_errors():
-        asyncio.run(game.play(lambda progress: _show(console, progress)))
+        last_mail = asyncio.run(Demo(rules, world).play(lambda progress: _show(console, progress)))
     console.rule("The last mail")
-    console.print(game.last_mail)
+    console.print(last_mail)
     console.print(
-        f"{game.letters} letters went in and {game.mails} mails came out. Read them in {folder / 'outbox'}"
+        f"{world.letters} letters went in and {world.mails} mails came out. Read them in {folder / 'outbox'}"
     )
     try:
         with console.status("Drawing the web archive"):
-            front_page = game.publish()
+            front_page = world.publish()
     except SiteError as error:
         raise click.ClickException(str(error)) from None
-    console.print(f"Step through the game, map by map, at {front_page.absolute().as_uri()}")
+    console.print(f"Step through it, turn by turn, at {front_page.absolute().as_uri()}")
 
 
 def _show(console: Console, progress: Progress) -> None:
@@ -65,8 +64,8 @@ def _show(console: Console, progress: Progress) -> None:
         console.rule("At the deadline")
         console.print(progress.results)
         console.rule("The game goes on")
-    leader = max(progress.standings.values())
-    console.print(f"{progress.deadline:%Y-%m-%d}  {progress.phase:<7}", end="")
+    leader = max(progress.standings.values(), default=0)
+    console.print(f"{progress.played:%Y-%m-%d}  {progress.phase:<7}", end="")
     for seat, strength in progress.standings.items():
         style = "bold green" if strength == leader else "" if strength else "dim"
         console.print(f"  {seat[:3]} {strength:>2}", style=style, end="")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, Field, StrictBool, StrictInt
 
@@ -25,6 +25,9 @@ from pbmserver.settings import (
     check,
     unknown,
 )
+
+if TYPE_CHECKING:
+    from pbmserver.config.club import Club
 
 __all__ = [
     "Config",
@@ -99,10 +102,13 @@ class Config:
     send: Send
     games: Mapping[str, GameConfig] = field(default_factory=dict)
     text: str = field(default="", repr=False)
+    club: "Club | None" = None
+    whole: bool = True
+    """False if the games and the club were passed over."""
 
 
 def load(path: Path, *, games: bool = True) -> Config:
-    """Read and check a config. Without `games`, their tables are passed over, which is quicker."""
+    """Read and check a config. Without `games`, their tables and the club's are passed over, for speed."""
     try:
         text = read_text(path)
     except FileNotFoundError:
@@ -180,7 +186,7 @@ def _parse(path: Path, text: str) -> dict[str, Any]:
 
 def _check(path: Path, text: str, tables: dict[str, Any], games: bool) -> Config:
     folder = path.absolute().parent
-    known = ("server", "receive", "send", "login", "games")
+    known = ("server", "receive", "send", "login", "games", "zine", "tournaments")
     faults = [(key, unknown(key, known)) for key in tables if key not in known]
 
     def attempt(key: str, checker: Callable[..., T], *values: object) -> T | None:
@@ -200,13 +206,21 @@ def _check(path: Path, text: str, tables: dict[str, Any], games: bool) -> Config
         receive = attempt("receive", _client, Receive, way_in, shared, account, context)
         send = attempt("send", _client, Send, way_out, shared, account, context)
     checked = attempt("games", _games, tables.get("games", {}), folder, server) if games else {}
+    club = None
+    if games and server and tables.keys() & {"zine", "tournaments"}:
+        from pbmserver.config.club import check_club  # Most servers have no club, and every tick would pay.
+
+        try:
+            club = check_club(tables, lambda file: read_text(folder / file), server.judge, checked or ())
+        except SettingError as error:
+            faults.extend(error.faults)
     if games and server and server.templates and not server.templates.is_dir():
         faults.append(
             ("server.templates", f"{server.templates} is not a folder. Make it, or remove the key.")
         )
     if faults or not server or not receive or not send or checked is None:
         raise SettingError(*faults)
-    return Config(path, server, receive, send, checked, text)
+    return Config(path, server, receive, send, checked, text, club, games)
 
 
 def _login(table: object, account: dict[str, str], context: dict[str, Path]) -> Login:

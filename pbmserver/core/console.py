@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pbmserver.core import commands, endings, receipts, results, script
+from pbmserver.core import chance, commands, disguises, endings, receipts, results, script
 from pbmserver.core.game import Member
 from pbmserver.core.sitting import hash_passwords
 from pbmserver.core.table import Table
@@ -15,12 +15,16 @@ EXPORT_FORMAT = 1
 def run(table: Table, member: Member, text: str) -> tuple[str, bool]:
     """Obey the text as a proven letter. Return the receipt, and whether every command was carried out."""
     written = script.read(text, table.office.store.games.exists)
+    visit = Visit(table, member, member.address, table.now, table.now)
+    disguises.unmask(visit, written, text)
     for command, password in zip(written.commands, hash_passwords(written), strict=True):
         command.password = password
-    visit = Visit(table, member, member.address, table.now, table.now)
     commands.obey(visit, written.commands)
     table.save()
-    understood = bool(visit.answers or visit.readings)
+    readings = visit.readings.values()
+    understood = bool(visit.answers or any(r.taken for r in readings)) and not any(
+        r.problems for r in readings
+    )
     return receipts.body(visit), understood and not any(
         isinstance(answer.phrase, Refusal) for answer in visit.answers
     )
@@ -60,6 +64,7 @@ def export(table: Table) -> dict[str, Any]:
                     for piece in played.turn.postal_press
                 ],
             }
+            | chance.evidence(table, entry)
         )
     return {
         "format": EXPORT_FORMAT,
@@ -70,6 +75,7 @@ def export(table: Table) -> dict[str, Any]:
         "deadline": turn and table.local(turn.deadline).isoformat(),
         "seats": endings.roster(table),
         "position": table.rules.describe(table.state()) if game.turn else None,
+        "dice": chance.terms(table),
         "turns": turns,
         "announcements": [{"at": table.local(e.at).isoformat(), **e.data} for e in table.entries("public")],
         "ending": game.ending and game.ending.model_dump(mode="json"),

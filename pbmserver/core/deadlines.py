@@ -4,11 +4,12 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from pbmserver import times
-from pbmserver.core import orders, standbys, timetable, turns, votes
+from pbmserver.core import chance, orders, standbys, teams, timetable, turns, votes
 from pbmserver.core.game import Pause
 from pbmserver.core.table import Table
 from pbmserver.core.timetable import Step
 from pbmserver.core.wording import Phrase
+from pbmserver.ruleset import GM
 from pbmserver.schedule import DAY, HOUR
 
 NAGS = 7
@@ -18,7 +19,8 @@ def take(table: Table, due: datetime, step: Step) -> None:
     """Do the one thing that fell due."""
     turn = table.turn
     if step == "run":
-        turns.play(table, due)
+        if chance.settle(table, due):
+            turns.play(table, due)
         return
     turn.changed = max(turn.changed, due) if step != "remind" else turn.changed
     if step == "remind":
@@ -34,12 +36,16 @@ def take(table: Table, due: datetime, step: Step) -> None:
 def _remind(table: Table) -> None:
     game, turn = table.game, table.turn
     turn.reminders = [at for at in turn.reminders[1:] if at > table.now]
-    if turn.stage == "stalled":
+    if turn.draw:
+        chance.ask_for_figures(table)
+    elif turn.stage == "stalled":
+        _ask_gm(table)
         table.tell(
             game.holders(timetable.awaited(game, turn)), Phrase("deadlines.still_waiting", phase=turn.phase)
         )
     elif table.now < turn.deadline:
         owing = timetable.owing(game, turn)
+        teams.remind(table)
         for member in game.holders(owing):
             missing = [
                 what
@@ -54,16 +60,23 @@ def _remind(table: Table) -> None:
                 )
 
 
+def _ask_gm(table: Table) -> None:
+    if timetable.gm_owes(table.turn):
+        missing = orders.standing(table, GM).missing
+        table.tell(table.game.masters, Phrase("deadlines.gm_owes", phase=table.turn.phase, missing=missing))
+
+
 def _close(table: Table) -> None:
     game, turn = table.game, table.turn
     turn.stage, turn.reminders = "grace", []
-    turn.late = [seat for seat in timetable.silent(turn) if seat in game.voters]
+    turn.late = [seat for seat in timetable.overdue(turn) if seat in game.voters]
+    _ask_gm(table)
     if turn.late and table.now < turn.grace_end:
         policy = "first" if turn.number == 1 and not game.policy.silent_start else game.policy.missed
         facts = {"phase": turn.phase, "until": turn.grace_end, "policy": policy}
-        late = game.holders(turn.late)
+        late = game.teams(turn.late)
         table.tell(late, Phrase("deadlines.you_are_late", **facts))
-        others = [member for member in table.audience if member not in late and (member.seats or member.gm)]
+        others = [member for member in table.audience if member not in late and (member.posts or member.gm)]
         table.tell(others, Phrase("deadlines.others_are_late", seats=turn.late, **facts))
 
 
@@ -71,8 +84,10 @@ def _end_grace(table: Table) -> None:
     game, turn = table.game, table.turn
     turn.stage = "stalled"
     standbys.call_for_empty_seats(table)
-    if awaited := timetable.awaited(game, turn):
+    awaited = timetable.awaited(game, turn)
+    if awaited or timetable.gm_owes(turn):
         turn.reminders = [table.now + DAY * days for days in range(1, NAGS + 1)]
+    if awaited:
         called = [seat for seat in awaited if game.seats[seat].call]
         table.announce(Phrase("deadlines.stalled", phase=turn.phase, seats=awaited, called=called))
 
@@ -149,7 +164,7 @@ def allow_for_downtime(table: Table, closed: datetime, grace: timedelta) -> None
     """Hold a phase open for the letters that senders will now try again."""
     game, turn = table.game, table.turn
     until = table.now + min(grace, timetable.pace(game, turn.phase).length)
-    if turn.stage == "open" and turn.deadline < closed and not timetable.awaited(game, turn):
+    if turn.draw or (turn.stage == "open" and turn.deadline < closed and not timetable.awaited(game, turn)):
         return  # Every letter that was in time had reached us.
     turn.not_before = max(until, turn.not_before or until)
     cutoff = turn.deadline if turn.stage == "open" else turn.grace_end

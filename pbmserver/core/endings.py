@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
+from pbmserver.core import chance
 from pbmserver.core.game import Ending
 from pbmserver.core.table import Table
 from pbmserver.core.wording import Phrase
@@ -36,16 +37,21 @@ def sentence(table: Table) -> str | None:
 
 
 def finale(table: Table) -> str:
-    return table.render("finale.txt", summary=summary(table), scores=scores(table))
+    return table.render(
+        "finale.txt", summary=summary(table), scores=scores(table), seed=chance.secret_seed(table)
+    )
 
 
 def summary(table: Table) -> str:
-    return table.render("summary.txt", roster=roster(table), chart=chart(table), seats=list(table.game.seats))
+    heading = table.rules.chart
+    figures = {"heading": heading, "chart": chart(table) if heading else {}, "seats": list(table.game.seats)}
+    return table.render("summary.txt", roster=roster(table), **figures)
 
 
 def roster(table: Table, *, unmasked: bool = False) -> list[dict[str, Any]]:
     """Return who has held each seat, without addresses while the game is anonymous."""
-    hidden = table.game.hides_names and not unmasked
+    # Strangers who enter a contest have not agreed to show each other their addresses.
+    hidden = (table.game.hides_names or table.game.setup.open) and not unmasked
     return [
         {
             "seat": name,
@@ -69,7 +75,7 @@ def chart(table: Table) -> dict[str, Mapping[str, int]]:
 
 def scores(table: Table) -> dict[str, dict[str, float]]:
     game = table.game
-    if game.ending is None or not game.ending.winners:
+    if game.ending is None or not game.ending.winners or not table.rules.scored:
         return {}
     strength = table.rules.standings(table.state())
     played = [name for name, seat in game.seats.items() if seat.status != "unplayed"]

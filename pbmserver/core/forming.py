@@ -5,7 +5,7 @@ from datetime import datetime
 
 from munkres import Munkres
 
-from pbmserver.core import results, standbys, timetable, turns
+from pbmserver.core import chance, results, standbys, timetable, turns
 from pbmserver.core.game import Game, SeatRecord, Tenure
 from pbmserver.core.table import Table
 from pbmserver.core.wording import Phrase
@@ -46,7 +46,8 @@ def start(table: Table) -> None:
         member.seats += group
         member.entrant, member.standby, member.preference = False, not member.seats, []
     played = [seat for group in seat_groups(game.policy, game.setup) for seat in group]
-    table.keep(table.rules.start(game.setup.options, played, table.dice("start")).state)
+    cup = chance.starting_cup(table)
+    table.keep(table.rules.start(game.setup.options, played, cup).state)
     phase = table.rules.phase(table.state())
     if isinstance(phase, Finished):
         raise ValueError("the starting position is one in which the game is already won")
@@ -55,14 +56,16 @@ def start(table: Table) -> None:
     deadline = _first_deadline(table, phase, signed_up=bool(entrants))
     game.clock = table.local(deadline).time()
     turns.open_phase(table, phase, 1, deadline)
-    table.log("started")
+    table.log("started", seats=played, rolls=[vars(roll) for roll in cup.rolls])
     results.announce_start(table, table.audience)
     standbys.call_for_empty_seats(table)
 
 
 def _seat(game: Game, name: str, played: list[str], phase: Phase) -> SeatRecord:
     if holder := game.holder(name):
-        return SeatRecord(status="playing", holders=[Tenure(address=holder.address, since=phase.code)])
+        served = [member.address for member in game.subordinates(name)]
+        tenure = Tenure(address=holder.address, since=phase.code)
+        return SeatRecord(status="playing", holders=[tenure], served=served)
     if name not in played:
         return SeatRecord(status="unplayed")
     return SeatRecord(status="bot" if game.policy.bots or game.policy.players.get(name) == BOT else "vacant")

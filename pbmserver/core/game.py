@@ -1,13 +1,13 @@
 """The stored record of a game. A field added here needs a default, so that older records still open."""
 
 import secrets
-from datetime import datetime, time
+from datetime import date, datetime, time
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from pbmserver.policy import Policy
-from pbmserver.ruleset import Phase, Setup
+from pbmserver.ruleset import GM, Phase, Setup
 
 
 def new_seed() -> str:
@@ -20,6 +20,8 @@ class Member(BaseModel):
     id: int
     address: str
     seats: list[str] = []
+    team: str | None = None
+    """The seat in which they serve under a commander."""
     gm: bool = False
     observer: bool = False
     standby: bool = False
@@ -36,12 +38,17 @@ class Member(BaseModel):
     next_guess: datetime | None = None
 
     @property
+    def posts(self) -> list[str]:
+        """The seats for which they may order."""
+        return [self.team] if self.team else self.seats
+
+    @property
     def belongs(self) -> bool:
-        return bool(self.seats) or self.gm or self.observer or self.standby or self.entrant
+        return bool(self.posts) or self.gm or self.observer or self.standby or self.entrant
 
     @property
     def neutral_gm(self) -> bool:
-        return self.gm and not self.seats and not self.entrant
+        return self.gm and not self.posts and not self.entrant
 
 
 class Call(BaseModel):
@@ -70,6 +77,10 @@ class SeatRecord(BaseModel):
     call: Call | None = None
     holders: list[Tenure] = []
     plans: list[Plan] = []
+    invited: list[str] = []
+    """Those whom its commander has enlisted, and who have yet to JOIN."""
+    served: list[str] = []
+    """Everybody who has been a subordinate here, and so knows its secrets."""
 
 
 class Filing(BaseModel):
@@ -87,6 +98,42 @@ class Ballot(BaseModel):
     concede: str | None = None
     extend: str | None = None
     pause: bool = False
+
+
+class Charges(BaseModel):
+    """Who in a team commands what. The numbers are members' ids."""
+
+    pieces: dict[str, int] = {}
+    fronts: list[tuple[str, int]] = []
+    """Each covers whichever pieces stand in it when a phase opens."""
+    heard: list[str] = []
+    """The pieces that their own subordinate has ordered in this phase."""
+    overridden: list[str] = []
+
+
+class Quote(BaseModel):
+    """A stock, and the day whose published figure will serve as dice."""
+
+    seat: str
+    stock: str
+    day: date
+    figure: str | None = None
+
+
+class Draw(BaseModel):
+    """What a phase's rolls derive from. It is fixed when the orders first close, and outlives a rollback."""
+
+    phase: str
+    closed: datetime
+    orders: dict[str, list[str]]
+    round: int | None = None
+    signature: str | None = None
+    quotes: list[Quote] = []
+    gm_told: bool = False
+
+    @property
+    def complete(self) -> bool:
+        return (self.round is None or self.signature is not None) and all(q.figure for q in self.quotes)
 
 
 class Turn(BaseModel):
@@ -111,6 +158,14 @@ class Turn(BaseModel):
     waits: list[str] = []
     ballots: dict[str, Ballot] = {}
     postal_press: list[dict[str, str]] = []
+    ready: list[str] = []
+    charges: dict[str, Charges] = {}
+    quotes: list[Quote] = []
+    draw: Draw | None = None
+    """Set once the orders have closed, while the phase waits for its dice."""
+
+    def set_ready(self, seat: str, ready: bool) -> None:
+        self.ready = [other for other in self.ready if other != seat] + [seat] * ready
 
     def set_wait(self, seat: str, wait: bool) -> None:
         self.waits = [other for other in self.waits if other != seat] + [seat] * wait
@@ -193,6 +248,36 @@ class Game(BaseModel):
 
     def holders(self, seats: list[str]) -> list[Member]:
         return [member for member in self.members if any(seat in seats for seat in member.seats)]
+
+    def subordinates(self, seat: str) -> list[Member]:
+        return [member for member in self.members if member.team == seat]
+
+    def teams(self, seats: list[str]) -> list[Member]:
+        """Return the holders of these seats, with all who serve under them."""
+        return [member for member in self.members if any(seat in seats for seat in member.posts)]
+
+    def has_played(self, address: str) -> bool:
+        """Whoever has played here knows that seat's secrets, and has its friends."""
+        return any(
+            address in seat.served or any(held.address == address for held in seat.holders)
+            for seat in self.seats.values()
+        )
+
+    def hats(self, member: Member) -> list[str]:
+        """Return the seats whose secrets a member may see, the GM's among them."""
+        as_gm = member.gm and (member.neutral_gm or not self.setup.blind)
+        return member.posts + [GM] * as_gm
+
+    def viewpoint(self, member: Member) -> str | None:
+        """Return the seat whose view a member's reports and pictures show, or None for the public one."""
+        return next(iter(self.hats(member)), None) if self.setup.secrets else None
+
+    def orders_for(self, member: Member) -> list[str]:
+        """Return the seats for which a member's letters are now read as orders."""
+        if (turn := self.open_turn) is None:
+            return []
+        busy = any(seat in turn.phase.waiting for seat in member.posts)
+        return [GM] if turn.phase.gm and not busy and GM in self.hats(member) else member.posts
 
     def called_for(self, member: Member) -> str | None:
         return next(

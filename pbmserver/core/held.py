@@ -68,7 +68,7 @@ def query(visit: Visit, held: Held, script: Script, thread: tuple[str, ...]) -> 
     turn = table.game.open_turn
     others = [(other.code, excerpt(other.text, 60)) for other in waiting(table, member)]
     keep(table.office, held)
-    readings = orders.trial(table, member.seats if turn else (), script.orders)
+    readings = orders.trial(table, table.game.orders_for(member), script.orders)
     text = table.render("held.txt", readings=readings, text=held.text[:MAX_SHOWN], others=others)
     phrase = Phrase(
         f"held.{held.kind}", held=held, arrived=held.arrived, turn=turn, deadline=turn and turn.deadline

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from pbmserver.core.game import Filing
+from pbmserver.core.game import Filing, Turn
 from pbmserver.core.table import Table
 from pbmserver.ruleset import Reading
 
@@ -12,6 +12,10 @@ from pbmserver.ruleset import Reading
 def on_file(table: Table, seat: str) -> list[str]:
     filing = table.turn.filed.get(seat)
     return filing.orders if filing else []
+
+
+def filed(turn: Turn) -> dict[str, list[str]]:
+    return {seat: filing.orders for seat, filing in turn.filed.items()}
 
 
 def standing(table: Table, seat: str) -> Reading:

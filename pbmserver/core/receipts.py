@@ -4,14 +4,14 @@ import re
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
-from pbmserver.core import ahead, endings, held, keys, orders
+from pbmserver.core import ahead, endings, held, keys, orders, teams
 from pbmserver.core.markup import Text, rich
 from pbmserver.core.office import Envelope, Office, Priority, Ration
 from pbmserver.core.visit import Visit
 from pbmserver.core.wording import Phrase
 from pbmserver.mail.compose import Mail
 from pbmserver.mail.extract import Letter
-from pbmserver.ruleset import Problem
+from pbmserver.ruleset import GM, Problem
 from pbmserver.schedule import HOUR
 
 
@@ -26,12 +26,14 @@ def body(visit: Visit) -> str:
         {
             "name": seat,
             "reading": visit.readings.get(seat) or orders.standing(table, seat),
-            "waiting": seat in turn.phase.waiting,
-            "plans": ahead.pending(table, seat),
+            "waiting": seat in turn.phase.waiting or seat == GM,
+            "team": teams.table_of(table, seat, member),
+            "plans": ahead.pending(table, seat) if seat != GM else [],
             "wishes": _wishes(visit, seat),
         }
-        for seat in member.seats
+        for seat in game.orders_for(member)
         if turn and visit.proven and (seat not in game.out or seat in turn.phase.waiting)
+        if seat != GM or turn.phase.gm == "must" or orders.on_file(table, GM)
     ]
     answers = [
         (
@@ -48,6 +50,10 @@ def body(visit: Visit) -> str:
         paused=game.pause is not None,
         overdue=turn is not None and visit.at > turn.deadline,
         deadline=turn and turn.deadline,
+        may_end=turn is not None
+        and turn.phase.runs == "ready"
+        and not member.team
+        and any(seat in turn.phase.asked and seat not in turn.ready for seat in game.orders_for(member)),
     )
     return table.render(
         "receipt.txt",
@@ -64,7 +70,7 @@ def body(visit: Visit) -> str:
 
 def _wishes(visit: Visit, seat: str) -> list[str]:
     turn = visit.table.turn
-    if seat not in turn.ballots and seat not in turn.waits:
+    if visit.member.team or (seat not in turn.ballots and seat not in turn.waits):
         return []
     phrase = Phrase("letters.wishes", ballot=turn.ballots.get(seat), wait=seat in turn.waits)
     return [wish for wish in visit.table.say(phrase, visit.member).split("\n\n") if wish]

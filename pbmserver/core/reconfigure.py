@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from pbmserver.core import deadlines, forming, standbys, timetable, turns
+from pbmserver.core import deadlines, forming, standbys, teams, timetable, turns
 from pbmserver.core.game import Game
 from pbmserver.core.office import Office
 from pbmserver.core.table import Table
@@ -13,9 +13,9 @@ from pbmserver.core.wording import Phrase
 from pbmserver.policy import BOT, KEYS, GameConfig, Policy, check_policy
 from pbmserver.settings import SettingError
 
-FIXED_AT_START = ("rules", "player_count", "bots", "anonymous")
+FIXED_AT_START = ("rules", "player_count", "bots", "anonymous", "dice")
 """Players signed up on these terms, and an anonymous game cannot be made so again."""
-ROSTER_KEYS = ("gm", "deputies", "players", "observers", "standbys")
+ROSTER_KEYS = ("gm", "deputies", "players", "teams", "observers", "standbys")
 
 
 def digest(config: GameConfig) -> str:
@@ -120,6 +120,7 @@ def _apply_roster(table: Table, old: Policy | None) -> None:
             moves.setdefault(new.players.get(seat.name), []).append(seat.name)
     for newcomer, seats in moves.items():
         _reseat(table, seats, newcomer)
+    teams.follow_config(table, old.teams if old else {})
     standbys.call_for_empty_seats(table)
 
 

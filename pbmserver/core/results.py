@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 
-from pbmserver.core import endings, orders
+from pbmserver.core import chance, endings, orders, teams
 from pbmserver.core.game import Member, Turn
 from pbmserver.core.markup import Text
 from pbmserver.core.office import Priority
 from pbmserver.core.table import Table
 from pbmserver.core.wording import Phrase, when
 from pbmserver.mail.compose import Mail
-from pbmserver.ruleset import Event, Finished, Json, Problem
+from pbmserver.ruleset import GM, Event, Finished, Json, Problem
 from pbmserver.store.games import Entry
 
 
@@ -19,11 +20,12 @@ from pbmserver.store.games import Entry
 class Played:
     turn: Turn
     events: Sequence[Event]
+    dice: Json | None = None
 
     @classmethod
     def logged(cls, entry: Entry) -> "Played":
         events = [Event(**event) for event in entry.data["events"]]
-        return cls(Turn.model_validate(entry.data["turn"]), events)
+        return cls(Turn.model_validate(entry.data["turn"]), events, entry.data.get("dice"))
 
 
 def visible(events: Iterable[Event], seats: Sequence[str]) -> list[Event]:
@@ -38,19 +40,21 @@ def mail(
     sentence = endings.sentence(table)
     finale = endings.finale(table) if game.ending else ""
     phase = played.turn.phase
-    shared: dict[tuple[int, ...], tuple[str, list[Json]]] = {}
+    rolls = chance.rolls(table, played.dice)
+    shared: dict[tuple[object, ...], tuple[str, list[Json]]] = {}
     for member in members:
-        events = visible(played.events, member.seats)
-        audience = tuple(map(id, events))
+        events, eyes = visible(played.events, game.hats(member)), game.viewpoint(member)
+        audience = (eyes, *map(id, events))
         if audience not in shared:
-            report = _report(table, played.turn, events, ending=sentence, **outlook(table))
-            shared[audience] = report, table.figure(phase.title, events=events)
+            report = _report(table, played.turn, events, ending=sentence, **outlook(table, eyes))
+            shared[audience] = report, table.figure(phase.title, eyes, events)
         report, figures = shared[audience]
         text = table.render(
             "results.txt",
             report=report,
             played=phase,
-            news=[_news(table, seat, events) for seat in member.seats],
+            news=[_news(table, seat, events) for seat in member.posts],
+            rolls=rolls,
             figures=figures,
             postal_press=played.turn.postal_press,
             sentence=sentence,
@@ -63,7 +67,10 @@ def mail(
 def _news(table: Table, seat: str, events: Sequence[Event]) -> Text:
     """Say what a phase did to one seat. Only HTML has it, as the plain text opens for mapping programs."""
     name = f"{table.game.policy.rules}/news.html"
-    return Text("", lambda: table.office.wording.render(name, events=events, view=table.view(seat)))
+    wording = table.office.wording
+    return Text(
+        "", lambda: wording.render(name, events=events, view=table.view(seat)) if wording.has(name) else ""
+    )
 
 
 def _report(table: Table, turn: Turn, events: Sequence[Event], **after: Any) -> str:
@@ -80,67 +87,78 @@ def past(table: Table, entry: Entry, following: Turn | None) -> str:
         after = {"view": view, "next": following.phase, "deadline": table.local(following.deadline)}
     ending = None if following else endings.sentence(table)
     report = _report(table, played.turn, visible(played.events, ()), ending=ending, **after)
-    return table.render("past.txt", report=report, postal_press=played.turn.postal_press)
+    rolls = chance.rolls(table, played.dice)
+    return table.render("past.txt", report=report, rolls=rolls, postal_press=played.turn.postal_press)
 
 
-def outlook(table: Table) -> dict[str, Any]:
+def outlook(table: Table, seat: str | None = None) -> dict[str, Any]:
     turn = table.game.open_turn
     return {
-        "view": table.view(None),
+        "view": table.view(seat),
         "next": turn and turn.phase,
         "deadline": turn and table.local(turn.deadline),
     }
 
 
-def listing(table: Table) -> str:
+def listing(table: Table, seat: str | None = None) -> str:
     finished = isinstance(table.rules.phase(table.state()), Finished)
-    return table.report("position", turn=table.turn.number + finished, **outlook(table))
+    return table.report("position", turn=table.turn.number + finished, **outlook(table, seat))
 
 
 def announce_start(table: Table, members: Iterable[Member]) -> None:
-    game, figures = table.game, table.figure(table.turn.phase.title)
+    game, figure = table.game, cache(partial(table.figure, table.turn.phase.title))
     for member in members:
-        opening = table.report("start", seats=member.seats, **outlook(table))
+        eyes = game.viewpoint(member)
+        opening = table.report("start", seats=member.posts, turn=1, **outlook(table, eyes))
+        figures = figure(eyes)
         text = table.render(
             "start.txt",
             report=opening,
             terms=table.render("terms.txt", policy=game.policy),
-            roster=table.render("roster.txt", roster=endings.roster(table)),
+            roster=table.render("roster.txt", roster=endings.roster(table)) if game.seats else "",
             proof=game.policy.identity == "key" and table.office.server.plus_addressing,
             figures=figures,
             **_yours(table, member, {}),
         )
-        topic = table.say(Phrase("seats.started", seats=member.seats, phase=table.turn.phase), member)
+        topic = table.say(Phrase("seats.started", seats=member.posts, phase=table.turn.phase), member)
         _post(table, member, table.mail(member, topic, text), figures)
 
 
 def brief(table: Table, members: Iterable[Member], phrase: Phrase, *parts: str) -> None:
     """Send a notice with the whole position, and with each reader's own units and orders."""
-    position, figures = listing(table), table.figure(table.turn.phase.title)
+    sight = cache(lambda eyes: (listing(table, eyes), table.figure(table.turn.phase.title, eyes)))
     for member in members:
+        position, figures = sight(table.game.viewpoint(member))
         rest = table.render("briefing.txt", position=position, figures=figures, **_yours(table, member, {}))
         _post(table, member, table.notice(member, phrase, *parts, rest), figures)
 
 
 def _yours(table: Table, member: Member, problems: Mapping[str, Sequence[Problem]]) -> dict[str, Any]:
-    turn = table.game.open_turn
+    game, turn = table.game, table.game.open_turn
+    hats = [seat for seat in game.hats(member) if turn and (seat != GM or turn.phase.gm)]
+    asked = turn.phase.asked if turn else ()
     seats = [
         {
             "name": seat,
             "units": table.report("turn", view=table.view(seat)),
             "on_file": orders.standing(table, seat).spelt if orders.on_file(table, seat) else (),
             "problems": problems.get(seat, ()),
+            "waiting": seat in asked,
+            "team": teams.table_of(table, seat, member),
         }
-        for seat in (member.seats if turn else ())
-        if seat not in table.game.out or seat in table.turn.phase.waiting
+        for seat in hats
+        if seat not in game.out or seat in asked
     ]
     return {
         "seats": seats,
         "gm": member.gm,
+        "secrets": game.setup.secrets,
         "turn": turn,
         "paused": table.game.pause is not None,
         "due": turn and when(turn.deadline, table.zones(member)),
-        "to_order": turn is not None and any(seat in turn.phase.waiting for seat in member.seats),
+        "to_order": turn is not None and any(seat in asked for seat in hats),
+        "may_end": turn is not None and turn.phase.runs == "ready" and not member.team,
+        "promise": chance.promise(table),
     }
 
 

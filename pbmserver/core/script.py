@@ -15,7 +15,7 @@ RANKED = frozenset({"retreats", "builds", "removals"})
 # Even in capitals, these may begin an order or a remark rather than a command.
 _EVERYDAY = re.compile(
     "send|get|no|end|if|what|builds|retreats|removes|removals|stand|take|new|last|time|add|start|game|hello"
-    "|plain|text|wait|confirm|enter|correct"
+    "|plain|text|wait|confirm|enter|correct|not|done|ready|figure|stock"
 )
 _UNFINISHED = re.compile(
     r"an?|the|to|not|never|\w+n't|will|would|shall|should|might|may|must|or|and|i|we|you|for|of"
@@ -61,14 +61,20 @@ class Script:
         return "\n".join(lines)
 
 
-def read(text: str, is_game: Callable[[str], bool]) -> Script:
-    return _Sorter(text, is_game).script()
+def read(
+    text: str, is_game: Callable[[str], bool], is_order: Callable[[Command], bool] | None = None
+) -> Script:
+    """Sort a text. `is_order` picks out the lines that only look like commands."""
+    return _Sorter(text, is_game, is_order).script()
 
 
 class _Sorter:
-    def __init__(self, text: str, is_game: Callable[[str], bool]) -> None:
+    def __init__(
+        self, text: str, is_game: Callable[[str], bool], is_order: Callable[[Command], bool] | None
+    ) -> None:
         self._lines = deque(text.translate(_INVISIBLE).replace("\xa0", " ").splitlines())
         self._is_game = is_game
+        self._is_order = is_order
         self._commands: list[Command] = []
         self._phase: Command | None = None
         self._previous = ""
@@ -78,6 +84,8 @@ class _Sorter:
         while self._lines:
             line = self._lines.popleft()
             command = self._recognise(line)
+            if command and self._is_order and self._is_order(command):
+                command = None
             self._previous = "" if command else line.strip()
             if command is None:
                 self._text(line)
@@ -132,6 +140,8 @@ class _Sorter:
             return Command("signon", command.line, command.children) if known else None
         if emphatic:
             return command
+        if command.name == "correct_below":
+            return None
         if command.line.endswith("?") or command.name in ("unsupported", "correct"):
             return command if command.name == "correct" and ":" in command.line else None
         if command.name in ("confirm", "send") and not re.fullmatch("[0-9a-f]*", args[0].lower()):
@@ -164,6 +174,8 @@ class _Sorter:
             self._press_block(command)
         elif name == "what_if":
             command.body = [command.args[0], *self._until(r"end|end ?what ?if")]
+        elif name == "correct_below":
+            command.body = self._until("end")
         elif name == "stray_if":
             self._skip_branches()
         elif name in ("register", "diary") and command.args in ([], [""], ["record"], ["RECORD"]):

@@ -5,7 +5,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal
 
-from pbmserver.core import commands, held, keys, orders, receipts, routing, script, staleness
+from pbmserver.core import (
+    commands,
+    disguises,
+    entries,
+    held,
+    keys,
+    orders,
+    receipts,
+    routing,
+    script,
+    staleness,
+)
 from pbmserver.core.commands import press
 from pbmserver.core.held import Held
 from pbmserver.core.identity import Identity
@@ -16,7 +27,6 @@ from pbmserver.mail.extract import Letter
 
 MAX_PASSWORDS = 8
 MAX_UNREAD = 5000
-_ALSO_PROSE = ("replace", "correct", "prefer", "unreadable")
 Kind = Literal["unproven", "stale", "press", "signup"]
 
 
@@ -81,7 +91,7 @@ class Sitting:
 
     def _decide(self) -> None:
         visit, written, answered = self._visit, self._script, self._answered_press()
-        written.commands = _orders_in_disguise(visit, written.commands)
+        disguises.unmask(visit, written, self._letter.text)
         if (
             "press" in self._thread
             and not answered
@@ -99,13 +109,15 @@ class Sitting:
             else:
                 self._obey(visit, written, hash_passwords(written))
         elif not visit.member.belongs:
-            if written.first("join", "observe", "standby"):
+            entering = entries.is_entry(visit.table, visit.member, written.orders)
+            if entering or written.first("join", "observe", "standby"):
                 self._hold("signup")
             else:
                 self._obey(visit, written, [])
         elif (
             answered
-            or _has_orders(visit, written.orders)
+            or disguises.has_orders(visit, written.orders)
+            or entries.is_entry(visit.table, visit.member, written.orders)
             or commands.any_needs(written.commands, Needs.PROOF)
         ):
             self._hold("unproven", self._who.doubt)
@@ -142,13 +154,10 @@ class Sitting:
         ):
             visit.note(Phrase("letters.not_in_game", game=visit.game.name, address=visit.sender))
         elif not gave_orders and not did_something:
-            visit.note(
-                Phrase("letters.nothing_found", seats=visit.member.seats if visit.game.open_turn else [])
-            )
+            visit.note(Phrase("letters.nothing_found", seats=visit.game.orders_for(visit.member)))
 
     def _reply_to_press(self, visit: Visit, answered: dict[str, Any], text: str) -> None:
-        seats = visit.member.seats if visit.game.open_turn else []
-        readings = orders.trial(visit.table, seats, text).values()
+        readings = orders.trial(visit.table, visit.game.orders_for(visit.member), text).values()
         if any(reading.taken or reading.problems for reading in readings) and not any(
             r.chat for r in readings
         ):
@@ -161,7 +170,8 @@ class Sitting:
         written, answered = self._script, self._answered_press()
         kept = self._held(kind, why, self._letter.text, hash_passwords(written), answered)
         if kind == "signup" or not (
-            _has_orders(self._visit, written.orders) or commands.any_needs(written.commands, Needs.TURN)
+            disguises.has_orders(self._visit, written.orders)
+            or commands.any_needs(written.commands, Needs.TURN)
         ):
             kept.serial = None
         self._query(kept, Script([]) if answered else written)
@@ -226,37 +236,11 @@ class Sitting:
             seat = visit.game.called_for(visit.member)
             if seat and isinstance(signon, routing.SignOn) and seat == visit.table.seat(signon.role):
                 routing.as_takeover(written)
-            written.commands = _orders_in_disguise(visit, written.commands)
+            disguises.unmask(visit, written, kept.text)
             self._obey(earlier, written, kept.passwords)
-
-
-def _has_orders(visit: Visit, text: str) -> bool:
-    seats = visit.member.seats if visit.game.open_turn else []
-    return any(r.taken or r.problems for r in orders.trial(visit.table, seats, text).values())
 
 
 def _would_count(visit: Visit, text: str, *, commands_too: bool) -> bool:
     found = script.read(text, visit.office.store.games.exists).commands if commands_too else []
     acts = commands.any_needs(found, Needs.PROOF)
     return acts or press.holds_orders(visit, text)
-
-
-def _orders_in_disguise(visit: Visit, written: list[Command]) -> list[Command]:
-    """Hand the order reader what only looks like a command, which only the position can tell."""
-    table, turn = visit.table, visit.game.open_turn
-    if turn is None:
-        return written
-
-    def unmasked(command: Command) -> Command:
-        if command.name in script.RANKED:
-            # A list headed "Builds:" is just orders once winter has come.
-            target = table.rules.find_phase(table.view(None), command.name)
-            if target and target.rank == turn.phase.rank:
-                return Command("orders", "", body=[f"{command.name.title()}:", *command.body])
-        # "Replace A Par-Bur with A Par-Pic"
-        doubtful = command.name in _ALSO_PROSE and not (command.name == "correct" and visit.member.gm)
-        if doubtful and "@" not in command.line and _has_orders(visit, command.line):
-            return Command("orders", "", body=[command.line])
-        return command
-
-    return [unmasked(command) for command in written]

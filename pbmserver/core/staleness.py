@@ -10,7 +10,18 @@ from pbmserver.core.visit import Visit
 from pbmserver.ruleset import Reading
 
 # Obeyed a phase late, these would do something that their writer never meant.
-_TIMELY = ("become", "process", "rollback", "correct", "draw", "concede", "extend", "deadline", "retreats")
+_TIMELY = (
+    "become",
+    "process",
+    "rollback",
+    "correct",
+    "correct_below",
+    "draw",
+    "concede",
+    "extend",
+    "deadline",
+    "retreats",
+)
 
 
 def why_stale(
@@ -20,8 +31,12 @@ def why_stale(
     turn = game.open_turn
     if turn is None or game.serial == 1:
         return None
-    readings = orders.trial(table, visit.member.seats, script.orders) if script.orders.strip() else {}
-    has_orders = any(reading.taken or reading.problems for reading in readings.values())
+    readings = (
+        orders.trial(table, game.orders_for(visit.member), script.orders) if script.orders.strip() else {}
+    )
+    # A READY that was meant for the last turn would end this one with nothing ordered.
+    ends_turn = turn.phase.runs != "deadline" and script.first("ready") is not None
+    has_orders = ends_turn or any(reading.taken or reading.problems for reading in readings.values())
     if visit.arrived < turn.opened and (has_orders or script.first(*_TIMELY)):
         return "crossed"
     if not has_orders:
@@ -55,7 +70,7 @@ def _fits_better(visit: Visit, script: Script, readings: Mapping[str, Reading], 
     taken = sum(len(reading.taken) for reading in readings.values())
     if not taken or not any(reading.problems for reading in readings.values()):
         return False
-    before = orders.trial(visit.table, visit.member.seats, script.orders, snapshot).values()
+    before = orders.trial(visit.table, list(readings), script.orders, snapshot).values()
     return (
         not any(reading.problems for reading in before)
         and sum(len(reading.taken) for reading in before) > taken

@@ -12,10 +12,10 @@ def call(table: Table, name: str) -> None:
     game = table.game
     seat = game.seats[name]
     busy = {other.call.member for other in game.seats.values() if other.call}
-    # Whoever has played here knows that power's secrets and has its friends.
-    played = {tenure.address for other in game.seats.values() for tenure in other.holders}
     free = [
-        m for m in game.members if m.standby and not m.seats and m.id not in busy and m.address not in played
+        m
+        for m in game.members
+        if m.standby and not m.posts and m.id not in busy and not game.has_played(m.address)
     ]
     together = holder.seats if (holder := game.holder(name)) else [name]
     if name in game.out or any(game.seats[other].call for other in together) or not free:
@@ -31,7 +31,7 @@ def call_for_empty_seats(table: Table) -> None:
     if (turn := game.open_turn) is None:
         return
     wanted = turn.stage == "stalled" and (game.policy.missed == "standby" or turn.number == 1)
-    silent = timetable.silent(turn) if wanted else []
+    silent = timetable.overdue(turn) if wanted else []
     for name, seat in game.seats.items():
         if seat.status in ("dropped", "vacant") or (seat.status == "playing" and name in silent):
             call(table, name)
@@ -82,6 +82,7 @@ def vacate(table: Table, names: list[str], conduct: str | None = None) -> None:
         seat.status, seat.misses, seat.plans = "vacant", 0, []
         turn.ballots.pop(name, None)
         turn.set_wait(name, False)
+        turn.set_ready(name, False)
         table.log("vacated", seat=name)
     turn.changed = max(turn.changed, table.now)
 
@@ -96,14 +97,15 @@ def hand_over(table: Table, names: list[str], member: Member, *, keep_orders: bo
         _withdraw_call(table, name, member)
         game.seats[name].status = "playing"
         game.seats[name].holders.append(Tenure(address=member.address, since=turn.phase.code))
-        if not keep_orders:
+        if not keep_orders and not turn.draw:
             turn.filed.pop(name, None)
         elif name in turn.filed:
             turn.filed[name].complete = False
     member.seats += names
     member.standby = member.observer = False
+    member.team = None
     member.seed = new_seed()
-    if any(name in turn.phase.waiting for name in names):
+    if not turn.draw and any(name in turn.phase.waiting for name in names):
         deadline = max(turn.deadline, timetable.full_time(game, turn.phase, table.now))
         timetable.set_deadline(game, turn, deadline, table.now)
         if game.pause:
@@ -120,6 +122,7 @@ def hand_over(table: Table, names: list[str], member: Member, *, keep_orders: bo
 def dismiss(table: Table, member: Member) -> None:
     """End a member's lesser roles."""
     member.entrant = member.observer = member.standby = False
+    member.team = None
     if seat := table.game.called_for(member):
         pass_over(table, seat)
 

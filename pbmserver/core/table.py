@@ -20,6 +20,8 @@ from pbmserver.ruleset import Event, Json, State, View
 from pbmserver.store.games import Entry
 
 log = logging.getLogger(__name__)
+_MADE_OF = {"results": ("events", "position"), "start": ("position",)}
+"""The reports for which a ruleset needs no template of its own."""
 
 
 class Table:
@@ -52,7 +54,7 @@ class Table:
 
     def _index(self) -> dict[str, bool]:
         live = not self.game.ending
-        return {m.address: live and (m.gm or m.entrant or bool(m.seats)) for m in self.game.members}
+        return {m.address: live and (m.gm or m.entrant or bool(m.posts)) for m in self.game.members}
 
     @property
     def turn(self) -> Turn:
@@ -70,7 +72,7 @@ class Table:
         self.game.snapshot += 1
         self._states[self.game.snapshot] = state
         self.office.store.games.add_snapshot(self.game.name, self.game.snapshot, state)
-        self.game.out = [seat for seat, strength in self.rules.standings(state).items() if not strength]
+        self.game.out = list(self.rules.out(state))
 
     def view(self, seat: str | None, snapshot: int | None = None) -> View:
         key = (snapshot or self.game.snapshot, seat)
@@ -116,7 +118,11 @@ class Table:
 
     def report(self, name: str, /, **values: Any) -> Text:
         """Render one of the ruleset's own templates."""
-        return self.render(f"{self.game.policy.rules}/{name}.txt", **values)
+        template = f"{self.game.policy.rules}/{name}.txt"
+        if name in _MADE_OF and not self.office.wording.has(template):
+            parts = [self.report(part, **values) for part in _MADE_OF[name]]
+            return self.render("report.txt", parts=parts, played=values.get("played"))
+        return self.render(template, **values)
 
     def figure(
         self, title: str, seat: str | None = None, events: Sequence[Event] = (), orders: Sequence[str] = ()
@@ -152,7 +158,7 @@ class Table:
 
     def mail(self, member: Member, topic: str, text: str) -> Mail:
         unsubscribe = ""
-        if member.observer and not member.seats and not member.gm:
+        if member.observer and not member.posts and not member.gm:
             subject = f"unsubscribe {self.game.name} {keys.leaving_code(member)}"
             unsubscribe = f"mailto:{self.office.server.address}?subject={subject}&body=LEAVE"
         return Mail(self.subject(topic), text, unsubscribe=unsubscribe)
@@ -176,4 +182,4 @@ class Table:
     @property
     def audience(self) -> list[Member]:
         """Those who get results and announcements."""
-        return [m for m in self.game.members if m.seats or m.gm or m.observer or m.entrant]
+        return [m for m in self.game.members if m.posts or m.gm or m.observer or m.entrant]

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pbmserver import times
 from pbmserver.core.game import Game, Turn
-from pbmserver.ruleset import Phase
+from pbmserver.ruleset import GM, Phase
 from pbmserver.schedule import Calendar, Pace
 
 Step = Literal["remind", "deadline", "grace_over", "call_over", "run"]
@@ -16,18 +16,21 @@ def next_step(game: Game, *, reminders: bool = True) -> tuple[datetime, Step] | 
     turn = game.open_turn
     if turn is None:
         return None
-    if turn.forced:
+    if turn.draw and not turn.draw.complete:
+        nags: list[tuple[datetime, Step]] = [(at, "remind") for at in turn.reminders[:1] if reminders]
+        return nags[0] if nags and not game.pause else None
+    if turn.forced or (turn.draw and not game.pause):
         return turn.changed, "run"
     if game.pause:
         return None
     steps: list[tuple[datetime, Step]] = []
     if turn.stage == "open":
-        if turn.prepared and not turn.waits:
+        if (turn.prepared or _all_done(game, turn)) and not turn.waits:
             steps.append((turn.changed, "run"))
         elif game.policy.early and _all_in(game, turn):
             steps.append((turn.changed + times.length(game.policy.cooling_off), "run"))
         steps.append((turn.deadline, "deadline"))
-    elif not awaited(game, turn):
+    elif not awaited(game, turn) and not gm_owes(turn):
         steps.append((max(turn.changed, turn.deadline), "run"))
     elif turn.stage == "grace":
         steps.append((turn.grace_end, "grace_over"))
@@ -39,18 +42,44 @@ def next_step(game: Game, *, reminders: bool = True) -> tuple[datetime, Step] | 
 
 def _all_in(game: Game, turn: Turn) -> bool:
     # A game that everybody has left must not race through its years.
-    return bool(game.voters) and not (turn.waits or owing(game, turn) or awaited(game, turn))
+    return bool(game.voters) and not (turn.waits or owing(game, turn) or awaited(game, turn) or gm_owes(turn))
+
+
+def _all_done(game: Game, turn: Turn) -> bool:
+    """Say whether a phase that need not wait for its deadline has all that it needs."""
+    phase = turn.phase
+    people = [seat for seat in phase.waiting if game.seats[seat].status not in ("bot", "unplayed")]
+    people += [GM] * (phase.gm == "must")
+    if phase.runs == "deadline" or not (people or game.voters) or gm_owes(turn):
+        return False
+    if phase.runs == "ready":
+        return all(seat in turn.ready for seat in people)
+    return all(seat in turn.ready or _complete(turn, seat) for seat in people)
+
+
+def _complete(turn: Turn, seat: str) -> bool:
+    return seat in turn.filed and turn.filed[seat].complete
+
+
+def gm_owes(turn: Turn) -> bool:
+    return turn.phase.gm == "must" and not _complete(turn, GM) and GM not in turn.ready
 
 
 def silent(turn: Turn) -> list[str]:
     """Return the seats that have something to order and no order on file."""
-    return [seat for seat in turn.phase.waiting if seat not in turn.filed or not turn.filed[seat].orders]
+    unready = [seat for seat in turn.phase.waiting if seat not in turn.ready]
+    return [seat for seat in unready if seat not in turn.filed or not turn.filed[seat].orders]
+
+
+def overdue(turn: Turn) -> list[str]:
+    """Return the seats whose silence counts against them."""
+    return [] if turn.phase.optional else silent(turn)
 
 
 def owing(game: Game, turn: Turn) -> list[str]:
     """Return the seats in play whose orders are missing or incomplete."""
     playing = [seat for seat in game.voters if seat in turn.phase.waiting]
-    return [seat for seat in playing if seat not in turn.filed or not turn.filed[seat].complete]
+    return [seat for seat in playing if not _complete(turn, seat) and seat not in turn.ready]
 
 
 def awaited(game: Game, turn: Turn) -> list[str]:
@@ -65,7 +94,7 @@ def awaited(game: Game, turn: Turn) -> list[str]:
         in_grace = seat.status == "playing" and turn.stage != "stalled"
         return always or in_grace or (seat.call is not None and policy.missed == "standby")
 
-    return [seat for seat in silent(turn) if blocks(seat)]
+    return [seat for seat in overdue(turn) if blocks(seat)]
 
 
 def pace(game: Game, phase: Phase) -> Pace:

@@ -2,21 +2,24 @@
 
 from datetime import datetime
 
-from pbmserver.core import ahead, endings, orders, results, standbys, timetable
-from pbmserver.core.game import Turn
+from pbmserver.core import ahead, chance, endings, orders, results, standbys, teams, timetable
+from pbmserver.core.game import Charges, Turn
 from pbmserver.core.table import Table
 from pbmserver.ruleset import Finished, Phase, Problem
 from pbmserver.schedule import Span
 from pbmserver.store.games import Entry
 
 
-def open_phase(table: Table, phase: Phase, number: int, deadline: datetime) -> dict[str, list[Problem]]:
+def open_phase(
+    table: Table, phase: Phase, number: int, deadline: datetime, charges: dict[str, Charges] | None = None
+) -> dict[str, list[Problem]]:
     """Begin a turn, and return what was wrong with each seat's orders sent ahead."""
     game, now = table.game, table.now
     game.serial += 1
     turn = game.turn = Turn(
         number=number, phase=phase, opened=now, changed=now, deadline=deadline, grace_end=deadline
     )
+    turn.charges = charges or {}
     timetable.set_deadline(game, turn, deadline, now)
     problems = {}
     for seat in phase.waiting:
@@ -28,12 +31,12 @@ def open_phase(table: Table, phase: Phase, number: int, deadline: datetime) -> d
     minor = phase.kind != next(iter(table.rules.kinds))
     only_bots = all(game.seats[seat].status == "bot" for seat in phase.waiting)
     all_in = not timetable.silent(turn) and not timetable.owing(game, turn)
-    turn.prepared = minor and (only_bots or (game.policy.run_ahead and all_in))
+    turn.prepared = minor and not phase.gm and (only_bots or (game.policy.run_ahead and all_in))
     return problems
 
 
 def move_bots(table: Table) -> None:
-    for seat in timetable.silent(table.turn):
+    for seat in () if table.turn.draw else timetable.silent(table.turn):
         if table.game.seats[seat].status == "bot":
             dice = table.dice(f"bot:{seat}:{table.turn.phase.code}")
             orders.submit(table, seat, table.rules.bot(table.view(seat), dice), table.now)
@@ -43,8 +46,9 @@ def play(table: Table, due: datetime) -> None:
     """Adjudicate the open phase, open the next, and mail the results."""
     game, turn = table.game, table.turn
     before = game.snapshot
-    filed = {seat: filing.orders for seat, filing in turn.filed.items()}
-    outcome = table.rules.resolve(table.state(), filed, table.dice(f"play:{turn.phase.code}"))
+    cup = chance.cup(table)
+    outcome = table.rules.resolve(table.state(), orders.filed(turn), cup)
+    rolled = chance.record(table, cup)
     seats = {name: [seat.status, seat.misses, len(seat.holders)] for name, seat in game.seats.items()}
     dropouts = _mark_conduct(table)
     table.keep(outcome.state)
@@ -53,9 +57,10 @@ def play(table: Table, due: datetime) -> None:
         previous=game.last_played,
         before=before,
         after=game.snapshot,
-        turn=turn.model_dump(mode="json", exclude={"ballots", "waits", "reminders"}),
+        turn=turn.model_dump(mode="json", exclude={"ballots", "waits", "reminders", "draw"}),
         events=[vars(event) for event in outcome.events],
         seats=seats,
+        dice=rolled,
     )
     game.last_played = game.serial
     following = table.rules.phase(outcome.state)
@@ -63,12 +68,15 @@ def play(table: Table, due: datetime) -> None:
     if isinstance(following, Finished):
         endings.close(table, "win", list(following.winners))
     else:
-        problems = open_phase(table, following, turn.number + 1, _next_deadline(table, turn, following, due))
+        deadline = _next_deadline(table, turn, following, due)
+        problems = open_phase(
+            table, following, turn.number + 1, deadline, teams.carried(table, outcome.events)
+        )
         if game.policy.last_year is not None and following.year > game.policy.last_year:
             endings.close(table, "year_limit", game.survivors)
         elif game.pause:
             game.pause.since = table.now
-    results.mail(table, table.audience, results.Played(turn, outcome.events), problems)
+    results.mail(table, table.audience, results.Played(turn, outcome.events, rolled), problems)
     if not game.ending:
         standbys.drop(table, [seat for seat in dropouts if seat not in game.out])
 
@@ -89,7 +97,7 @@ def _mark_conduct(table: Table) -> list[str]:
     """Add this phase to each player's record, and return the seats that have now missed too many."""
     game, turn = table.game, table.turn
     silent, dropouts = timetable.silent(turn), []
-    for name in turn.phase.waiting:
+    for name in () if turn.phase.optional else turn.phase.waiting:
         seat, holder = game.seats[name], game.holder(name)
         # Nobody is late for a phase that the GM ran ahead of time.
         if holder is None or name in game.out or (name in silent and turn.forced):
@@ -121,7 +129,7 @@ def roll_back(table: Table, undone: list[Entry]) -> None:
     old = Turn.model_validate(first["turn"])
     game.ending, game.last_played = None, first["previous"]
     table.keep(table.state(first["before"]))
-    open_phase(table, old.phase, old.number, timetable.full_time(game, old.phase, table.now))
+    open_phase(table, old.phase, old.number, timetable.full_time(game, old.phase, table.now), old.charges)
     table.turn.filed = old.filed
     # With every order on file already, an early run would undo the rollback before anybody could write.
     table.turn.prepared = False

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Flag, auto
 
-from pbmserver.core import orders, standbys
+from pbmserver.core import orders, standbys, teams
 from pbmserver.core.game import Game, Member
 from pbmserver.core.office import Office
 from pbmserver.core.script import Command
@@ -42,6 +42,8 @@ class Visit:
     proven: bool = True
     by_gm: bool = False
     """The GM is writing for this member."""
+    override: bool = False
+    """A commander's orders are to stand against whatever subordinates send later."""
     answers: list[Answer] = field(default_factory=list)
     readings: dict[str, Reading] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
@@ -63,9 +65,15 @@ class Visit:
         self.figures += [new for new in figures if new not in self.figures][: MAX_FIGURES - len(self.figures)]
 
     def submit(self, seat: str, text: str) -> None:
-        reading = orders.submit(
-            self.table, seat, text, self.arrived, orders.partners(self.member.seats, seat)
-        )
+        turn, before = self.table.turn, orders.on_file(self.table, seat)
+        if self.member.team == seat:
+            reading = teams.submit(self.table, self.member, text, self.arrived)
+        else:
+            others = orders.partners(self.member.seats, seat)
+            reading = orders.submit(self.table, seat, text, self.arrived, others)
+            teams.note_commanders(self.table, seat, reading, before, override=self.override)
+        if list(reading.orders) != before:
+            turn.set_ready(seat, False)
         if earlier := self.readings.get(seat):
             reading = replace(
                 reading, taken=earlier.taken + reading.taken, problems=earlier.problems + reading.problems
@@ -73,8 +81,8 @@ class Visit:
         self.readings[seat] = reading
         self.touch()
         if reading.taken:
-            if self.arrived <= self.table.turn.deadline and seat in self.table.turn.late:
-                self.table.turn.late.remove(seat)
+            if self.arrived <= turn.deadline and seat in turn.late:
+                turn.late.remove(seat)
             if self.game.holder(seat):
                 standbys.reinstate(self.table, seat)
 
@@ -94,6 +102,8 @@ class Needs(Flag):
     """It would show another's orders, press or name, so a GM who plays may not use it."""
     STARTED = auto()
     TURN = auto()
+    UNSEALED = auto()
+    """It would change the orders, or what they meet, so it cannot be done while the dice are awaited."""
 
 
 Reply = Phrase | tuple[Phrase | None, str] | None

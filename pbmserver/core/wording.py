@@ -10,9 +10,18 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateSyntaxError, select_autoescape
+from jinja2 import (
+    ChoiceLoader,
+    Environment,
+    FileSystemLoader,
+    FunctionLoader,
+    StrictUndefined,
+    TemplateSyntaxError,
+    select_autoescape,
+)
 from jinja2.sandbox import SandboxedEnvironment
 
+from pbmserver import rulesets
 from pbmserver.core.markup import Text, prose, rich
 from pbmserver.resources import TEMPLATES
 
@@ -41,12 +50,14 @@ class Wording:
     def render(self, name: str, /, **values: Any) -> str:
         return self._use(name, lambda env: env.get_template(name).render(values))
 
+    def has(self, name: str) -> bool:
+        return _is_supplied(name) or bool(self._overrides and (self._overrides / name).is_file())
+
     def text(self, name: str, /, **values: Any) -> Text:
         """Render a .txt template, whose HTML form is the .html template beside it, if there is one."""
         plain = self.render(name, **values).strip("\n")
         twin = name.removesuffix(".txt") + ".html"
-        has_twin = twin in _built_in_names() or (self._overrides and (self._overrides / twin).is_file())
-        return Text(plain, lambda: self.render(twin, **values) if has_twin else rich(plain))
+        return Text(plain, lambda: self.render(twin, **values) if self.has(twin) else rich(plain))
 
     def notice(self, phrase: Phrase, zones: Sequence[ZoneInfo]) -> tuple[str, Text]:
         """Word a phrase whose first paragraph is a subject."""
@@ -76,7 +87,9 @@ def template_faults(folder: Path | None) -> list[str]:
     if folder is None:
         return []
     faults, env = [], _environment([folder])
-    for name in env.list_templates(extensions=["txt", "html"]):
+    for name in (
+        name for name in FileSystemLoader(folder).list_templates() if name.endswith((".txt", ".html"))
+    ):
         try:
             env.get_template(name)
         except TemplateSyntaxError as error:
@@ -92,13 +105,21 @@ def _built_in() -> Environment:
 
 
 @cache
-def _built_in_names() -> frozenset[str]:
-    return frozenset(_built_in().list_templates())
+def _is_supplied(name: str) -> bool:
+    return (TEMPLATES / name).is_file() or _from_ruleset(name) is not None
+
+
+def _from_ruleset(name: str) -> str | None:
+    """Return a template that a ruleset from another package brings along."""
+    rules, _, file = name.partition("/")
+    folder = rulesets.find(rules).templates if rules in rulesets.names() else None
+    path = folder / Path(file).name if folder else None
+    return path.read_text("utf-8-sig") if path and path.is_file() else None
 
 
 def _environment(folders: list[Path]) -> Environment:
     env = SandboxedEnvironment(
-        loader=FileSystemLoader(folders, encoding="utf-8-sig"),
+        loader=ChoiceLoader([FileSystemLoader(folders, encoding="utf-8-sig"), FunctionLoader(_from_ruleset)]),
         autoescape=select_autoescape(),
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -8,7 +8,7 @@ from functools import partial
 from pbmserver import times
 from pbmserver.clock import Clock, SetClock
 from pbmserver.config import Config
-from pbmserver.core import deadlines, keys, reconfigure, timetable, trouble
+from pbmserver.core import deadlines, keys, reconfigure, rounds, timetable, trouble
 from pbmserver.core.incoming import Incoming, examine
 from pbmserver.core.letters import Delivery, Fate, Overdue
 from pbmserver.core.office import Office
@@ -72,7 +72,9 @@ class Worker:
 
         Every source of mail has been read up to `horizon`. Letters that arrived after `until` are left.
         """
-        return self.read_letters(horizon, until) | self._run_deadlines(horizon)
+        return (
+            self.read_letters(horizon, until) | self._run_deadlines(horizon) | rounds.collect(self.office())
+        )
 
     def read_letters(self, horizon: datetime, until: datetime = FOREVER) -> bool:
         arrivals = self._store.inbox.unread(until, horizon, LETTERS_A_COMMIT)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from pbmserver.store.backlog import Backlog
+from pbmserver.store.club import Club
 from pbmserver.store.connection import Connection, StoreError, StoreTrouble, dumps
 from pbmserver.store.forgetting import Forgetting
 from pbmserver.store.games import Games
@@ -26,6 +27,7 @@ class Store:
         self.outbox = Outbox(self._db)
         self.games = Games(self._db)
         self.people = People(self._db)
+        self.club = Club(self._db)
         self.backlog = Backlog(self._db)
         self.forgetting = Forgetting(self._db)
 

@@ -1,7 +1,7 @@
 """Games: each one's present record, its snapshots and its log."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -85,6 +85,11 @@ class Games:
 
     def logged_after(self, kind: str, moment: datetime) -> list[str]:
         return self._db.column("SELECT DISTINCT game FROM log WHERE kind = ? AND at > ?", kind, moment)
+
+    def logged_since(self, number: int, kinds: Sequence[str], limit: int) -> list[tuple[int, str]]:
+        """Return the number and the game of the entries of these kinds that follow entry `number`."""
+        sql = "SELECT id, game FROM log WHERE id > ? AND kind IN (SELECT value FROM json_each(?))"
+        return self._db.rows(sql + " ORDER BY id LIMIT ?", number, dumps(kinds), limit)
 
     def entries(self, game: str, kind: str, serial: int | None = None) -> list[Entry]:
         sql = "SELECT at, kind, serial, data FROM log WHERE game = ? AND kind = ?"

@@ -106,6 +106,17 @@ CREATE TABLE allowances (
     postponed TEXT,
     PRIMARY KEY (address, purpose)
 ) WITHOUT ROWID;
+CREATE TABLE club (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    address TEXT,
+    due REAL,
+    data TEXT NOT NULL,
+    UNIQUE (kind, name)
+);
+CREATE INDEX club_address ON club (address, kind) WHERE address IS NOT NULL;
+CREATE INDEX club_due ON club (due) WHERE due IS NOT NULL;
 CREATE TABLE marks (name TEXT PRIMARY KEY, data TEXT NOT NULL) WITHOUT ROWID
 """
 

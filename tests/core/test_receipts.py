@@ -174,9 +174,7 @@ def test_every_shared_message_leaves_the_right_orders(club, shared):
         ]
 
 
-@pytest.mark.parametrize(
-    "text", ["Prefer A Par-Pic", "Correct: A Par-Pic", "Accept my apologies\nA Par-Pic"]
-)
+@pytest.mark.parametrize("text", ["Prefer A Par-Pic", "Correct: A Par-Pic", "Accept my apologies\nA Par-Pic"])
 def test_prose_that_opens_like_a_command_goes_to_the_order_reader(club, text):
     club.start().reply("France", "A Par-Bur")
     receipt = club.reply("France", text)

@@ -86,7 +86,7 @@ def test_a_doubtful_date_is_refused(text):
 
 
 def test_dice_follow_from_their_seed_and_show_every_face_about_equally():
-    dice, again = seeded("seed", "a"), SeededDice("seed", "a")
+    dice, again = seeded("seed", "a"), seeded("seed", "a")
     rolls = [dice.roll(6) for _ in range(6000)]
 
     assert rolls == [again.roll(6) for _ in range(6000)]

@@ -59,9 +59,7 @@ def test_the_assignment_is_the_best_overall(lists):
     seats = POWERS[:5]
     preferences = [[[seat] for seat in wishes] for wishes in lists]
     weights = [_weights(preference, seats) for preference in preferences]
-    given_out = [
-        group[0] for group in assign(preferences, [(seat,) for seat in seats], seeded("test", ""))
-    ]
+    given_out = [group[0] for group in assign(preferences, [(seat,) for seat in seats], seeded("test", ""))]
 
     def total(choice):
         return sum(weight[seat] for weight, seat in zip(weights, choice, strict=True))

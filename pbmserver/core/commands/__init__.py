@@ -2,8 +2,20 @@
 
 from dataclasses import replace
 
-from pbmserver.core import deadlines, forming, receipts, standbys
-from pbmserver.core.commands import asking, joining, master, names, own, planning, press, settings, voting
+from pbmserver.core import deadlines, entries, forming, receipts, standbys
+from pbmserver.core.commands import (
+    asking,
+    commanding,
+    joining,
+    master,
+    names,
+    own,
+    planning,
+    press,
+    rolling,
+    settings,
+    voting,
+)
 from pbmserver.core.game import Member
 from pbmserver.core.script import PRESS, Command
 from pbmserver.core.visit import VERBS, Answer, Needs, Visit
@@ -12,12 +24,14 @@ from pbmserver.core.wording import Phrase, Refusal
 __all__ = [
     "any_needs",
     "asking",
+    "commanding",
     "joining",
     "master",
     "obey",
     "own",
     "planning",
     "press",
+    "rolling",
     "settings",
     "voting",
 ]
@@ -42,6 +56,7 @@ def obey(visit: Visit, commands: list[Command]) -> None:
 
 def _obey_own(visit: Visit, commands: list[Command]) -> None:
     if visit.proven:
+        visit.override = any(command.name == "override" for command in commands)
         # Orders come first, so that WHAT IF and STATUS see them wherever they stand in the letter.
         _take_orders(visit, "\n".join(line for c in commands if c.name == "orders" for line in c.body))
     spoken = [
@@ -49,6 +64,8 @@ def _obey_own(visit: Visit, commands: list[Command]) -> None:
         for c in commands
         if c.name not in _PRELIMINARIES and (c.name != "orders" or "".join(c.body).strip())
     ]
+    # READY must see what the rest of the letter has done.
+    spoken.sort(key=lambda command: command.name == "ready")
     for position, command in enumerate(spoken):
         if command.name == "resign" and any(later.name != "orders" for later in spoken[position + 1 :]):
             visit.answers.append(Answer(command.line, Refusal("seats.resign_not_last")))
@@ -61,14 +78,20 @@ def _obey_own(visit: Visit, commands: list[Command]) -> None:
 
 
 def _take_orders(visit: Visit, text: str) -> None:
-    table, seats = visit.table, visit.member.seats
+    table, member = visit.table, visit.member
     if table.game.open_turn is None:
         if text.strip() and visit.member.belongs and table.game.turn is None:
             visit.note(Phrase("letters.no_orders_yet"))
         return
-    for seat in seats:
-        if text.strip():
-            visit.submit(seat, text)
+    if table.turn.draw:
+        if press.holds_orders(visit, text):
+            visit.note(Refusal("dice.orders_closed"))
+        return
+    if entries.is_entry(table, member, text):
+        visit.note(entries.admit(table, member, visit.names))
+    for seat in table.game.orders_for(member) if text.strip() else ():
+        visit.submit(seat, text)
+    for seat in member.seats:
         if table.game.seats[seat].status == "dropped":
             standbys.reinstate(table, seat)
 
@@ -87,8 +110,10 @@ def _refusal(visit: Visit, needs: Needs) -> Phrase | None:
         return Refusal("letters.not_started", game=game.name)
     if Needs.TURN in needs and game.ending:
         return Refusal("letters.game_over", game=game.name)
+    if Needs.UNSEALED in needs and game.turn and game.turn.draw:
+        return Refusal("dice.orders_closed")
     if Needs.SEAT in needs and not set(member.seats) - set(game.out):
-        return Refusal("letters.only_players")
+        return Refusal("teams.only_commander" if member.team else "letters.only_players")
     return None
 
 

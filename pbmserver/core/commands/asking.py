@@ -69,19 +69,18 @@ def status(visit: Visit, command: Command) -> Reply:
         sentence=endings.sentence(table),
         due=turn and when(turn.deadline, table.zones(visit.member)),
         awaited=timetable.awaited(game, turn) if turn and turn.stage != "open" else [],
-        filed={seat: orders.standing(table, seat) for seat in turn.phase.waiting}
-        if turn and overseer
-        else {},
+        filed={seat: orders.standing(table, seat) for seat in turn.phase.asked} if turn and overseer else {},
         members=game.members if overseer else [],
     )
+    eyes = game.viewpoint(visit.member) if table is visit.table and visit.proven else None
     if command.name == "map" and game.turn:
-        seats = visit.member.seats if table is visit.table and visit.proven and turn else []
+        seats = visit.member.posts if table is visit.table and visit.proven and turn else []
         own = [order for seat in seats for order in orders.on_file(table, seat)]
         title = f"{game.turn.phase.title}, your orders" if own else game.turn.phase.title
-        visit.show(table.figure(title, seats[0] if seats else None, orders=own))
+        visit.show(table.figure(title, seats[0] if seats else eyes, orders=own))
     parts: list[str] = [text]
     if game.turn:
-        parts.append(endings.summary(table) if command.name == "status" else results.listing(table))
+        parts.append(endings.summary(table) if command.name == "status" else results.listing(table, eyes))
     return None, Text("\n\n".join(parts), lambda: "".join(map(rich, parts)))
 
 
@@ -99,7 +98,8 @@ def summary(visit: Visit, command: Command) -> Reply:
 def whogame(visit: Visit, command: Command) -> Reply:
     if visit.game.hides_names and not visit.member.neutral_gm:
         return Refusal("asking.anonymous")
-    return None, visit.table.render("roster.txt", roster=endings.roster(visit.table, unmasked=True))
+    roster = endings.roster(visit.table, unmasked=visit.member.neutral_gm)
+    return None, visit.table.render("roster.txt", roster=roster)
 
 
 @verb("resend", needs=Needs.MEMBER | Needs.STARTED)

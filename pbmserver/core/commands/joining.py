@@ -2,7 +2,7 @@
 
 import re
 
-from pbmserver.core import forming, standbys
+from pbmserver.core import entries, forming, standbys, teams
 from pbmserver.core.commands import names, own
 from pbmserver.core.script import Command
 from pbmserver.core.visit import OWN, Needs, Reply, Visit, verb
@@ -21,8 +21,14 @@ def _admit(visit: Visit, command: Command) -> Phrase | None:
 @verb("join", needs=Needs.PROOF)
 def join(visit: Visit, command: Command) -> Reply:
     game, member = visit.game, visit.member
-    if member.seats or member.entrant:
+    if member.posts or member.entrant:
         return _admit(visit, command) or Phrase("seats.already_in", game=game.name)
+    if member.gm and game.setup.blind:
+        return Refusal("master.blind")
+    if seat := teams.invited_to(game, member):
+        return _admit(visit, command) or teams.join(visit.table, member, seat)
+    if entries.are_open(game):
+        return _admit(visit, command) or entries.admit(visit.table, member, visit.names, brief=True)
     if game.status != "forming" or forming.places_left(game) <= 0:
         return Refusal("seats.full", game=game.name)
     if refusal := _admit(visit, command):
@@ -80,8 +86,7 @@ def standby(visit: Visit, command: Command) -> Reply:
     game, member = visit.game, visit.member
     if game.ending:
         return Refusal("letters.game_over", game=game.name)
-    played = any(held.address == member.address for seat in game.seats.values() for held in seat.holders)
-    if member.seats or member.entrant or member.gm or played:
+    if member.posts or member.entrant or member.gm or game.has_played(member.address):
         return Refusal("seats.cannot_stand_by")
     if refusal := _admit(visit, command):
         return refusal
@@ -123,6 +128,8 @@ def resign(visit: Visit, command: Command) -> Reply:
         if len(game.masters) == 1:
             return Refusal("master.last_gm")
         member.gm = False
+    if member.team:
+        teams.release(table, member)
     standbys.dismiss(table, member)
     if seats and not game.ending:
         standbys.vacate(table, seats, "resigned")

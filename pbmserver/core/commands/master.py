@@ -23,6 +23,7 @@ from pbmserver.policy import BOT
 from pbmserver.ruleset import Finished, Outcome
 
 RUNNING = MASTER | Needs.TURN
+OPEN = RUNNING | Needs.UNSEALED
 MAX_LETTER_SHOWN = 20_000
 MAX_LETTERS_SHOWN = 50
 
@@ -48,7 +49,7 @@ def _address(visit: Visit, text: str) -> str | Phrase:
     return Refusal("master.own_address") if visit.office.server.judge.owns(address) else address
 
 
-@verb("deadline", "grace", "not_before", needs=RUNNING)
+@verb("deadline", "grace", "not_before", needs=OPEN)
 def set_time(visit: Visit, command: Command) -> Reply:
     table, turn = visit.table, visit.table.turn
     moment = _future(visit, command.args[0])
@@ -68,7 +69,7 @@ def set_time(visit: Visit, command: Command) -> Reply:
     return Phrase("master.done")
 
 
-@verb("process", needs=RUNNING)
+@verb("process", needs=OPEN)
 def process(visit: Visit, command: Command) -> Reply:
     table, turn = visit.table, visit.table.turn
     if command.args[0]:
@@ -85,10 +86,9 @@ def process(visit: Visit, command: Command) -> Reply:
 @verb("preview", needs=RUNNING | Needs.NEUTRAL)
 def preview(visit: Visit, command: Command) -> Reply:
     table = visit.table
-    filed = {seat: filing.orders for seat, filing in table.turn.filed.items()}
     # Other dice than the real ones, so that a preview foretells no roll.
-    outcome = table.rules.resolve(table.state(), filed, table.dice("preview"))
-    visit.show(table.figure("preview", events=outcome.events))
+    outcome = table.rules.resolve(table.state(), orders.filed(table.turn), table.dice("preview"))
+    visit.show(table.figure("preview", visit.game.viewpoint(visit.member), outcome.events))
     return Phrase("master.preview", phase=table.turn.phase), table.report("events", events=outcome.events)
 
 
@@ -108,6 +108,8 @@ def replace(visit: Visit, command: Command) -> Reply:
     if visit.game.hides_names and not visit.member.neutral_gm:
         return Refusal("master.you_play")
     member = table.game.admit(address)
+    if member.gm and table.game.setup.blind:
+        return Refusal("master.blind")
     if seat in member.seats:
         return Refusal("master.already_holds", seat=seat)
     # A GM who plays could otherwise read a rival's orders by handing the seat to a friend.
@@ -143,10 +145,13 @@ def eject(visit: Visit, command: Command) -> Reply:
     return Phrase("master.done")
 
 
-@verb("correct", needs=RUNNING)
+@verb("correct", "correct_below", needs=OPEN)
 def correct(visit: Visit, command: Command) -> Reply:
     table, game, turn = visit.table, visit.game, visit.table.turn
-    outcome = table.rules.amend(table.state(), command.args[0].replace(";", "\n"))
+    if game.setup.blind and not visit.member.neutral_gm:
+        return Refusal("master.you_play")
+    text = command.args[0].replace(";", "\n") if command.args else "\n".join(command.body)
+    outcome = table.rules.amend(table.state(), text)
     if not isinstance(outcome, Outcome):
         return Refusal("master.not_corrected"), table.render("trial.txt", events="", problems=outcome)
     phase = table.rules.phase(outcome.state)
@@ -158,10 +163,10 @@ def correct(visit: Visit, command: Command) -> Reply:
         orders.reread(table)
         turns.move_bots(table)
     else:
-        turns.open_phase(table, phase, turn.number, timetable.full_time(game, phase, table.now))
+        turns.open_phase(table, phase, turn.number, timetable.full_time(game, phase, table.now), turn.charges)
     visit.touch()
     changes = table.report("events", events=results.visible(outcome.events, ()))
-    table.log("corrected", text=command.args[0], by=visit.member.address)
+    table.log("corrected", text=text, by=visit.member.address)
     table.publish(Phrase("master.corrected"), changes)
     results.brief(table, table.audience, Phrase("master.corrected"), changes)
     return Phrase("master.done")
@@ -196,7 +201,10 @@ def promote(visit: Visit, command: Command) -> Reply:
     address = _address(visit, command.args[0])
     if isinstance(address, Phrase):
         return address
-    visit.game.admit(address).gm = True
+    deputy = visit.game.admit(address)
+    if visit.game.setup.blind and (deputy.posts or deputy.entrant):
+        return Refusal("master.blind")
+    deputy.gm = True
     visit.table.log("promoted", address=address)
     visit.table.announce(Phrase("master.promoted", address=address))
     return Phrase("master.done")

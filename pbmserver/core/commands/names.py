@@ -7,7 +7,9 @@ from pbmserver.core.wording import Phrase, Refusal
 
 MASTER = "the GM"
 OBSERVERS = "the observers"
+TEAM = "the team"
 _OTHERS = {
+    "team": TEAM,
     "m": MASTER,
     "gm": MASTER,
     "master": MASTER,
@@ -24,7 +26,9 @@ def seats(table: Table, text: str, *, others: bool = False) -> list[str] | Phras
         return table.seat(word) or (_OTHERS.get(word.lower()) if others else None)
 
     words = [
-        word for word in re.split(r"[\s,;&/]+", text) if word and word.lower() not in ("and", "the", "then")
+        word
+        for word in re.split(r"[\s,;&/]+", text)
+        if word and word.lower() not in ("and", "the", "then", "my", "our")
     ]
     alone = len(words) == 1
     found: list[str] = []

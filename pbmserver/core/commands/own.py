@@ -1,14 +1,15 @@
-"""A member's own affairs: password, key, address, time zone, plain text, WAIT and absences."""
+"""A member's own affairs: password, key, address, time zone, plain text, WAIT, READY and absences."""
 
 from datetime import time, timedelta
 
 from pbmserver import times
-from pbmserver.core import held
+from pbmserver.core import held, orders
 from pbmserver.core.game import new_seed
 from pbmserver.core.script import Command
-from pbmserver.core.visit import OWN, PLAYER, Reply, Visit, verb
+from pbmserver.core.visit import OWN, PLAYER, Needs, Reply, Visit, verb
 from pbmserver.core.wording import Phrase, Refusal
 from pbmserver.mail.addresses import checked_address
+from pbmserver.ruleset import GM
 from pbmserver.schedule import DAY
 
 MAX_ABSENCES = 3
@@ -67,6 +68,25 @@ def wait(visit: Visit, command: Command) -> Reply:
         visit.table.turn.set_wait(seat, command.name == "wait")
     visit.touch()
     return Phrase("deadlines.wait", wait=command.name == "wait", early=visit.game.policy.early)
+
+
+@verb("ready", "not_ready", needs=OWN | Needs.TURN | Needs.UNSEALED)
+def ready(visit: Visit, command: Command) -> Reply:
+    table, turn = visit.table, visit.table.turn
+    seats = [seat for seat in visit.game.orders_for(visit.member) if seat in turn.phase.asked]
+    if visit.member.team:
+        return Refusal("teams.only_commander")
+    if not seats or turn.phase.runs == "deadline":
+        return Refusal("deadlines.not_on_your_word", asked=bool(seats))
+    for seat in seats if command.name == "ready" else ():
+        reading = visit.readings.setdefault(seat, orders.standing(table, seat))
+        if reading.problems or (seat == GM and reading.missing):
+            return Refusal("deadlines.not_ready_yet")
+    for seat in seats:
+        turn.set_ready(seat, command.name == "ready")
+        turn.set_wait(seat, False)
+    visit.touch()
+    return Phrase("deadlines.ready", ready=command.name == "ready", alone=set(turn.phase.asked) <= set(seats))
 
 
 @verb("absence", needs=PLAYER)

@@ -3,11 +3,11 @@
 from pbmserver.core import ahead, orders, results
 from pbmserver.core.game import Plan
 from pbmserver.core.script import Command
-from pbmserver.core.visit import PLAYER, Reply, Visit, verb
+from pbmserver.core.visit import PLAYER, Needs, Reply, Visit, verb
 from pbmserver.core.wording import Phrase, Refusal
 
 
-@verb("phase", needs=PLAYER)
+@verb("phase", needs=PLAYER | Needs.UNSEALED)
 def phase(visit: Visit, command: Command) -> Reply:
     table, now = visit.table, visit.table.turn.phase
     target = table.rules.find_phase(table.view(None), command.args[0])
@@ -61,9 +61,11 @@ def clear(visit: Visit, command: Command) -> Reply:
     return Phrase("ahead.cleared")
 
 
-@verb("what_if", needs=PLAYER)
+@verb("what_if", needs=Needs.PROOF | Needs.TURN)
 def what_if(visit: Visit, command: Command) -> Reply:
-    table, seats = visit.table, visit.member.seats
+    table, seats = visit.table, visit.member.posts
+    if not set(seats) - set(visit.game.out):
+        return Refusal("letters.only_players")
     partners = [order for seat in seats[1:] for order in orders.on_file(table, seat)]
     text = "\n".join([*partners, *command.body])
     trial = table.rules.what_if(table.view(seats[0]), text, orders.on_file(table, seats[0]))

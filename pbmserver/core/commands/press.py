@@ -40,6 +40,9 @@ def press(visit: Visit, command: Command) -> Reply:
     ):
         return _unsent(Phrase("press.to_whom"), visit)
     table, text = visit.table, "\n".join(command.body)
+    if names.TEAM in (dispatch.to or ()):
+        alone = dispatch.to == [names.TEAM]
+        return _to_team(visit, text) if alone else _unsent(Phrase("teams.team_alone"), visit)
     recipients = _recipients(table, dispatch.to)
     if dispatch.to and not recipients:
         return _unsent(Phrase("press.nobody_there"), visit)
@@ -51,10 +54,14 @@ def press(visit: Visit, command: Command) -> Reply:
 
 def reply(visit: Visit, answered: dict[str, Any], text: str) -> Phrase:
     """Pass a reply on to whoever sent the press, or seemed to."""
+    if "team" in answered:
+        # Somebody who has changed sides since must not have a reply land with the wrong team.
+        stays = answered["team"] in visit.member.posts
+        return _to_team(visit, text, answered["team"]) if stays else _unsent(Phrase("teams.no_team"), visit)
     sender = visit.game.member_by_id(answered["member"])
     seats = answered["seats"]
     # A seat may have changed hands since.
-    recipients = visit.game.holders(seats) if seats else [sender] if sender else []
+    recipients = visit.game.teams(seats) if seats else [sender] if sender else []
     if not recipients:
         return _unsent(Phrase("press.nobody_there"), visit)
     to_gm = answered["shown"] == names.MASTER
@@ -70,8 +77,25 @@ def reply(visit: Visit, answered: dict[str, Any], text: str) -> Phrase:
     )
 
 
+def _to_team(visit: Visit, text: str, seat: str | None = None) -> Phrase:
+    """Send mail within a team. It is no press, so the game's limits on press do not touch it."""
+    table, game, member = visit.table, visit.game, visit.member
+    seat = seat or next((post for post in member.posts if game.subordinates(post)), None)
+    mates = [mate for mate in game.teams([seat] if seat else []) if mate is not member]
+    if not mates or not text.strip():
+        return _unsent(Phrase("press.empty" if mates else "teams.no_team"), visit)
+    for mate in mates:
+        envelope = table.envelope(mate, Priority.NOTICE, press={"team": seat})
+        phrase = Phrase("teams.mail", seat=seat, sender=member.address, ref=envelope.ref)
+        footer = table.say(Phrase("teams.footer"), mate)
+        table.office.post(
+            envelope, table.notice(mate, phrase, visit.blank(text).strip("\n").rstrip(), footer)
+        )
+    return Phrase("teams.sent", orders=holds_orders(visit, text))
+
+
 def holds_orders(visit: Visit, text: str) -> bool:
-    seats = visit.member.seats if visit.game.open_turn else []
+    seats = visit.game.orders_for(visit.member)
     return any(reading.taken for reading in orders.trial(visit.table, seats, text).values())
 
 
@@ -117,9 +141,9 @@ def _recipients(table: Table, to: list[str] | None) -> list[Member]:
     return [
         member
         for member in table.audience
-        if set(member.seats) & set(to)
+        if set(member.posts) & set(to)
         or (member.gm and names.MASTER in to)
-        or (member.observer and not member.seats and names.OBSERVERS in to)
+        or (member.observer and not member.posts and names.OBSERVERS in to)
     ]
 
 
@@ -136,6 +160,8 @@ def _forbidden(visit: Visit, dispatch: Dispatch) -> Phrase | None:
         return Phrase("press.no_fakes")
     if dispatch.to == [names.MASTER] or dispatch.as_gm or member.neutral_gm or visit.game.ending:
         return None
+    if member.team:
+        return Phrase("teams.no_press")
     if policy.press == "none":
         return Phrase("press.no_press")
     if dispatch.to is not None and not (policy.private_press and member.seats):
@@ -150,6 +176,8 @@ def _byline(visit: Visit) -> str:
     member = visit.member
     if member.seats:
         return "/".join(member.seats)
+    if member.team:
+        return f"a subordinate of {member.team}"
     return names.MASTER if member.gm else "a player" if member.entrant else "an observer"
 
 

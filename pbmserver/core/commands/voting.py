@@ -20,6 +20,8 @@ def draw(visit: Visit, command: Command) -> Reply:
     game, text = visit.game, command.args[0]
     if text.lower() in ("no", "off"):
         return withdraw(visit, Command("no_draw", command.line))
+    if game.policy.draws == "none":
+        return Refusal("votes.no_draws")
     named = [] if text.lower() in ("", "yes", "all", "dias", "please") else names.seats(visit.table, text)
     if isinstance(named, Phrase):
         return named
@@ -66,6 +68,8 @@ def extend(visit: Visit, command: Command) -> Reply:
         length = times.length(command.args[0])
     except ValueError as error:
         return Refusal("letters.bad_value", fix=str(error))
+    if visit.table.turn.draw:
+        return Refusal("dice.orders_closed")
     if command.name == "extend" and visit.member.gm:
         deadlines.move(visit.table, deadlines.extended(visit.table, command.args[0]), "gm")
         return Phrase("master.deadline", deadline=visit.table.turn.deadline)

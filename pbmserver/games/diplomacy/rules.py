@@ -7,7 +7,7 @@ A state holds `position` (see `Position.to_json`), `players` (the powers that so
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
-from pbmserver.games.diplomacy import amendments, reading, reports
+from pbmserver.games.diplomacy import amendments, commands, reading, reports
 from pbmserver.games.diplomacy.board import Board
 from pbmserver.games.diplomacy.bot import write_orders
 from pbmserver.games.diplomacy.calendar import find_phase, phase_of
@@ -18,6 +18,7 @@ from pbmserver.games.diplomacy.plans import Orders
 from pbmserver.games.diplomacy.position import Position, by_power
 from pbmserver.games.diplomacy.turn import play, winner
 from pbmserver.ruleset import (
+    GM,
     Dice,
     Event,
     Finished,
@@ -38,6 +39,8 @@ _VERSION = 1
 
 class Diplomacy(Ruleset):
     kinds: ClassVar[Mapping[str, str]] = {"movement": "7d", "retreat": "2d", "adjustment": "2d"}
+    chart: ClassVar[str] = "Centre chart"
+    scored: ClassVar[bool] = True
 
     def configure(self, options: Mapping[str, Any], load: Callable[[str], str]) -> Setup:
         return configure(options, load)
@@ -60,7 +63,7 @@ class Diplomacy(Ruleset):
 
     def view(self, state: State, seat: str | None) -> View:
         position = _position(state)
-        power = _power(position.board, seat) if seat else None
+        power = _power(position.board, seat) if seat and seat != GM else None
         return {
             "version": _VERSION,
             "seat": seat,
@@ -87,6 +90,9 @@ class Diplomacy(Ruleset):
         position = _position(state)
         centers = position.centers_by_power()
         return {power.name: len(centers.get(key, ())) for key, power in position.board.powers.items()}
+
+    def out(self, state: State) -> Sequence[str]:
+        return [seat for seat, centers in self.standings(state).items() if not centers]
 
     def describe(self, state: State) -> Json:
         position = _position(state)
@@ -135,6 +141,19 @@ class Diplomacy(Ruleset):
 
     def bot(self, view: View, dice: Dice) -> str:
         return write_orders(_position(view), view["power"], dice)
+
+    def pieces(self, view: View) -> Mapping[str, str]:
+        return commands.pieces(_position(view), view["power"])
+
+    def pick(self, view: View, text: str) -> tuple[str, ...] | Problem:
+        return commands.pick(_position(view), view["power"], text)
+
+    def moves(self, view: View, order: str) -> tuple[str, ...]:
+        parsed = parse_order(order)
+        return (parsed.province,) if parsed and view["position"]["phase"][-1] != "A" else ()
+
+    def follow(self, events: Sequence[Event], seat: str, piece: str) -> str:
+        return commands.follow(events, seat, piece)
 
 
 def _position(state: State | View) -> Position:

@@ -1,0 +1,37 @@
+"""Something beside the games that takes letters and keeps time, in the worker's order and transactions."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Protocol
+
+from pbmserver.config import Config
+from pbmserver.core.incoming import Incoming
+from pbmserver.core.letters import Fate, Overdue
+from pbmserver.core.office import Office
+
+ANNEX = "(annex)"
+"""Stands where the worker would name a game, as in `Overdue`. No game can have this name."""
+
+
+class Handling(Protocol):
+    blank: Callable[[str], str]
+    """Masks the letter's secrets in the copy that is kept."""
+
+    def handle(self) -> Fate | Overdue: ...
+
+
+class Annex(Protocol):
+    """It keeps all that it knows in the store, and must pickle."""
+
+    def configure(self, office: Office, config: Config) -> None: ...
+
+    def claim(self, office: Office, incoming: Incoming) -> Handling | None:
+        """Take a letter away from the games, or return None."""
+
+    def due(self, office: Office) -> datetime | None:
+        """Return the time of its next step."""
+
+    def step(self, office: Office) -> None: ...
+
+    def put_off(self, office: Office, cause: str) -> None:
+        """Get a step that has failed out of the way of the others."""

@@ -1,0 +1,185 @@
+"""Where a game's rolls come from, and what players are given to check them. See docs/dice.md."""
+
+import hmac
+from datetime import UTC, date, datetime, time
+
+from pbmserver import beacon, dice
+from pbmserver.core import orders, rounds
+from pbmserver.core.game import Draw, Quote
+from pbmserver.core.table import Table
+from pbmserver.core.wording import Phrase
+from pbmserver.dice import Cup
+from pbmserver.ruleset import Json
+from pbmserver.schedule import DAY
+from pbmserver.store.games import Entry
+
+_NAGS = 7
+_SATURDAY = 5
+
+
+def _seed(table: Table, purpose: str) -> str:
+    # A seed that is revealed says nothing of the game's own, nor of the others that come from it.
+    return hmac.digest(table.game.seed.encode(), f"dice {purpose}".encode(), "sha256").hex()
+
+
+def _secret(table: Table) -> str:
+    return _seed(table, "kept to the end")
+
+
+def secret_seed(table: Table) -> str | None:
+    """Return the seed of the secret rolls, once it may be told."""
+    return _secret(table) if table.game.setup.dice and table.game.ending else None
+
+
+def starting_cup(table: Table) -> Cup:
+    return Cup(f"{_secret(table)}:start")
+
+
+def settle(table: Table, due: datetime) -> bool:
+    """Close the orders, and say whether the phase has its dice and can be played."""
+    game, turn = table.game, table.turn
+    if turn.draw or not game.setup.dice:
+        return True
+    earlier = [entry.data for entry in table.entries("draw") if entry.data["phase"] == turn.phase.code]
+    if earlier:
+        turn.draw = Draw.model_validate(earlier[-1] | {"gm_told": False})
+    elif game.policy.dice == "commit" or _needs_dice(table):
+        turn.draw = _new_draw(table, due)
+        table.log("draw", **turn.draw.model_dump(mode="json"))
+    if turn.draw is None or turn.draw.complete:
+        return True
+    turn.changed, turn.reminders = max(turn.changed, due), []
+    if turn.draw.round:
+        rounds.want(table.office, game.name, beacon.published(turn.draw.round))
+    else:
+        last = max(quote.day for quote in turn.draw.quotes)
+        morning = datetime.combine(last, time(9), game.policy.zone).astimezone(UTC)
+        turn.reminders = [morning + DAY * days for days in range(1, _NAGS + 1)]
+        table.announce(Phrase("dice.awaiting_figures", phase=turn.phase, quotes=turn.draw.quotes))
+    return False
+
+
+def _needs_dice(table: Table) -> bool:
+    # No roll can decide whether there is a first one, so any dice will do to find out.
+    trial = table.dice("trial")
+    table.rules.resolve(table.state(), orders.filed(table.turn), trial)
+    return bool(trial.rolls)
+
+
+def _new_draw(table: Table, due: datetime) -> Draw:
+    turn, policy = table.turn, table.game.policy
+    draw = Draw(phase=turn.phase.code, closed=due, orders=orders.filed(turn))
+    if policy.dice == "beacon":
+        draw.round = beacon.round_after(due)
+    elif policy.dice == "stock":
+        # A figure that somebody could know while the orders were open is no die.
+        first = trading_day_after(table.local(due).date())
+        named = turn.quotes or [Quote(seat="", stock=policy.stock, day=first)]
+        draw.quotes = [quote.model_copy(update={"day": max(quote.day, first)}) for quote in named]
+    return draw
+
+
+def trading_day_after(day: date) -> date:
+    day += DAY
+    return day if day.weekday() < _SATURDAY else trading_day_after(day)
+
+
+def ask_for_figures(table: Table) -> None:
+    if draw := table.turn.draw:
+        quotes = [quote for quote in draw.quotes if not quote.figure]
+        table.tell(table.game.masters, Phrase("dice.send_figures", phase=table.turn.phase, quotes=quotes))
+
+
+def _salt(table: Table, code: str) -> str:
+    # Secret orders could otherwise be found by trying likely ones against their hash.
+    return dice.sha256(f"{_secret(table)}:{code}") if table.game.setup.secrets else ""
+
+
+def _basis(table: Table, draw: Draw) -> Json:
+    """Return the public facts from which a phase's rolls follow."""
+    basis: Json = {"orders_hash": dice.orders_hash(draw.orders, _salt(table, draw.phase))}
+    if draw.round:
+        basis |= {"closed": draw.closed.isoformat(), "round": draw.round, "signature": draw.signature}
+    elif draw.quotes:
+        basis["closed"] = table.local(draw.closed).isoformat()
+        basis["figures"] = [quote.model_dump(mode="json") for quote in draw.quotes]
+    else:
+        seed = _seed(table, draw.phase)
+        basis |= {"seed": seed, "seed_hash": dice.sha256(seed)}
+    return basis
+
+
+def key(basis: Json) -> str:
+    if "round" in basis:
+        source = beacon.randomness(basis["signature"])
+    else:
+        source = basis.get("seed") or ",".join(quote["figure"] for quote in basis["figures"])
+    return f"{source}:{basis['orders_hash']}"
+
+
+def cup_from(basis: Json, secret: str) -> Cup:
+    figures = [(quote["seat"], quote["figure"]) for quote in basis.get("figures", ())]
+    return Cup(key(basis), f"{secret}:{key(basis)}", figures)
+
+
+def cup(table: Table) -> Cup:
+    turn = table.turn
+    if turn.draw is None:
+        return table.dice(f"play:{turn.phase.code}")
+    return cup_from(_basis(table, turn.draw), _secret(table))
+
+
+def record(table: Table, used: Cup) -> Json | None:
+    if (draw := table.turn.draw) is None:
+        return None
+    return _basis(table, draw) | {
+        "rolls": [vars(roll) for roll in used.rolls],
+        "secret_rolls": [vars(roll) for roll in used.secret.rolls],
+        "orders": draw.orders,
+    }
+
+
+def rolls(table: Table, rolled: Json | None) -> str:
+    """Word a played phase's public rolls, with what they came from."""
+    return table.render("rolls.txt", dice=rolled, key=key(rolled)) if rolled else ""
+
+
+def promise(table: Table) -> str:
+    """Word the hashes that bind the server to its seeds before any order is in."""
+    game, turn = table.game, table.game.open_turn
+    if turn is None or not game.setup.dice:
+        return ""
+    return table.render(
+        "promise.txt",
+        phase=turn.phase,
+        source=game.policy.dice,
+        stock=game.policy.stock,
+        seed_hash=dice.sha256(_seed(table, turn.phase.code)),
+        secret_hash=dice.sha256(_secret(table)) if turn.number == 1 else None,
+    )
+
+
+def terms(table: Table) -> Json | None:
+    """Return an export's facts about the game's dice."""
+    game = table.game
+    if not game.setup.dice or game.turn is None:
+        return None
+    facts: Json = {"source": game.policy.dice, "secrets": game.setup.secrets}
+    facts["secret_hash"] = dice.sha256(_secret(table))
+    if game.ending:
+        start = table.entries("started")[0].data
+        facts |= {"secret_seed": _secret(table), "start_rolls": start["rolls"]}
+    return facts
+
+
+def evidence(table: Table, entry: Entry) -> Json:
+    """Return an export's facts about one phase's dice, and all that may yet be told of what they met."""
+    game, rolled = table.game, entry.data.get("dice")
+    if not rolled:
+        return {}
+    if game.setup.secrets and not game.ending:
+        return {
+            "dice": {name: value for name, value in rolled.items() if name not in ("secret_rolls", "orders")}
+        }
+    played = {seat: filing["orders"] for seat, filing in entry.data["turn"]["filed"].items()}
+    return {"dice": rolled, "state": table.state(entry.data["before"]), "orders": played}

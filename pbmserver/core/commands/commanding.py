@@ -1,0 +1,87 @@
+"""A commander's commands: who is in the team, and who has which pieces."""
+
+import re
+
+from pbmserver.core import teams
+from pbmserver.core.game import Member
+from pbmserver.core.script import Command
+from pbmserver.core.visit import PLAYER, Reply, Visit, verb
+from pbmserver.core.wording import Phrase, Refusal
+from pbmserver.mail.addresses import checked_address
+from pbmserver.policy import MAX_TEAM
+from pbmserver.ruleset import Problem
+
+MAX_FRONTS = 40
+
+
+def _named(visit: Visit, word: str) -> Member | Phrase:
+    """Find a teammate by their address, or by what stands before its "@"."""
+    word = word.strip(" <>:,").lower()
+    team = [mate for seat in visit.member.seats for mate in visit.game.subordinates(seat)]
+    found = [m for m in (visit.member, *team) if word in (m.address, m.address.partition("@")[0])]
+    if word in ("me", "myself") or len(found) == 1:
+        return found[0] if len(found) == 1 else visit.member
+    return Refusal("teams.who", word=word, team=[mate.address for mate in team])
+
+
+@verb("enlist", needs=PLAYER)
+def enlist(visit: Visit, command: Command) -> Reply:
+    game, seat = visit.game, visit.member.seats[0]
+    record = game.seats[seat]
+    try:
+        address = checked_address(command.args[0])
+    except ValueError as error:
+        return Refusal("letters.bad_value", fix=str(error))
+    places = {address, *record.invited, *(mate.address for mate in game.subordinates(seat))}
+    if len(places) >= MAX_TEAM:
+        return Refusal("teams.full", most=MAX_TEAM)
+    # Nothing is mailed to the address, and nothing is said of it: the game may be anonymous.
+    record.invited = list(dict.fromkeys([*record.invited, address]))
+    return Phrase("teams.enlisted", address=address, game=game.name, judge=visit.office.server.address)
+
+
+@verb("dismiss", needs=PLAYER)
+def dismiss(visit: Visit, command: Command) -> Reply:
+    record, word = visit.game.seats[visit.member.seats[0]], command.args[0].strip("<>").lower()
+    if word in record.invited:
+        record.invited.remove(word)
+        return Phrase("master.done")
+    mate = _named(visit, word)
+    if isinstance(mate, Phrase) or mate is visit.member:
+        return mate if isinstance(mate, Phrase) else Refusal("seats.leave_is_not_resign")
+    teams.release(visit.table, mate)
+    return Phrase("master.done")
+
+
+@verb("assign", "assign_front", needs=PLAYER)
+def assign(visit: Visit, command: Command) -> Reply:
+    table, text = visit.table, command.args[0]
+    match = re.fullmatch(r"(?i)(?:to )?(?P<who>\S+): (?P<what>.+)", text) or re.fullmatch(
+        r"(?i)(?P<what>.+) to (?P<who>\S+)", text
+    )
+    mate = _named(visit, match["who"]) if match else Refusal("teams.assign_form")
+    if match is None or isinstance(mate, Phrase):
+        return mate if isinstance(mate, Phrase) else None
+    seat, front = mate.posts[0], command.name == "assign_front"
+    picked, shares = table.rules.pick(table.view(seat), match["what"]), teams.charges(table, seat)
+    if isinstance(picked, Problem) or not (picked or front):
+        return Refusal("teams.not_assigned", why=picked.reason if isinstance(picked, Problem) else None)
+    if front:
+        others = [(name, who) for name, who in shares.fronts if name.lower() != match["what"].lower()]
+        shares.fronts = [*others, (match["what"], mate.id)][-MAX_FRONTS:]
+        shares.pieces = {piece: who for piece, who in shares.pieces.items() if piece not in picked}
+    else:
+        shares.pieces |= dict.fromkeys(picked, mate.id)
+    shares.overridden = [piece for piece in shares.overridden if piece not in picked]
+    shares.heard = [piece for piece in shares.heard if piece not in picked]
+    names = table.rules.pieces(table.view(seat))
+    facts = {"pieces": [names[piece] for piece in picked if piece in names], "front": front and match["what"]}
+    if mate is not visit.member:
+        table.tell([mate], Phrase("teams.your_command", **facts), teams.table_of(table, seat, mate))
+    return Phrase("teams.assigned", address=mate.address, **facts)
+
+
+@verb("override", needs=PLAYER)
+def override(visit: Visit, command: Command) -> Reply:
+    """Acknowledge the word. It took effect when the letter's orders were filed."""
+    return Phrase("teams.override")

@@ -1,0 +1,189 @@
+"""A seat that is played by a commander and subordinates, each with pieces of their own."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from pbmserver.core import orders
+from pbmserver.core.game import Charges, Game, Member
+from pbmserver.core.table import Table
+from pbmserver.core.wording import Phrase
+from pbmserver.ruleset import Event, Problem, Reading
+
+
+def invited_to(game: Game, member: Member) -> str | None:
+    """Return the seat whose commander has enlisted this member, who must not know another's secrets."""
+    knows = [
+        name
+        for name, seat in game.seats.items()
+        if member.address in (*seat.served, *(held.address for held in seat.holders))
+    ]
+    wanted = (name for name, seat in game.seats.items() if member.address in seat.invited)
+    return next((name for name in wanted if knows in ([], [name]) and not game.ending), None)
+
+
+def join(table: Table, member: Member, seat: str) -> Phrase:
+    game = table.game
+    member.team, member.observer, member.standby, member.entrant = seat, False, False, False
+    if record := game.seats.get(seat):
+        record.invited = [address for address in record.invited if address != member.address]
+        record.served = list(dict.fromkeys([*record.served, member.address]))
+        table.log("enlisted", seat=seat, address=member.address)
+        table.tell(game.teams([seat]), Phrase("teams.joined", seat=seat, address=member.address))
+    return Phrase("teams.welcome", seat=seat)
+
+
+def release(table: Table, member: Member) -> None:
+    """Take a subordinate out of the team. Their pieces go back to the commander, and their orders stand."""
+    game, seat = table.game, member.team or ""
+    if game.turn:
+        table.tell(game.teams([seat]), Phrase("teams.left", seat=seat, address=member.address))
+        if shares := game.turn.charges.get(seat):
+            shares.pieces = {piece: who for piece, who in shares.pieces.items() if who != member.id}
+            shares.fronts = [(front, who) for front, who in shares.fronts if who != member.id]
+    member.team = None
+
+
+def follow_config(table: Table, old: Mapping[str, Sequence[str]]) -> None:
+    before, after = (
+        {address: seat for seat, team in teams.items() for address in team}
+        for teams in (old, table.game.policy.teams)
+    )
+    for address in dict.fromkeys([*before, *after]):
+        if before.get(address) != after.get(address):
+            member = table.game.admit(address)
+            if member.team and member.team != after.get(address):
+                release(table, member)
+            if address in after and not member.posts:
+                join(table, member, after[address])
+
+
+def charges(table: Table, seat: str) -> Charges:
+    return table.turn.charges.setdefault(seat, Charges())
+
+
+def commanders(table: Table, seat: str) -> dict[str, Member | None]:
+    """Return who commands each piece: a subordinate, or None for the commander."""
+    view, shares = table.view(seat), charges(table, seat)
+    given: dict[str, int] = {}
+    for front, who in shares.fronts:
+        picked = table.rules.pick(view, front)
+        given |= dict.fromkeys(() if isinstance(picked, Problem) else picked, who)
+    given |= shares.pieces
+    team = {member.id: member for member in table.game.subordinates(seat)}
+    return {piece: team.get(given.get(piece, 0)) for piece in table.rules.pieces(view)}
+
+
+def carried(table: Table, events: Sequence[Event]) -> dict[str, Charges]:
+    """Return the charges of the phase just played, as they stand for the next."""
+    following = {}
+    for seat, shares in table.turn.charges.items():
+        left = table.rules.pieces(table.view(seat))
+        moved = {table.rules.follow(events, seat, piece): who for piece, who in shares.pieces.items()}
+        following[seat] = Charges(
+            pieces={p: who for p, who in moved.items() if p in left}, fronts=shares.fronts
+        )
+    return following
+
+
+def submit(table: Table, member: Member, text: str, arrived: datetime) -> Reading:
+    """Merge a subordinate's orders, but only those for their own pieces."""
+    seat = member.team or ""
+    view, shares, who = table.view(seat), charges(table, seat), commanders(table, seat)
+    own = {piece for piece in who if who[piece] is member and piece not in shares.overridden}
+    before = orders.on_file(table, seat)
+    wish = table.rules.read(view, text, before)
+
+    def moves(order: str) -> set[str]:
+        return set(table.rules.moves(view, order))
+
+    def is_own(order: str) -> bool:
+        return bool(moves(order)) and moves(order) <= own
+
+    allowed = [order for order in wish.taken if order in wish.orders and is_own(order)]
+    barred = [order for order in wish.taken if order in wish.orders and not is_own(order)]
+    contested = set().union(*map(moves, barred))
+    withdrawn = [o for o in before if o not in wish.orders and is_own(o) and not moves(o) & contested]
+    filing = table.turn.filed.get(seat)
+    dates = dict(zip(filing.orders, filing.arrived, strict=True)) if filing else {}
+    kept = [order for order in before if order not in withdrawn or dates[order] > arrived]
+    orders.record(table, seat, table.rules.read(view, "", kept), arrived)
+    reading = orders.submit(table, seat, "\n".join(allowed), arrived)
+    shares.heard = sorted({*shares.heard}.union(*map(moves, allowed)))
+    spelt = dict(zip(wish.orders, wish.spelt, strict=False))
+    refusals = [
+        Problem(spelt.get(order, order), _why_barred(table, member, moves(order) - own, who))
+        for order in barred
+        if order not in before
+    ]
+    problems = tuple(dict.fromkeys((*wish.problems, *refusals, *reading.problems)))
+    table.turn.filed[seat].complete &= not problems
+    return replace(reading, problems=problems, remarks=reading.remarks if barred else wish.remarks)
+
+
+def _why_barred(table: Table, member: Member, pieces: set[str], who: Mapping[str, Member | None]) -> str:
+    piece = min(pieces, default="")
+    other = who.get(piece)
+    phrase = Phrase("teams.not_yours", overridden=other is member, other=other and other.address)
+    return " ".join(table.say(phrase, member).split())
+
+
+def note_commanders(
+    table: Table, seat: str, reading: Reading, before: Sequence[str], *, override: bool
+) -> None:
+    """Let a commander's order stand if it replaces a subordinate's. Otherwise it only covers for them."""
+    team = table.game.subordinates(seat)
+    if not team:
+        return
+    view, shares, who = table.view(seat), charges(table, seat), commanders(table, seat)
+    spelt = dict(zip(reading.orders, reading.spelt, strict=False))
+    overrides: dict[int, list[str]] = {}
+    for order in (order for order in reading.taken if order in spelt and (override or order not in before)):
+        for piece in table.rules.moves(view, order):
+            if (subordinate := who.get(piece)) and (override or piece in shares.heard):
+                shares.overridden = sorted({*shares.overridden, piece})
+                overrides.setdefault(subordinate.id, []).append(spelt[order])
+    for member in (member for member in team if member.id in overrides):
+        table.tell([member], Phrase("teams.overridden", orders=list(dict.fromkeys(overrides[member.id]))))
+
+
+def _unheard(table: Table, seat: str) -> list[Member]:
+    shares, who = charges(table, seat), commanders(table, seat)
+    heard = [who.get(piece) for piece in shares.heard]
+    owing = [member for piece, member in who.items() if piece not in shares.overridden]
+    asked = seat in table.turn.phase.waiting and seat not in table.turn.ready
+    return [m for m in table.game.subordinates(seat) if asked and m in owing and m not in heard]
+
+
+def remind(table: Table) -> None:
+    game, turn = table.game, table.turn
+    for seat in (seat for seat in turn.phase.waiting if game.subordinates(seat)):
+        if silent := _unheard(table, seat):
+            facts = {"phase": turn.phase, "at": turn.deadline}
+            table.tell(silent, Phrase("teams.reminder", **facts))
+            table.tell(
+                game.holders([seat]), Phrase("teams.cover", silent=[m.address for m in silent], **facts)
+            )
+
+
+def table_of(table: Table, seat: str, reader: Member) -> str:
+    """Word who in a team commands what, and who has yet to order."""
+    game = table.game
+    if not (team := game.subordinates(seat)):
+        return ""
+    names, who, silent = table.rules.pieces(table.view(seat)), commanders(table, seat), _unheard(table, seat)
+    chief = game.holder(seat)
+    rows = [
+        {
+            "address": (person := member or chief) and person.address,
+            "you": (member or chief) is reader,
+            "commander": member is None,
+            "pieces": [name for piece, name in names.items() if who[piece] is member],
+            "fronts": [
+                front for front, number in charges(table, seat).fronts if member and number == member.id
+            ],
+            "silent": member in silent,
+        }
+        for member in (None, *team)
+    ]
+    return table.render("team.txt", seat=seat, rows=rows)

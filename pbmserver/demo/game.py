@@ -1,0 +1,107 @@
+"""One game of any ruleset, played by its bots."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from email.message import EmailMessage
+
+from pbmserver import rulesets
+from pbmserver.core import timetable
+from pbmserver.core.table import Table
+from pbmserver.demo.world import World, address_of, text_of
+from pbmserver.dice import seeded
+from pbmserver.policy import set_up
+from pbmserver.ruleset import GM, Json
+
+GAME = "heron"
+SEED = "heron"
+YEARS = 30
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One phase, once it has been played."""
+
+    number: int
+    phase: str
+    played: datetime
+    standings: Mapping[str, int]
+    letter: str
+    receipt: str
+    results: str
+
+
+class Demo:
+    def __init__(self, rules: str, world: World) -> None:
+        self._name = rules
+        self._rules = rulesets.find(rules)
+        self._setup = set_up(self._rules, self._rules.sample(), str)
+        self._world = world
+        self._seats = [seat.name for seat in self._setup.seats]
+        self._latest: dict[str, EmailMessage] = {}
+        self._results = 0
+
+    async def play(self, show: Callable[[Progress], None]) -> str:
+        """Play to the end, and return the GM's last mail."""
+        async with self._world.running({"games": {GAME: self._config()}}):
+            for seat in (*self._seats, GM):
+                self._latest[seat] = await self._world.mail_to(address_of(seat), lambda _: True)
+            while (table := self._table()).game.open_turn:
+                show(await self._play_phase(table))
+            await self._read_results(table)
+        return text_of(self._latest[GM])
+
+    def _config(self) -> Json:
+        opening = self._rules.phase(self._rules.start(self._setup.options, self._seats, seeded("", "")).state)
+        return {
+            "rules": self._name,
+            "gm": address_of(GM),
+            "timezone": "Europe/London",
+            "first_deadline": "2031-03-07T18:00:00",
+            "last_year": getattr(opening, "year", 0) + YEARS - 1,
+            **self._rules.sample(),
+            "players": {seat: address_of(seat) for seat in self._seats},
+        }
+
+    def _table(self) -> Table:
+        table = Table.load(self._world.office, GAME)
+        assert table is not None, "its players have had their first mail"
+        return table
+
+    async def _play_phase(self, table: Table) -> Progress:
+        world, turn = self._world, table.turn
+        await self._read_results(table)
+        world.clock.now += timedelta(hours=1)
+        exchanges = {}
+        for seat in (*turn.phase.waiting, *[GM] * bool(turn.phase.gm)):
+            text = self._rules.bot(table.view(seat), seeded(SEED, f"{seat} {turn.number}"))
+            text += "\nREADY" * (turn.phase.runs == "ready" and seat in turn.phase.asked)
+            if text.strip() and self._table().game.serial == table.game.serial:
+                exchanges[seat] = text, text_of(await world.write(address_of(seat), text, self._latest[seat]))
+        after = await self._wait_for_end_of(table)
+        await self._read_results(after)
+        seat, (letter, receipt) = next(iter(exchanges.items()), (GM, ("", "")))
+        standings = self._rules.standings(after.state())
+        results = text_of(self._latest[seat])
+        return Progress(turn.number, turn.phase.code, world.clock.now, standings, letter, receipt, results)
+
+    async def _wait_for_end_of(self, phase: Table) -> Table:
+        games = self._world.office.store.games
+        while (table := self._table()).game.last_played == phase.game.last_played:
+            step = timetable.next_step(table.game, reminders=False)
+            if step is None:
+                raise RuntimeError(f"{table.turn.phase.code} waits for orders that no bot has written")
+            seen = table.game.model_dump_json()
+            self._world.skip_to(step[0])
+            await self._world.until(lambda: games.record(GAME) != seen)  # noqa: B023  (used at once)
+        return table
+
+    async def _read_results(self, table: Table) -> None:
+        for _ in range(self._results, len(table.played())):
+            self._results += 1
+            for seat in self._latest:
+                self._latest[seat] = await self._world.mail_to(address_of(seat), _is_results)
+
+
+def _is_results(message: EmailMessage) -> bool:
+    return str(message["Subject"]).endswith(" Results")

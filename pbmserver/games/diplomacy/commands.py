@@ -1,0 +1,44 @@
+"""Units as the pieces that a team shares out. A unit's key is its province."""
+
+import re
+from collections.abc import Sequence
+
+from pbmserver.games.diplomacy.board import province_of
+from pbmserver.games.diplomacy.names import is_place, place_named
+from pbmserver.games.diplomacy.orders import MOVE, RETREAT, parse_order, spell_unit
+from pbmserver.games.diplomacy.position import Position
+from pbmserver.ruleset import Event, Problem
+
+_LONGEST_NAME = 6
+_FILLERS = frozenset({"a", "f", "army", "fleet", "armies", "fleets", "in", "the", "and", "unit", "units"})
+
+
+def pieces(position: Position, power: str) -> dict[str, str]:
+    units = [*position.units_of(power), *(entry.unit for entry in position.dislodged_of(power))]
+    return {unit.province: spell_unit(position.board, unit.kind, unit.place) for unit in units}
+
+
+def pick(position: Position, power: str, text: str) -> tuple[str, ...] | Problem:
+    words, provinces = re.findall(r"[^\s,;&]+", text), []
+    while words:
+        sizes = range(min(_LONGEST_NAME, len(words)), 0, -1)
+        size = next((size for size in sizes if is_place(position.board, " ".join(words[:size]))), 0)
+        if size:
+            provinces.append(province_of(place_named(position.board, " ".join(words[:size]))))
+        elif words[0].lower() not in _FILLERS:
+            return Problem(text, f'There is no place called "{words[0]}". Write its full name or its code.')
+        del words[: size or 1]
+    return tuple(piece for piece in pieces(position, power) if piece in provinces)
+
+
+def follow(events: Sequence[Event], seat: str, piece: str) -> str:
+    for event in events:
+        for result in event.data.get("orders", ()):
+            order = parse_order(result["order"]) if result["power"] == seat else None
+            if order and order.province == piece and order.verb in (MOVE, RETREAT) and result["success"]:
+                return province_of(order.to)
+        gone = event.data.get("dislodged", ())
+        # Another unit of the power's may yet come to a destroyed one's province.
+        if any(u["power"] == seat and province_of(u["place"]) == piece and not u["retreats"] for u in gone):
+            return ""
+    return piece
