@@ -1,0 +1,190 @@
+"""The lines that call on the server: for dice, a table, cards, or the GM's verdict."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from lark import Lark, Token, Tree, UnexpectedInput
+
+from pbmserver.games.referee import charts
+from pbmserver.resources import GRAMMAR
+from pbmserver.ruleset import GM, Json, Problem, View
+
+MAX_DRAW = 50
+_NUMBERS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+_BULLET = re.compile(r"(?:[-*•]|[0-9]{1,3}[.)]) +")
+
+
+@dataclass(frozen=True)
+class Roll:
+    dice: str
+    modifier: int = 0
+    table: str = ""
+    column: Json | None = None
+
+
+@dataclass(frozen=True)
+class Deal:
+    deck: str
+    count: int
+    seats: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A card leaves its holder's hand."""
+
+    how: str
+    card: str
+    to: str = ""
+
+
+@dataclass(frozen=True)
+class Shuffle:
+    deck: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    how: str
+    seats: tuple[str, ...]
+
+
+Call = Roll | Deal | Part | Shuffle | Verdict
+
+
+@cache
+def _parser() -> Lark:
+    return Lark((GRAMMAR / "referee.lark").read_text("utf-8"), parser="lalr")
+
+
+def parsed(line: str) -> Tree[Token] | None:
+    try:
+        return _parser().parse(" ".join(line.split()).rstrip(".!"))
+    except UnexpectedInput:
+        return None
+
+
+def number(token: object) -> int:
+    return _NUMBERS.get(str(token).lower()) or int(re.sub(r"[ ,]", "", str(token)).replace("−", "-"))
+
+
+def bare(line: str) -> list[str]:
+    """Return a line without its bullet, and then without each label in turn, as in "North: Tobruk: ROLL"."""
+    line = " ".join(line.split())
+    parts = (line[found.end() :] if (found := _BULLET.match(line)) else line).split(": ", 2)
+    return [": ".join(parts[first:]) for first in range(len(parts))]
+
+
+def call(view: View, line: str) -> Call | Problem | None:
+    """Return what a line asks for, or None if it is only prose."""
+    for text in bare(line):
+        tree = parsed(text)
+        found = _from_tree(view, tree) if tree else _with_names(view, text)
+        if found:
+            return Problem(line.strip(), found) if isinstance(found, str) else found
+    return None
+
+
+def _from_tree(view: View, tree: Tree[Token]) -> Call | str | None:
+    children: list[object] = [*tree.children, None]
+    first, *rest = children
+    modifier = sum(number(t) for t in rest if isinstance(t, Token) and t.type == "MODIFIER")
+    if tree.data == "roll" and isinstance(first, Tree):
+        (token,) = first.children
+        is_notation = isinstance(token, Token) and token.type == "DICE"
+        dice = charts.dice_of(str(token) if is_notation else f"{number(token or 1)}d6")
+        limits = f"Roll from 1 to {charts.MAX_DICE} dice, of 2 to {charts.MAX_SIDES} sides."
+        return Roll(f"{dice[0]}d{dice[1]}", modifier) if dice else limits
+    if tree.data == "lookup":
+        return _lookup(view, str(first).lower(), modifier)
+    if tree.data == "attack":
+        return _attack(view, number(first), number(rest[0]), str(rest[2] or "").lower(), modifier)
+    if tree.data in ("draw", "deal") and isinstance(first, Tree):
+        return _deal(view, first, str(rest[0]) if tree.data == "deal" else None)
+    if tree.data == "shuffle" and view["decks"] and view["seat"] == GM:
+        deck = _deck(view, first)
+        return Shuffle(deck) if deck in view["decks"] else _which("deck", view["decks"])
+    return None
+
+
+def _which(what: str, names: Json | list[str]) -> str:
+    return f"Name one {what}: {', '.join(names)}." if names else f"This game has no such {what}."
+
+
+def _lookup(view: View, name: str, modifier: int) -> Roll | str | None:
+    if (table := view["tables"].get(name)) is None:
+        return None
+    if table["by"] == "odds":
+        return f'That table goes by odds. Write it like "ATTACK 21 vs 4 on {name}".'
+    column = charts.in_turn(table, view["turn"])
+    return (
+        Roll(table["roll"], modifier, name, column) if column else "That table has no column for this turn."
+    )
+
+
+def _attack(view: View, attack: int, defence: int, name: str, modifier: int) -> Roll | str | None:
+    tables = {key: table for key, table in view["tables"].items() if table["by"] == "odds"}
+    if not tables:
+        return None
+    name = name or (next(iter(tables)) if len(tables) == 1 else "")
+    if name not in tables:
+        return f'{_which("table of odds", tables)} Write it like "ATTACK 21 vs 4 on {min(tables)}".'
+    column = charts.at_odds(tables[name], attack, defence) if attack else None
+    if column is None:
+        return f"The odds are below {tables[name]['columns'][0]['name']}, the table's worst column."
+    return Roll(tables[name]["roll"], modifier, name, column)
+
+
+def _deck(view: View, name: object) -> str:
+    if name is None:
+        return str(next(iter(view["decks"]))) if len(view["decks"]) == 1 else ""
+    word = str(name).lower()
+    return f"{word}s" if word not in view["decks"] and f"{word}s" in view["decks"] else word
+
+
+def _deal(view: View, cards: Tree[Token], to: str | None) -> Deal | str | None:
+    count, name, source = cards.children
+    deck = _deck(view, source or name)
+    if not view["decks"] or (name and deck not in view["decks"] and not count):
+        return None
+    if (to is not None) != (view["seat"] == GM):
+        return 'Write it like "DEAL 2 to all".' if to is None else 'Only the GM deals. Write "DRAW 2 cards".'
+    if deck not in view["decks"]:
+        return f'{_which("deck", view["decks"])} Write it like "2 cards from {min(view["decks"])}".'
+    if not 0 < number(count or 1) <= MAX_DRAW:
+        return f"Take from 1 to {MAX_DRAW} cards."
+    seats = (view["seat"],) if to is None else seats_in(view, re.sub(r"(?i)^(each )?to ", "", to))
+    return Deal(deck, number(count or 1), seats) if seats else _which("seat or more", view["seats"])
+
+
+def seats_in(view: View, text: str) -> tuple[str, ...]:
+    """Return the seats that a list names, or none if it names anything else."""
+    known = {seat.casefold(): seat for seat in view["seats"]}
+    text = text.strip(" .!").casefold()
+    if text in ("all", "everybody", "everyone"):
+        return tuple(seat for seat in view["seats"] if seat not in view["out"])
+    words = [text] if text in known else re.split(r" *(?:, *and |,| and | & ) *", text)
+    named = [known.get(word) or known.get(word.removeprefix("the ")) for word in words]
+    return tuple(dict.fromkeys(seat for seat in named if seat)) if all(named) else ()
+
+
+def _with_names(view: View, text: str) -> Call | str | None:
+    """Read the lines that name cards or seats, whose names only the game knows."""
+    verb, rest = (re.split(r":? ", text, maxsplit=1) + [""])[:2]  # noqa: RUF005
+    how = verb.lower().removesuffix("s")
+    if view["seat"] == GM and how in ("winner", "out"):
+        seats = seats_in(view, rest)
+        return Verdict(how, seats) if seats else _which("seat or more", view["seats"]) * verb.isupper()
+    if view["seat"] == GM or how not in ("play", "discard", "give") or not view["decks"]:
+        return None
+    cards = sorted({card for deck in view["decks"].values() for card in deck}, key=lambda c: (-len(c), c))
+    for card in cards:
+        found = re.match(rf"(?i)(?:(?:an?|the|my) )?[\"“]?{re.escape(card)}[\"”]?(?!\w)(?: card)?(.*)", rest)
+        if found and how != "give":
+            return Part(how, card)
+        if found:
+            seats = seats_in(view, re.sub(r"(?i)^ to ", "", found[1]))
+            fair = len(seats) == 1 and seats != (view["seat"],)
+            return Part(how, card, seats[0]) if fair else f'Write it like "GIVE {card} to" one other seat.'
+    return "No card has that name." * verb.isupper()

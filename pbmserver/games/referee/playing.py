@@ -1,0 +1,115 @@
+"""One phase: the seals are broken, and each call is answered, seat by seat and line by line."""
+
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+
+from pbmserver.dice import take
+from pbmserver.games.referee import charts, turns, write_ups
+from pbmserver.games.referee.calls import Call, Deal, Part, Roll, Shuffle, Verdict
+from pbmserver.games.referee.reading import call_on_file
+from pbmserver.ruleset import GM, Dice, Event, Json, Outcome, State, View
+
+
+def deal(state: State, deck: str, count: int, seat: str, dice: Dice) -> list[str]:
+    """Move cards from a deck to a hand. A deck that runs out takes its discards back."""
+    why = f"a card from {deck} for {seat}"
+    cards, state["piles"][deck] = take(state["piles"][deck], count, dice.secret, why)
+    if len(cards) < count:
+        more, state["piles"][deck] = take(state["discards"][deck], count - len(cards), dice.secret, why)
+        cards, state["discards"][deck] = cards + more, []
+    state["hands"][seat] += [[deck, card] for card in cards]
+    return cards
+
+
+class Playing:
+    def __init__(self, state: State, dice: Dice, view: Callable[[State, str], View]) -> None:
+        self._before = state
+        self._state = deepcopy(state)
+        self._dice = dice
+        self._view = view
+        self._blind: bool = state["double_blind"]
+        self._aside: list[Event] = []
+
+    def outcome(self, orders: Mapping[str, Sequence[str]]) -> Outcome:
+        state, phase = self._state, turns.phase(self._before)
+        events = [self._reveal(seat, orders.get(seat, ())) for seat in phase.waiting]
+        view, lines = self._view(self._before, GM), orders.get(GM, ())
+        if asked := [line for line in lines if not write_ups.is_addressed(view, line)]:
+            events.append(self._reveal(GM, asked))
+        sections: dict[tuple[str, ...] | None, list[str]] = {}
+        for readers, text in (write_ups.parts(view, line) for line in lines if line not in asked):
+            sections.setdefault(readers, []).append(text)
+        for readers, texts in sections.items():
+            data = {"to": list(readers or ()), "lines": texts}
+            events.append(Event("write_up", data, None if readers is None else (*readers, GM)))
+        left = [seat for seat in state["seats"] if seat not in state["out"]]
+        if state["winners"] is None and state["out"] and len(left) < 2:
+            state["winners"] = left
+        return Outcome(state | turns.following(state), (*events, *self._aside))
+
+    def _reveal(self, seat: str, lines: Sequence[str]) -> Event:
+        view, shown = self._view(self._before, seat), []
+        for line in lines:
+            call = call_on_file(view, line)
+            if isinstance(call, Part) and call.how != "play":
+                line = f"{call.how.upper()} a card{f' to {call.to}' * bool(call.to)}"
+            shown.append({"text": line, "answer": call and self._answer(seat, line, call)})
+        return Event("orders", {"seat": seat, "lines": shown}, (seat, GM) if self._blind else None)
+
+    def _answer(self, seat: str, line: str, call: Call) -> Json | None:
+        state = self._state
+        match call:
+            case Roll():
+                return self._roll(seat, line, call)
+            case Deal(deck, count, seats):
+                dealt = {to: deal(state, deck, count, to, self._dice) for to in seats}
+                for to, cards in dealt.items():
+                    self._tell(to, "drew", deck=deck, cards=cards)
+                return {"kind": "dealt", "deck": deck, "counts": {to: len(dealt[to]) for to in seats}}
+            case Part():
+                return self._part(seat, call)
+            case Shuffle(deck):
+                state["piles"][deck] += state["discards"][deck]
+                state["discards"][deck] = []
+            case Verdict("winner", seats):
+                state["winners"] = list(seats)
+                self._aside.append(Event("won", {"seats": list(seats)}, None))
+            case Verdict(_, seats):
+                state["out"] = [one for one in state["seats"] if one in (*state["out"], *seats)]
+                self._aside.append(Event("out", {"seats": list(seats)}, None))
+        return None
+
+    def _roll(self, seat: str, line: str, call: Roll) -> Json:
+        answer: Json = {"kind": "rolled", "table": call.table, "column": "", "faces": [], "result": None}
+        if call.column:
+            answer |= {"column": call.column["name"], "result": call.column.get("result")}
+        if answer["result"]:
+            return answer
+        why = f"{seat}: {line.strip()}"[:56]
+        dice = self._dice.secret if self._blind else self._dice
+        if call.dice == charts.DIGIT:
+            faces = [dice.digit(why, seat)]
+        else:
+            count, sides = charts.dice_of(call.dice) or (0, 0)
+            faces = [dice.roll(sides, why) for _ in range(count)]
+        total = sum(faces) + call.modifier
+        result = charts.result(call.column, total) if call.column else None
+        return answer | {"faces": faces, "modifier": call.modifier, "total": total, "result": result}
+
+    def _part(self, seat: str, call: Part) -> Json | None:
+        hands = self._state["hands"]
+        held = next((held for held in hands[seat] if held[1] == call.card), None)
+        if held is None:
+            return {"kind": "not_held"}
+        hands[seat].remove(held)
+        if call.to:
+            hands[call.to].append(held)
+            self._tell(call.to, "got", card=call.card, giver=seat)
+        else:
+            self._state["discards"][held[0]].append(call.card)
+        if call.how != "play":
+            self._tell(seat, "parted", card=call.card, to=call.to)
+        return None if call.to else {"kind": "spent", "deck": held[0]}
+
+    def _tell(self, seat: str, kind: str, **data: object) -> None:
+        self._aside.append(Event(kind, {"seat": seat, **data}, (seat, GM) if self._blind else (seat,)))

@@ -1,0 +1,186 @@
+"""Adds a letter's lines to those on file. Free text cannot be merged, so nothing is dropped unasked."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from pbmserver.games.referee import calls, turns, write_ups
+from pbmserver.games.referee.calls import Call, Deal, Part, Roll, Shuffle, Verdict
+from pbmserver.ruleset import GM, Phase, Problem, Reading, View
+
+MAX_LINES = 500
+MAX_LINE = 2000
+MAX_CALLS = 100
+_GREETING = re.compile(r"(?i)(hi|hello|hey|dear)\b[\w ]{0,20}[,.!:]?")
+_FAREWELL = re.compile(
+    r"(?i)((many )?thanks|thank you|cheers|((best|kind) )?regards|best( wishes)?|yours)([,.!]+ *(\w+)?)?"
+)
+_DICE_TALK = re.compile(r"(?i)^roll\b|\b[0-9]+d[0-9]+\b|\battack\b.*[0-9] *(vs|versus|against)\b")
+_CARD_TALK = re.compile(r"(?i)^(draw|deal|play|discard|shuffle)\b")
+
+
+def read(view: View, text: str, on_file: Sequence[str]) -> Reading:
+    sheet = _Sheet(view, on_file)
+    lines = _without_courtesies([_tidy(line) for line in text.splitlines()])
+    if view["seat"] != GM and view["seat"] not in turns.phase(view).waiting:
+        reason = "You have nothing to order now. Send it again when you are asked for orders."
+        return Reading((), problems=tuple(Problem(line[:200], reason) for line in lines[:1]), chat=True)
+    if view["seat"] == GM:
+        lines, sheet.problems = write_ups.addressed(view, lines)
+    sheet.add([line for line in lines if line])
+    return sheet.reading()
+
+
+def own_part(seat: str, partners: Sequence[str], text: str) -> str:
+    """Leave out what stands under the name of another of the writer's seats."""
+    names = {name.casefold(): name == seat for name in (seat, *partners) if partners}
+    lines, mine = [], True
+    for line in text.splitlines():
+        heading = names.get(line.strip(" :").casefold())
+        mine = mine if heading is None else heading
+        lines += [line] * (mine and heading is None)
+    return "\n".join(lines)
+
+
+def _tidy(line: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in line[: MAX_LINE + 1].expandtabs(4)).rstrip()
+
+
+def _without_courtesies(lines: list[str]) -> list[str]:
+    """Leave out a greeting and a sign-off, which would count as orders, and could give a name away."""
+    said = [number for number, line in enumerate(lines) if line]
+    if said and _GREETING.fullmatch(lines[said[0]]):
+        said = said[1:]
+    if len(said) > 1 and re.fullmatch(r"[A-Z][a-z]+", lines[said[-1]]) and lines[said[-2]].endswith(","):
+        said = said[:-2] if _FAREWELL.fullmatch(lines[said[-2]]) else said
+    elif said and _FAREWELL.fullmatch(lines[said[-1]]):
+        said = said[:-1]
+    return lines[said[0] : said[-1] + 1] if said else []
+
+
+def call_on_file(view: View, line: str) -> Call | None:
+    found = None if write_ups.is_addressed(view, line) else calls.call(view, line)
+    return None if isinstance(found, Problem) else found
+
+
+class _Sheet:
+    def __init__(self, view: View, on_file: Sequence[str]) -> None:
+        self._view = view
+        self._earlier = list(on_file)
+        self._kept: dict[int, str] = dict(enumerate(on_file, 1))
+        self._taken: list[str] = []
+        self._calls = {line: call_on_file(view, line) for line in on_file}
+        self._heading: Phase | None = None
+        self.problems: list[Problem] = []
+        self._remarks: list[str] = []
+
+    @property
+    def _orders(self) -> list[str]:
+        return [*self._kept.values(), *self._taken]
+
+    def add(self, lines: list[str]) -> None:
+        lines = [line for line in lines[: 2 * MAX_LINES] if not self._steers(line)]
+        kept = list(self._kept.values())
+        if lines and "\n{}\n".format("\n".join(lines)) in "\n{}\n".format("\n".join(kept)):
+            self._remarks.append("This was on file already, so nothing was added.")
+            return
+        repeats = Counter(_plain(line) for line in kept if self._calls[line])
+        for line in lines:
+            if len(self._orders) >= MAX_LINES:
+                reason = f"At most {MAX_LINES} lines can be on file. Nothing from here on was taken."
+                self.problems.append(Problem(line[:200], reason))
+                break
+            if repeats[_plain(line)]:
+                # A letter that is sent again must never give a second roll.
+                repeats[_plain(line)] -= 1
+                self._remarks.append(
+                    f'"{line.strip()}" was on file already. To ask twice, word it differently.'
+                )
+            elif fault := self._fault(line):
+                self.problems.append(Problem(line.strip()[:200], fault))
+            else:
+                self._taken.append(line)
+        if kept and self._taken:
+            self._remarks.append("This was added to what you sent before. To start again, begin with CANCEL.")
+
+    def _steers(self, line: str) -> bool:
+        """Obey CANCEL, wherever it stands, and note a heading. Neither is itself an order."""
+        tree = calls.parsed(line) if len(line) < 100 else None
+        if tree and tree.data == "turn":
+            self._heading = turns.of_turn(self._view, calls.number(tree.children[0]))
+        elif tree and tree.data == "cancel":
+            for number in list(map(calls.number, tree.children)) or list(self._kept):
+                if self._kept.pop(number, None) is None:
+                    self.problems.append(
+                        Problem(line, f"No line {number} is on file from an earlier letter.")
+                    )
+        return tree is not None and tree.data in ("turn", "cancel")
+
+    def _fault(self, line: str) -> str | None:
+        if len(line) > MAX_LINE:
+            return f"A line is at most {MAX_LINE} characters. Break it up, and send it again."
+        if write_ups.is_addressed(self._view, line):
+            self._calls[line] = None
+            return None
+        found = calls.call(self._view, line)
+        if isinstance(found, Problem):
+            return found.reason
+        self._calls[line] = found
+        if found is None:
+            return self._fault_in_prose(line)
+        asked = [call for order in self._orders if (call := self._calls[order])]
+        if len(asked) >= MAX_CALLS:
+            return f"At most {MAX_CALLS} lines a turn may call for dice or cards."
+        if isinstance(found, Part):
+            spent = sum(isinstance(call, Part) and call.card == found.card for call in asked)
+            if self._view["hands"][self._view["seat"]].count(found.card) <= spent:
+                return f"You have no {found.card}{' left' * bool(spent)} in your hand."
+        return None
+
+    def _fault_in_prose(self, line: str) -> str | None:
+        texts = calls.bare(line)
+        if any(re.match(r"ROLL\b", text) for text in texts) and not line.isupper():
+            tables = "".join(f', "ROLL {n}"' for n, t in self._view["tables"].items() if t["by"] != "odds")
+            return f'No dice can be read here. Write a line like "ROLL 2d6+1 for Tobruk"{tables}.'
+        if any(_DICE_TALK.search(text) or (self._view["decks"] and _CARD_TALK.match(text)) for text in texts):
+            self._remarks.append(
+                f'"{line.strip()[:80]}" is sealed as text. It rolls no dice and moves no card.'
+            )
+        return None
+
+    def reading(self) -> Reading:
+        view, orders = self._view, self._orders
+        gm = view["seat"] == GM
+        owed = not orders and (view["writing"] or not gm)
+        return Reading(
+            orders=tuple(orders),
+            spelt=tuple(f"{n}. {line}{_meaning(self._calls[line])}" for n, line in enumerate(orders, 1)),
+            taken=tuple(self._taken),
+            problems=tuple(self.problems),
+            remarks=tuple(dict.fromkeys(self._remarks)),
+            missing=("The write-up" if gm else "Your whole turn (without orders, you pass)",) * owed,
+            written_for=self._heading,
+            chat=any(not self._calls[line] for line in self._taken),
+        )
+
+
+def _plain(line: str) -> str:
+    """Return a line without what a receipt adds to it, as a player may copy it from there."""
+    return re.sub(r" \[[^][]*\]$", "", calls.bare(line)[0]).casefold()
+
+
+def _meaning(call: Call | None) -> str:
+    match call:
+        case Roll(dice, modifier, table, column):
+            rolled = "no roll" if column and "result" in column else dice + f"{modifier:+}" * bool(modifier)
+            where = f" on {table} {column['name']}".rstrip() if column else ""
+            return f"  [{rolled}{where}]"
+        case Deal(deck, count, seats):
+            return f"  [{count} from {deck} to {', '.join(seats)}]"
+        case Part(how, card, to):
+            return f"  [{how}s {card}{f' to {to}' * bool(to)}]"
+        case Shuffle(deck):
+            return f"  [the discards go back into {deck}]"
+        case Verdict(how, seats):
+            return f"  [{'ENDS THE GAME, won by' if how == 'winner' else 'eliminates'} {', '.join(seats)}]"
+    return ""

@@ -1,0 +1,68 @@
+"""The GM's prose. On file, each line of it says who may read it: "TO Axis: You sight two carriers."."""
+
+import re
+from collections.abc import Sequence
+
+from pbmserver.games.referee import calls
+from pbmserver.ruleset import GM, Problem, View
+
+_ALL = "ALL"
+_BREAK = "¶"
+_HEADING = re.compile(r"(?i) *to +([^:]{1,300}?) *(?::(?: |$)(.*)|$)")
+
+
+def is_addressed(view: View, line: str) -> bool:
+    return view["seat"] == GM and line.startswith("TO ") and ": " in line
+
+
+def parts(view: View, line: str) -> tuple[tuple[str, ...] | None, str]:
+    """Return the readers of a line on file, or None for everybody, and its text."""
+    readers, _, text = line.removeprefix("TO ").partition(": ")
+    return None if readers == _ALL else calls.seats_in(view, readers), "" if text == _BREAK else text
+
+
+def addressed(view: View, lines: Sequence[str]) -> tuple[list[str], list[Problem]]:
+    """Put its readers before each line of prose. Return the lines, and the problems."""
+    # In a double-blind game, or a letter about something else, unheaded text is not for publication.
+    readers = _ALL if view["writing"] and not view["double_blind"] else None
+    kept: list[str] = []
+    problems, stray, gap = [], [], False
+    for line in lines:
+        if (heading := _HEADING.fullmatch(line)) and _is_heading(view, heading):
+            readers, fault = _readers(view, heading[1])
+            problems += [Problem(line[:200], f"{fault} Nothing under it was taken.")] * bool(fault)
+            line, gap = heading[2] or "", False
+        elif not line:
+            gap = bool(kept) and kept[-1].startswith(f"TO {readers}: ")
+        elif _is_call(view, line):
+            kept.append(line)
+            continue
+        if line and readers:
+            kept += [f"TO {readers}: {text}" for text in (*[_BREAK] * gap, line)]
+            gap = False
+        elif line and readers is None:
+            stray.append(line)
+    if stray:
+        reason = 'It does not say who may read it. To have it mailed with the results, put it under "TO ALL:"'
+        problems.append(Problem(stray[0][:200], reason + ', or "TO" and a seat' * view["secrets"] + "."))
+    return kept, problems
+
+
+def _is_heading(view: View, found: re.Match[str]) -> bool:
+    # A misspelt seat must end the section above it, or one side would read what was meant for another.
+    return bool(calls.seats_in(view, found[1])) or (":" in found[0] and len(found[1].split()) <= 4)
+
+
+def _readers(view: View, names: str) -> tuple[str, str]:
+    if names.lower() in ("all", "everybody", "everyone"):
+        return _ALL, ""
+    if not (seats := calls.seats_in(view, names)):
+        return "", f"Write TO ALL, or TO and any of {', '.join(view['seats'])}."
+    if not view["secrets"]:
+        return "", "All of this game's results are public. For a word in private, use PRESS TO."
+    return ", ".join(seats), ""
+
+
+def _is_call(view: View, line: str) -> bool:
+    tree = calls.parsed(line) if len(line) < 100 else None
+    return (tree is not None and tree.data == "cancel") or calls.call(view, line[:500]) is not None
