@@ -65,7 +65,7 @@ def test_a_command_in_a_table_is_understood(open_house, who, line):
     )
 
 
-@pytest.mark.parametrize("text", blocks("toml", "gm", "config", "operations", "site"))
+@pytest.mark.parametrize("text", blocks("toml", "gm", "config", "operations", "site", "referee", "teams"))
 def test_a_config_passes_check(club, text):
     tables = tomllib.loads(text)
     if "address" not in tables.get("server", {}):
@@ -85,7 +85,7 @@ def command_lines():
 def test_a_command_line_parses(line, tmp_path, monkeypatch):
     name, *arguments = shlex.split(line)
     monkeypatch.chdir(tmp_path)
-    for file in filter(re.compile(r"[\w.-]+\.(jsonl|db)").fullmatch, arguments):
+    for file in filter(re.compile(r"[\w.-]+\.(jsonl?|db|csv)").fullmatch, arguments):
         Path(file).touch()
 
     with COMMANDS[name].make_context(name, arguments) as context:

@@ -16,6 +16,7 @@ _MODULES = {
     "gm": "games",
     "show": "games",
     "export": "games",
+    "verify": "verify",
     "publish": "publish",
     "health": "watching",
     "metrics": "watching",

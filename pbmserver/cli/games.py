@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
@@ -16,6 +17,7 @@ from pbmserver.config import Config
 from pbmserver.core import console, endings, results
 from pbmserver.core.table import Table
 from pbmserver.core.worker import Worker
+from pbmserver.mail import charsets, files, limits
 from pbmserver.store import Store
 from pbmserver.store.lock import AlreadyRunning, sole_worker
 
@@ -80,11 +82,14 @@ def export(game: str, path: Path) -> None:
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("game")
-@click.argument("words", nargs=-1, required=True)
+@click.argument("words", nargs=-1)
 @config_option
 @click.option("--as", "address", metavar="ADDRESS", help="Act as this deputy. [default: the GM]")
+@click.option("--file", type=click.File("rb"), help="Add this file's text, such as a week's statistics.")
 @at_option
-def gm(game: str, words: tuple[str, ...], path: Path, address: str | None, clock: Clock) -> None:
+def gm(
+    game: str, words: tuple[str, ...], path: Path, address: str | None, file: BinaryIO | None, clock: Clock
+) -> None:
     """Give a GM's command, in the words that a letter would use. "-" reads them from standard input.
 
     The mail that it causes goes out with `serve` or the next `tick`.
@@ -95,7 +100,10 @@ def gm(game: str, words: tuple[str, ...], path: Path, address: str | None, clock
       pbmserver gm heron extend 2d
       pbmserver gm heron replace France with zoe@example.org
     """
-    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if words == ("-",) else " ".join(words)
+    if not words and not file:
+        raise click.UsageError("Give a command, such as `status`, or a --file.")
+    text = _text_of(sys.stdin.buffer) if words == ("-",) else " ".join(words)
+    text += f"\n{_text_of(file)}" if file else ""
     with _opened(path, clock) as (config, store, worker):
         name = _table(worker, game).game.name
         _read_waiting_mail(config, store, worker, clock())
@@ -114,6 +122,15 @@ def gm(game: str, words: tuple[str, ...], path: Path, address: str | None, clock
     click.echo(receipt)
     if not done:
         raise click.ClickException("Not everything was done. `pbmserver gm GAME help` lists the commands.")
+
+
+def _text_of(file: BinaryIO) -> str:
+    content = file.read(limits.TEXT_CHARACTERS + 1)
+    if len(content) > limits.TEXT_CHARACTERS:
+        raise click.ClickException(f"The text is over {limits.TEXT_CHARACTERS:,} bytes. Give it in parts.")
+    if not files.is_text(content):
+        raise click.ClickException("That is not text. Save it as CSV or plain text, and give that.")
+    return charsets.decode(content, "")
 
 
 def _read_waiting_mail(config: Config, store: Store, worker: Worker, now: datetime) -> None:

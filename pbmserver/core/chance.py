@@ -90,14 +90,15 @@ def ask_for_figures(table: Table) -> None:
         table.tell(table.game.masters, Phrase("dice.send_figures", phase=table.turn.phase, quotes=quotes))
 
 
-def _salt(table: Table, code: str) -> str:
+def salt(secret: str, code: str) -> str:
     # Secret orders could otherwise be found by trying likely ones against their hash.
-    return dice.sha256(f"{_secret(table)}:{code}") if table.game.setup.secrets else ""
+    return dice.sha256(f"{secret}:{code}")
 
 
 def _basis(table: Table, draw: Draw) -> Json:
     """Return the public facts from which a phase's rolls follow."""
-    basis: Json = {"orders_hash": dice.orders_hash(draw.orders, _salt(table, draw.phase))}
+    salted = salt(_secret(table), draw.phase) if table.game.setup.secrets else ""
+    basis: Json = {"orders_hash": dice.orders_hash(draw.orders, salted)}
     if draw.round:
         basis |= {"closed": draw.closed.isoformat(), "round": draw.round, "signature": draw.signature}
     elif draw.quotes:
@@ -175,11 +176,9 @@ def terms(table: Table) -> Json | None:
 def evidence(table: Table, entry: Entry) -> Json:
     """Return an export's facts about one phase's dice, and all that may yet be told of what they met."""
     game, rolled = table.game, entry.data.get("dice")
-    if not rolled:
+    if not game.setup.dice:
         return {}
     if game.setup.secrets and not game.ending:
-        return {
-            "dice": {name: value for name, value in rolled.items() if name not in ("secret_rolls", "orders")}
-        }
+        return {"dice": rolled and {k: v for k, v in rolled.items() if k not in ("secret_rolls", "orders")}}
     played = {seat: filing["orders"] for seat, filing in entry.data["turn"]["filed"].items()}
     return {"dice": rolled, "state": table.state(entry.data["before"]), "orders": played}
