@@ -39,10 +39,10 @@ def _is_order(visit: Visit, command: Command) -> bool:
         return False
     if _is_chat(visit, command):
         return True
-    if any(
-        table.rules.claims(table.view(seat), command.line) for seat in visit.game.orders_for(visit.member)
-    ):
-        return True
+    views = map(table.view, visit.game.orders_for(visit.member))
+    if any(table.rules.claims(view, command.line) for view in views):
+        # "LIST heron" is a command in any game.
+        return not any(table.office.store.games.exists(word) for word in command.line.lower().split()[1:2])
     # "Replace A Par-Bur with A Par-Pic"
     doubtful = command.name in _ALSO_PROSE and not (command.name == "correct" and visit.member.gm)
     return doubtful and "@" not in command.line and has_orders(visit, command.line)

@@ -40,6 +40,9 @@ def split(word: str, store: Store, sender: str = "") -> tuple[str, str] | None:
 def sign_on(script: Script, store: Store, sender: str) -> SignOn | Phrase | None:
     """Return what the letter's commands say about its game. A SIGNON that signs up becomes that command."""
     found = []
+    misnamed = script.first("no_such_game")
+    if misnamed and not (script.orders.strip() and store.games.of_member(sender, 1)):
+        return Phrase("letters.no_such_game", name=misnamed.args[0])
     for index, command in enumerate(script.commands):
         if command.name in _NAMING and command.args[0]:
             word, password, *_ = [*command.args, ""]
@@ -69,7 +72,11 @@ def as_takeover(script: Script) -> None:
 
 def new_password(command: Command) -> str:
     """Return the password that a command sets, if any."""
-    position = 0 if command.name == "password" else 1 if command.name in (*JOINING, "create") else None
+    misnamed = command.name == "no_such_game" and command.line.upper().startswith(
+        ("JOIN", "SIGN", "OBS", "RES")
+    )
+    joins = misnamed or command.name in (*JOINING, "create")
+    position = 0 if command.name == "password" else 1 if joins else None
     word = None if position is None else command.children[position]
     return str(word) if isinstance(word, Token) else ""
 

@@ -20,6 +20,7 @@ _EVERYDAY = re.compile(
 _UNFINISHED = re.compile(
     r"an?|the|to|not|never|\w+n't|will|would|shall|should|might|may|must|or|and|i|we|you|for|of"
 )
+_OF_A_GAME = ("join", "observe", "standby", "leave", "resign")
 _EMPHASIS = '*_`"“”'
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff"))
 
@@ -138,6 +139,10 @@ class _Sorter:
             named = args[0].lower()
             known = self._is_game(named) or (command.name == "hello" and self._is_game(named[1:]))
             return Command("signon", command.line, command.children) if known else None
+        if command.name in _OF_A_GAME and args[0] and not self._names_a_game(args[0]):
+            # "WITHDRAW A PAR" must cost a player neither the seat nor the rest of the letter.
+            slip = "unreadable" if command.line.startswith("WITHDRAW") else "no_such_game"
+            return Command(slip, command.line, command.children) if emphatic else None
         if emphatic:
             return command
         if command.name == "correct_below":
@@ -146,14 +151,13 @@ class _Sorter:
             return command if command.name == "correct" and ":" in command.line else None
         if command.name in ("confirm", "send") and not re.fullmatch("[0-9a-f]*", args[0].lower()):
             return command if args[0].lower() in ("please", "it", "them", "orders") else None
-        if command.name in ("join", "observe", "standby", "takeover", "leave", "resign", "map") and args[0]:
-            named = args[0].lower().rpartition("@")[2]
-            return (
-                command
-                if self._is_game(named) or self._is_game(named[1:]) or command.line[:8].lower() == "takeover"
-                else None
-            )
+        if command.name in ("takeover", "map") and args[0] and command.line[:8].lower() != "takeover":
+            return command if self._names_a_game(args[0]) else None
         return command
+
+    def _names_a_game(self, word: str) -> bool:
+        name = word.lower().rpartition("@")[2]
+        return word == "?" or self._is_game(name) or self._is_game(name[1:])
 
     def _continues_sentence(self) -> bool:
         """Tell a command from the tail of a wrapped line: "I will never / resign"."""

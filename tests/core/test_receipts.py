@@ -181,3 +181,11 @@ def test_prose_that_opens_like_a_command_goes_to_the_order_reader(club, text):
 
     assert "Not done" not in receipt
     assert club.orders("France") == ["A PAR - PIC"]
+
+
+@pytest.mark.parametrize("line", ["WATCH OUT", "LEAVE PARIS", "JOIN hron", "WITHDRAW A BRE"])
+def test_a_line_that_names_no_game_costs_neither_the_orders_nor_the_seat(club, line):
+    receipt = club.start().reply("France", f"{line}\nA Par - Bur")
+
+    assert "A PAR - BUR" in club.orders("France") and line in receipt
+    assert "A Marseilles" in club.reply("France", "STATUS")

@@ -38,6 +38,11 @@ def _general(visit: Visit, command: Command) -> Reply:
     return general(visit.office, command)
 
 
+@verb("no_such_game")
+def _misnamed(visit: Visit, command: Command) -> Reply:
+    return Refusal("letters.line_names_no_game", name=command.args[0])
+
+
 def _directory(office: Office) -> str:
     statuses = ("forming", "running", "paused")
     names = [name for status in statuses for name in office.store.games.names(status, MAX_GAMES_LISTED + 1)]
