@@ -121,7 +121,9 @@ class Table:
         template = f"{self.game.policy.rules}/{name}.txt"
         if name in _MADE_OF and not self.office.wording.has(template):
             parts = [self.report(part, **values) for part in _MADE_OF[name]]
-            return self.render("report.txt", parts=parts, played=values.get("played"))
+            return self.render(
+                "report.txt", parts=parts, played=values.get("played"), ending=values.get("ending")
+            )
         return self.render(template, **values)
 
     def figure(
