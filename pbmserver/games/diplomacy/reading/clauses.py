@@ -55,7 +55,9 @@ def split(line: Line) -> Iterator[tuple[list[Part], str]]:
     clause = Clause()
     for item in _items(line):
         if not isinstance(item, Token):
-            if clause.words and _is_label_dash(clause.words, line):
+            if _is_retort(clause.words, line):
+                clause.words, clause.after = clause.words[:1], ","
+            elif clause.words and _is_label_dash(clause.words, line):
                 clause.after = ":"
             parts += [clause, item] if clause.words or clause.before else [item]
             clause = Clause()
@@ -91,6 +93,15 @@ def _mark(token: Token, clause: Clause) -> str:
     if "AND" in token.kinds or token.word in ("but", "so"):
         return token.word
     return ""
+
+
+def _is_retort(words: list[Token], line: Line) -> bool:
+    """Tell "No - A Par-Pic", which is "No, A Par-Pic", from "No A Par-Pic"."""
+    return (
+        len(words) == 2
+        and words[0] is line.tokens[0]
+        and [words[0].word, words[1].word] in (["no", "-"], ["nope", "-"])
+    )
 
 
 def _is_label_dash(words: list[Token], line: Line) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pbmserver.games.diplomacy.calendar import find_phase, phase_of
 from pbmserver.games.diplomacy.orders import BUILD, DISBAND
 from pbmserver.games.diplomacy.position import Position
-from pbmserver.games.diplomacy.reading import lines, talk
+from pbmserver.games.diplomacy.reading import lines, prose, talk
 from pbmserver.games.diplomacy.reading.clauses import Clause, split
 from pbmserver.games.diplomacy.reading.lexer import Token
 from pbmserver.games.diplomacy.reading.lines import LONGEST_LINE, LONGEST_TEXT, Line
@@ -20,6 +20,9 @@ from pbmserver.ruleset import Phase, Problem
 _SEASONS = {"sp": "S", "su": "S", "fa": "F", "au": "F", "wi": "W"}
 _HEADING_VERBS = ("BUILD", "DISBAND", "HOLD", "RETREAT")
 _LISTS = {"builds": BUILD, "removals": DISBAND}
+_DANGLING = ("DANGLING", "NEGATION", "CONDITION", "REPORT", "SUPPOSAL", "CONTRAST", "ALTERNATIVE", "REASON")
+_FULL_LINE = range(68, 79)
+"""The lengths at which mail programs break a sentence."""
 _LISTED = frozenset(
     {"PLACE", "UNIT", "COAST", "IN", "AND", "OPEN", "CLOSE", "DASH", "SLASH", "NUMBER", "STOP"}
 )
@@ -66,6 +69,7 @@ class Letter:
         self._scope = _Scope()
         self._phase: Phase | None = None
         self._signed_off = self._after_order = False
+        self._block = 0
         self._read(text)
         self.statements = settle(self._events)
         self._keep_one_phase()
@@ -107,6 +111,7 @@ class Letter:
     def _blank(self) -> None:
         scope = self._scope
         scope.blanks += 1
+        self._block += 1
         if scope.used and scope.blanks > scope.gap:
             self._scope = _Scope()
 
@@ -135,6 +140,7 @@ class Letter:
             self._events.append(Statement(None, line.tokens, line, scope.doubt, line.text, scope.power))
         if scope is self._scope:
             self._advance(len(self._events) > before)
+        self._block += not line.phrases
         self._signed_off = not line.phrases and has(line.tokens[:1], "SIGN_OFF")
 
     def _is_garbled(self, line: Line) -> bool:
@@ -230,6 +236,7 @@ class Letter:
                 event.power = event.power or self._scope.power
                 event.phase = self._phase
             event.cancels &= self._scope.doubt is None
+            event.block = self._block
         self._events += sentence.events
 
     def _is_own_heading(self, words: list[Token]) -> bool:
@@ -264,7 +271,9 @@ class Letter:
         elif verbs and end in (":", "") and not has(words, "PLACE"):
             misplaced = "RETREAT" in verbs[-1].kinds and self.position.phase[-1] == "M"
             misplaced &= not has(words, "MOVE", "ANNOUNCE") or len(words) == 1
-            doubt = self._scope.doubt or (Doubt.OTHER_PHASE if misplaced else None)
+            # "Remove:" ends the list under "Keep:".
+            ended = self._scope.doubt is Doubt.UNCLEAR and self._scope.used
+            doubt = (None if ended else self._scope.doubt) or (Doubt.OTHER_PHASE if misplaced else None)
             self._scope = _Scope(doubt, self._scope.power, verbs[-1])
 
     def _run_on(self, sentence: Sentence, words: list[Token], end: str) -> None:
@@ -273,16 +282,7 @@ class Letter:
         if end == ":" and sentence.doubt:
             self._scope = _Scope(sentence.doubt)
         elif not end and doubt and doubt is not Doubt.UNCLEAR and not talk.is_about_earlier_letter(words):
-            dangles = has(
-                words[-1:],
-                "DANGLING",
-                "NEGATION",
-                "CONDITION",
-                "REPORT",
-                "SUPPOSAL",
-                "CONTRAST",
-                "ALTERNATIVE",
-            )
+            dangles = has(words[-1:], *_DANGLING) or len(sentence.line.text) in _FULL_LINE
             if dangles and not talk.opens_freely(words[:1]) and not talk.takes_back(words):
                 once = doubt is Doubt.ALTERNATIVE or len(sentence.line.text) >= lines.WRAPPED_AT
                 self._scope = _Scope(doubt, once=once)
@@ -292,9 +292,13 @@ class Letter:
         doubt = talk.doubt_in(words) or (Doubt.QUESTION if end == "?" and not has(words, "POLITE") else None)
         if not doubt or talk.opens_freely(words) or talk.is_about_earlier_letter(words):
             return None
+        if end == ":" and prose.is_precaution(words):
+            return None
         ordered = any(isinstance(event, Statement) and event.phrase for event in self._events[-50:])
         if any(word.word in ("following", "below") for word in words):
             return doubt
+        if words[0].word.startswith(("here", "this")) and any(word.word in ("what", "how") for word in words):
+            return doubt  # "Here is what Germany would like me to do."
         if talk.is_about_orders(words) and has(words, "FORWARD"):
             return doubt if not ordered or (sentence.doubt and not end) else None
         if end not in ("", ","):

@@ -23,7 +23,7 @@ _WORD = re.compile(
     |(?P<aside>\#+|//+|<-+|←)
     |(?P<pause>\.\.+)
     |(?P<ornament>[:;]-?[)DP](?!\w)|:-?\((?!\S)|[<\[]/?(?:[biup]|em|strong|code|pre|br|li)\ ?/?[>\]])
-    |(?P<mark>[.!?,;:()\[\]{{}}/&+@~<≠❌❎✗✘✖🚫⛔❓❔🤔])""",
+    |(?P<mark>[.!?,;:()\[\]{{}}/&+@~<↔⇄≠❌❎✗✘✖🚫⛔❓❔🤔])""",
     re.VERBOSE,
 )
 _SAME = {
@@ -222,6 +222,12 @@ def _in_context(board: Board, tokens: list[Token]) -> list[Token]:
                 token = token._replace(kinds=frozenset({"FILLER"}))
         elif token.word == "st" and settled and settled[-1].word == ")":
             token = token._replace(kinds=frozenset({"HOLD"}))  # The British "stands".
+        elif token.word == "both" and _is_between(settled[-1:], "DISBAND", [token], "PLACE"):
+            token = token._replace(kinds=token.kinds - {"PLACE", "SEA"}, provinces=())  # Not Bothnia.
+        elif token.word == "on" and _is_between(settled[-1:], "UNIT_WORD", tokens[at + 2 : at + 3], "SHORE"):
+            token = token._replace(kinds=token.kinds - {"TO"})  # "A fleet on the north coast" is there now.
+        elif len(token.word) == 2 and _is_nationality(settled[-2:], token, tokens[at + 1 : at + 3]):
+            token = token._replace(kinds=frozenset({"FILLER"}))
         elif token.word == "con" and _is_between(settled[-1:], "SEA", tokens[at + 1 : at + 2], "UNIT"):
             token = token._replace(kinds=token.kinds | {"CONVOY"})
         settled.append(token)
@@ -254,7 +260,7 @@ def _is_to(before: list[Token]) -> bool:
 
 
 def _is_nationality(before: list[Token], letter: Token, after: list[Token]) -> bool:
-    """Say whether a letter is a power's initial, as in "S (T) F Ank"."""
+    """Say whether a letter or two are a power's initials, as in "S (T) F Ank"."""
     aided = len(before) == 2 and before[1].word == "(" and bool(before[0].kinds & {"SUPPORT", "CONVOY"})
     typed = len(after) == 2 and after[0].word == ")" and "UNIT" in after[1].kinds
     return aided and typed and letter.word.isalpha()

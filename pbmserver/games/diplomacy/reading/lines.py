@@ -21,7 +21,8 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufe0e\uf
 _APOSTROPHE = re.compile("[‘’ʼ´]")
 _ENTITY = re.compile(r"&(?:gt|lt|amp|nbsp|[nm]dash|rarr|#\d{2,5});")
 _SKIPPED = re.compile(r"\s*(?:>|sign\s?on\b|sign\s?off\b)", re.IGNORECASE)
-_BULLET = re.compile(r"[-*\s]*(?:\(?[^\W\d_]\)|\(?[ivx]{2,4}[.)]|\[[xX ]?\]|o(?=\s)|[b-eg-z]\.)\s+")
+_BULLET = re.compile(r"[-*\s]*(?:\(?[^\W\d_]\)|\(?[ivx]{2,4}[.)]|\[[xX ]?\]|o(?=\s)|[b-eg-zB-E]\.)\s+")
+_ANGLED = re.compile(r"<(\w+ [^<>]+)>")
 _STRUCK = re.compile(
     r"""(?<!~)~~(?![~>])[^~]{1,2000}~~ | (?<![\w~])~(?=\w)[^~\n]{1,200}~(?![>\w])
     | [<\[](s|del|strike)[>\]] .{1,2000}? [<\[]/\1[>\]] | (?:[^\n][\u0335\u0336]\ ?)+""",
@@ -38,6 +39,8 @@ class Line(NamedTuple):
     cost: int = 0
     doubtful_join: "Line | None" = None
     """The second of two joined lines, if they may as well be an unfinished order and then another."""
+    finished_below: bool = False
+    """Whether its sentence ends on a line of its own, which may speak of the whole list above it."""
 
     @property
     def opens_with_order(self) -> bool:
@@ -86,7 +89,8 @@ def _unlettered(text: str) -> str:
     """Drop a line's bullet, and the letters of a list that runs along it: "(a) ... (b) ..."."""
     bullet = _BULLET.match(text)
     if not bullet:
-        return text.strip()
+        angled = _ANGLED.fullmatch(text.strip())
+        return angled[1] if angled else text.strip()
     text, mark = text[bullet.end() :], bullet[0].strip()
     for letter in "bcdefgh" if mark in ("a)", "(a)") else "":
         before, found, after = text.partition(f" {mark.replace('a', letter)} ")
@@ -121,7 +125,8 @@ def _joined(board: Board, first: Line, second: Line, modes: tuple[str, ...]) -> 
     if first.tokens[-1].word in ".!?;" and not first.text.lower().endswith(" st."):
         return None
     if first.ends_with_order and _finishes_sentence(second):
-        return line_of(board, whole, modes)
+        short = len(first.text) < WRAPPED_AT and "ALTERNATIVE" not in second.tokens[0].kinds
+        return line_of(board, whole, modes)._replace(finished_below=short)
     if not _may_join(first, second):
         return None
     # Only the end of a long line is looked at, or a long paragraph would be read over and over.
@@ -152,7 +157,8 @@ def _may_join(first: Line, second: Line) -> bool:
         return wrapped and (following.word != "-" or len(second.phrases[0].forms[0].names("actor")) > 1)
     if wrapped:
         return True
-    if first.ends_with_order and last.word == "via":
+    heading = second.tokens[-1].word == ":" and not any(token.provinces for token in second.tokens)
+    if heading or (first.ends_with_order and last.word == "via"):
         return False
     # Short lines are a list of places, or a heading and what it heads.
     listed = len(first.tokens) == 1 and "PLACE" in last.kinds and "PLACE" in following.kinds

@@ -29,6 +29,8 @@ def _unexcused(words: Words) -> list[Token]:
     if has(said, "LIFE") and not has(said, "PLAY", "PLACE", "FORWARD", "BACKWARD"):
         excused.update(word.start for word in said if "AUXILIARY" in word.kinds)
         excused.update(word.start for word in said if "RIVAL" in word.kinds and "'" not in word.text)
+    if said and said[0].word.split()[0] in ("after", "having", "upon"):
+        excused.update(word.start for word in said if "PONDERING" in word.kinds)
     return [word for word in said if word.start not in excused]
 
 
@@ -44,13 +46,26 @@ def leads_in(words: Words, mark: str, opens: bool) -> bool:
     of a line that `opens` the letter's orders, where only a name or two may be those of another speaker.
     """
     said = content(words)
+    if mark == ":" and is_precaution(said):
+        return True
     if not said or not is_innocent(words):
         return False
-    if has(said, "LIFE") or is_harmless(_unexcused(words)):
+    if has(said, "LIFE", "PONDERING") or is_harmless(_unexcused(words)):
         return True
     own = has(said, "REPLACE", "COMMIT") or any(map(speaks, said))
     named = all(not word.kinds and word.text[0].isupper() for word in said)
     return mark == ":" and (own or (opens and len(said) > 1 and not named))
+
+
+def is_precaution(said: Words) -> bool:
+    """Say whether a heading only says that the orders are sent again, or early, or may yet be changed."""
+    if is_hearsay(said) or has(said, "RIVAL", "PLACE", "CONDITION", "REPORT", "CANCEL"):
+        return False
+    if case := [at for at, word in enumerate(said) if word.word.endswith("in case")]:
+        return is_harmless(said[: case[0]]) and has(said[case[0] :], "LIFE", "POST")
+    changed = next((at for at, word in enumerate(said) if "REPLACE" in word.kinds), 0)
+    modal = changed > 1 and speaks(said[0]) and said[1].word in ("may", "might")
+    return modal and has(said[changed + 1 : changed + 2], "PLURAL") and not has(said, "NEGATION", "PAST")
 
 
 def commits(words: Words) -> bool:
@@ -61,6 +76,10 @@ def commits(words: Words) -> bool:
     if not subjects or not subjects[-1]:
         return False
     return is_harmless(words[subjects[-1] :]) and is_innocent(words[: subjects[-1]])
+
+
+def decides(words: Words) -> bool:
+    return bool(words) and speaks(words[0]) and has(words, "DECISION") and is_harmless(words)
 
 
 def is_journey(order: Words, around: Words) -> bool:

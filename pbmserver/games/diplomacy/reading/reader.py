@@ -17,6 +17,7 @@ from pbmserver.games.diplomacy.orders import (
 from pbmserver.games.diplomacy.position import Position
 from pbmserver.games.diplomacy.reading import complaints
 from pbmserver.games.diplomacy.reading.letter import Letter
+from pbmserver.games.diplomacy.reading.lexer import Token
 from pbmserver.games.diplomacy.reading.meaning import Interpreter, Meaning, Wish, Written, wishes, written
 from pbmserver.games.diplomacy.reading.sheet import Sheet
 from pbmserver.games.diplomacy.reading.statements import Statement
@@ -26,6 +27,12 @@ from pbmserver.ruleset import Problem, Reading
 
 MOST_PROBLEMS = 50
 _CORRECTABLE = (MOVE, RETREAT, BUILD)
+
+
+def _counts(group: list[Token], units: int) -> bool:
+    """Say whether "both" or a number, if the group has one, fits so many units."""
+    counts = [it.value if "NUMBER" in it.kinds else "2" for it in group if it.kinds & {"BOTH", "NUMBER"}]
+    return not counts or counts[0] == str(units)
 
 
 class Reader:
@@ -167,17 +174,14 @@ class Reader:
             return wishes(phrase, form, self.position.phase, statement.bare or self._bare)
         group = [phrase.tokens[at] for at in form.words["group"]]
         kind = next((token.value for token in group if "UNITS" in token.kinds), "")
+        if form.verb == "disband":
+            return self._disbanded(group, kind)
         spared = {code for name in form.names("exception") for code in written(phrase.tokens, name).provinces}
         units = [unit for unit in self.position.units_of(self.power) if kind in ("", unit.kind)]
         holds = [Wish(HOLD, Written((unit.province,))) for unit in units if unit.province not in spared]
         if self.position.phase[-1] != "M":
             return holds[:1]
-        counts = [
-            it.value if "NUMBER" in it.kinds else "2"
-            for it in group
-            if it.word == "both" or "NUMBER" in it.kinds
-        ]
-        if counts and counts[0] != str(len(holds)) and not has(group, "REST"):
+        if not _counts(group, len(holds)) and not has(group, "REST"):
             return [Wish(HOLD, Written(kind=kind))]  # Which two?
         if has(group, "REST") or "exception" in form.words:
             if statement.doubt:
@@ -189,6 +193,17 @@ class Reader:
             self._rest = [*self._rest[-len(self.position.units) :], *holds]
             return []
         return holds
+
+    def _disbanded(self, group: list[Token], kind: str) -> list[Wish]:
+        """Return a disband for each unit of "both" or "all", if it is plain which they are."""
+        units = [
+            it for it in self.interpreter.units.values() if it.power == self.power and kind in ("", it.kind)
+        ]
+        too_many = self.sheet.winter and len(units) > self.position.removals_due(self.power)
+        plain = has(group, "ALL", "NUMBER") and not has(group, "REST") and _counts(group, len(units))
+        if not units or too_many or not plain:
+            return [Wish(DISBAND, Written(kind=kind))]
+        return [Wish(DISBAND, Written((unit.province,))) for unit in units]
 
     def _waived(self, phrase: Phrase, form: Form) -> int:
         count = [phrase.tokens[at] for at in form.words.get("count", ())]

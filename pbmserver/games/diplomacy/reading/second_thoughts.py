@@ -5,6 +5,7 @@ from pbmserver.games.diplomacy.reading.statements import Statement, TakeBack
 from pbmserver.games.diplomacy.reading.talk import Doubt, has
 
 _FARTHEST = 200
+_DESCRIBING = (Doubt.PAST, Doubt.REPORT, Doubt.SUPPOSAL)
 
 
 def settle(events: list[Statement | TakeBack]) -> list[Statement]:
@@ -12,6 +13,7 @@ def settle(events: list[Statement | TakeBack]) -> list[Statement]:
     statements: list[Statement] = []
     for at, event in enumerate(events):
         if isinstance(event, Statement):
+            _unsettle(event, statements[-_FARTHEST:])
             statements.append(event)
             continue
         if event.cancels:
@@ -25,6 +27,21 @@ def settle(events: list[Statement | TakeBack]) -> list[Statement]:
         if has(event.words, "PLACE") or (has(event.words, "PLURAL") and has(event.words, "CANCEL")):
             statements.append(_objection(event))
     return statements
+
+
+def _unsettle(statement: Statement, earlier: list[Statement]) -> None:
+    """Let a doubted order pass its doubt to those that it may speak for, or may replace."""
+    if not statement.doubt or not statement.phrase or statement.doubt is Doubt.CONTRAST:
+        return
+    for each in earlier:
+        if (
+            statement.line.finished_below
+            and each.block == statement.block
+            and each.line is not statement.line
+        ):
+            each.doubt = each.doubt or statement.doubt
+        elif statement.revises and each.subject & statement.subject:
+            each.doubt = each.doubt or Doubt.CANCEL
 
 
 def _objection(event: TakeBack) -> Statement:
@@ -41,11 +58,14 @@ def _taken_back(event: TakeBack, earlier: list[Statement], following: Statement 
         named = [each for each in earlier if each.subject & places]
         aimed = [each for each in earlier if any(places.intersection(it.provinces) for it in each.tokens)]
         if len([word for word in words if word.provinces]) == 1 and has(words[:1], "CONTRAST"):
-            return named  # "A Par-Pic. Not Burgundy."
+            # "Not Burgundy" leaves "A Par-Pic" alone, but not "A Par-Bur".
+            return named or [each for each in aimed if each is earlier[-1]]
         return named or aimed
     if has(words, "PLURAL"):
         return earlier
     last = earlier[-1]
+    if not following and talk.doubt_in(words) in _DESCRIBING and not has(words, "CANCEL", "TAKE_BACK"):
+        return [each for each in earlier if each.block == last.block]  # "That's what I played last game."
     if event.doubt is Doubt.ALTERNATIVE or any(
         "last" in word.word for word in words if "line" not in word.word
     ):
@@ -55,4 +75,6 @@ def _taken_back(event: TakeBack, earlier: list[Statement], following: Statement 
         replaced = [each for each in earlier if each.subject & following.subject]
         if last in replaced or (replaced and following.line.text == event.line.text):
             return replaced
+        if following.line.text == event.line.text and last.block != event.block and len(words) == 1:
+            return []  # A "No," that opens a paragraph answers a quoted line.
     return [each for each in earlier if each.line.text == last.line.text]

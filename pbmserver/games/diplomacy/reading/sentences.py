@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pbmserver.games.diplomacy.reading import prose, talk
+from pbmserver.games.diplomacy.reading import comments, prose, talk
 from pbmserver.games.diplomacy.reading.clauses import Aside, Clause, Part, tokens_of
 from pbmserver.games.diplomacy.reading.lexer import Token
 from pbmserver.games.diplomacy.reading.lines import Line
@@ -50,8 +50,14 @@ class Sentence:
         self._in_list = before is not None and before._end == ";"
         self._lead: list[Token] = []
 
+    @property
+    def _last(self) -> Phrase | None:
+        return self.orders[-1].phrase if self.orders else None
+
     def _lasting(self) -> Doubt | None:
         """Return the doubt that outlasts this sentence: that of a heading, or of a list with semicolons."""
+        if not self.orders and has(self._lead[-1:], "INQUIRY"):
+            return Doubt.QUESTION
         listing = self.doubt is Doubt.CONDITION or (self.orders and self.doubt is not Doubt.NEGATION)
         return self.doubt if self.labelled or (self._end == ";" and listing) else None
 
@@ -62,7 +68,7 @@ class Sentence:
         if parts and isinstance(parts[0], Clause) and parts[0].before == "and":
             self.doubt = self.doubt or self._continued
         if self.after_order and parts and isinstance(first := parts[0], Clause):
-            doubt = talk.afterthought(first.words)
+            doubt = comments.afterthought(first.words)
             if doubt is Doubt.ALTERNATIVE or (doubt and not parts[1:]):
                 self.events.append(TakeBack([], self.line, doubt))
         for at, part in enumerate(parts):
@@ -105,6 +111,7 @@ class Sentence:
         if phrase.forms[0].verb == "mention" and not self._may_be_bare(lead):
             statement.doubt = statement.doubt or Doubt.UNCLEAR
         statement.cancels = has(lead, "CANCEL") and self.doubt is None
+        statement.revises = mark in (",", ":", "-") and has(lead, "REVISING")
         self._wished = has(lead, "WISH")
         if mark.isalpha() and has(self._lead[-1:], "REPLACE") and has(phrase.tokens, "DASH"):
             self._changed.append(statement)
@@ -130,38 +137,15 @@ class Sentence:
         phrases = [item for item in aside.items if isinstance(item, Phrase)]
         self.chats |= not talk.is_harmless(words)
         contrast = bool(phrases) and talk.is_contrast(words)
-        if phrases:
-            doubt = talk.doubt_in(words) if has(words[:1], "CONDITION", "ALTERNATIVE") else None
-            doubt = doubt or (Doubt.CONDITION if has(words, "UNREAL") else None)
-            doubt = doubt or (self._unfinished(words) if has(words[:1], "COAST") else None)
-        else:
-            doubt = talk.doubt_in_comment(words) or self._unfinished(words)
-        said = talk.content(words)
-        score = len(said) == 3 and has(said[:1], "NUMBER") and has(said[2:], "NUMBER")
-        if score or (doubt is Doubt.QUESTION and len(said) > 2):
-            doubt = None  # "(1 against 1)", "(is that allowed?)"
+        doubt = comments.in_aside(self._last, words, bool(phrases))
         if doubt and not self.orders:
             self.events.append(TakeBack([], self.line))
         self._reach_back(doubt, self.orders[-1:])
+        bare = all("ASIDE" in word.kinds for word in talk.content(words))
         for phrase in phrases:
-            plain = not talk.content(words) and not any(each.subject & phrase.actors for each in self.orders)
+            plain = bare and not any(each.subject & phrase.actors for each in self.orders)
             held = self.doubt if plain else Doubt.CONTRAST if contrast else Doubt.COMMENT
             self.events.append(Statement(phrase, phrase.tokens, self.line, held, power=self.power))
-
-    def _unfinished(self, words: Sequence[Token]) -> Doubt | None:
-        """Catch a support whose destination was not understood, lest it be taken for a support to hold."""
-        phrase = self.orders[-1].phrase if self.orders else None
-        if not phrase or phrase.forms[0].verb != "support" or not words:
-            return None
-        if "COAST" in words[0].kinds:
-            return Doubt.BROKEN
-        if phrase.forms[0].names("target"):
-            return None
-        said = talk.content(words)
-        if not has(words[:1], "TO", "MOVE", "SLASH") or (said and said[0].kinds & {"REASON", "SIGN_OFF"}):
-            return None
-        chat = said and words[0].word == "-" and said[0].kinds and "PLACE" not in said[0].kinds
-        return None if chat else Doubt.BROKEN
 
     def _clause(self, clause: Clause, following: Phrase | None) -> None:
         words = clause.words
@@ -259,9 +243,11 @@ class Sentence:
             signed = has(self._lead[: -len(words)], "SIGN_OFF")
             self._reach_back(None if signed else Doubt.ALTERNATIVE, last)
         elif not attempt and not following:
-            unfinished = self._unfinished(words)
-            self._reach_back(unfinished or talk.doubt_in_comment(words), last if unfinished else self.orders)
-            remark = talk.is_remark(words) or prose.trails_off(words)
+            unfinished = comments.unfinished(self._last, words)
+            self._reach_back(
+                unfinished or comments.doubt_in_comment(words), last if unfinished else self.orders
+            )
+            remark = comments.is_remark(words) or prose.trails_off(words)
             if not remark and not has(words, "PLACE") and not has(self._lead, "SIGN_OFF"):
                 self._reach_back(Doubt.UNCLEAR, last)
 
@@ -275,27 +261,14 @@ class Sentence:
         if touches and first.word in ("from", "of", "in", "at", "by"):
             self._next_only = Doubt.BROKEN
             return Doubt.BROKEN, last
-        if unfinished := self._unfinished(words):
+        if unfinished := comments.unfinished(self._last, words):
             return unfinished, last
         if talk.is_postscript(words) or (attempt and "UNIT" in first.kinds):
             return None, []
-        dash = next((at for at, word in enumerate(words) if word.word in ("-", "/")), None)
-        if dash is not None and talk.is_postscript(words[:dash]) and talk.content(words[dash:]):
-            first, said = words[dash], talk.content(words[dash:])
-            spaced = self.line.text[first.start - 1].isspace() or first.text in "—–"
-            if (attempt and len(said) > 1 and spaced) or ("RESULT" in said[0].kinds and ">" in first.text):
-                return None, []
-            placed = "PLACE" in said[0].kinds and not said[0].kinds & {"HARMLESS", "POWER"}
-            if not spaced or (placed and len(said) < 3):
-                return Doubt.BROKEN, last
-            return talk.doubt_in_comment(words[dash:]), last
-        if talk.rules_out(words):
+        if dashed := comments.from_dash(words):
+            return comments.after_dash(dashed, self.line.text, attempt), last
+        if talk.rules_out(words) or comments.is_reason(said):
             return None, []
-        opener = next((at for at, word in enumerate(said) if word.kinds & {"REASON", "SIGN_OFF"}), len(said))
-        if talk.is_postscript(said[:opener]) and talk.opens_freely(said[opener:]):
-            predicate = has(said, "PREDICATE")
-            if not has(said, "CONDITION") and not (predicate and said[opener].word.startswith("to ")):
-                return None, []
         doubt = talk.doubt_in(words)
         reached = self.orders[self._settled :] if doubt in (Doubt.FUTURE, Doubt.PAST) else self.orders
         return doubt or Doubt.UNCLEAR, last if talk.is_garbled(words) else reached or last
@@ -307,7 +280,11 @@ class Sentence:
         self._resume(clause)
         if touches and not self.orders and not clause.before and words[0].word in ("is", "are"):
             self.doubt = Doubt.QUESTION
-        elif touches and not self.orders and talk.is_harmless(words) and talk.makes_topic(words):
+        elif (
+            touches
+            and talk.is_harmless(words)
+            and (has(words[-1:], "TOPIC") or (not self.orders and talk.makes_topic(words)))
+        ):
             self.doubt = self.doubt or Doubt.UNCLEAR
         elif (label := self._label(said)) and (heads or not self.orders or clause.before):
             self.power = label
@@ -406,6 +383,9 @@ class Sentence:
         turned |= clause.before == "," and has(clause.words, "PLAY") and self._is_denial()
         unbuilt = not self.orders and has(self._lead[:1], "NEGATION") and has(self._lead[1:2], "BUILD")
         turned |= unbuilt and clause.before == "," and talk.is_harmless(clause.words)  # "No build, I waive."
+        musing = not self.orders and self.doubt in (Doubt.SUPPOSAL, Doubt.UNCLEAR)
+        musing &= not self._firm or (has(self._lead, "PONDERING") and not prose.is_hearsay(self._lead))
+        turned |= musing and prose.decides(clause.words)
         if turned or (self.orders and has(clause.words, "RESUME") and talk.is_harmless(clause.words)):
             self.doubt, self._firm = None, False
 

@@ -31,6 +31,10 @@ class Statement:
     """Whether it is no order, but speaks against orders that may be on file."""
     bare: str = ""
     """The verb for a unit that is named with none, if the letter shows it."""
+    block: int = 0
+    """Orders on lines that follow one another share this number."""
+    revises: bool = False
+    """Whether it follows "No:" or the like, and so may be meant in place of an earlier order."""
 
     @property
     def is_terse(self) -> bool:
@@ -56,3 +60,4 @@ class TakeBack:
     line: Line
     doubt: Doubt = Doubt.CANCEL
     cancels: bool = False
+    block: int = 0

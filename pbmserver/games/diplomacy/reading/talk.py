@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum
+from itertools import pairwise
 
 from pbmserver.games.diplomacy.reading.lexer import Token
 
@@ -98,14 +99,14 @@ def makes_topic(words: Words) -> bool:
         return not has(before, "OWN", "REPLACE", "POWER", "COMMIT", "RESUME", "FORWARD", "BACKWARD", "SEASON")
     if last.word == "from" and any(map(speaks, before)):
         return not has(before, "REPLACE")
-    greets = has(before[-1:], "GREETING", "SIGN_OFF") and last.word in ("from", "for", "to", "on")
-    return greets or last.word == "as for"
+    return has(before[-1:], "GREETING", "SIGN_OFF") and last.word in ("from", "for", "to", "on")
 
 
 def is_postscript(words: Words) -> bool:
     """Say whether words may stand right after an order: "please", "is my order", but not "is usual"."""
     owned = has(words, "OWN") and has(words, "ORDER_NOUN")
-    return is_harmless(words) and (owned or not has(content(words)[:1], "PREDICATE"))
+    predicate = has(content(words)[:1], "PREDICATE") or (len(words) == 1 and has(words, "COMPLEMENT"))
+    return is_harmless(words) and (owned or not predicate)
 
 
 def is_about_earlier_letter(words: Words) -> bool:
@@ -154,50 +155,12 @@ def is_pointed(words: Words) -> bool:
     return has(words, "PLACE", "ORDER_NOUN", "PLURAL") or any(word.word.endswith(ends) for word in words)
 
 
-def afterthought(words: Words) -> Doubt | None:
-    """Return the doubt that a sentence adds to the one before: "Or maybe Ruhr.", "But only if he agrees."."""
-    first = next((word for word in words if not word.kinds & _HARMLESS), None)
-    if first and first.word in ("or", "alternatively"):
-        return Doubt.ALTERNATIVE
-    return Doubt.CONDITION if first and {"UNREAL", "CONDITION"} <= first.kinds else None
-
-
 def _points_back(words: Words) -> bool:
     bare = all(word.kinds & {"NEGATION", "CANCEL", "INTERJECTION"} for word in words)
-    return bare or has(words, "BACKWARD", "FORWARD", "PLACE", "PLURAL")
-
-
-def is_remark(words: Words) -> bool:
-    """Say whether a clause after an order is a remark of its own, which leaves the order as it is."""
-    said = content(words)
-    signed = len(said) <= 2 and all(not word.kinds and word.text.istitle() for word in said)
-    opens = has(said[:1], "REMARK", "POWER", "CONTRAST", "RESULT") or opens_freely(said)
-    return signed or opens or is_harmless(said) or is_about_earlier_letter(said)
-
-
-def doubt_in_comment(words: Words) -> Doubt | None:
-    """Return what a comment after an order holds against it."""
-    said = content(words)
-    commas = [at for at, word in enumerate(words[:40]) if "COMMA" in word.kinds]
-    if commas and not opens_freely(said):
-        return doubt_in_comment(words[: commas[0]]) or doubt_in_comment(words[commas[0] + 1 : 40])
-    if is_harmless(said):
-        return Doubt.QUESTION if not said and has(words, "QUESTION") else None
-    doubt = doubt_in(said)
-    if has(said, "UNREAL", "JOKE", "TAKE_BACK"):
-        return doubt or Doubt.SUPPOSAL
-    if opens_freely(said) or is_about_earlier_letter(said) or rules_out(said):
-        return None
-    first = next(
-        word for word in said if (not word.kinds & _HARMLESS and word.word != "only") or word is said[-1]
-    )
-    if first.kinds & {"CONDITION", "ALTERNATIVE"}:
-        return doubt
-    if has(said, "CANCEL") and has(said, "BACKWARD", "FORWARD"):
-        return doubt
-    if doubt is Doubt.RIVAL or not is_about_orders(said, naming=doubt is Doubt.SUPPOSAL):
-        return None
-    return doubt
+    # The "that" of "promised that I would not" points at nothing.
+    joining = {word.start for word, after in pairwise(words) if word.word == "that" and speaks(after)}
+    pointing = [word for word in words if word.start not in joining]
+    return bare or has(pointing, "BACKWARD", "FORWARD", "PLACE", "PLURAL")
 
 
 def is_garbled(words: Words) -> bool:
@@ -222,6 +185,8 @@ def looks_like_order(words: Words, own: frozenset[str]) -> bool:
     if "UNIT" in first.kinds and first.word != "a":
         header = first.word == "unit" and not has(rest, "PLACE")  # The top row of a table.
         return has(rest[:3], *_VERBS, "TO", "PLACE") and unknown <= 2 and not header
+    if first.provinces and len(rest) == 2 and "ASIDE" in rest[0].kinds:
+        return not own.isdisjoint(rest[1].provinces)  # "Bur <- Par"
     if first.kinds & {"UNIT", "PLACE"} or not first.kinds:
         linked = any(word.word == "-" and at + 1 < len(rest) for at, word in enumerate(rest[:2]))
         if first.text == "A" and has(rest[1:2], *_VERBS) and len(rest) < 8:
