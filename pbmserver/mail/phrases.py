@@ -17,7 +17,7 @@ WROTE = re.compile(
     \bwr[io]tes?\b|\bschrieb|geschrieben|a écrit|a ecrit|escribi[óo]|escreveu|ha scritto|\bscrisse|schreef
     geschreven|\bskrev|\bskreiv|kirjoitti|kirjutas|skrifaði|napisał|\bpisze|napsal|nap[ií]sal|\bírta|a scris
     va escriure|yazdı|έγραψε|писал|пишет|\bпише|написа|rašė|rakstīja|menulis|đã viết|כתב|كتب|نوشت|लिखा|เขียนว่า
-    写道|寫道|書きました|のメール|のメッセージ|작성|\bquoting\b|\bzitat von|\bcitando|\bciteren
+    写道|寫道|書きました|のメール|のメッセージ|작성|\bquoting\b|\bspake\b|\bzitat von|\bcitando|\bciteren
     """),
     re.I,
 )

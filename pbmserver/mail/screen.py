@@ -56,10 +56,12 @@ _SURELY_AUTO = re.compile(
     + r"(?: ?[:：\])*]| [-–] (?:re:|\[)| ?\(|$| (?:from|von|de|re|to)\b)"
 )
 _AWAY = any_of(r"""
-    (?:i am |i'm |[\w .'-]{1,40} is )?out[ -]of[ -](?:the[ -])?office(?: (?:reply|noti\w+|message|alert))?
+    (?:i am |i'm |[\w ./'-]{1,60} is )?out[ -]of[ -](?:the[ -])?office(?: (?:reply|noti\w+|message|alert))?
     (?:i am |i'm )?on (?:vacation|holiday|(?:annual |parental )?leave)|ooo|abwesend|abwesenheit|außer haus
     away(?: from (?:my |the )?(?:office|e?-?mail|desk))?|nicht im büro|absente?(?: du bureau)?|ausente
     (?:vacation|holiday|absence)(?: (?:reply|message|notice|response|auto-?reply))?|assente|niet aanwezig
+    absence du bureau|en (?:congés?|vacances|déplacement)|(?:im |in )?urlaub
+    de vacaciones|in ferie|op vakantie
     (?:message|notification) d['’]absence|fuera de (?:la )?oficina|fuori (?:sede|ufficio)|afwezig(?:heid\w*)?
     auto(?:matic|mated)?[ -]?re(?:ply|sponse)|[\w ./-]{1,40} (?:ist außer haus|est absente?|ist abwesend)
     fora do escritório|frånvaro|fravær|ikke til stede|poissa|nieobecność|poza biurem|mimo kancelář|不在\w*
@@ -92,8 +94,9 @@ _PERHAPS = {
 _SERVER_TALK = re.compile(
     r"\w@\w|\b[45]\d\d\b|\b(?:recipients?|mailbox|host|returned|original message)\b", re.I
 )
+_TRIES_AGAIN = re.compile(r"^[^:]*(?:\?|\b(?:again|resen[dt]|resending|second try)\b)")
 _VAGUE = re.compile(
-    r"(?:i am |i'm )?(?:on )?(?:vacation|holiday|absence|away)(?! (?:reply|auto|response|from))"
+    r"(?:i am |i'm )?(?:on )?(?:vacation|holiday|absence|away)(?! (?:reply|auto|response|from|du bureau))"
 )
 _NOTICE = re.compile(
     r"\b(?:back on|my return|automat|limited access|will (?:reply|respond|answer|get back)|the office)", re.I
@@ -101,7 +104,8 @@ _NOTICE = re.compile(
 _PLAYER_TALK = re.compile(r"\b(?:my orders|my moves|army|fleet)\b", re.I)
 _ASKS_FOR_TIME = re.compile(r"\b(?:deadline|extend|an extension)\b|^set ", re.I | re.M)
 _SAYS_SO = re.compile(
-    r"^\W*(?:this is an auto(?:matic|mated|matically generated|-generated)?[ -]?(?:reply|response|message)"
+    r"^\W*(?:this is an auto(?:matic|mated|matically generated|-generated)?[ -]?"
+    r"(?:reply|response|message|e-?mail|notification|acknowledge?ment)"
     r"|this (?:message|e-?mail|reply) (?:was|is|has been) (?:automatically generated|\w+ automatically)"
     r"|thanks?(?: you)? for your (?:e-?mail|message)\W+i am (?:currently )?(?:out of|away|on leave)"
     r"|ceci est une? \w+ automatique|dies ist eine automatisch|est[ae] es una? \w+ automátic)"
@@ -134,6 +138,8 @@ _SERVER_SAYS = re.compile(
     r"^\W*(?:this is the (?:mail system|\S+ program) at|hi\. this is the qmail"
     r"|delivery (?:has failed )?to the(?:se)? (?:following )?recipients?"
     r"|this message was created automatically by mail delivery"
+    r"|(?:sorry, )?(?:we were|we are|i was) unable to deliver"
+    r"|the (?:recipient's )?mailbox\b.{0,80}(?:full|quota)"
     r"|(?:your|the following) (?:message|e?-?mail)\b.{0,80}(?:not|n['’]t) (?:be |been )?delivered)",
     re.I | re.M,
 )
@@ -172,14 +178,15 @@ def _auto_reply(letter: Part, precedence: set[str], title: str) -> str | None:
 def by_wording(letter: Part, subject: str, text: str, is_reply: bool) -> str | None:
     """For programs that set no header. The doubt goes to a letter that holds moves."""
     title = _title(subject)
-    for reason, pattern in _PERHAPS.items():
-        if (match := pattern.match(title)) and (
-            _is_a_programs(title, title[match.end() :], text, is_reply)
-            or (reason == BOUNCE and _SERVER_TALK.search(text))
-        ):
-            return reason
     # A program may repeat our mail under its own words, orders and all.
     words = _OUR_RECEIPT.split(text[:5000], maxsplit=1)[0]
+    for reason, pattern in _PERHAPS.items():
+        if not (match := pattern.match(title)):
+            continue
+        if _is_a_programs(title, title[match.end() :], words if words.strip() else text, is_reply):
+            return reason
+        if reason == BOUNCE and _SERVER_TALK.search(text) and not _TRIES_AGAIN.search(title):
+            return reason
     if not words.strip() or _is_from_a_player(words) or _COMMAND.search(words):
         return None
     flat = " ".join(words.split())
