@@ -1,0 +1,1 @@
+"""Contests, prediction pools and award ballots: one sealed entry a person."""

@@ -1,0 +1,107 @@
+"""`rules = "ballot"`: a vote for awards, counted at the deadline."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
+
+from pbmserver.games.contests import sealed, votes
+from pbmserver.games.contests.names import key, roll_of
+from pbmserver.games.contests.options import Options, choose, headings
+from pbmserver.ruleset import Dice, Event, Finished, Json, Outcome, Phase, Reading, Setup, State, View
+
+MAX_NOMINEES = 500
+_KEYS = ("categories", "own", "nicknames", *sealed.KEYS)
+
+
+class Ballot(sealed.Sealed):
+    kinds: ClassVar[Mapping[str, str]] = {"voting": "14d"}
+
+    def configure(self, options: Mapping[str, Any], load: Callable[[str], str]) -> Setup:
+        given = Options(options, _KEYS)
+        categories = given.lists(
+            "categories", 2, MAX_NOMINEES, '"Best Pitcher" = ["Clemens", "Scott", "Witt"]'
+        )
+        nominees = _nominees(categories)
+        if len(nominees) > MAX_NOMINEES:
+            raise given.error("categories", f"a ballot has at most {MAX_NOMINEES} nominees. Remove some.")
+        headings("categories", categories)
+        terms = {
+            "categories": categories,
+            "nicknames": given.nicknames(nominees),
+            "own": _own(given, nominees),
+        }
+        return sealed.setup(given, terms, "Award ballot")
+
+    def phase(self, state: State) -> Phase | Finished:
+        if state["stage"] == "over":
+            best = {row["name"] for award in state["awards"] for row in award["rows"] if row["place"] == 1}
+            return Finished(tuple(seat for seat in state["seats"] if best & set(_owned(state, seat))))
+        return Phase("VOTE", "Ballot", "the ballot", "voting", 1, 0, tuple(state["seats"]), optional=True)
+
+    def view(self, state: State, seat: str | None) -> View:
+        terms: Json = state["terms"]
+        return terms | {
+            "stage": state["stage"],
+            "own": _owned(state, seat),
+            "awards": state.get("awards", []),
+        }
+
+    def read(self, view: View, text: str, on_file: Sequence[str], partners: Sequence[str] = ()) -> Reading:
+        return votes.read(view["categories"], view["nicknames"], view["own"], text, on_file)
+
+    def resolve(self, state: State, orders: Mapping[str, Sequence[str]], dice: Dice) -> Outcome:
+        # Only the count is kept, so no view or export can show how anybody voted.
+        ballots = sealed.unsealed(state, orders)
+        awards = votes.tally(state["terms"]["categories"], ballots.values())
+        counted = Event("counted", {"voters": len(ballots), "awards": awards}, None)
+        return Outcome(state | {"stage": "over", "awards": awards}, (counted,))
+
+    def standings(self, state: State) -> Mapping[str, int]:
+        """Credit each voter with the points of their own nominees."""
+        rows = [row for award in state.get("awards", ()) for row in award["rows"]]
+        return {
+            seat: sum(row["points"] for row in rows if row["name"] in _owned(state, seat))
+            for seat in state["seats"]
+        }
+
+    def claims(self, view: View, line: str) -> bool:
+        roll = roll_of(_nominees(view["categories"]), view["nicknames"])
+        return sealed.starts_a_list(line, roll, list(view["categories"]))
+
+    def bot(self, view: View, dice: Dice) -> str:
+        return votes.bot(view["categories"], view["own"], dice)
+
+    def sample(self) -> Json:
+        batters = ["Abe Archer", "Cal Dunne", "Ed Foley", "Gus Hale", "Ike Jessop", "Kit Lomax"]
+        pitchers = ["Max Noble", "Otis Pike", "Ray Stroud", "Ty Upton", "Vic Walsh", "Zeke Young"]
+        owners = zip(sealed.SAMPLE_SEATS, batters, pitchers, strict=True)
+        return {
+            "seats": sealed.SAMPLE_SEATS,
+            "prompt": "Vote for the season's awards.",
+            "categories": {"Most Valuable Player": batters, "Best Pitcher": pitchers},
+            "own": {seat: players for seat, *players in owners},
+        }
+
+
+def _nominees(categories: votes.Categories) -> list[str]:
+    return list(dict.fromkeys(name for names in categories.values() for name in names))
+
+
+def _owned(state: State, seat: str | None) -> list[str]:
+    """A voter who is a nominee is their own, too."""
+    terms = state["terms"]
+    selves = [name for name in _nominees(terms["categories"]) if seat and key(name) == key(seat)]
+    return list(dict.fromkeys([*terms["own"].get(seat, ()), *selves]))
+
+
+def _own(given: Options, nominees: Sequence[str]) -> dict[str, list[str]]:
+    if "own" not in given:
+        return {}
+    seats = {key(seat): seat for seat in given.get("seats", ())}
+    real, own = {key(name): name for name in nominees}, {}
+    for voter, names in given.lists("own", 0, MAX_NOMINEES, 'ann = ["Clemens"]').items():
+        if key(voter) not in seats:
+            raise given.error(f"own.{voter}", "no such voter. Name them under players too.")
+        if stranger := next((name for name in names if key(name) not in real), None):
+            raise given.error(f"own.{voter}", f'"{stranger}" is not a nominee. {choose(stranger, nominees)}')
+        own[seats[key(voter)]] = [real[key(name)] for name in names]
+    return own

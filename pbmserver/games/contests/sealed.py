@@ -1,0 +1,59 @@
+"""What contests, pools and ballots share: one entry a seat, which nobody sees before the deadline."""
+
+from collections.abc import Mapping, Sequence
+
+from pbmserver.games.contests.names import Roll, key
+from pbmserver.games.contests.options import Options
+from pbmserver.games.contests.sheet import parts
+from pbmserver.ruleset import Dice, Json, Outcome, Ruleset, Seat, Setup, State
+
+KEYS = ("seats", "open", "prompt")
+SAMPLE_SEATS = ["Ann", "Bob", "Cyd", "Dee", "Eli", "Flo"]
+_SPOKEN_TO_THE_JUDGE = frozenset({"press", "broadcast", "postal", "dateline", "statement", "set", "become"})
+
+
+class Sealed(Ruleset):
+    names_seats = True
+
+    def start(self, options: Json, seats: Sequence[str], dice: Dice) -> Outcome:
+        return Outcome({"version": 1, "terms": options, "seats": list(seats), "stage": "entries"})
+
+    def admit(self, state: State, seat: str) -> State:
+        return state | {"seats": [*state["seats"], seat]}
+
+
+def setup(options: Options, terms: Json, variant: str) -> Setup:
+    seats = options.get("seats", [])
+    is_open = options.flag("open", not seats)
+    if not seats and not is_open:
+        raise options.error("open", "nobody could enter. Remove this line, or name people under players.")
+    defaults = {"grace": "0h", "draws": "none", "concessions": False}
+    return Setup(
+        options=terms | {"prompt": options.text("prompt"), "open": is_open},
+        variant=variant,
+        seats=tuple(map(Seat, seats)),
+        secrets=True,
+        blind=terms.get("kind") == "text",
+        open=is_open,
+        # Press would let any stranger write to every entrant.
+        defaults=defaults | {"press": "none"} if is_open else defaults,
+    )
+
+
+def unsealed(state: State, orders: Mapping[str, Sequence[str]]) -> dict[str, dict[str, str]]:
+    """Return the entries, in the order of the seats."""
+    return {seat: parts(orders[seat]) for seat in state["seats"] if orders.get(seat)}
+
+
+def is_for_the_judge(line: str) -> bool:
+    """Say whether a line that looks like a command is plainly meant as one."""
+    first = line.split()[0].rstrip(":") if line.split() else ""
+    return first.isupper() or first.lower() in _SPOKEN_TO_THE_JUDGE
+
+
+def starts_a_list(line: str, roll: Roll, headings: Sequence[str]) -> bool:
+    """Say whether a line opens with a whole name or heading, as "End of Empire, Dune" does."""
+    first = line.replace(";", ",").partition(",")[0].strip()
+    known = [*roll.exactly(key(first)), *(h for h in headings if key(h) == key(first.partition(":")[0]))]
+    # HELP is still a command where a title is "Help".
+    return bool(known) and (not line.isupper() or len(line.split()) > 1 or first in known)

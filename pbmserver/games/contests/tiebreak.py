@@ -1,0 +1,53 @@
+"""The guess at a number that settles ties."""
+
+import re
+from decimal import Decimal
+
+from pbmserver.games.contests.names import Roll, key
+from pbmserver.games.contests.sheet import Sheet
+
+LABEL = "Tie-break"
+_NUMBER = r"-?\d(?:[\d.,]|[ '’](?=\d{3}\b))*"
+_CUE = re.compile(r"(?i)(?:\b(?:my|the|for) )*\b(?:tie[- ]?break(?:er)?|tb|(?<!\bi )guess)\b")
+
+
+def take_guess(sheet: Sheet, text: str, question: str, roll: Roll | None) -> str:
+    """Take the guess out of a letter, and return the rest. Beside a `roll`, a bare number is one too."""
+    if not question:
+        return text
+    rest, guesses = [], []
+    for line in text.splitlines():
+        asked = re.search(re.escape(question.rstrip("?.: ")), line, re.I)
+        cue = _CUE.search(line) or asked
+        tail = line[max(cue.end(), asked.end() if asked else 0) :] if cue else ""
+        numbers = re.findall(_NUMBER, re.sub(r"\s-\s", " ", tail))
+        if cue and numbers:
+            guesses += [(line, number, tail) for number in numbers]
+            line = line[: min(cue.start(), asked.start() if asked else len(line))]
+        elif cue and not key(tail) and not key(line[: cue.start()]):
+            line = ""
+        elif roll and re.fullmatch(_NUMBER, line.strip()) and _stands_alone(line.strip(), roll):
+            guesses.append((line, line.strip(), ""))
+            line = ""
+        rest.append(line)
+    values = {_value(number, tail) for _, number, tail in guesses}
+    if len(values) > 1 or None in values:
+        reason = "Write the tie-break as one plain number, such as 12500 or 3.25."
+        sheet.refuse(LABEL, guesses[-1][0], reason)
+    elif values:
+        sheet.take(LABEL, str(values.pop()))
+    return "\n".join(rest)
+
+
+def _stands_alone(number: str, roll: Roll) -> bool:
+    return not roll.exactly(key(number)) and not re.fullmatch(r"\d{1,2}\.", number)
+
+
+def _value(number: str, sentence: str) -> str | None:
+    number = re.sub(r"[ '’]", "", number.rstrip(".,"))
+    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d\d?)?", number):
+        number = number.replace(",", "")
+    scaled = re.search(r"(?i)\d ?(?:k|m|hundred|thousand|million|billion)\b", sentence)
+    if scaled or not re.fullmatch(r"-?\d{1,15}([.,]\d\d?)?", number):
+        return None
+    return f"{Decimal(number.replace(',', '.')).normalize() + 0:f}"
