@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,6 +11,11 @@ from datetime import datetime, timedelta
 from pbmserver.clock import Clock
 from pbmserver.mail.addresses import Judge
 from pbmserver.store import Store
+
+RUSH_LETTERS = 4
+"""So many in one commit mean that senders are queueing."""
+LULL_SECONDS = 0.05
+LONGEST_WAIT_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,8 @@ class _Received:
 
 
 class Intake:
-    """The desk of every listener. It lives on the event loop; only `horizon` is for other threads."""
+    """The desk of every listener. It lives on the event loop; other threads may use only `horizon`
+    and `give_way`."""
 
     def __init__(self, store: Store, judge: Judge, clock: Clock, on_stored: Callable[[], None]) -> None:
         self._store = store
@@ -33,6 +40,7 @@ class Intake:
         self._waiting: list[_Received] = []
         self._writing: asyncio.Task[None] | None = None
         self._stamping = threading.Lock()
+        self._rush_ends = 0.0
         self.refusing_since: datetime | None = None
         """Set while senders are being told to try again."""
 
@@ -52,8 +60,16 @@ class Intake:
         with self._stamping:
             return self._waiting[0].arrived - timedelta(microseconds=1) if self._waiting else self._clock()
 
+    def give_way(self) -> None:
+        """Leave the interpreter and the database to a rush of letters, though never for long."""
+        limit = time.monotonic() + LONGEST_WAIT_SECONDS
+        while (wait := min(self._rush_ends, limit) - time.monotonic()) > 0:
+            time.sleep(wait)
+
     async def _write_all(self) -> None:
         while batch := list(self._waiting):
+            if len(batch) >= RUSH_LETTERS:
+                self._rush_ends = time.monotonic() + LULL_SECONDS
             try:
                 await asyncio.get_running_loop().run_in_executor(self._writer, self._write, batch)
             except Exception as error:

@@ -27,6 +27,20 @@ _PASSWORD_LINE = re.compile(
     rf"|\b(?:sign on|login|hello|join|observe|watch|monitor|standby|takeover|resign){_GAP}"
     rf"(?P<game>\S+){_GAP})(?P<password>[^\s<]+)"
 )
+# Every such line has one of these, and looking for them is many times quicker.
+_CLUES = (
+    "sign",
+    "password",
+    "create",
+    "login",
+    "hello",
+    "join",
+    "observe",
+    "watch",
+    "monitor",
+    "standby",
+    "takeover",
+)
 
 
 def key(member: Member, serial: int) -> str:
@@ -76,6 +90,10 @@ def without_keys(text: str) -> str:
     return _KEY_IN_TEXT.sub(BLANK, _KEY_IN_ADDRESS.sub(rf"\1{BLANK}", text))
 
 
+def _may_give_password(text: str) -> bool:
+    return not text.isascii() or any(map(text.lower().__contains__, _CLUES))
+
+
 def blanker(text: str, passwords: Iterable[str], names_game: Callable[[str], bool]) -> Callable[[str], str]:
     """Return a function that masks keys, password lines, and a letter's passwords wherever they stand."""
 
@@ -93,8 +111,8 @@ def blanker(text: str, passwords: Iterable[str], names_game: Callable[[str], boo
 
     def blank(part: str) -> str:
         part = anywhere.sub(BLANK, part) if anywhere else part
-        return without_keys(
-            _PASSWORD_LINE.sub(lambda m: m["lead"] + BLANK if gives_password(m) else m[0], part)
-        )
+        if _may_give_password(part):
+            part = _PASSWORD_LINE.sub(lambda m: m["lead"] + BLANK if gives_password(m) else m[0], part)
+        return without_keys(part)
 
     return blank

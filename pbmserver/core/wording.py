@@ -118,7 +118,8 @@ def _from_ruleset(name: str) -> str | None:
 
 
 def _environment(folders: list[Path]) -> Environment:
-    env = SandboxedEnvironment(
+    # Our own templates need no sandbox, and are quicker without one.
+    env = (Environment if folders == [TEMPLATES] else SandboxedEnvironment)(
         loader=ChoiceLoader([FileSystemLoader(folders, encoding="utf-8-sig"), FunctionLoader(_from_ruleset)]),
         autoescape=select_autoescape(),
         undefined=StrictUndefined,

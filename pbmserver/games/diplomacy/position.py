@@ -60,6 +60,7 @@ class Position:
     """By province. These are not among `units`."""
 
     @classmethod
+    @lru_cache(maxsize=16)
     def opening(cls, board: Board) -> "Position":
         units = [unit_at(key, *text.split()) for key, power in board.powers.items() for text in power.units]
         centers = {code: province.home for code, province in board.provinces.items() if province.home}

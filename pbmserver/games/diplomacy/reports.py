@@ -1,5 +1,7 @@
 """Positions and results as plain JSON, with the names that templates print. All of it is public."""
 
+from functools import lru_cache
+
 from pbmserver.games.diplomacy.adjustments import Adjustments, removal_sequence
 from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, province_of
 from pbmserver.games.diplomacy.calendar import phase_of
@@ -13,6 +15,11 @@ from pbmserver.ruleset import Event, Json
 
 
 def unit_facts(board: Board, kind: str, place: str) -> Json:
+    return dict(_unit_facts(board, kind, place))
+
+
+@lru_cache(maxsize=4096)
+def _unit_facts(board: Board, kind: str, place: str) -> Json:
     province = board.provinces[province_of(place)]
     return {"kind": kind, "place": place, "name": board.spell(place), "sea": province.kind == "sea"}
 
