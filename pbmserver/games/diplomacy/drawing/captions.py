@@ -28,6 +28,13 @@ class Clutter:
                 points = (start + (end - start) * n / count for n in range(count))
                 self._cells.update([int(p.imag) // _CELL * _ROW + int(p.real) // _CELL for p in points])
 
+    def cover(self, at: complex, across: int, down: int) -> int:
+        """Count the cells that are taken within this reach of a point."""
+        return len(self._cells & _box(at, across, down))
+
+    def occupy(self, at: complex, across: int, down: int) -> None:
+        self._cells |= _box(at, across, down)
+
     def claim(self, spots: Sequence[complex], width: int) -> complex:
         """Return the first of the spots that is least covered, for something of about this width."""
         at, reach = spots[0], width // 2 + 1

@@ -32,19 +32,25 @@ from pbmserver.ruleset import Json
 
 
 def draw(picture: Json) -> bytes:
-    source = picture["chart"]
-    chart = (
-        chart_named(source) if isinstance(source, str) else tiled_chart(json.dumps(source, sort_keys=True))
-    )
+    chart = chart_of(picture)
     stage, width = Stage(chart, picture), chart.regions.width
-    title = Image.new("RGB", (width, legend.TITLE_HEIGHT))
-    legend.write_title(title, picture["title"])
-    parts = [
-        title,
-        _board(chart, stage, picture),
-        legend.strengths(picture["powers"], width),
-        legend.key(stage, width),
-    ]
+    powers, centers = picture["powers"], picture["centers"]
+    tints = {code: livery(powers[n]["colour"]).tint for code, n in centers.items() if n is not None}
+    image = chart.coloured(tints)
+    mark_board(image, chart, stage, picture)
+    return framed(picture, [image, legend.strengths(powers, width), legend.key(stage, width)])
+
+
+def chart_of(picture: Json) -> Chart:
+    source = picture["chart"]
+    return chart_named(source) if isinstance(source, str) else tiled_chart(json.dumps(source, sort_keys=True))
+
+
+def framed(picture: Json, parts: list[Image.Image]) -> bytes:
+    """Return the PNG of some parts, one under another, below the picture's title."""
+    width = parts[0].width
+    parts = [Image.new("RGB", (width, legend.TITLE_HEIGHT)), *parts]
+    legend.write_title(parts[0], picture["title"])
     palette = _palette(tuple(power["colour"] for power in picture["powers"]))
     sheet, top = Image.new("P", (width, sum(part.height for part in parts))), 0
     sheet.putpalette(palette.getpalette() or ())
@@ -57,11 +63,11 @@ def draw(picture: Json) -> bytes:
     return file.getvalue()
 
 
-def _board(chart: Chart, stage: Stage, picture: Json) -> Image.Image:
+def mark_board(image: Image.Image, chart: Chart, stage: Stage, picture: Json) -> Clutter:
+    """Draw names, centres, orders and units on a coloured chart, and return the room that they take."""
     powers, centers = picture["powers"], picture["centers"]
     liveries = [livery(power["colour"]) for power in powers]
-    image = chart.coloured({code: liveries[n].tint for code, n in centers.items() if n is not None})
-    lines = [copy for line in stage.lines for copy in _copies(chart, line)]
+    lines = [copy for line in stage.lines for copy in copies(chart, line)]
     ringed = [at for at, _, _, state in stage.units if state in (BUILT, DISLODGED)]
     clutter = Clutter((at for at, *_ in stage.units), (line.path for line in lines), ringed)
     for spots, text, size, colour in chart.labels:
@@ -76,10 +82,10 @@ def _board(chart: Chart, stage: Stage, picture: Json) -> Image.Image:
     for line in lines:
         if line.failed:
             arrows.failure(image, failure_point(line))
-    return image
+    return clutter
 
 
-def _copies(chart: Chart, line: Line) -> list[Line]:
+def copies(chart: Chart, line: Line) -> list[Line]:
     """A line that leaves a map that wraps comes in again on the other side."""
     width = chart.regions.width
     laps = sorted({point.real // width for point in line.path}) if chart.wraps else [0]

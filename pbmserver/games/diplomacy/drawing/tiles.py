@@ -47,11 +47,13 @@ def tiled_chart(text: str) -> Chart:
     coasts = dict(_coasts(provinces, middles))
     ink, regions, outline = Image.new("L", size), Image.new("L", size), _outline()
     _draw_borders(ink, provinces, middles, coasts)
-    # Only a centre needs a region of its own, to take its owner's colour.
+    # A tile needs a region of its own to take an owner's colour. Centres have first call on the 256.
     kinds, numbers = list(GROUNDS), {}
+    spare = 256 - len(kinds) - sum(entry["center"] for entry in provinces.values())
     for code, at in middles.items():
         kind, x, y = provinces[code]["kind"], int(at.real), int(at.imag)
-        if provinces[code]["center"] and len(kinds) < 256:
+        if (provinces[code]["center"] or (kind != "sea" and spare > 0)) and len(kinds) < 256:
+            spare -= not provinces[code]["center"]
             numbers[code] = len(kinds)
             kinds.append(kind)
         box = (x - _RADIUS, y - _RADIUS, x + _RADIUS - 1, y + _RADIUS - 1)

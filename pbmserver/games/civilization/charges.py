@@ -1,0 +1,51 @@
+"""The pieces that a team shares out: each unit, and the workers or boat people of each province."""
+
+from collections.abc import Sequence
+
+from pbmserver.games.civilization.decrees import MIGRATE, parse_decree
+from pbmserver.games.civilization.reading.words import lexer
+from pbmserver.games.civilization.world import MOVEMENT, RETREAT, World
+from pbmserver.games.diplomacy import commands
+from pbmserver.games.diplomacy.orders import parse_order
+from pbmserver.ruleset import Event, Problem
+
+_PEOPLE = "people "
+"""A unit's key is its province, and that of people is this before it."""
+_KINDS = dict.fromkeys(("worker", "workers", "people"), (_PEOPLE,)) | dict.fromkeys(
+    ("a", "f", "army", "fleet", "armies", "fleets", "unit", "units"), ("",)
+)
+
+
+def pieces(world: World, key: str) -> dict[str, str]:
+    homes = [code for code in (*world.owned(key), *world.nations[key].boats) if world.movable(key, code)]
+    people = {_PEOPLE + code: f"workers in {world.spell(code)}" for code in homes}
+    return commands.pieces(world.position(), key) | people
+
+
+def pick(world: World, key: str, text: str) -> tuple[str, ...] | Problem:
+    """A place names both its unit and its workers, unless "A", "F" or "workers in" stands before it."""
+    named: set[str] = set()
+    kinds: Sequence[str] = ("", _PEOPLE)
+    for word in lexer(world.board, world.terms.institution_names).words(text):
+        naming = word.senses.get("PLACE")
+        if word.key in _KINDS:
+            kinds = _KINDS[word.key]
+        elif naming and not naming.guessed:
+            named.update(kind + code for kind in kinds for code in naming.provinces)
+            kinds = ("", _PEOPLE)
+        elif word.key.isalnum() and word.key not in ("in", "the", "and", "boat") and not word.can_be("COAST"):
+            return Problem(text, f'There is no place called "{word.text}". Write its full name or its code.')
+    return tuple(piece for piece in pieces(world, key) if piece in named)
+
+
+def moves(order: str) -> tuple[str, ...]:
+    if decree := parse_decree(order):
+        return (_PEOPLE + decree.place,) if decree.verb == MIGRATE else ()
+    parsed = parse_order(order)
+    return (parsed.province,) if parsed else ()
+
+
+def follow(events: Sequence[Event], seat: str, piece: str) -> str:
+    """Whoever has a unit keeps it as it moves. Workers belong to whoever has the province they are in."""
+    battles = [event for event in events if event.kind in (MOVEMENT, RETREAT)]
+    return piece if piece.startswith(_PEOPLE) else commands.follow(battles, seat, piece)

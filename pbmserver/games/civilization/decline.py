@@ -1,0 +1,49 @@
+"""Step 9, and the fall of nations."""
+
+from pbmserver.games.civilization.world import Books, Land, World
+from pbmserver.ruleset import Dice
+
+
+def decline(world: World, key: str, bought_off: bool, extra: int, dice: Dice) -> None:
+    """Draw a nation's cards one at a time, so that each may expose the target of the next."""
+    terms, nation = world.terms, world.nations[key]
+    usual = terms.decline_cards - bought_off
+    deck: list[str] = []
+    draws = []
+    for number in range(usual + extra):
+        if not nation.level:
+            break
+        deck = deck or [name for name, card in sorted(terms.decline_deck.items()) for _ in range(card.copies)]
+        card = deck.pop(dice.roll(len(deck), f"a card for {world.name(key)}") - 1)
+        level, lost = (
+            nation.level,
+            [name for name in terms.decline_deck[card].targets if name in nation.at_risk],
+        )
+        nation.lose(lost)
+        draws.append({"card": card, "lost": lost, "levels": level - nation.level, "deficit": number >= usual})
+    world.tell("decline", key, bought_off=bought_off, extra=extra, draws=draws, level=nation.level)
+
+
+def bury_the_fallen(world: World) -> None:
+    """Put out each nation with no institution or no piece, and see whether the game is over."""
+    # A nation that nobody plays cannot win, unless it is all that a lone player has to outlast.
+    rivals = world.players if len(world.players) > 1 else list(world.nations)
+    before = [key for key in rivals if key in world.living]
+    for key in world.living:
+        if not world.nations[key].level:
+            _bury(world, key, "institutions")
+        elif not (world.workers(key) or world.bureaucrats(key) or world.forces(key)):
+            _bury(world, key, "pieces")
+    after = [key for key in rivals if key in world.living]
+    if len(after) < 2:
+        world.winners = after or before
+
+
+def _bury(world: World, key: str, lacks: str) -> None:
+    nation = world.nations[key]
+    nation.fell, nation.books, nation.pensioners = world.turn, Books(), 0
+    nation.boats, nation.kept, nation.lingering = {}, [], []
+    world.units = {province: unit for province, unit in world.units.items() if unit.power != key}
+    for code in world.owned(key):
+        world.lands[code] = Land(workers=world.lands[code].workers)
+    world.tell("fall", key, lacks=lacks)

@@ -1,0 +1,189 @@
+"""From a picture's description to its PNG: Diplomacy's map, with a plate of people in each province."""
+
+import cmath
+from collections.abc import Iterator
+from functools import lru_cache
+from math import ceil
+
+from PIL import Image
+
+from pbmserver.games.diplomacy.board import ARMY
+from pbmserver.games.diplomacy.drawing import arrows, legend, painter
+from pbmserver.games.diplomacy.drawing.captions import Clutter
+from pbmserver.games.diplomacy.drawing.chart import Chart
+from pbmserver.games.diplomacy.drawing.colours import (
+    ALARM,
+    INK,
+    SEA,
+    SEA_INK,
+    WASTE,
+    WHITE,
+    Colour,
+    Livery,
+    livery,
+)
+from pbmserver.games.diplomacy.drawing.pen import (
+    Shape,
+    dashes,
+    disc,
+    heading,
+    length,
+    measure,
+    paint,
+    section,
+    stamp,
+    write,
+)
+from pbmserver.games.diplomacy.drawing.pieces import unit_sprite
+from pbmserver.games.diplomacy.drawing.staging import Line, Stage
+from pbmserver.ruleset import Json
+
+_FIGURES = 25
+_HALF = 11
+"""Half the height of a plate, without its rim."""
+_RINGS = [cmath.rect(reach, cmath.tau * n / 16) for reach in (22, 34, 44, 56, 70, 86) for n in range(16)]
+_MARGIN, _CELL, _ROW = 18, 305, 100
+
+
+def draw(picture: Json) -> bytes:
+    chart, powers = painter.chart_of(picture), picture["powers"]
+    liveries = [livery(power["colour"]) for power in powers]
+    tints = {code: liveries[n].tint for code, (n, *_) in picture["lands"].items() if n is not None}
+    image = chart.coloured(tints | dict.fromkeys(picture["wasted"], WASTE))
+    stage = Stage(chart, picture)
+    clutter = painter.mark_board(image, chart, stage, picture)
+    for code in picture["wasted"]:
+        stamp(image, _trefoil(), chart.places[code])
+    plates = [(_place(chart, clutter, code, sprite), code, sprite) for code, sprite in _plates(picture)]
+    spots = {**chart.places, **{code: at for at, code, _ in plates}}
+    for nation, origin, target, failed in picture["migrations"]:
+        start, end = spots[origin], spots[target]
+        end -= image.width * round((end - start).real / image.width) * chart.wraps
+        for line in painter.copies(chart, Line(_trek, (start, end), nation, failed)):
+            _trek(image, line.path, liveries[nation], failed)
+    for at, _, sprite in plates:
+        stamp(image, sprite, at)
+    parts = [
+        image,
+        _nations(picture, image.width),
+        _key(picture, image.width),
+        legend.key(stage, image.width),
+    ]
+    return painter.framed(picture, parts)
+
+
+def _plates(picture: Json) -> Iterator[tuple[str, Image.Image]]:
+    powers = picture["powers"]
+    for code, (owner, workers, bureaucrats, rebel) in picture["lands"].items():
+        colour, tag = (None, "") if owner is None else (powers[owner]["colour"], powers[owner]["tag"])
+        yield code, _plate(colour, "R" if rebel else tag, workers, bureaucrats)
+    for nation, sea, count in picture["boats"]:
+        yield sea, _plate(powers[nation]["colour"], powers[nation]["tag"], count, 0, afloat=True)
+
+
+def _place(chart: Chart, clutter: Clutter, code: str, sprite: Image.Image) -> complex:
+    """Return the spot that covers least, lies most within the province, and is nearest its middle."""
+    across, middle = sprite.width // 2 - 3, chart.places[code]
+
+    def cost(at: complex) -> float:
+        inside = (
+            across < at.real < chart.regions.width - across and _HALF < at.imag < chart.regions.height - _HALF
+        )
+        strays = sum(not chart.holds(code, at + step) for step in (-across, across, _HALF * 1j, -_HALF * 1j))
+        astray = 5 * strays + 22 * (not chart.holds(code, at)) + 999 * (not inside)
+        return 3 * clutter.cover(at, across, _HALF + 1) + astray + abs(at - middle) / 12
+
+    at = min((middle + step for step in (0, *_RINGS)), key=cost)
+    clutter.occupy(at, across + 2, _HALF + 2)
+    return at
+
+
+@lru_cache(maxsize=512)
+def _plate(colour: str | None, tag: str, workers: int, bureaucrats: int, afloat: bool = False) -> Image.Image:
+    """The owner's letters on its colour, then workers on white, then any bureaucrats on black."""
+    coat = livery(colour or legend.PLAIN)
+    cells: list[tuple[str, int, Colour, Colour]] = [(str(workers), _FIGURES, SEA if afloat else WHITE, INK)]
+    if tag:
+        cells.insert(0, (tag, 15, coat.strong, coat.letters) if colour else (tag, 20, ALARM, WHITE))
+    if bureaucrats:
+        cells.append((str(bureaucrats), _FIGURES, INK, WHITE))
+    widths = [round(measure(text, size)) + (6 if size == _FIGURES else 4) for text, size, *_ in cells]
+    image = Image.new("RGBA", (sum(widths) + 6, 2 * _HALF + 6 + 14 * afloat))
+    top, x = 3 + 7 * afloat, 3
+    image.paste((*WHITE, 255), (0, top - 3, image.width, top + 2 * _HALF + 3))
+    image.paste((*INK, 255), (1, top - 2, image.width - 1, top + 2 * _HALF + 2))
+    for (text, size, ground, ink), width in zip(cells, widths, strict=True):
+        image.paste((*ground, 255), (x, top, x + width, top + 2 * _HALF))
+        write(image, complex(x + width / 2, top + _HALF), text, size, ink)
+        x += width
+    if afloat:
+        keel, right = (top + 2 * _HALF) * 1j, image.width - 1
+        paint(image, [Shape((keel, right + keel, right - 8 + 9j + keel, 8 + 9j + keel), 1, True)], (INK, 0))
+    return image
+
+
+@lru_cache(maxsize=1)
+def _trefoil() -> Image.Image:
+    image, middle = Image.new("RGBa", (48, 48)), 24 + 24j
+    paint(image, [disc(middle, 19)], (ALARM, 2.5), (WHITE, 0), fine=4)
+    for blade in range(3):
+        edge = [middle + cmath.rect(16, cmath.tau * (blade / 3 + n / 36 + 1 / 6)) for n in range(7)]
+        paint(image, [Shape((middle, *edge), 0, True)], (INK, 0), fine=4)
+    paint(image, [disc(middle, 3)], (WHITE, 2), (INK, 0), fine=4)
+    return image.convert("RGBA")
+
+
+def _trek(image: Image.Image, path: arrows.Path, coat: Livery, failed: bool) -> None:
+    """People on the move leave a line of dots."""
+    total = length(path)
+    tip = section(path, 0, max(total - 20, total / 2))[-1]
+    back = heading(path[0] - path[-1]) * 13
+    head = Shape((tip, tip + back * (1 + 0.55j), tip + back * (1 - 0.55j)), 1, True)
+    paint(image, [*dashes((path[0], tip + back), 5, 0.1, 8), head], (WHITE, 1.4), (coat.line, 0))
+    if failed:
+        arrows.failure(image, (path[0] + path[-1]) / 2)
+
+
+def _nations(picture: Json, width: int) -> Image.Image:
+    """List the nations, highest first, each with its level, its people and its columns of institutions."""
+    powers, heights = sorted(picture["powers"], key=lambda power: -power["level"]), picture["heights"]
+    columns = (width - _MARGIN) // _CELL
+    pitch = (width - _MARGIN) // columns
+    image = Image.new("RGB", (width, ceil(len(powers) / columns) * _ROW + 12), WHITE)
+    image.paste(INK, (0, 0, width, 2))
+    across, down = 64 // len(heights), min(15, 75 // max(heights))
+    for n, power in enumerate(powers):
+        left, top = _MARGIN + n % columns * pitch, 14 + n // columns * _ROW
+        at, ink = complex(left + 76, top), INK if power["level"] else SEA_INK
+        for column, (left_standing, height) in enumerate(zip(power["columns"], heights, strict=True)):
+            for row in range(height):
+                x, y = left + column * across, top + 80 - (row + 1) * down
+                stands = power["level"] and row < left_standing
+                colour = livery(power["colour"]).strong if stands else WASTE
+                image.paste(colour, (x, y, x + across - 3, y + down - 2))
+        name = power["name"] if measure(power["name"], 28) < pitch - 130 else power["name"][:11] + "…"
+        stamp(image, unit_sprite(ARMY, power["colour"], power["tag"], ""), at + 18 + 20j)
+        write(image, at + 44 + 20j, name, 28, ink, align=0)
+        words = f"level {power['level']}" if power["level"] else "fallen"
+        write(image, at + 62j, words, 32, ink, align=0)
+        if power["level"]:
+            plate = _plate(None, "", *power["people"])
+            stamp(image, plate, at + measure(words, 32) + 12 + plate.width / 2 + 63j)
+    return image
+
+
+def _key(picture: Json, width: int) -> Image.Image:
+    """Explain the marks that Diplomacy's key does not."""
+    trek = Image.new("RGBa", (56, 24))
+    _trek(trek, (4 + 12j, 72 + 12j), livery(legend.PLAIN), False)
+    entries = [(_plate(legend.PLAIN, "Xx", 4, 2), "4 workers, 2 bureaucrats")]
+    entries += [(trek.convert("RGBA"), "migration")] * bool(picture["migrations"])
+    entries += [(_plate(legend.PLAIN, "Xx", 1, 0, afloat=True), "boat people")] * bool(picture["boats"])
+    entries += [(_plate(None, "R", 3, 0), "rebels")] * any(land[3] for land in picture["lands"].values())
+    entries += [(_trefoil(), "laid waste")] * bool(picture["wasted"])
+    image, x = Image.new("RGB", (width, 50), WHITE), _MARGIN
+    for sprite, words in entries:
+        stamp(image, sprite, complex(x + sprite.width / 2, 26))
+        write(image, complex(x + sprite.width + 8, 26), words, 22, INK, align=0)
+        x += sprite.width + round(measure(words, 22)) + 30
+    return image
