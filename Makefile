@@ -17,6 +17,7 @@ lint: .venv/.linters
 
 bench: .venv/.installed
 	$(BIN)/python -m tests.bench.adjudicate
+	$(BIN)/python -m tests.bench.drawing
 	$(BIN)/python -m tests.bench.serving
 
 soak: .venv/.installed

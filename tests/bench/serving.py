@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+from tests.bench.drawing import peer_seconds
 from tests.bench.load import ORDERS, Relay, cpu_seconds, free_port, listening, peak_megabytes, send
 
 SINK = """
@@ -134,7 +135,12 @@ async def burst(sizes):
         f"{len(due)} games due at once: all {len(relay.results)} results in {length:.1f} s; "
         f"{len(waits)} receipts meanwhile, median {waits[len(waits) // 2]:.3f} s, longest {waits[-1]:.3f} s"
     )
-    return [verdict("longest wait to burst", waits[-1] / length, "at most", 1 / 20)]
+    return [
+        verdict("longest wait to burst", waits[-1] / length, "at most", 1 / 20),
+        verdict(
+            "a game's time to the peer's for a map", length / len(due) / peer_seconds(), "at most", 1 / 2
+        ),
+    ]
 
 
 async def scale(sizes):

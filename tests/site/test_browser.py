@@ -1,5 +1,6 @@
-"""The site in headless Chromium, at the widths of a phone and a desktop."""
+"""The site and the HTML mail in headless Chromium, at the widths of a phone and a desktop."""
 
+import base64
 import shutil
 
 import pytest
@@ -65,3 +66,38 @@ def test_the_site_fits_every_screen_and_steps_by_key_and_by_link(published, brow
     plain.goto((heron / "turn-1.html").as_uri())
     plain.click("a[rel=next]")
     plain.wait_for_url((heron / "turn-2.html").as_uri(), timeout=10_000)
+
+
+@pytest.fixture
+def mails(club):
+    club.start('last_year = 1901\nsilent_start = true\ngrace = "0h"')
+    club.reply("France", f"A Par - Bur\nA Mar - {'Z' * 200}\nMAP\nBROADCAST\n{'W' * 300}\nENDPRESS\nHELP")
+    club.play(France="A Mar - Spa", Germany="A Mun - Bur")
+    club.play()
+    club.tick("+3d")
+    return club.mails_to("France")
+
+
+def as_shown(mail):
+    html = mail.message.get_body(("html",)).get_content()
+    for part in (part for part in mail.message.walk() if part.get_content_type() == "image/png"):
+        picture = base64.b64encode(part.get_content()).decode()
+        html = html.replace(f"cid:{part['Content-ID'].strip('<>')}", f"data:image/png;base64,{picture}")
+    return html
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_every_mail_fits_every_screen_shows_its_map_and_takes_the_readers_colours(mails, browser, scheme):
+    page, maps = browser.new_page(color_scheme=scheme), 0
+
+    for mail in mails:
+        page.set_content(as_shown(mail))
+        for width in (320, 1280):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width, (mail.subject, width)
+        ink = page.evaluate("getComputedStyle(document.querySelector('p, pre')).color")
+        assert ink == ("rgb(255, 255, 255)" if scheme == "dark" else "rgb(0, 0, 0)")
+        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+        assert all(width > 500 for width in widths)
+        maps += len(widths)
+    assert maps >= 4
