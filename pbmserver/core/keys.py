@@ -18,6 +18,7 @@ LONGEST_LOCKOUT = timedelta(hours=6)
 # A key is three hex digits for its phase, and 80 bits in an alphabet that survives a change of case.
 _KEY_IN_TEXT = re.compile(r"(?i)(?<![0-9a-z])[0-9a-f]{3}[a-z2-7]{16}(?![0-9a-z])")
 _KEY_IN_ADDRESS = re.compile(r"(?i)((?:\+|%2B)[\w-]{1,20}\.)[0-9a-z]{12,30}(?=@|%40)")
+_LETTERS = bytes(ord("x" if byte > 127 or chr(byte).isalnum() else " ") for byte in range(256))
 _GAP = r"[ \t\xa0]{1,20}"
 _LINE_START = r"^[> \t\xa0]{0,20}"
 _PASSWORD_LINE = re.compile(
@@ -87,7 +88,11 @@ def try_password(member: Member, password: str, at: datetime) -> bool:
 
 
 def without_keys(text: str) -> str:
-    return _KEY_IN_TEXT.sub(BLANK, _KEY_IN_ADDRESS.sub(rf"\1{BLANK}", text))
+    if "+" in text or "%" in text:
+        text = _KEY_IN_ADDRESS.sub(rf"\1{BLANK}", text)
+    # Few texts have a word as long as a key, and this finds out many times quicker than the pattern.
+    has_long_word = b"x" * 19 in text.encode(errors="replace").translate(_LETTERS)
+    return _KEY_IN_TEXT.sub(BLANK, text) if has_long_word else text
 
 
 def _may_give_password(text: str) -> bool:

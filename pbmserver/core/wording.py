@@ -3,7 +3,7 @@
 import logging
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
 from datetime import datetime, timedelta
 from functools import cache, lru_cache
 from pathlib import Path
@@ -117,9 +117,15 @@ def _from_ruleset(name: str) -> str | None:
     return path.read_text("utf-8-sig") if path and path.is_file() else None
 
 
+class _Trusted(Environment):
+    """For our own templates, which need no sandbox."""
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        return {**self.globals, **(d or {})}  # Jinja's ChainMap is slow to copy, and every render copies it.
+
+
 def _environment(folders: list[Path]) -> Environment:
-    # Our own templates need no sandbox, and are quicker without one.
-    env = (Environment if folders == [TEMPLATES] else SandboxedEnvironment)(
+    env = (_Trusted if folders == [TEMPLATES] else SandboxedEnvironment)(
         loader=ChoiceLoader([FileSystemLoader(folders, encoding="utf-8-sig"), FunctionLoader(_from_ruleset)]),
         autoescape=select_autoescape(),
         undefined=StrictUndefined,
