@@ -1,0 +1,87 @@
+"""The map: which hexes there are, what they hold, and what lies between them."""
+
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from pbmserver.games.hex import grid
+from pbmserver.games.hex.scenario import TERRAIN, Scenario, Terrain
+
+MAX_HEXES = 2500
+MAX_WIDTH = 60
+GAP = "-"
+
+
+class MapError(ValueError):
+    """A scenario's `map` cannot be read."""
+
+
+def read_map(text: str, legend: Mapping[str, Terrain]) -> dict[str, Terrain]:
+    hexes: dict[str, Terrain] = {}
+    rows = set()
+    for label, *rest in filter(None, map(str.split, text.splitlines())):
+        first = grid.named(label)
+        if first is None:
+            raise MapError(f'a row begins "{label[:20]}". Begin each with its first hex, like "C-4 . . f".')
+        row, start = grid.locate(first)
+        if row in rows:
+            raise MapError(f"the row of {first} is drawn twice. Remove one, or correct its letter.")
+        rows.add(row)
+        for column, sign in enumerate("".join(rest), start):
+            if column > grid.COLUMNS:
+                raise MapError(f"the row of {first} runs past column {grid.COLUMNS}. Shorten it.")
+            if sign in legend:
+                hexes[grid.name(row, column)] = legend[sign]
+            elif sign != GAP:
+                fix = f"Use one of {' '.join(legend)}, or add it under [terrain]."
+                raise MapError(f'{grid.name(row, column)} is "{sign}", which is no terrain. {fix}')
+    if not 2 <= len(hexes) <= MAX_HEXES:
+        raise MapError(f"it has {len(hexes)} hexes. Draw from 2 to {MAX_HEXES}.")
+    if max(map(grid.easting, hexes)) - min(map(grid.easting, hexes)) >= 2 * MAX_WIDTH:
+        raise MapError(f"it is more than {MAX_WIDTH} hexes wide. Narrow it, or check each row's first hex.")
+    return hexes
+
+
+def _pairs(hexsides: Iterable[str]) -> set[tuple[str, str]]:
+    pairs = [side.partition("/")[::2] for side in hexsides]
+    return {*pairs, *((other, one) for one, other in pairs)}
+
+
+class Board:
+    def __init__(self, scenario: Scenario) -> None:
+        self.terrain = read_map(scenario.map, TERRAIN | scenario.terrain)
+        self.rivers = _pairs(scenario.rivers)
+        self.blocked = _pairs(scenario.blocked)
+        self.places = {place.at: name for name, place in scenario.places.items()}
+        self.exits = {
+            at: {
+                to: self.terrain[to].cost + scenario.rules.river_cost * ((at, to) in self.rivers)
+                for to in grid.neighbours(at)
+                if self.is_open(to) and (at, to) not in self.blocked
+            }
+            for at in self.terrain
+        }
+        """The cost of each step that can be taken. Zones of control and attacks reach as these do."""
+
+    def is_open(self, at: str) -> bool:
+        return at in self.terrain and not self.terrain[at].closed
+
+    def touches(self, one: str, other: str) -> bool:
+        return other in self.exits[one]
+
+    def region(self, parts: Iterable[str]) -> set[str]:
+        boxes = [part.split("..") for part in parts]
+        found = {box[0] for box in boxes if len(box) == 1 and box[0] in self.terrain}
+        return found | {at for box in boxes if len(box) == 2 for at in self.terrain if grid.inside(at, *box)}
+
+    def call(self, at: str) -> str:
+        """Name a hex for a reader."""
+        return f"{self.places[at]} ({at})" if at in self.places else at
+
+
+def board_of(scenario: Scenario) -> Board:
+    return _board(scenario.model_dump_json())
+
+
+@lru_cache(maxsize=16)
+def _board(scenario: str) -> Board:
+    return Board(Scenario.model_validate_json(scenario))

@@ -1,0 +1,163 @@
+"""A plain opponent. It attacks where it can get good odds, guards its places, and closes on the enemy's."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from pbmserver.games.hex import grid, paths
+from pbmserver.games.hex.combat import Battle
+from pbmserver.games.hex.orders import Order, series
+from pbmserver.games.hex.paths import Front
+from pbmserver.games.hex.plan import attack_order, lawful
+from pbmserver.games.hex.position import Position, Unit
+from pbmserver.games.hex.reading import receipt
+from pbmserver.ruleset import Dice
+
+_THREAT = 5
+"""An enemy this near to a place makes it worth a garrison."""
+Posts = dict[Unit, str]
+
+
+def letter(position: Position, dice: Dice) -> str:
+    plan = lawful(position, _Bot(position, dice).orders())
+    # It orders its compulsory attacks as the server would, but for any that are too weak to be ordered.
+    battles = [b for b in (*plan.overruns, *plan.battles) if not b.odds(plan.position).hopeless]
+    advancing = {order.unit for order in plan.given("advance")}
+    goals: dict[str, list[str]] = {}
+    for order in plan.given("move"):
+        goals.setdefault(order.hexes[-1], []).append(order.unit)
+    lines = [*map(str, plan.given("rebuild", "search")), *(f"{series(u)} to {at}" for at, u in goals.items())]
+    for battle in battles:
+        onward = all(unit.name in advancing for unit in battle.attackers)
+        lines.append(receipt.sentence(plan, battle) + " and advance" * onward)
+    doomed = any(battle not in battles for battle in plan.battles)
+    return "\n".join(lines if lines or doomed else ["All hold"])
+
+
+class _Bot:
+    def __init__(self, position: Position, dice: Dice) -> None:
+        self._position, self._board, self._dice = position, position.board, dice
+        self._side = position.mover
+        self._front = Front.facing(position, self._side)
+        self._free = position.present(self._side)
+        self._reach = {unit: paths.reach(self._board, unit, self._front) for unit in self._free}
+        self._crowd = Counter(unit.at for unit in position.troops(self._side))
+        self._attacked: set[str] = set()
+        self._orders: list[Order] = []
+
+    def orders(self) -> list[Order]:
+        position = self._position
+        self._rebuild()
+        places = sorted(position.scenario.places.items(), key=lambda pair: (-pair[1].points, pair[0]))
+        for name, place in places:
+            threatened = any(grid.distance(place.at, at) <= _THREAT for at in self._front.held)
+            if place.points and (threatened or position.owners[name] != self._side):
+                self._occupy(place.at)
+        while assault := max(self._assaults(), key=lambda one: one[0], default=None):
+            self._launch(assault[1])
+        wanted = [p.at for name, p in places if p.points and position.owners[name] != self._side]
+        self._march(wanted)
+        self._search()
+        return self._orders
+
+    def _send(self, unit: Unit, at: str) -> None:
+        self._free.remove(unit)
+        if at != unit.at:
+            self._orders.append(Order("move", unit.name, (at,)))
+            self._crowd.update({unit.at: -1, at: 1} if not unit.supply else {})
+
+    def _fits(self, unit: Unit, at: str, posts: Posts | None = None) -> bool:
+        coming = sum(post == at != other.at for other, post in (posts or {}).items())
+        return (
+            at == unit.at or unit.supply or self._crowd[at] + coming < self._position.scenario.rules.stacking
+        )
+
+    def _rebuild(self) -> None:
+        position = self._position
+        pool = position.pools[self._side]
+        lost = [u for u in position.units if u.side == self._side and u.status == "lost" and not u.supply]
+        for unit in sorted(lost, key=lambda unit: -unit.cost):
+            cities = [at for at in position.depots(self._side) if at not in self._front.zones]
+            if unit.cost <= pool and (cities := [at for at in cities if self._fits(unit, at)]):
+                at = min(cities, key=self._danger)
+                pool -= unit.cost
+                self._crowd[at] += 1
+                self._orders.append(Order("rebuild", unit.name, (at,)))
+
+    def _danger(self, at: str) -> int:
+        return min((grid.distance(at, enemy) for enemy in self._front.held), default=0)
+
+    def _occupy(self, at: str) -> None:
+        able = [u for u in self._free if not u.supply and at in self._reach[u] and self._fits(u, at)]
+        if able and at not in self._front.zones:
+            self._send(min(able, key=lambda unit: unit.attack - unit.defence), at)
+
+    def _foes(self, at: str) -> frozenset[str]:
+        """Return the enemy hexes that a unit here would have to see attacked."""
+        return (self._front.held & self._board.exits[at].keys()) - self._attacked
+
+    def _gather(self, target: str, allowed: set[str], posts: Posts, *, soak: bool) -> Battle:
+        """Add to `posts` the strongest units that can reach a target, or for a soak-off the weakest."""
+        position, board = self._position, self._board
+        battle = Battle([], position.troops(position.opponent, target))
+        spots = [at for at in board.exits[target] if self._foes(at) <= allowed]
+        spots.sort(
+            key=lambda at: (len(self._foes(at)), (at, target) in board.rivers, -board.terrain[at].defence)
+        )
+        for unit in sorted(self._free, key=lambda unit: unit.attack if soak else -unit.attack):
+            open_to = [at for at in spots if at in self._reach[unit] and self._fits(unit, at, posts)]
+            if unit.attack and unit not in posts and open_to:
+                posts[unit] = open_to[0]
+                battle.attackers.append(
+                    Unit(unit.side, unit.name, unit.printed, open_to[0], steps=unit.steps)
+                )
+                if battle.odds(position).ratio * (4 if soak else 1) >= (1 if soak else 4):
+                    break
+        return battle
+
+    def _assaults(self) -> Iterator[tuple[float, list[Battle]]]:
+        """Yield each attack that is worth making, with its soak-offs."""
+        position = self._position
+        behind = position.score(self._side) <= position.score(position.opponent)
+        least = 1 if behind and position.scenario.turns - position.turn < 2 else 2
+        for target in sorted(self._front.held - self._attacked):
+            for allowed in ({target}, set(self._front.held)):
+                posts: Posts = {}
+                battles = [self._gather(target, allowed, posts, soak=False)]
+                others = {foe for at in posts.values() for foe in self._foes(at)} - {target}
+                battles += [self._gather(at, {target, *others}, posts, soak=True) for at in sorted(others)]
+                if all(b.attackers and not b.odds(position).hopeless for b in battles):
+                    ratio, place = battles[0].odds(position).ratio, self._board.places.get(target)
+                    prize = 2 * bool(place and position.scenario.places[place].points)
+                    if ratio >= least + len(others):
+                        yield min(float(ratio), 5) + prize - len(others) + self._dice.roll(10) / 5, battles
+
+    def _launch(self, battles: Sequence[Battle]) -> None:
+        for battle in battles:
+            self._attacked.update(battle.hexes)
+            for posted in battle.attackers:
+                self._send(next(unit for unit in self._free if unit.name == posted.name), posted.at)
+                self._orders.append(attack_order(self._position, posted.name, battle.defenders))
+                if battle is battles[0] and battle.hexes[0] in self._board.places:
+                    self._orders.append(Order("advance", posted.name))
+
+    def _march(self, wanted: Sequence[str]) -> None:
+        board = self._board
+        goals = [*wanted, *([] if wanted else sorted(self._front.held))]
+        maps = [{path[-1]: spent for spent, path in paths.spread(board, at, Front())} for at in goals]
+        for unit in sorted(self._free, key=lambda unit: unit.supply):
+            way = min(maps, key=lambda m: m.get(unit.at, paths.FAR) + self._dice.roll(3), default={})
+            safe = [at for at in self._reach[unit] if at not in self._front.zones and self._fits(unit, at)]
+            merits = {
+                at: way.get(at, 0)
+                - 1.5 * board.terrain[at].defence
+                - bool(self._crowd[at])
+                + self._dice.roll(4) / 2
+                for at in safe
+                if unit.attack or not 0 < self._danger(at) <= _THREAT
+            }
+            self._send(unit, min(merits, key=merits.__getitem__, default=unit.at))
+
+    def _search(self) -> None:
+        areas = sorted(self._position.scenario.areas)
+        for _ in range(min(len(areas), self._position.scenario.rules.searches)):
+            self._orders.append(Order("search", areas.pop(self._dice.roll(len(areas)) - 1)))

@@ -1,0 +1,111 @@
+"""The words under the map: each battle's result, and a key to what is drawn."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from PIL import Image
+
+from pbmserver.games.diplomacy.drawing import pen
+from pbmserver.games.diplomacy.drawing.colours import INK
+from pbmserver.games.hex.board import Board
+from pbmserver.games.hex.drawing import counters, scenery
+from pbmserver.games.hex.drawing.counters import BATTLE, LIVERIES, NEUTRAL
+from pbmserver.games.hex.scenario import Scenario, Terrain
+from pbmserver.ruleset import Json
+
+Icon = Callable[[Image.Image, complex, float], None]
+Entry = tuple[Icon, str]
+LINE = 1.55
+"""In heights of the type."""
+MAX_BATTLES = 30
+
+
+def _plate(livery: counters.Livery, image: Image.Image, at: complex, size: float) -> None:
+    counters.plate(image, at, size * (1.15 + 1j), livery)
+
+
+def _badge(text: str, image: Image.Image, at: complex, size: float) -> None:
+    counters.badge(image, at, size * 0.6, text, BATTLE if text.isdigit() else INK)
+
+
+def _arrow(kind: str, image: Image.Image, at: complex, size: float) -> None:
+    ends = at - 0.75 * size, at + 0.75 * size
+    counters.arrow(image, ends, size / 6.5, INK, dashed=kind == "retreat")
+
+
+def _wreck(image: Image.Image, at: complex, size: float) -> None:
+    counters.wreck(image, at, size, NEUTRAL)
+
+
+def _ground(look: str, image: Image.Image, at: complex, size: float) -> None:
+    _plate(NEUTRAL._replace(fill=scenery.GROUND.get(look, scenery.SEARCH)), image, at, size)
+    if look in scenery.GROUND:
+        pen.paint(image, scenery.sign(look, at, size / 3), (scenery.shade(look), 0))
+
+
+def _barrier(blocked: bool, image: Image.Image, at: complex, size: float) -> None:
+    shapes = scenery.barrier(at - size * 0.6, at + size * 0.6, size / 4, blocked)
+    pen.paint(image, shapes, (INK if blocked else scenery.RIVER, 0))
+
+
+def _effects(terrain: Terrain) -> str:
+    if terrain.closed:
+        return f"{terrain.name} (closed)"
+    notes = [f"costs {terrain.cost}"] * (terrain.cost > 1) + [f"defence ×{terrain.defence}"] * (
+        terrain.defence > 1
+    )
+    return terrain.name + f" ({', '.join(notes)})" * bool(notes)
+
+
+def _key(picture: Json, scenario: Scenario, board: Board) -> Iterator[Entry]:
+    for kind in sorted({way["kind"] for way in picture["ways"]}):
+        yield partial(_arrow, kind), kind
+    if picture["losses"]:
+        yield _wreck, "lost"
+    for mark, key, meaning in (("?", "unseen", "hidden from the enemy"), ("!", "isolated", "isolated")):
+        if any(unit[key] for unit in picture["counters"]):
+            yield partial(_badge, mark), meaning
+    if picture["searched"]:
+        yield partial(_ground, "searched"), f"searched: {', '.join(picture['searched'])}"
+    for terrain in sorted(set(board.terrain.values()), key=lambda t: (t.closed, t.cost, t.name, t.defence)):
+        if terrain.name != "clear":
+            yield partial(_ground, terrain.look), _effects(terrain)
+    if board.rivers:
+        cost, defence = scenario.rules.river_cost, scenario.rules.river_defence
+        notes = [f"costs +{cost}"] * (cost > 0) + [f"defence ×{defence}"] * (defence > 1)
+        yield partial(_barrier, False), "river" + f" ({', '.join(notes)})" * bool(notes)
+    if board.blocked:
+        yield partial(_barrier, True), "blocked"
+
+
+def _battles(picture: Json) -> Iterator[Entry]:
+    for battle in picture["battles"][:MAX_BATTLES]:
+        die = f", die {battle['die']}" if battle["die"] else ""
+        result = f": {battle['meaning']}" * bool(battle["meaning"])
+        yield (
+            partial(_badge, str(battle["number"])),
+            f"{', '.join(battle['to'])} at {battle['odds']}{die}{result}",
+        )
+
+
+def strip(picture: Json, scenario: Scenario, board: Board, width: int, size: int) -> Image.Image:
+    sides: list[Entry] = [
+        (partial(_plate, livery), f"{name}: {score} point{'s' * (score != 1)}")
+        for livery, name, score in zip(LIVERIES, scenario.names, picture["scores"], strict=True)
+    ]
+    groups = [(sides, size), *(([entry], size) for entry in _battles(picture))]
+    groups.append((list(_key(picture, scenario, board)), round(size * 0.85)))
+    placed, y = [], 0.0
+    for entries, points in groups:
+        x = float(width)
+        for icon, text in entries:
+            length = 2 * points + pen.measure(text, points)
+            if x + length > width - size / 2:
+                x, y = size / 2, y + LINE * points
+            placed.append((icon, text, complex(x, y - 0.6 * size), points))
+            x += length + points * 0.8
+    image = Image.new("RGB", (width, round(y + 0.7 * size)), "white")
+    for icon, text, at, points in placed:
+        icon(image, at + 0.8 * points, points)
+        counters.fitted(image, at + 1.8 * points, text, points, width - at.real - 2 * points, INK, 0)
+    return image

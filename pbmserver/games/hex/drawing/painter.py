@@ -1,0 +1,131 @@
+"""Draws what picture.py has described."""
+
+from io import BytesIO
+from itertools import product
+
+from PIL import Image
+
+from pbmserver.games.diplomacy.drawing import pen
+from pbmserver.games.diplomacy.drawing.colours import INK, WHITE, mix
+from pbmserver.games.diplomacy.drawing.pen import Shape
+from pbmserver.games.hex import grid
+from pbmserver.games.hex.board import board_of
+from pbmserver.games.hex.drawing import counters, legend, scenery
+from pbmserver.games.hex.drawing.counters import BATTLE, LIVERIES, NEUTRAL
+from pbmserver.games.hex.scenario import Scenario
+from pbmserver.ruleset import Json
+
+
+def draw(picture: Json) -> bytes:
+    file = BytesIO()
+    _Painter(picture).paint().quantize(256, Image.Quantize.FASTOCTREE).save(file, "PNG")
+    return file.getvalue()
+
+
+class _Painter:
+    def __init__(self, picture: Json) -> None:
+        self._picture = picture
+        self._scenario = Scenario.model_validate(picture["scenario"])
+        self._board = board_of(self._scenario)
+        self._sheet = sheet = scenery.Sheet(self._board)
+        self._liveries = dict(zip(self._scenario.names, LIVERIES, strict=True))
+        self._stacks: dict[str, list[Json]] = {}
+        for unit in picture["counters"]:
+            self._stacks.setdefault(unit["at"], []).append({**unit, "livery": self._liveries[unit["side"]]})
+        foot = legend.strip(picture, self._scenario, self._board, sheet.width, sheet.type)
+        self._image = Image.new("RGB", (sheet.width, sheet.foot + foot.height), WHITE)
+        self._image.paste(foot, (0, sheet.foot))
+
+    def paint(self) -> Image.Image:
+        image, sheet, picture = self._image, self._sheet, self._picture
+        corner = complex(sheet.type / 2, 1.2 * sheet.type)
+        counters.fitted(image, corner, picture["title"], 1.3 * sheet.type, sheet.width - sheet.type, INK, 0)
+        searched = self._board.region(p for name in picture["searched"] for p in self._scenario.areas[name])
+        scenery.paint(image, sheet, self._board, searched)
+        self._homes()
+        self._areas()
+        self._ways()
+        scenery.name_hexes(image, sheet, self._board, searched)
+        for at, units in self._stacks.items():
+            names = [unit["name"] for unit in picture["counters"] if unit["side"] == units[0]["side"]]
+            counters.stack(image, sheet.centre(at), sheet.size(1), units, names)
+        self._losses()
+        self._attacks()
+        self._places()
+        self._numbers()
+        return image
+
+    def _homes(self) -> None:
+        """Mark where supply comes from, in a game in which that matters."""
+        for side in self._scenario.sides if self._scenario.rules.isolation else ():
+            for at in sorted(filter(self._board.is_open, self._board.region(side.home))):
+                self._label(self._sheet.point(at, 38j), "home", side.name, 15)
+
+    def _label(self, middle: complex, text: str, side: str, size: float) -> None:
+        sheet, livery = self._sheet, self._liveries.get(side, NEUTRAL)
+        points = round(sheet.size(size))
+        length = pen.measure(text, points) + points * 0.6
+        x = min(max(middle.real, length / 2 + 3), sheet.width - length / 2 - 3)
+        counters.plate(self._image, complex(x, middle.imag), complex(length, points * 1.08), livery)
+        pen.write(self._image, complex(x, middle.imag), text, points, livery.letters)
+
+    def _areas(self) -> None:
+        sheet, colour = self._sheet, mix(WHITE, INK, 0.7)
+        for name, parts in sorted(self._scenario.areas.items()):
+            hexes = sorted(self._board.region(parts), key=grid.locate)
+            edges = [Shape(edge, sheet.size(4)) for edge in scenery.outline(sheet, hexes)]
+            pen.paint(self._image, edges, (colour, 0))
+            middle = sum(map(sheet.centre, hexes)) / len(hexes)
+            busy = {*self._stacks, *self._board.places, *(at for at in hexes if not self._board.is_open(at))}
+            at = min(hexes, key=lambda at: (at in busy, abs(sheet.centre(at) - middle)))
+            pen.write(self._image, sheet.centre(at), name.upper(), round(sheet.size(30)), colour)
+
+    def _ways(self) -> None:
+        sheet = self._sheet
+        ways = {(way["side"], way["kind"], *way["path"]): way for way in self._picture["ways"]}
+        for way in (way for way in ways.values() if len({*way["path"]}) > 1):
+            dashed = way["kind"] == "retreat"
+            # A retreat is set aside a little, as it often goes back along a move.
+            path = pen.curve([sheet.point(at, (6 + 12j) * dashed) for at in way["path"]])
+            # An arrow stops short of the counter that it points to.
+            end = pen.length(path) - sheet.size(36) * (way["path"][-1] in self._stacks)
+            colour = self._liveries[way["side"]].line
+            counters.arrow(self._image, pen.section(path, 0, end), sheet.size(5.5), colour, dashed=dashed)
+
+    def _places(self) -> None:
+        for name, place in sorted(self._scenario.places.items()):
+            text = f"{name} {place.at}" + f" ({place.points})" * bool(place.points)
+            self._label(self._sheet.point(place.at, -42j), text, self._picture["owners"][name], 19)
+
+    def _losses(self) -> None:
+        sheet, wrecks = self._sheet, dict[str, list[str]]()
+        for unit in self._picture["losses"]:
+            wrecks.setdefault(unit["at"], []).append(unit["side"])
+        for at, sides in wrecks.items():
+            for number, side in enumerate(sides):
+                spread = number - (len(sides) - 1) / 2
+                offset = (
+                    38 + 30j - 9j * number
+                    if at in self._stacks
+                    else complex(spread * min(34, 60 / len(sides)))
+                )
+                size = sheet.size(22 if at in self._stacks else 30)
+                counters.wreck(self._image, sheet.point(at, offset), size, self._liveries[side])
+
+    def _attacks(self) -> None:
+        sheet = self._sheet
+        for battle in self._picture["battles"]:
+            for one, other in product(battle["from"], battle["to"]):
+                start, way = sheet.centre(one), sheet.centre(other) - sheet.centre(one)
+                counters.arrow(self._image, (start + 0.34 * way, start + 0.66 * way), sheet.size(7), BATTLE)
+
+    def _numbers(self) -> None:
+        """Number each battle at an end of one of its hexsides, where no counter is."""
+        sheet = self._sheet
+        taken = [sheet.point(at, -42j + across) for at in self._board.places for across in (-50, 0, 50)]
+        taken += [sheet.point(unit["at"], 38 + 30j) for unit in self._picture["losses"]]
+        for battle in self._picture["battles"]:
+            ends = [end for pair in product(battle["from"], battle["to"]) for end in sheet.hexside(*pair)]
+            at = max(ends, key=lambda end: all(abs(end - other) > sheet.size(24) for other in taken))
+            taken.append(at)
+            counters.badge(self._image, at, sheet.size(14), str(battle["number"]), BATTLE)

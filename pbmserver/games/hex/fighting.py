@@ -1,0 +1,114 @@
+"""One battle: the die, the losses, the retreats and the advance."""
+
+from collections.abc import Mapping, Sequence
+
+from pbmserver.games.hex import combat, grid, paths
+from pbmserver.games.hex.chronicle import Chronicle
+from pbmserver.games.hex.combat import Battle
+from pbmserver.games.hex.orders import Order, series
+from pbmserver.games.hex.position import Position, Unit
+from pbmserver.games.hex.scenario import RESULTS
+from pbmserver.ruleset import Dice, Json
+
+RETREAT = 2
+
+
+def described(position: Position, battle: Battle) -> Json:
+    """Return what is known of a battle before its die is rolled."""
+    odds = battle.odds(position)
+    covers = {unit: battle.cover(position, unit) for unit in battle.defenders}
+    return {
+        "hexes": battle.hexes,
+        "where": series(map(position.board.call, battle.hexes)),
+        "attackers": [unit.cited() for unit in battle.attackers],
+        "defenders": [{**u.cited(), "multiple": times, "cover": why} for u, (times, why) in covers.items()],
+        "attack": odds.attack,
+        "defence": odds.defence,
+        "odds": odds.column,
+        "ordered": battle.ordered,
+    }
+
+
+class Fighting:
+    def __init__(self, chronicle: Chronicle, advances: Mapping[str, Order], dice: Dice) -> None:
+        self._chronicle = chronicle
+        self._position = chronicle.position
+        self._advances = advances
+        self._dice = dice
+        self._fought = 0
+        self._fates: list[Json] = []
+
+    def fight(self, battle: Battle, *, overrun: bool = False) -> None:
+        self._fought += 1
+        self._fates = []
+        self._chronicle.spot([*battle.attackers, *battle.defenders])
+        facts, odds = described(self._position, battle), battle.odds(self._position)
+        why = f"Battle {self._fought}: {series(battle.hexes)} at {odds.column}"
+        die = self._dice.roll(len(odds.results), why) if len(odds.results) > 1 else None
+        result = odds.results[(die or 1) - 1]
+        struck = battle.attackers if result[0] == "A" else battle.defenders
+        if overrun:
+            for unit in struck:
+                self._destroy(unit, "eliminated")
+        elif result in ("AB", "DB"):
+            self._drive_back(struck)
+        else:
+            exchanged = result == "EX"
+            for unit in combat.exchange(*battle.strengths(self._position)) if exchanged else struck:
+                self._eliminate(unit, "eliminated")
+        if result[0] != "A" and not overrun:
+            self._advance(battle, facts)
+        outcome = {"die": die, "result": result, "meaning": RESULTS[result], "fates": self._fates}
+        self._chronicle.announce("battle", number=self._fought, overrun=overrun, **facts, **outcome)
+
+    def follow_up(self, overruns: Sequence[tuple[Battle, list[str]]]) -> None:
+        """Advance after automatic victories. It waits for the other moves, which have first call on room."""
+        for battle, hexes in overruns:
+            for unit in battle.attackers:
+                start = unit.at
+                if self._step_in(unit, hexes):
+                    self._chronicle.report(unit, "moved", path=[start, unit.at], note="advanced")
+
+    def _note(self, unit: Unit, fate: str, path: Sequence[str], lost_steps: int = 0) -> None:
+        self._fates.append({"unit": unit.cited(), "fate": fate, "path": list(path), "steps": lost_steps})
+
+    def _way_back(self, unit: Unit, length: int) -> paths.Path | None:
+        # Whoever could bar the way is shown, or the choice of way would give them away.
+        self._chronicle.spot(u for u in self._position.present() if grid.distance(u.at, unit.at) <= length)
+        return paths.retreat(self._position, unit, length)
+
+    def _drive_back(self, units: Sequence[Unit]) -> None:
+        for unit in units:
+            if path := self._way_back(unit, RETREAT):
+                unit.at = path[-1]
+                self._note(unit, "retreated", path)
+            else:
+                self._eliminate(unit, "trapped")
+
+    def _eliminate(self, unit: Unit, fate: str) -> None:
+        path = self._way_back(unit, 1) if unit.steps > 1 else None
+        loss = 1 if path else 2
+        if unit.steps <= loss:
+            self._destroy(unit, fate)
+        else:
+            unit.steps -= loss
+            unit.at = path[-1] if path else unit.at
+            self._note(unit, "reduced", path or [unit.at], loss)
+
+    def _destroy(self, unit: Unit, fate: str) -> None:
+        self._note(unit, fate, [unit.at])
+        self._chronicle.destroy(unit)
+
+    def _advance(self, battle: Battle, facts: Json) -> None:
+        for unit, before in zip(battle.attackers, facts["attackers"], strict=True):
+            hit = any(fate["unit"] == unit.cited() for fate in self._fates)
+            if unit.at == before["at"] and not hit and self._step_in(unit, facts["hexes"]):
+                self._note(unit, "advanced", [before["at"], unit.at])
+
+    def _step_in(self, unit: Unit, hexes: Sequence[str]) -> bool:
+        position, order = self._position, self._advances.get(unit.name)
+        for at in (order.hexes or hexes) if order else ():
+            if not position.troops(position.opponent, at) and position.has_room(unit, at):
+                unit.at = at
+                return True
+        return False

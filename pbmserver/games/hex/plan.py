@@ -1,0 +1,223 @@
+"""What a side's orders come to before any die is rolled. Receipts and the turn itself both use it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pbmserver.games.hex import combat, duties, grid, paths
+from pbmserver.games.hex.combat import Battle
+from pbmserver.games.hex.orders import STANDING, Kind, Order, series
+from pbmserver.games.hex.paths import Front, Path
+from pbmserver.games.hex.position import STEPS, Position, Unit
+
+
+@dataclass
+class Wave:
+    """Moves that can be made at once, and the automatic victories that open the way for the next."""
+
+    paths: dict[str, Path]
+    overruns: list[Battle]
+
+
+class Plan:
+    """Where orders clash, the earlier stands. The plan holds good only if it has no `faults`."""
+
+    def __init__(self, known: Position, orders: Sequence[Order]) -> None:
+        self.position = known.copy()
+        """As it will be when the moves have been made."""
+        self.orders = orders
+        self.waves: list[Wave] = []
+        self.battles: list[Battle] = []
+        self.faults: dict[Order, str] = {}
+        self._side = known.mover
+        self._own = {unit.name: unit for unit in self.position.units if unit.side == self._side}
+        self._targets: dict[Order, list[Unit]] = {}
+        self._enemies = self.position.troops(known.opponent)
+        # A fault in one step would only bring on false ones in the next.
+        for step in (self._search, self._rebuild, self._aim, self._move, self._stack, self._fight):
+            if not self.faults:
+                step()
+
+    @property
+    def paths(self) -> dict[str, Path]:
+        return {name: path for wave in self.waves for name, path in wave.paths.items()}
+
+    @property
+    def overruns(self) -> list[Battle]:
+        return [battle for wave in self.waves for battle in wave.overruns]
+
+    def given(self, *kinds: Kind) -> list[Order]:
+        return [order for order in self.orders if order.kind in kinds]
+
+    def _search(self) -> None:
+        most, searches = self.position.scenario.rules.searches, self.given("search")
+        for order in searches[: max(0, len(searches) - most)]:
+            self.faults[order] = f"You may search {most} area{'s' * (most != 1)} a turn. The latest stand."
+
+    def _rebuild(self) -> None:
+        position = self.position
+        pool, depots = position.pools.get(self._side, 0), position.depots(self._side)
+        zones = Front.facing(position, self._side).zones
+        for order in self.given("rebuild"):
+            unit, at = self._own[order.unit], order.hexes[0]
+            if at not in depots:
+                cities = series(map(position.board.call, depots), "or") or "and you hold none"
+                self.faults[order] = f"Units are rebuilt in a city that you began with and hold: {cities}."
+            elif at in zones:
+                self.faults[order] = f"{position.board.call(at)} is in an enemy's zone of control."
+            elif unit.cost > pool:
+                self.faults[order] = (
+                    f"{unit.name} costs {unit.cost} replacement factors, and {pool} are left."
+                )
+            else:
+                pool -= unit.cost
+                unit.status, unit.at = "present", at
+                unit.steps = STEPS if position.scenario.rules.step_losses else 1
+
+    def _aim(self) -> None:
+        for order in self.given("attack"):
+            targets = [unit for unit in self._enemies if unit.at in order.hexes or unit.name in order.foes]
+            clashes = (o for o, aim in self._targets.items() if aim != targets and set(aim) & set(targets))
+            if empty := [at for at in order.hexes if all(unit.at != at for unit in targets)]:
+                self.faults[order] = f"There is no enemy to attack in {series(empty, 'or')}."
+            elif not self._own[order.unit].attack:
+                self.faults[order] = f"{order.unit} has no attack factor."
+            elif clash := next(clashes, None):
+                self.faults[order] = (
+                    f"A unit can be attacked only once a turn, and already {clash}. "
+                    "Give all the attackers in one battle the same targets."
+                )
+            else:
+                self._targets[order] = targets
+
+    def _move(self) -> None:
+        position = self.position
+        waiting = [order for order in self.given("move") if order.hexes]
+        while True:
+            front = Front.of(position.board, position.troops(position.opponent))
+            tried = {o: paths.route(position.board, self._own[o.unit], o.hexes, front) for o in waiting}
+            found = {order.unit: way for order, way in tried.items() if not isinstance(way, str)}
+            for name, path in found.items():
+                self._own[name].at = path[-1]
+            waiting = [order for order in waiting if order.unit not in found]
+            self.waves.append(Wave(found, self._overrun({order.unit for order in waiting})))
+            if not self.waves[-1].overruns:
+                self.faults |= {order: why for order, why in tried.items() if isinstance(why, str)}
+                return
+
+    def _overrun(self, on_the_way: set[str]) -> list[Battle]:
+        if not self.position.scenario.rules.automatic_victory:
+            return []
+        ready = [o for o in self._targets if o.unit not in on_the_way and not self._out_of_reach(o)]
+        won = [battle for battle in self._battles(ready) if battle.odds(self.position).certain]
+        for battle in won:
+            for unit in battle.defenders:
+                unit.status = "lost"
+        return combat.in_order(self.position, won)
+
+    def _stack(self) -> None:
+        limit = self.position.scenario.rules.stacking
+        comers = [o for o in self.given("move", "rebuild") if o.hexes and not self._own[o.unit].supply]
+        names = {order.unit for order in comers}
+        crowd = Counter(unit.at for unit in self.position.troops(self._side) if unit.name not in names)
+        for order in comers:
+            at = order.hexes[-1]
+            crowd[at] += 1
+            if crowd[at] > limit:
+                there = series(unit.name for unit in self.position.troops(self._side, at))
+                self.faults[order] = f"{at} would hold {there}, and the stacking limit is {limit}."
+
+    def _out_of_reach(self, order: Order) -> str:
+        at, board = self._own[order.unit].at, self.position.board
+        for enemy in self._targets[order]:
+            if (at, enemy.at) in board.blocked:
+                return f"The hexside between {at} and {enemy.at} is blocked."
+            if not board.touches(at, enemy.at):
+                return f"{order.unit} will be in {at}, which is not next to {enemy.at}."
+        return ""
+
+    def _battles(self, orders: Iterable[Order]) -> list[Battle]:
+        battles: dict[Unit, Battle] = {}
+        for order in orders:
+            targets = self._targets[order]
+            if targets[0].status == "present":
+                battles.setdefault(targets[0], Battle([], targets)).attackers.append(self._own[order.unit])
+        for battle in battles.values():
+            battle.attackers.sort(key=self.position.units.index)
+        return list(battles.values())
+
+    def _fight(self) -> None:
+        self.faults |= {order: why for order in self._targets if (why := self._out_of_reach(order))}
+        if self.faults:
+            return
+        position, ordered = self.position, self._battles(self._targets)
+        for battle in ordered:
+            self._refuse_if_hopeless(battle, self.given("attack"), "The attack would be")
+        if self.faults:
+            return
+        spent = [self._own[o.unit] for o, targets in self._targets.items() if targets[0].status == "lost"]
+        self.battles = combat.in_order(position, duties.complete(position, ordered, spent))
+        moves = [order for order in self.given("move") if order.hexes]
+        for battle in self.battles:
+            self._refuse_if_hopeless(battle, moves, f"That forces an attack on {series(battle.hexes)} at")
+        if not self.faults:
+            self._advance()
+
+    def _refuse_if_hopeless(self, battle: Battle, orders: Iterable[Order], opening: str) -> None:
+        odds, worst = battle.odds(self.position), combat.columns(self.position.scenario)[0]
+        why = f"{opening} {odds.attack} to {odds.defence}, and no attack may be worse than {worst}."
+        if odds.hopeless:
+            self.faults |= {order: why for order in orders if self._own[order.unit] in battle.attackers}
+
+    def _advance(self) -> None:
+        fights = {unit.name: b for b in (*self.battles, *self.overruns) for unit in b.attackers}
+        for order in self.given("advance"):
+            if order.unit not in fights:
+                self.faults[order] = f"{order.unit} attacks nothing, so it has nowhere to advance."
+            elif order.hexes and order.hexes[0] not in fights[order.unit].hexes:
+                self.faults[order] = f"{order.unit} can advance only into a hex that it attacks."
+
+
+def objection(position: Position, side: str, order: Order) -> str:
+    """Say why an order cannot be given at all, whatever the other orders are."""
+    if position.winner:
+        return "The game is over."
+    if side != position.mover and order.kind not in STANDING:
+        return f"It is {position.mover}'s turn. Until yours, you can give only standing instructions."
+    if off := [at for at in order.hexes if at not in position.board.terrain]:
+        return f"{off[0]} is not on the map."
+    if order.kind == "search":
+        return "" if order.unit in position.scenario.areas else f"There is no area called {order.unit}."
+    unit = position.find(side, order.unit)
+    if unit is None or not {*order.foes} <= {foe.name for foe in position.troops(position.opponent)}:
+        return "There is no such unit."
+    if order.kind == "rebuild":
+        if unit.supply or not position.scenario.side(side).replacements:
+            return "Supply units are not rebuilt." if unit.supply else f"{side} gets no replacements."
+        return "" if unit.status == "lost" else f"{unit.name} has not been lost."
+    if unit.status == "lost":
+        rebuilt = position.scenario.side(side).replacements > 0
+        return f"{unit.name} has been lost." + " If you rebuild it, it takes orders next turn." * rebuilt
+    if unit.status == "due" and order.kind not in STANDING:
+        return f"{unit.name} has not arrived. It is due on turn {unit.turn}."
+    return ""
+
+
+def admitted(position: Position, side: str, lines: Iterable[str]) -> list[Order]:
+    """Return the orders that some lines on file give, the latest in each slot."""
+    orders = (order for order in map(Order.filed, lines) if order and not objection(position, side, order))
+    return list({order.slot: order for order in orders}.values())
+
+
+def lawful(known: Position, orders: Sequence[Order]) -> Plan:
+    """Return the plan of those orders that can be carried out."""
+    while (plan := Plan(known, orders)).faults:
+        orders = [order for order in orders if order not in plan.faults]
+    return plan
+
+
+def attack_order(position: Position, unit: str, targets: Sequence[Unit]) -> Order:
+    """Name whole stacks by their hexes, and parts of stacks by their units."""
+    whole = {u.at for u in targets if all(other in targets for other in position.troops(u.side, u.at))}
+    foes = sorted({enemy.name for enemy in targets if enemy.at not in whole})
+    return Order("attack", unit, tuple(sorted(whole, key=grid.locate)), tuple(foes))

@@ -1,0 +1,140 @@
+"""The units and where they stand.
+
+A position is made afresh from a state or a view, so the rules may change it as a turn is played.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from pbmserver.games.hex.board import Board, board_of
+from pbmserver.games.hex.scenario import Scenario
+from pbmserver.ruleset import Json
+
+VERSION = 1
+STEPS = 5
+UNSEEN, SEEN, SHADOWED = range(3)
+"""What the enemy has of a hidden unit: nothing; its place until it next moves; that move as well."""
+
+
+@dataclass(eq=False)
+class Unit:
+    side: str
+    name: str
+    printed: list[int]
+    """Attack, defence and movement, as the scenario gives them."""
+    at: str
+    status: Literal["due", "present", "lost"] = "present"
+    turn: int = 1
+    group: str = ""
+    points: int = 0
+    supply: bool = False
+    steps: int = 1
+    hidden: bool = False
+    sighting: int = UNSEEN
+    isolated: int = 0
+    toward: str = ""
+    """Its standing instruction for retreats."""
+    lose: str = ""
+    """Its standing instruction for exchanges: "first", "last" or none."""
+
+    @property
+    def attack(self) -> int:
+        return self.printed[0] * self.steps
+
+    @property
+    def defence(self) -> int:
+        return self.printed[1] * self.steps
+
+    @property
+    def movement(self) -> int:
+        return self.printed[2]
+
+    @property
+    def factors(self) -> str:
+        return f"{self.attack}-{self.defence}-{self.movement}"
+
+    @property
+    def cost(self) -> int:
+        """In replacement factors."""
+        return self.printed[0] or self.printed[1]
+
+    @property
+    def unseen(self) -> bool:
+        return self.hidden and self.sighting == UNSEEN
+
+    def cited(self) -> Json:
+        """Return what an event says of the unit."""
+        return {"side": self.side, "name": self.name, "factors": self.factors, "at": self.at}
+
+
+@dataclass
+class Position:
+    scenario: Scenario
+    board: Board
+    units: list[Unit]
+    owners: dict[str, str]
+    """Who holds each place."""
+    played: list[str]
+    half: int = 0
+    """How many sides' turns have been played."""
+    pools: dict[str, int] = field(default_factory=dict)
+    """Replacement factors in hand."""
+    kills: dict[str, int] = field(default_factory=dict)
+    """Points for enemy units."""
+    winner: str = ""
+
+    @classmethod
+    def load(cls, saved: Json) -> "Position":
+        scenario = Scenario.model_validate(saved["scenario"])
+        units = [Unit(**unit) for unit in saved["units"]]
+        owners, pools, kills = (dict(saved[key]) for key in ("owners", "pools", "kills"))
+        board, played = board_of(scenario), list(saved["played"])
+        return cls(scenario, board, units, owners, played, saved["half"], pools, kills, saved["winner"])
+
+    def save(self) -> Json:
+        plain = {key: getattr(self, key) for key in ("owners", "played", "half", "pools", "kills", "winner")}
+        units = [dict(vars(unit)) for unit in self.units]
+        return {"version": VERSION, "scenario": self.scenario.model_dump(), "units": units, **plain}
+
+    def copy(self, units: Iterable[Unit] | None = None) -> "Position":
+        return replace(self, units=[replace(unit) for unit in (self.units if units is None else units)])
+
+    def known_to(self, side: str | None) -> "Position":
+        """Return a copy without the hidden units that a side, or the public, cannot see."""
+        return self.copy(unit for unit in self.units if unit.side == side or not unit.unseen)
+
+    @property
+    def turn(self) -> int:
+        return self.half // 2 + 1
+
+    @property
+    def mover(self) -> str:
+        return self.scenario.sides[self.half % 2].name
+
+    @property
+    def opponent(self) -> str:
+        return self.scenario.enemy_of(self.mover)
+
+    def find(self, side: str, name: str) -> Unit | None:
+        return next((unit for unit in self.units if unit.side == side and unit.name == name), None)
+
+    def present(self, side: str | None = None) -> list[Unit]:
+        return [unit for unit in self.units if unit.status == "present" and side in (None, unit.side)]
+
+    def troops(self, side: str, at: str | None = None) -> list[Unit]:
+        """Return a side's units on the board, but for supply units, which neither fight nor stack."""
+        return [unit for unit in self.present(side) if not unit.supply and at in (None, unit.at)]
+
+    def has_room(self, unit: Unit, at: str) -> bool:
+        others = [other for other in self.troops(unit.side, at) if other is not unit]
+        return unit.supply or len(others) < self.scenario.rules.stacking
+
+    def score(self, side: str) -> int:
+        held = (place.points for name, place in self.scenario.places.items() if self.owners[name] == side)
+        return sum(held) + self.kills.get(side, 0)
+
+    def depots(self, side: str) -> list[str]:
+        """Return the hexes where a side may rebuild: cities that it began with, and holds."""
+        places = sorted(self.scenario.places.items())
+        return [p.at for name, p in places if p.city and p.owner == side == self.owners[name]]

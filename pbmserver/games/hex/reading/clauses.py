@@ -1,0 +1,90 @@
+"""Cuts a sentence into clauses that grammar/hex.lark accepts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from lark import Lark, Token, Tree, UnexpectedInput
+
+from pbmserver.games.hex.reading.words import SEPARATORS, Word
+from pbmserver.resources import GRAMMAR
+
+MAX_WORDS = 300
+MAX_CLAUSE = 80
+# "And" more often joins a list than two clauses, so a cut there is a last resort but one.
+_CUTS = {"_COMMA": 1, "_THEN": 1, "_AND": 2}
+_BARE_CUT = 3
+_FOLLOWS_ON = ("_ATTACK", "_ADVANCE", "_NO_ADVANCE")
+
+
+@dataclass(frozen=True)
+class Clause:
+    kind: str
+    """A rule of the grammar."""
+    words: Sequence[Word]
+    parts: dict[str, list[list[Word]]]
+    """The words of each rule inside it, in the order in which they were written."""
+
+    @property
+    def everybody(self) -> bool:
+        """Whether its subject is "all" or "the rest"."""
+        return any(self.each("subject"))
+
+    def has(self, terminal: str) -> bool:
+        return any(word.kind == terminal for word in self.words)
+
+    def each(self, rule: str) -> list[list[Word]]:
+        return self.parts.get(rule, [])
+
+    def hexes(self, *rules: str) -> list[str]:
+        return [word.text for rule in rules for part in self.each(rule) for word in part]
+
+
+@cache
+def _parser() -> Lark:
+    return Lark((GRAMMAR / "hex.lark").read_text("utf-8"), parser="lalr")
+
+
+def _clause(tree: Tree[Token], words: Sequence[Word]) -> Clause:
+    parts: dict[str, list[list[Word]]] = {}
+    for node in tree.iter_subtrees_topdown():
+        own = [words[int(child)] for child in node.children if isinstance(child, Token)]
+        parts.setdefault(str(node.data), []).append(own)
+    return Clause(str(tree.data), words, parts)
+
+
+def _beginnings(words: Sequence[Word]) -> Iterator[Clause]:
+    """Yield each clause that the words could begin with."""
+    reader = _parser().parse_interactive("")
+    for number, word in enumerate(words[:MAX_CLAUSE]):
+        try:
+            reader.feed_token(Token(word.kind, str(number)))
+        except UnexpectedInput:
+            return
+        following = words[number + 1].kind if number + 1 < len(words) else "_COMMA"
+        if following in SEPARATORS or (word.kind == "HEX" and following in _FOLLOWS_ON):
+            try:
+                tree = reader.copy().feed_eof()
+            except UnexpectedInput:
+                continue
+            yield _clause(tree, words[: number + 1])
+
+
+def readings(words: Sequence[Word]) -> list[list[Clause]]:
+    """Return the best way to read a sentence; two, if it has more than one; or none."""
+    best: dict[int, tuple[int, list[list[Clause]]]] = {0: (0, [[]])}
+    for start in range(len(words) if len(words) <= MAX_WORDS else 0):
+        if start not in best:
+            continue
+        price, ways = best[start]
+        for clause in _beginnings(words[start:]):
+            end = start + len(clause.words)
+            cut = _CUTS.get(words[end].kind, _BARE_CUT) if end < len(words) else 0
+            following = end + (0 < cut < _BARE_CUT)
+            if cut and following == len(words):
+                continue  # It breaks off.
+            longer = [[*way, clause] for way in ways]
+            rival_price, rivals = best.get(following, (price + cut, []))
+            if price + cut <= rival_price:
+                best[following] = price + cut, [*rivals * (price + cut == rival_price), *longer][:2]
+    return best[len(words)][1] if words and len(words) in best else []

@@ -1,0 +1,91 @@
+"""What a receipt says of a plan: each path, each battle's odds, and the attacks that are still owed."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+
+from pbmserver.games.hex.combat import Battle
+from pbmserver.games.hex.orders import Order, series
+from pbmserver.games.hex.plan import Plan, attack_order
+from pbmserver.games.hex.position import Position
+from pbmserver.games.hex.scenario import RESULTS
+from pbmserver.ruleset import Problem
+
+
+def spelt(plan: Plan | None, order: Order) -> str:
+    """Spell an order out, in words that read back as the same."""
+    if plan and order.kind == "move" and order.hexes:
+        start, *way, goal = (*plan.paths[order.unit], order.hexes[-1])
+        return f"{order.unit} from {start} to {goal}" + f" via {', '.join(way[:-1])}" * (len(way) > 1)
+    if plan and order.kind == "attack":
+        for number, battle in enumerate([*plan.overruns, *plan.battles], 1):
+            if any(unit.name == order.unit for unit in battle.attackers):
+                if not battle.ordered and _order(plan, battle, order.unit) != order:
+                    return f"{order} (changed: see battle {number})"
+                return f"{order} (battle {number}, {battle.odds(plan.position).column})"
+    return str(order)
+
+
+def _order(plan: Plan, battle: Battle, unit: str) -> Order:
+    return attack_order(plan.position, unit, battle.defenders)
+
+
+def sentence(plan: Plan, battle: Battle) -> str:
+    """Word a battle as an order."""
+    names = [unit.name for unit in battle.attackers]
+    one = str(_order(plan, battle, series(names)))
+    return one.replace(" attacks ", " attack ") if len(names) > 1 else one
+
+
+def _odds(position: Position, battle: Battle) -> str:
+    odds = battle.odds(position)
+    covers = {battle.cover(position, unit) for unit in battle.defenders}
+    cover = series(f"{why} x{times}" for times, why in sorted(covers) if times > 1)
+    sums = f"{odds.attack} to {odds.defence}{f' ({cover})' * bool(cover)} is {odds.column}"
+    if len(odds.results) == 1:
+        return f"{sums}: {RESULTS[odds.results[0]]}, with no roll."
+    counts = Counter(odds.results)
+    chances = ", ".join(f"{RESULTS[result]} {counts[result]}" for result in RESULTS if counts[result])
+    return f"{sums}. Chances in {len(odds.results)}: {chances}."
+
+
+def remarks(position: Position, side: str, plan: Plan | None, orders: Sequence[Order]) -> Iterator[str]:
+    if plan is None:
+        if orders:
+            yield f"These standing instructions count from this turn on: {'; '.join(map(str, orders))}."
+        return
+    for number, battle in enumerate([*plan.overruns, *plan.battles], 1):
+        attackers, defenders = (
+            series(u.name for u in units) for units in (battle.attackers, battle.defenders)
+        )
+        how = (
+            ", an automatic victory" if battle in plan.overruns else "" if battle.ordered else ", compulsory"
+        )
+        where = series(position.board.call(unit.at) for unit in {u.at: u for u in battle.defenders}.values())
+        odds = _odds(plan.position, battle)
+        yield f"Battle {number}{how}: {attackers} against {defenders} in {where}. {odds}"
+    unused = position.scenario.rules.searches - len(plan.given("search"))
+    if unused:
+        yield f"{side} may search {unused} more area{'s' * (unused > 1)} this turn."
+
+
+def _owed(plan: Plan | None) -> list[tuple[Battle, str, str]]:
+    battles = [battle for battle in plan.battles if not battle.ordered] if plan else []
+    return [(b, sentence(plan, b), b.odds(plan.position).column) for b in battles if plan]
+
+
+def missing(plan: Plan | None) -> Iterator[str]:
+    for battle, order, odds in _owed(plan):
+        lost = plan is not None and battle.odds(plan.position).hopeless
+        yield f"{order} (compulsory; it will be fought at {odds}{', and lost with no roll' * lost})"
+
+
+def neglected(plan: Plan | None, ordered: Collection[str]) -> Iterator[Problem]:
+    """Object to the compulsory attacks that a letter leaves out for the units that it orders."""
+    for battle, order, odds in _owed(plan):
+        if any(unit.name in ordered for unit in battle.attackers):
+            yield Problem(
+                f"The attack on {series(battle.hexes)}",
+                "Every unit next to an enemy must attack, and every enemy next to one must be attacked. "
+                f'Unless you order otherwise, the server will play "{order}" at {odds}. '
+                "Your other orders are on file.",
+            )

@@ -1,0 +1,120 @@
+"""Cuts text into the tokens of grammar/hex.lark, knowing the names in one side's view."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+from pbmserver.games.hex import grid
+from pbmserver.games.hex.position import Position, Unit
+from pbmserver.resources import GRAMMAR
+
+Phrase = tuple[str, ...]
+SEPARATORS = ("_AND", "_COMMA", "_THEN")
+"""Where several stand together, the latest in this list counts."""
+_PLAIN = str.maketrans("‐‑‒–—−’‘“”→➔⇒\t", "------''\"\">>> ")
+_WORD = re.compile(
+    r"(?P<figures>(?:\bat )?\b\d+(?:[-:]\d+){1,2}\b(?: odds)?)"  # Odds and factors are for the reader's eye.
+    r"|(?P<hex>\b(?P<row>[a-z])(?P=row)?-?\d\d?\b)"
+    r"|(?P<arrow>[-=]*>)|(?P<dash>-+)|[^\W_]+(?:'(?!s\b)[^\W_]+)*|'s\b|\S"
+)
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_SPELT = {f"{n}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(n, 'th') }": w for n, w in enumerate(_ORDINALS.split(), 1)}
+
+
+@dataclass(frozen=True)
+class Word:
+    kind: str
+    """A terminal of the grammar; or FRONT, NOISE, DOUBT or UNKNOWN."""
+    text: str = ""
+    """The hex, area or front that it names, or else the words as written."""
+    own: tuple[str, ...] = ()
+    foes: tuple[str, ...] = ()
+    group: bool = False
+    """Whether it means all of `own`, not one of them."""
+
+
+def plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).translate(_PLAIN)
+
+
+def split(text: str) -> Phrase:
+    def spelt(match: re.Match[str]) -> str:
+        if match["hex"]:
+            return grid.named(match[0]) or match[0]
+        return ">" if match["arrow"] else "-" if match["dash"] else match[0]
+
+    return tuple(spelt(match) for match in _WORD.finditer(plain(text).casefold()) if not match["figures"])
+
+
+@cache
+def keywords() -> dict[Phrase, Word]:
+    terminals = tomllib.loads((GRAMMAR / "hex-words.toml").read_text("utf-8"))["terminals"]
+    phrases = ((kind, text.strip()) for kind, texts in terminals.items() for text in texts.split("|"))
+    return {split(text): Word(kind, text) for kind, text in phrases if text} | {("|",): Word("NOISE")}
+
+
+def _nicknames(name: str) -> Iterator[Phrase]:
+    """Yield a name's beginnings and ends: "3rd" and "Lancers" for "3rd Lancers"."""
+    words = name.split()
+    for cut in range(1, len(words)):
+        for part in (" ".join(words[:cut]), " ".join(words[cut:])):
+            if len(part) > 1 and not part.isdigit() and split(part) not in keywords():
+                yield split(part)
+
+
+def _names(units: Iterable[Unit]) -> dict[Phrase, tuple[str, ...]]:
+    names = [unit.name for unit in units]
+    found: dict[Phrase, tuple[str, ...]] = {}
+    for name in names:
+        for phrase in _nicknames(name):
+            found[phrase] = (*found.get(phrase, ()), name)
+    found |= {split(name): (name,) for name in names}
+    return {
+        tuple(_SPELT.get(word, word) for word in phrase): meant for phrase, meant in found.items()
+    } | found
+
+
+class Vocabulary:
+    def __init__(self, position: Position, side: str) -> None:
+        scenario = position.scenario
+        enemy, mine = scenario.enemy_of(side), [unit for unit in position.units if unit.side == side]
+        own, foes = _names(mine), _names(position.present(enemy))
+        self._words = words = dict(keywords())
+        for phrase in own | foes:
+            kind = "FOE" if phrase not in own else "NAME" if phrase in foes else "UNIT"
+            words[phrase] = Word(kind, own=own.get(phrase, ()), foes=foes.get(phrase, ()))
+        for group in {unit.group for unit in mine if unit.group}:
+            members = tuple(unit.name for unit in mine if unit.group == group)
+            rivals = foes.get(split(group), ())
+            words[split(group)] = Word("NAME" if rivals else "UNIT", own=members, foes=rivals, group=True)
+        for kind, names in (("FRONT", scenario.fronts), ("AREA", scenario.areas)):
+            for name in names:
+                for text in (f"{name} {kind}", f"{kind} {name}", name):
+                    words[split(text)] = Word(kind, name)
+        words |= {split(name): Word("HEX", place.at) for name, place in scenario.places.items()}
+        words |= {split(side): Word("NOISE"), split(enemy): Word("_ENEMY")}
+        self._longest = max(map(len, words))
+        self.names = [unit.name for unit in mine] + [*scenario.places, *scenario.areas, *scenario.fronts]
+
+    def read(self, text: str) -> list[Word]:
+        """Return the words that matter."""
+        raw, found, start = split(text), list[Word](), 0
+        while start < len(raw):
+            sizes = range(min(self._longest, len(raw) - start), 0, -1)
+            size = next((n for n in sizes if raw[start : start + n] in self._words), 1)
+            phrase, start = raw[start : start + size], start + size
+            word = self._words.get(phrase) or Word("HEX" if phrase[0].isupper() else "UNKNOWN")
+            word = replace(word, text=word.text or " ".join(phrase))
+            before = [earlier.kind for earlier in found[-2:]]
+            if phrase == ("first",) and before[-1:] in (["UNIT"], ["NAME"], ["HEX"], ["ALL"]):
+                word = Word("FIRST", "first")  # Not the 1st.
+            elif phrase == ("first",) and before in (["UNIT", "_LOSE"], ["NAME", "_LOSE"]):
+                word = Word("FIRST", "first")
+            if word.kind in SEPARATORS and found and found[-1].kind in SEPARATORS:
+                found[-1] = max(word, found[-1], key=lambda one: SEPARATORS.index(one.kind))
+            elif word.kind != "NOISE" and (found or word.kind not in SEPARATORS):
+                found.append(word)
+        return found[:-1] if found and found[-1].kind == "_COMMA" else found

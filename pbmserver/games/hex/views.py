@@ -1,0 +1,100 @@
+"""What each reader may see: a position with the secrets taken out, and what the templates print of it."""
+
+from pbmserver.games.hex import combat, grid, paths, upkeep
+from pbmserver.games.hex.plan import Plan
+from pbmserver.games.hex.position import SHADOWED, Position, Unit
+from pbmserver.games.hex.reading import receipt
+from pbmserver.games.hex.scenario import RESULTS
+from pbmserver.ruleset import GM, Json, View
+
+
+def view(whole: Position, seat: str | None) -> View:
+    blind = whole.scenario.rules.searches > 0
+    umpire = seat == GM and blind
+    known = whole.copy() if umpire else whole.known_to(seat)
+    for unit in known.units:
+        if unit.side != seat:
+            unit.toward = unit.lose = ""
+            unit.isolated *= umpire or not blind
+    # In hand, they would tell of hidden units that have been rebuilt.
+    known.pools = {side: pool for side, pool in whole.pools.items() if umpire or not blind or side == seat}
+    return {
+        **known.save(),
+        "seat": seat,
+        "turn": known.turn,
+        "mover": known.mover,
+        "forces": [_force(known, side) for side in known.scenario.names],
+        "places": _places(known),
+        "own": _own(known, seat) if seat in known.scenario.names else None,
+        "charts": _charts(known),
+    }
+
+
+def _listed(position: Position, unit: Unit) -> Json:
+    return {
+        **unit.cited(),
+        "place": position.board.places.get(unit.at, ""),
+        "supply": unit.supply,
+        "group": unit.group,
+        "points": unit.points,
+        "turn": unit.turn,
+        "cost": unit.cost,
+        "sight": ""
+        if not unit.hidden
+        else "hidden"
+        if unit.unseen
+        else "shadowed"
+        if unit.sighting == SHADOWED
+        else "seen",
+        "isolated": unit.isolated,
+        "toward": unit.toward,
+        "lose": unit.lose,
+    }
+
+
+def _force(position: Position, side: str) -> Json:
+    own = [unit for unit in position.units if unit.side == side]
+    lists = {
+        status: [_listed(position, unit) for unit in own if unit.status == status]
+        for status in ("present", "due", "lost")
+    }
+    facts = position.scenario.side(side)
+    return {
+        "side": side,
+        "score": position.score(side),
+        "goal": facts.goal,
+        "home": facts.home,
+        "per_city": facts.replacements,
+        "income": upkeep.income(position, side),
+        "pool": position.pools.get(side),
+        **lists,
+    }
+
+
+def _places(position: Position) -> list[Json]:
+    places = sorted(position.scenario.places.items(), key=lambda pair: grid.locate(pair[1].at))
+    return [{"name": n, "at": p.at, "points": p.points, "owner": position.owners[n]} for n, p in places]
+
+
+def _own(position: Position, side: str) -> Json:
+    moving = side == position.mover and not position.winner
+    cut_off = []
+    if position.scenario.rules.isolation:
+        supplied = paths.supplied(position, side)
+        cut_off = [unit.name for unit in position.troops(side) if unit.at not in supplied]
+    return {
+        "moving": moving,
+        "owed": list(receipt.missing(Plan(position, []))) if moving else [],
+        "depots": [position.board.places[at] for at in position.depots(side)],
+        "cut_off": cut_off,
+    }
+
+
+def _charts(position: Position) -> Json:
+    scenario = position.scenario
+    kinds = {terrain.name: terrain.model_dump() for terrain in position.board.terrain.values()}
+    return {
+        "terrain": sorted(kinds.values(), key=lambda kind: (kind["closed"], kind["cost"], kind["name"])),
+        "table": [[column, scenario.table[column].split()] for column in combat.columns(scenario)],
+        "results": [list(pair) for pair in RESULTS.items()],
+    }
