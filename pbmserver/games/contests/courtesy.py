@@ -30,7 +30,8 @@ def is_name(line: str) -> bool:
 
 def without_courtesies(text: str) -> list[str]:
     """Return the lines, with a blank for each greeting, each sign-off and the name under it."""
-    lines, signing = [], False
+    lines: list[str] = []
+    signing = False
     for line in map(str.strip, text.splitlines()):
         if is_courtesy(line):
             closing = _SIGN_OFF.fullmatch(line)

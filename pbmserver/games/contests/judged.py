@@ -47,7 +47,12 @@ class Judged(sealed.Sealed):
         terms = state["terms"]
         if state["stage"] == "entries":
             entries = sealed.unsealed(state, orders)
-            after = {"stage": "judging" if entries else "over", "entries": entries, "tries": 0, "table": []}
+            after: Json = {
+                "stage": "judging" if entries else "over",
+                "entries": entries,
+                "tries": 0,
+                "table": [],
+            }
             return Outcome(state | after, (Event("closed", _published(terms, entries), None),))
         answer = parts(orders.get(GM, ()))
         if any(label not in answer for label in placing.owed(terms)):

@@ -85,9 +85,10 @@ def _unnumbered(sheet: Sheet, lines: list[str], count: int) -> list[tuple[int, s
     if len(fitting) == 1 and (count > 1 or not sheet.parts):
         return [(n, " ".join(re.sub(r"^[-*•] ", "", a).split())) for n, a in enumerate(fitting[0], 1)]
     sheet.chat = bool(paragraphs)
-    if paragraphs and (len(max(lists, key=len)) > 1 or count == 1) and not is_name(" ".join(lines)):
+    longest = max(lists, key=len) if lists else []
+    if paragraphs and (len(longest) > 1 or count == 1) and not is_name(" ".join(lines)):
         reason = f'Put the number of its question, from 1 to {count}, before each answer: "1. Paris".'
-        sheet.problems.append(Problem(shortened(" ".join(max(lists, key=len))), reason))
+        sheet.problems.append(Problem(shortened(" ".join(longest)), reason))
     return []
 
 

@@ -74,7 +74,7 @@ def _fault(votes: Sequence[Mention], nominees: Sequence[str], own: Collection[st
         return f"Repeated: {series(repeated)}. Name {due} different nominees."
     if len(names) != due:
         return f"It needs {due} names, best first, and has {len(names)}: {series(names)}."
-    if votes[0].place is not None and tuple(m.place for m in reversed(votes)) == POINTS:
+    if [int(mention.place or 0) for mention in reversed(votes)] == list(POINTS):
         return "Its numbers look like points. Number the places 1, 2 and 3, or not at all."
     if names[0] in own:
         return f"{names[0]} is your own, and nobody may put their own first. Second or third is allowed."

@@ -1,0 +1,71 @@
+"""The draft: each pick goes to the first player on its owner's list who can still be had."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import count
+
+from pbmserver.games.league import squads
+from pbmserver.ruleset import Json, State
+
+
+def run(state: State, lists: Mapping[str, Sequence[str]]) -> tuple[dict[str, list[str]], list[Json]]:
+    """Return the rosters and the picks. The order turns round after each round."""
+    draft, picks = _Draft(state), []
+    for number in count(1):
+        order = state["order"] if number % 2 else state["order"][::-1]
+        teams = [team for team in order if len(draft.rosters[team]) < state["scheme"]["roster"]]
+        for team in teams[: len(draft.free)]:
+            name = draft.pick(team, lists.get(team, ()))
+            listed = name in lists.get(team, ())
+            pick = {"round": number, "team": team, "name": name, "listed": listed}
+            picks.append(pick | {"position": state["players"][name]})
+        if not teams or not draft.free:
+            break
+    return draft.rosters, picks
+
+
+class _Draft:
+    def __init__(self, state: State) -> None:
+        self._scheme, self._players = state["scheme"], state["players"]
+        self.rosters = {team: list(roster) for team, roster in state["rosters"].items()}
+        self.free: dict[str, str] = {name: self._players[name] for name in squads.undrafted(state)}
+        self._needs = {team: self._lacks(self._has(team)) for team in self.rosters}
+
+    def pick(self, team: str, wanted: Sequence[str]) -> str:
+        supply = Counter(self.free.values())
+        allowed = [position for position in supply if self._may_take(team, position, supply)] or list(supply)
+        name = next((name for name in wanted if self.free.get(name) in allowed), None)
+        if name is None:
+            urgency = {position: self._urgency(team, position) for position in allowed}
+            best = [position for position in allowed if urgency[position] == min(urgency.values())]
+            name = next(name for name, position in self.free.items() if position in best)
+        del self.free[name]
+        self.rosters[team].append(name)
+        self._needs[team] = self._lacks(self._has(team))
+        return name
+
+    def _has(self, team: str) -> Counter[str]:
+        return Counter(self._players[name] for name in self.rosters[team])
+
+    def _lacks(self, positions: Counter[str]) -> Counter[str]:
+        return squads.vacancies(self._scheme, squads.places(self._scheme), positions)
+
+    def _may_take(self, team: str, position: str, supply: Counter[str]) -> bool:
+        """A pick must leave this team, and every other, able to fill a line-up."""
+        one, before = Counter([position]), self._needs[team]
+        after = self._lacks(self._has(team) + one)
+        picks_left = self._scheme["roster"] - len(self.rosters[team]) - 1
+        if after.total() > picks_left and after.total() == before.total():
+            return False
+        demand: Counter[str] = sum(self._needs.values(), Counter())
+        short = squads.vacancies(self._scheme, demand, supply).total()
+        return squads.vacancies(self._scheme, demand - before + after, supply - one).total() <= short
+
+    def _urgency(self, team: str, position: str) -> float:
+        """For an owner whose list has run out: starters first, and then cover where the team is thinnest."""
+        has = self._has(team)
+        if self._lacks(has + Counter([position])).total() < self._needs[team].total():
+            return -1
+        slots = self._scheme["slots"].values()
+        starters: int = sum(slot["count"] for slot in slots if position in slot["positions"])
+        return (has[position] + 1) / starters

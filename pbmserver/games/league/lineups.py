@@ -1,0 +1,154 @@
+"""Reads an owner's line-up. What a letter leaves out stays as it was."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from pbmserver.games.contests.sheet import Sheet, listed, parts, series, shortened
+from pbmserver.games.league import calendar, plays, squads
+from pbmserver.games.league.naming import Item, Reader
+from pbmserver.ruleset import Json, Problem, Reading, View
+
+PLAYS = "Plays"
+_BENCH = " bench"
+_HEADING = re.compile(r"(?i)\W*(?:(?:my )?line.?up (?:for )?)?(?:week|wk) ?([0-9]{1,3})(?: line.?ups?)?\W*")
+_SWAP = re.compile(
+    r"(?i)(?:please )?(?:(?:start|play) (.{2,50}?) (?:for|over|instead of|in place of) (.{2,50}?)"
+    r"|replace (.{2,50}?) with (.{2,50}?))(?:,? please)?[.!]?"
+)
+
+
+def read(view: View, text: str, on_file: Sequence[str]) -> Reading:
+    sheet = Sheet.of(on_file)
+    coach = _Coach(sheet, view, from_orders(view, view["seat"], on_file))
+    lines = [line.strip() for line in sheet.within_limit(text).splitlines()]
+    weeks = {int(found[1]) for found in map(_HEADING.fullmatch, lines) if found}
+    if weeks and max(weeks) > view["week"]:
+        fix = f"To send one ahead, put PHASE week {max(weeks)} on the line above it."
+        sheet.problems.append(
+            Problem(f"Week {max(weeks)}", f"Line-ups are now for week {view['week']}. {fix}")
+        )
+    else:
+        coach.read([line for line in lines if not _HEADING.fullmatch(line)])
+    if sheet.taken:
+        sheet.parts = orders(coach.lineup)
+    sheet.missing = ["Your line-up (without one, your last stands)"] * (not sheet.parts)
+    written_for = calendar.named(view, f"week {min(weeks)} line-ups") if weeks else None
+    return replace(sheet.reading([*view["scheme"]["slots"], PLAYS]), written_for=written_for)
+
+
+def orders(lineup: Json) -> dict[str, str]:
+    lines = {slot: "; ".join(names) for slot, names in lineup["slots"].items()}
+    lines[PLAYS] = plays.spelt(lineup["split"])
+    return {label: value for label, value in lines.items() if value}
+
+
+def from_orders(state: Json, team: str, on_file: Sequence[str]) -> Json:
+    if not on_file:
+        return squads.standing(state, team)
+    scheme, given = state["scheme"], parts(on_file)
+    split = squads.split(scheme, int(given[PLAYS].split()[0])) if scheme["split"] else {}
+    wanted = {"slots": {slot: listed(given.get(slot, "")) for slot in scheme["slots"]}, "split": split}
+    return squads.filled(scheme, state["players"], state["rosters"][team], wanted)
+
+
+class _Coach:
+    """Changes one line-up as a letter says."""
+
+    def __init__(self, sheet: Sheet, view: View, lineup: Json) -> None:
+        self.lineup = lineup
+        self._sheet, self._scheme, self._players = sheet, view["scheme"], view["players"]
+        self._roster = view["rosters"][view["seat"]]
+        labels = {
+            word: name for name, slot in self._scheme["slots"].items() for word in (name, *slot["also"])
+        }
+        self._reader = Reader(self._players, dict.fromkeys(("Bench", "Reserves"), _BENCH) | labels)
+
+    def read(self, lines: Sequence[str]) -> None:
+        rest, split, problems = plays.take(self._scheme, lines)
+        self._sheet.problems += problems
+        if split:
+            self.lineup["split"] = split
+            self._sheet.taken.append(PLAYS)
+        letter = self._reader.read("\n".join(line for line in rest if not _SWAP.fullmatch(line)))
+        self._set(self._by_slot([item for item in letter.items if item.label != _BENCH]))
+        for swap in filter(None, map(_SWAP.fullmatch, rest)):
+            self._swap(swap[0], swap[1] or swap[4], swap[2] or swap[3])
+        self._sheet.chat = letter.chat
+        example = "Write a slot, a colon and its players, or: Start Smith for Jones."
+        for line in letter.talk[:3]:
+            if self._sheet.taken:
+                self._sheet.remarks.append(f'"{shortened(line)}" was not read as part of the line-up.')
+            else:
+                self._sheet.problems.append(Problem(shortened(line), example))
+
+    def _by_slot(self, items: Sequence[Item]) -> dict[str, list[str]]:
+        """Return the slots for which every name is clear."""
+        given: dict[str, list[str]] = {}
+        spoilt = set()
+        for item in items:
+            name = self._own(item)
+            if isinstance(name, Problem):
+                self._sheet.problems.append(name)
+                spoilt.add(item.label)
+                continue
+            fitting = [slot for slot in squads.narrowest_first(self._scheme) if self._fits(name, slot)]
+            free = [
+                slot for slot in fitting if len(given.get(slot, ())) < self._scheme["slots"][slot]["count"]
+            ]
+            given.setdefault(item.label or (free or fitting)[0], []).append(name)
+        return {slot: names for slot, names in given.items() if slot not in spoilt}
+
+    def _own(self, item: Item) -> str | Problem:
+        mine = [name for name in item.names if name in self._roster]
+        fitting = [name for name in mine if not item.label or self._fits(name, item.label)]
+        if len(fitting) == 1:
+            return fitting[0]
+        if fitting or not item.names:
+            return self._reader.doubt(replace(item, names=tuple(fitting)))
+        spare = tuple(name for name in self._roster if item.label and self._fits(name, item.label))
+        if mine:
+            return Problem(
+                item.said, f"{mine[0]} plays {self._players[mine[0]]}, not {item.label}.", spare[:6]
+            )
+        return Problem(item.said, f"Not on your roster: {series(item.names, 3)}.", spare[:6])
+
+    def _fits(self, name: str, slot: str) -> bool:
+        return squads.fits(self._scheme, self._players, name, slot)
+
+    def _set(self, given: Mapping[str, list[str]]) -> None:
+        slots, good = self.lineup["slots"], {}
+        for slot, names in given.items():
+            if len(names) == len(slots[slot]):
+                good[slot] = names
+            else:
+                reason = (
+                    f"{slot} takes {len(slots[slot])}, and this names {len(names)}. Name all who start there."
+                )
+                self._sheet.problems.append(Problem(shortened(f"{slot}: {', '.join(names)}"), reason))
+        # Refusing one slot puts its old players back, who may clash in their turn.
+        while twice := [
+            n for n, uses in Counter(squads.starters({"slots": slots | good})).items() if uses > 1
+        ]:
+            where = [slot for slot, names in (slots | good).items() if twice[0] in names]
+            reason = f"That would start this player twice, at {series(where)}. Name somebody else for one."
+            self._sheet.problems.append(Problem(twice[0], reason))
+            good = {slot: names for slot, names in good.items() if slot not in where}
+        slots.update(good)
+        self._sheet.taken += good
+
+    def _swap(self, line: str, coming: str, going: str) -> None:
+        new, old = (self._own(Item(said, self._reader.find(said))) for said in (coming, going))
+        if isinstance(new, Problem) or isinstance(old, Problem):
+            self._sheet.problems += [name for name in (new, old) if isinstance(name, Problem)]
+            return
+        slot = next((slot for slot, names in self.lineup["slots"].items() if old in names), None)
+        if slot is None:
+            self._sheet.problems.append(Problem(shortened(line), f"{old} is not in your line-up."))
+        elif not self._fits(new, slot):
+            self._sheet.problems.append(
+                Problem(shortened(line), f"{new} plays {self._players[new]}, not {slot}.")
+            )
+        else:
+            self._set({slot: [new if name == old else name for name in self.lineup["slots"][slot]]})

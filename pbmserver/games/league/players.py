@@ -1,0 +1,82 @@
+"""The real players that a league may draft: a name and a position for each."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from pbmserver.games.contests.names import key, roll_of
+from pbmserver.games.contests.options import LONGEST_NAME
+from pbmserver.games.contests.sheet import shortened
+from pbmserver.games.league import scheme as schemes
+from pbmserver.games.league import spreadsheet
+from pbmserver.ruleset import Json, Problem
+
+MAX_PLAYERS = 3000
+Players = Mapping[str, str]
+"""Each name with its position, in the order in which the server drafts for an owner."""
+
+
+def position_named(scheme: Json, word: str) -> str | None:
+    words = {key(position): position for position in schemes.positions(scheme)}
+    for name, slot in scheme["slots"].items():
+        words |= {key(other): name for other in slot["also"] if name in slot["positions"]}
+    return words.get(key(word)) or words.get(key(word).removesuffix("s"))
+
+
+def in_order(name: str) -> str:
+    """Turn "Montana, Joe" round. A name holds no comma, as lists are parted by them."""
+    last, _, first = re.sub(r"(?i), ?(?=(?:jr|sr|i{2,3}|iv)\b)", " ", name).partition(",")
+    return " ".join(f"{first} {last}".replace(",", " ").split())
+
+
+def from_table(text: str) -> tuple[list[tuple[str, str]], list[Problem]]:
+    """Return the names and positions in a spreadsheet."""
+    sheet = spreadsheet.read(text, {})
+    if not sheet.problems and "position" not in sheet.columns:
+        reason = "It needs a row of headings, with one column headed Player and one headed Position."
+        return [], [Problem(shortened(text.strip().partition("\n")[0]), reason)]
+    return [(row.name, row.cells.get("position", "")) for row in sheet.rows], sheet.problems
+
+
+def joined(scheme: Json, players: Players, more: Sequence[tuple[str, str]]) -> tuple[Players, list[Problem]]:
+    """Add players. A name at several positions, such as a club's lines and backfield, gains the position."""
+    if len(players) + len(more) > MAX_PLAYERS:
+        return players, [
+            Problem(more[-1][0], f"That passes the limit of {MAX_PLAYERS:,} players. List fewer.")
+        ]
+    found, problems = dict(players), []
+    taken = {key(name) for name in players}
+    uses = Counter([*taken, *(key(in_order(name)) for name, _ in more)])
+    for written, word in more:
+        name, position = in_order(written), position_named(scheme, word)
+        name = f"{name} {position}" if uses[key(name)] > 1 and players.get(name) != position else name
+        if position is None:
+            reason = f'"{word}" is not a position. Use one of: {", ".join(schemes.positions(scheme))}.'
+        elif not re.search(r"[^\W\d_]", name) or len(name) > LONGEST_NAME or re.search(r"[;:=|()\[\]]", name):
+            reason = f"Write a name of up to {LONGEST_NAME} characters, with no brackets and no ; : = or |."
+        elif key(name) in taken:
+            reason = "That player is listed twice. Remove one, or add the real club to the name."
+        else:
+            found[name] = position
+            taken.add(key(name))
+            continue
+        problems.append(Problem(shortened(written) or word, reason))
+    return found, problems
+
+
+class Register:
+    """Finds players by their whole names. Figures are never given to a player on a likeness."""
+
+    def __init__(self, scheme: Json, players: Players) -> None:
+        self._scheme, self._players = scheme, players
+        self._names = {key(name): name for name in players}
+
+    def find(self, written: str, word: str = "") -> str | None:
+        name, position = key(in_order(written)), position_named(self._scheme, word) if word else None
+        return (position and self._names.get(name + key(position))) or self._names.get(name)
+
+    def unknown(self, written: str, fix: str) -> Problem:
+        roll = roll_of(self._players, people=True)
+        near = [name for name in self._players if key(name).startswith(key(written))][:4]
+        near = near or list(roll.find(written)[:4] or roll.nearest(written))
+        return Problem(shortened(written), f"No such player is in this league. {fix}".strip(), tuple(near))
