@@ -97,3 +97,18 @@ def doubt_in_comment(words: Words) -> Doubt | None:
     if doubt is Doubt.RIVAL or not talk.is_about_orders(said, naming=doubt is Doubt.SUPPOSAL):
         return None
     return doubt
+
+
+def corrects_place(words: Words, text: str) -> bool:
+    """Say whether a line only gives another place for the order above it: "Oops, Pic", "*Pic"."""
+    others = [word for word in words if not word.provinces]
+    marked = has(others, "AMENDING") or (text.startswith("*") and text.count("*") == 1 and text[1].isalpha())
+    return marked and len(words) - len(others) == 1 and talk.is_harmless(others)
+
+
+def may_amend(doubt: Doubt | None, sentence: Words) -> bool:
+    """Say whether an order that is not taken was perhaps meant in place of an earlier one."""
+    if doubt is Doubt.CANCEL:
+        return any(word.word in ("first", "first one", "previous line", "above") for word in sentence)
+    unsure = doubt in (Doubt.UNCLEAR, Doubt.BROKEN, Doubt.PAST, Doubt.SUPPOSAL)
+    return unsure and has(sentence, "AMENDING", "REPLACE")

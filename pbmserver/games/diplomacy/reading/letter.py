@@ -7,7 +7,7 @@ from functools import cached_property
 from pbmserver.games.diplomacy.calendar import find_phase, phase_of
 from pbmserver.games.diplomacy.orders import BUILD, DISBAND
 from pbmserver.games.diplomacy.position import Position
-from pbmserver.games.diplomacy.reading import lines, prose, talk
+from pbmserver.games.diplomacy.reading import attempts, lines, prose, talk
 from pbmserver.games.diplomacy.reading.clauses import Clause, split
 from pbmserver.games.diplomacy.reading.lexer import Token
 from pbmserver.games.diplomacy.reading.lines import LONGEST_LINE, LONGEST_TEXT, Line
@@ -21,7 +21,7 @@ _SEASONS = {"sp": "S", "su": "S", "fa": "F", "au": "F", "wi": "W"}
 _HEADING_VERBS = ("BUILD", "DISBAND", "HOLD", "RETREAT")
 _LISTS = {"builds": BUILD, "removals": DISBAND}
 _DANGLING = ("DANGLING", "NEGATION", "CONDITION", "REPORT", "SUPPOSAL", "CONTRAST", "ALTERNATIVE", "REASON")
-_FULL_LINE = range(68, 79)
+_FULL_LINE = range(71, 79)
 """The lengths at which mail programs break a sentence."""
 _LISTED = frozenset(
     {"PLACE", "UNIT", "COAST", "IN", "AND", "OPEN", "CLOSE", "DASH", "SLASH", "NUMBER", "STOP"}
@@ -146,7 +146,7 @@ class Letter:
     def _is_garbled(self, line: Line) -> bool:
         """Catch an order that stray stops or commas have broken into pieces."""
         words = [token for token in line.tokens if "STOP" not in token.kinds]
-        return all(word.kinds for word in words) and talk.looks_like_order(words, self._own)
+        return all(word.kinds for word in words) and attempts.looks_like_order(words, self._own)
 
     @staticmethod
     def _is_name(line: Line) -> bool:
@@ -260,6 +260,8 @@ class Letter:
         verbs = [word for word in words if not word.kinds.isdisjoint(_HEADING_VERBS) and len(word.word) > 1]
         if sentence.doubt and end == ":":
             self._scope = _Scope(sentence.doubt, self._scope.power)
+        elif self._removing and end in (":", "") and has(words[-2:], "KEEP", "STILL", "HOLD"):
+            self._scope = _Scope(Doubt.UNCLEAR)
         elif doubt := self._heads(sentence, clauses[-1].words, end):
             self._scope = _Scope(doubt, self._scope.power)
         elif sentence.doubt and not (len(words) == 1 and verbs):
@@ -299,6 +301,9 @@ class Letter:
             return doubt
         if words[0].word.startswith(("here", "this")) and any(word.word in ("what", "how") for word in words):
             return doubt  # "Here is what Germany would like me to do."
+        passed_on = has(words[-1:], "FORWARD") and has(words[:1], "RIVAL", "OTHERS") and end != "?"
+        if not ordered and (passed_on or (prose.sets_scene(words) and doubt is Doubt.SUPPOSAL)):
+            return doubt
         if talk.is_about_orders(words) and has(words, "FORWARD"):
             return doubt if not ordered or (sentence.doubt and not end) else None
         if end not in ("", ","):

@@ -280,7 +280,7 @@ def _abbreviates(settled: list[Token], after: list[Token]) -> bool:
     earlier, before, following = settled[-2:][0], settled[-1], after[0]
     if before.word in ("e . g", "vs") or (following.start == before.end + 1 and "COAST" in following.kinds):
         return True
-    if before.word in ("a", "f", "s", "c", "sup", "supp", "conv", "ret"):
+    if before.word in ("a", "f", "s", "c", "sup", "supp", "spt", "supt", "conv", "cvy", "ret"):
         return bool(following.kinds & {"PLACE", "UNIT", "TO"})
     if before.word in ("n", "e") and "TO" in earlier.kinds:
         return "PLACE" in following.kinds

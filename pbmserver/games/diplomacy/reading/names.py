@@ -16,6 +16,7 @@ _SMALL = frozenset({"of", "the"})
 _ORDER_LETTERS = frozenset("abcdfhmrst")
 _SHORTEST_MISSPELT = 5
 _TWO_SLIPS = 8
+_LONGEST_CLIPPED = 7
 
 
 class Naming(NamedTuple):
@@ -82,7 +83,7 @@ class Gazetteer:
             found = exact | {code for code in found if self._is_start(start, code)}
         if found:
             return Naming(tuple(sorted(found)), guessed=not exact)
-        found = self._with_water(words) or self._misspelt(words)
+        found = self._with_water(words) or self._misspelt(words) or self._clipped(words)
         return Naming(tuple(sorted(found)), guessed=True) if found else None
 
     def _is_start(self, start: str, code: str) -> bool:
@@ -111,6 +112,12 @@ class Gazetteer:
             return set()
         return {code for code in naming.provinces if self.board.provinces[code].kind == "sea"}
 
+    def _clipped(self, words: Words) -> set[str]:
+        """Match the starts of a name's words, run together: "TyrS", "EaM", "GoLy"."""
+        if len(words) > 1 or not 3 <= len(words[0]) <= _LONGEST_CLIPPED:
+            return set()
+        return {code for name, codes in self._full.items() if _clips(words[0], name) for code in codes}
+
     def _swapped(self, words: Words) -> set[str]:
         """In a name of four letters, only two that change places are a slip: "Keil", "Rhur"."""
         word = words[0]
@@ -136,6 +143,13 @@ class Gazetteer:
             and sum(map(OSA.distance, words, name)) <= slips
             and all(word == part for word, part, kept in zip(words, name, fixed, strict=True) if kept)
         }
+
+
+def _clips(word: str, name: Words) -> bool:
+    if not word or not name:
+        return not word and not name
+    sizes = range(1, len(word) + 1)
+    return any(name[0].startswith(word[:size]) and _clips(word[size:], name[1:]) for size in sizes)
 
 
 def _variants(name: Words, whole: bool) -> set[Words]:

@@ -78,6 +78,14 @@ def commits(words: Words) -> bool:
     return is_harmless(words[subjects[-1] :]) and is_innocent(words[: subjects[-1]])
 
 
+def sets_scene(words: Words) -> bool:
+    return has(words[:2], "SCENE") and not speaks(words[0])
+
+
+def addresses_rival(words: Words) -> bool:
+    return len(words) == 2 and words[0].word in ("to", "dear") and "RIVAL" in words[1].kinds
+
+
 def decides(words: Words) -> bool:
     return bool(words) and speaks(words[0]) and has(words, "DECISION") and is_harmless(words)
 

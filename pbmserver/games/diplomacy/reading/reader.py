@@ -26,6 +26,7 @@ from pbmserver.games.diplomacy.reading.talk import Doubt, has
 from pbmserver.ruleset import Problem, Reading
 
 MOST_PROBLEMS = 50
+_ONE_OR_TWO = "Is this one order or two? Write each on one line."
 _CORRECTABLE = (MOVE, RETREAT, BUILD)
 
 
@@ -103,6 +104,9 @@ class Reader:
                 self.problems.append(complaints.unreadable(self.sheet, statement))
         elif statement.line.doubtful_join and self._may_be_two(phrase, letter):
             self._one_or_two(phrase, statement)
+        elif self._may_be_aided(phrase, statement):
+            self._tried |= statement.subject
+            self.problems.append(Problem(statement.line.text, _ONE_OR_TWO))
         else:
             for meaning in self._meanings(phrase, statement):
                 self._settle(meaning, statement)
@@ -113,8 +117,7 @@ class Reader:
         second = statement.line.doubtful_join
         joined = any(meaning.legal for meaning in self._meanings(phrase, statement))
         if joined or not second or second.phrases[1:] or not second.ends_with_order:
-            reason = "Is this one order or two? Write each on one line."
-            self.problems.append(Problem(statement.quote, reason))
+            self.problems.append(Problem(statement.quote, _ONE_OR_TWO))
             return
         head = phrase.tokens[: -len(second.tokens)]
         quote = statement.quote.removesuffix(second.text).strip()
@@ -132,6 +135,23 @@ class Reader:
         }
         own = {unit.province for unit in self.position.units_of(self.power)}
         return bool(helped & own) and helped.isdisjoint(letter.subjects)
+
+    def _may_be_aided(self, phrase: Phrase, statement: Statement) -> bool:
+        """Say whether a move may be the rest of the order before it: "A Mar supports, A Par - Bur"."""
+        before = statement.line.tokens[max(0, phrase.at - 3) : phrase.at]
+        if len(before) < 3 or before[2].word not in (",", ".") or not before[0].provinces:
+            return False
+        verb = SUPPORT if has(before[1:], "SUPPORT") else CONVOY if has(before[1:], "CONVOY") else ""
+        if (
+            not verb
+            or phrase.forms[0].verb != "move"
+            or any(before[1] in it.tokens for it in statement.line.phrases)
+        ):
+            return False
+        move = wishes(phrase, phrase.forms[0], self.position.phase, "")[0]
+        return bool(
+            self.interpreter.meaning(Wish(verb, Written(before[0].provinces), move.actor, move.target)).legal
+        )
 
     def _is_partners(self, provinces: set[str]) -> bool:
         owners = {self.interpreter.units[code].power for code in provinces if code in self.interpreter.units}

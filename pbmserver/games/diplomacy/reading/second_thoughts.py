@@ -40,8 +40,12 @@ def _unsettle(statement: Statement, earlier: list[Statement]) -> None:
             and each.line is not statement.line
         ):
             each.doubt = each.doubt or statement.doubt
-        elif statement.revises and each.subject & statement.subject:
+        elif statement.revises and each.subject & statement.subject and _places(each) != _places(statement):
             each.doubt = each.doubt or Doubt.CANCEL
+
+
+def _places(statement: Statement) -> list[tuple[str, ...]]:
+    return [token.provinces for token in statement.tokens if token.provinces]
 
 
 def _objection(event: TakeBack) -> Statement:
@@ -52,6 +56,8 @@ def _objection(event: TakeBack) -> Statement:
 def _taken_back(event: TakeBack, earlier: list[Statement], following: Statement | None) -> list[Statement]:
     words = event.words
     earlier = [each for each in earlier[-_FARTHEST:] if not each.objects]
+    if any(word.word in ("previous line", "line above") for word in words):
+        earlier = [each for each in earlier if each.line.text != event.line.text]
     if not earlier:
         return []
     if places := {code for word in words if not talk.is_harmless([word]) for code in word.provinces}:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pbmserver.games.diplomacy.reading import comments, prose, talk
+from pbmserver.games.diplomacy.reading import attempts, comments, prose, talk
 from pbmserver.games.diplomacy.reading.clauses import Aside, Clause, Part, tokens_of
 from pbmserver.games.diplomacy.reading.lexer import Token
 from pbmserver.games.diplomacy.reading.lines import Line
@@ -46,9 +46,10 @@ class Sentence:
         """How many of the orders are out of the reach of words that follow a later one."""
         self._firm = self.doubt is not None
         self._end = ""
-        self._continued: Doubt | None = before.doubt if before and before.orders else None
         self._in_list = before is not None and before._end == ";"
         self._lead: list[Token] = []
+        self._before = before
+        self._sets_scene = self._in_quotation = False
 
     @property
     def _last(self) -> Phrase | None:
@@ -58,19 +59,21 @@ class Sentence:
         """Return the doubt that outlasts this sentence: that of a heading, or of a list with semicolons."""
         if not self.orders and has(self._lead[-1:], "INQUIRY"):
             return Doubt.QUESTION
+        if self._sets_scene or (self.doubt is Doubt.REPORT and self._in_quotation):
+            return self.doubt
         listing = self.doubt is Doubt.CONDITION or (self.orders and self.doubt is not Doubt.NEGATION)
         return self.doubt if self.labelled or (self._end == ";" and listing) else None
 
     def read(self, parts: list[Part], end: str) -> None:
         self._end = end
         words = [word for part in parts if isinstance(part, Clause) for word in part.words]
+        tokens = [token for part in parts for token in tokens_of(part)]
         self._committed = has(words, "COMMIT")
-        if parts and isinstance(parts[0], Clause) and parts[0].before == "and":
-            self.doubt = self.doubt or self._continued
-        if self.after_order and parts and isinstance(first := parts[0], Clause):
-            doubt = comments.afterthought(first.words)
-            if doubt is Doubt.ALTERNATIVE or (doubt and not parts[1:]):
-                self.events.append(TakeBack([], self.line, doubt))
+        self._sets_scene = prose.sets_scene(words) or bool(
+            self._before and self._before._sets_scene and not has(words, "RESUME", "ANNOUNCE")
+        )
+        self._in_quotation = bool(tokens) and sum(map(self.line.text[: tokens[-1].end].count, '"“”')) % 2 == 1
+        self._answer(parts, words)
         for at, part in enumerate(parts):
             if isinstance(part, Phrase):
                 self._order(part)
@@ -85,6 +88,8 @@ class Sentence:
         if asks:
             self._reach_back(Doubt.QUESTION, self.orders)
         self._reach_back(Doubt.UNCLEAR, [it for it in self.orders if prose.is_journey(it.tokens, words)])
+        for order in self.orders:
+            order.revises |= comments.may_amend(order.doubt, tokens)
         if len(self.orders) == 1:
             self._reach_back(Doubt.UNCLEAR, self._changed)
         if any(event.cancels for event in self.events):
@@ -95,7 +100,26 @@ class Sentence:
             for event in self.events:
                 event.cancels &= plain
         if self.events:
-            self._quote(parts, end)
+            self._quote(tokens or self.line.tokens, end)
+
+    def _answer(self, parts: list[Part], words: list[Token]) -> None:
+        """Settle what the sentence takes from the one before it, and what it holds against that one."""
+        if not parts or not isinstance(first := parts[0], Clause):
+            return
+        before = self._before
+        if before and before.orders and first.before == "and":
+            self.doubt = self.doubt or before.doubt
+        if before and before.doubt is Doubt.CONDITION and words and words[0].word == "then":
+            self.doubt = Doubt.CONDITION
+        if not self.after_order:
+            return
+        doubt = comments.afterthought(first.words)
+        if doubt is Doubt.ALTERNATIVE or (doubt and not parts[1:]):
+            self.events.append(TakeBack([], self.line, doubt))
+        elif before and before.orders and has(words[:1], "ADVICE"):
+            self.events.append(TakeBack([], self.line, Doubt.SUPPOSAL))
+        elif not self.line.phrases and comments.corrects_place(words, self.line.text):
+            self.events.append(TakeBack([], self.line, Doubt.ALTERNATIVE))
 
     def _order(self, phrase: Phrase) -> None:
         again = has(phrase.tokens[:1], "MOVE", "HOLD") and any(
@@ -113,7 +137,8 @@ class Sentence:
         statement.cancels = has(lead, "CANCEL") and self.doubt is None
         statement.revises = mark in (",", ":", "-") and has(lead, "REVISING")
         self._wished = has(lead, "WISH")
-        if mark.isalpha() and has(self._lead[-1:], "REPLACE") and has(phrase.tokens, "DASH"):
+        changing = self._lead[-2:] if has(self._lead[-1:], "FROM") else self._lead[-1:]
+        if mark.isalpha() and has(changing, "REPLACE") and has(phrase.tokens, "DASH"):
             self._changed.append(statement)
         self.orders.append(statement)
         self.events.append(statement)
@@ -126,7 +151,8 @@ class Sentence:
 
     def _may_be_bare(self, lead: list[Token]) -> bool:
         """Say whether a unit named with no verb is a build or a removal, rather than a remark on it."""
-        if self.orders and self.orders[-1].doubt:
+        listed = self.orders or (self._before.orders if self._before and self._in_list else [])
+        if listed and listed[-1].doubt:
             return False
         if self.removing:
             return all(word.kinds & {"NUMBER", "POWER", "SEASON", "DISBAND", "ANNOUNCE"} for word in lead)
@@ -181,20 +207,14 @@ class Sentence:
         words = clause.words
         if (following and talk.is_preamble(words)) or (clause.after == ":" and not has(words, "PLACE")):
             return False
-        if talk.looks_like_order(words, self.own):
+        if attempts.looks_like_order(words, self.own):
             return True
-        if not following and talk.is_fragment(words, self.own) and not has(self._lead, "SIGN_OFF"):
+        if not following and attempts.is_fragment(words, self.own) and not has(self._lead, "SIGN_OFF"):
             # One word on a line of its own may be the writer's name.
             return bool(self.line.phrases or (self.after_order and words[1:])) and clause.after != ":"
         if self.ranked and self.orders and clause.before and not any(word.kinds for word in words):
             return True
-        if following or not talk.is_garbled(words) or not words[1:] or words[0].word == "-":
-            return False
-        if words[0].text in ("A", "F") and words[1].text[0].isupper():
-            return True
-        aimed = has(words, "PLACE", "UNIT") and has(words[1:], "TO", "VIA", "SUPPORT", "CONVOY")
-        aimed &= bool(self.line.phrases or self.after_order)
-        return aimed or (not words[0].kinds and words[1].word in ("h", "holds", "s", "supports", "convoys"))
+        return not following and attempts.is_misspelt(words, bool(self.line.phrases or self.after_order))
 
     def _is_leftover(self, clause: Clause, following: Phrase | None) -> bool:
         """Say whether a clause in a list of orders names a unit, and so may be one more order."""
@@ -280,15 +300,18 @@ class Sentence:
         self._resume(clause)
         if touches and not self.orders and not clause.before and words[0].word in ("is", "are"):
             self.doubt = Doubt.QUESTION
+        elif prose.addresses_rival(words) and not self.orders:
+            self.doubt, self._firm = Doubt.REPORT, True
         elif (
             touches
             and talk.is_harmless(words)
             and (has(words[-1:], "TOPIC") or (not self.orders and talk.makes_topic(words)))
         ):
             self.doubt = self.doubt or Doubt.UNCLEAR
-        elif (label := self._label(said)) and (heads or not self.orders or clause.before):
+        elif (label := talk.label(said)) and (heads or not self.orders or clause.before):
             self.power = label
             self.announces = True
+            self._introduce(clause)
         elif talk.is_preamble(words) or (heads and talk.is_heading(words) and not prose.is_hearsay(words)):
             self._harmless(clause, touches)
         elif not attempt and self._leads_in(clause, touches):
@@ -351,13 +374,6 @@ class Sentence:
             return not talk.doubt_in(words) or talk.is_contrast(words) or talk.opens_freely(words)
         return talk.opens_freely(words) or (talk.is_contrast(words) and has(words, "PLACE"))
 
-    @staticmethod
-    def _label(said: list[Token]) -> str:
-        """Return the power whose orders these words announce."""
-        powers = {word.power for word in said if "POWER" in word.kinds}
-        plain = all(word.kinds & {"POWER", "SEASON", "NUMBER", "ORDER_NOUN", "OF"} for word in said)
-        return powers.pop() if plain and len(powers) == 1 else ""
-
     def _harmless(self, clause: Clause, touches: bool) -> None:
         words = clause.words
         if has(words, "ANNOUNCE", "ORDER_NOUN", "POWER") or clause.after == ":":
@@ -394,9 +410,8 @@ class Sentence:
         for order in orders:
             order.doubt = order.doubt or doubt
 
-    def _quote(self, parts: list[Part], end: str) -> None:
+    def _quote(self, tokens: list[Token], end: str) -> None:
         """Quote a doubted order with its sentence, and any other by itself."""
-        tokens = [token for part in parts for token in tokens_of(part)] or self.line.tokens
         whole = self.line.text[tokens[0].start : tokens[-1].end] + "?" * (end == "?")
         whole += ")" * (whole.count("(") > whole.count(")"))
         for event in self.events:

@@ -40,8 +40,8 @@ _HARMLESS = frozenset(
     {"HARMLESS", "GREETING", "SIGN_OFF", "DASH", "SLASH", "OPEN", "CLOSE", "COMMA", "COLON", "STOP"}
 )
 _ABOUT = _HARMLESS | _DOUBTING | {"ABOUT", "BACKWARD", "FORWARD", "REPLACE", "ASIDE", "FILLER"}
-_VERBS = frozenset({"HOLD", "MOVE", "RETREAT", "SUPPORT", "CONVOY", "DISBAND", "BUILD", "WAIVE", "OFF"})
-_OF_ORDERS = _VERBS | {"PLACE", "UNIT", "COAST", "TO", "VIA", "STILL", "UNITS", "REST", "POWER"}
+VERBS = frozenset({"HOLD", "MOVE", "RETREAT", "SUPPORT", "CONVOY", "DISBAND", "BUILD", "WAIVE", "OFF"})
+_OF_ORDERS = VERBS | {"PLACE", "UNIT", "COAST", "TO", "VIA", "STILL", "UNITS", "REST", "POWER"}
 _OPENERS = frozenset({"GREETING", "SIGN_OFF", "REASON"})
 
 
@@ -99,7 +99,13 @@ def makes_topic(words: Words) -> bool:
         return not has(before, "OWN", "REPLACE", "POWER", "COMMIT", "RESUME", "FORWARD", "BACKWARD", "SEASON")
     if last.word == "from" and any(map(speaks, before)):
         return not has(before, "REPLACE")
-    return has(before[-1:], "GREETING", "SIGN_OFF") and last.word in ("from", "for", "to", "on")
+    return has(before[-1:], "GREETING", "SIGN_OFF", "CLOSING") and last.word in (
+        "from",
+        "for",
+        "to",
+        "on",
+        "with",
+    )
 
 
 def is_postscript(words: Words) -> bool:
@@ -169,53 +175,8 @@ def is_garbled(words: Words) -> bool:
     return len(strange) <= 1 and not any(word.kinds for word in strange) and not doubt_in(words)
 
 
-def looks_like_order(words: Words, own: frozenset[str]) -> bool:
-    """Say whether words that the grammar refused were meant as an order for a unit in `own`."""
-    said = [word for word in words if not word.kinds & {"OPEN", "CLOSE", "FILLER", "COMMA"}]
-    while said and said[0].kinds & _HARMLESS and not said[0].kinds & (_VERBS | {"UNIT", "PLACE"}):
-        said.pop(0)
-    if not said:
-        return False
-    if any(_names_unit(said[at : at + 3], own) for at in range(len(said))):
-        return True
-    first, rest = said[0], said[1:]
-    unknown = sum(not word.kinds for word in said)
-    if not own.isdisjoint(first.provinces):
-        return has(rest[:2], *_VERBS, "TO", "COLON", "PLACE") and (unknown <= 2 or has(rest, "PLACE"))
-    if "UNIT" in first.kinds and first.word != "a":
-        header = first.word == "unit" and not has(rest, "PLACE")  # The top row of a table.
-        return has(rest[:3], *_VERBS, "TO", "PLACE") and unknown <= 2 and not header
-    if first.provinces and len(rest) == 2 and "ASIDE" in rest[0].kinds:
-        return not own.isdisjoint(rest[1].provinces)  # "Bur <- Par"
-    if first.kinds & {"UNIT", "PLACE"} or not first.kinds:
-        linked = any(word.word == "-" and at + 1 < len(rest) for at, word in enumerate(rest[:2]))
-        if first.text == "A" and has(rest[1:2], *_VERBS) and len(rest) < 8:
-            return True
-        return (linked or has(rest[:1], "SUPPORT", "CONVOY", "HOLD")) and has(said, "PLACE") and unknown <= 1
-    if first.kinds & _VERBS and len(first.word) > 1:
-        alone = not rest and not first.kinds & _HARMLESS and first.kinds & {"HOLD", "DISBAND", "WAIVE"}
-        mine = any(not own.isdisjoint(word.provinces) for word in rest) or has(rest, "UNIT_WORD")
-        return bool(alone) or ((mine or (has(rest, "PLACE") and first is words[0])) and unknown <= 1)
-    return any(not own.isdisjoint(word.provinces) for word in said) and has(said, *_VERBS) and unknown <= 1
-
-
-def is_fragment(words: Words, own: frozenset[str]) -> bool:
-    """Say whether a few words among orders are what is left of another: "Par Brg", "Pra-Bru", "-> Bur"."""
-    said = content(words)
-    if not 0 < len(said) <= 2:
-        return False
-    if len(words) == 3 and words[1].word == "-" and all(len(it.word) == 3 and not it.kinds for it in said):
-        return True
-    if len(words) == 2 and "PLACE" in words[1].kinds and words[0].text.endswith((">", "→", "to")):
-        return True
-    named = not own.isdisjoint(said[0].provinces) and not said[0].guessed and said[0] is words[0]
-    return named and not any(word.kinds for word in said[1:])
-
-
-def _names_unit(words: Words, own: frozenset[str]) -> bool:
-    if len(words) < 2:
-        return False
-    if "UNIT_WORD" in words[1].kinds and len(words[1].word) > 1 and not own.isdisjoint(words[0].provinces):
-        return True
-    place = words[-1] if "IN" in words[1].kinds else words[1]
-    return "UNIT" in words[0].kinds and words[0].text != "a" and not own.isdisjoint(place.provinces)
+def label(said: Words) -> str:
+    """Return the power whose orders these words announce."""
+    powers = {word.power for word in said if "POWER" in word.kinds}
+    plain = all(word.kinds & {"POWER", "SEASON", "NUMBER", "ORDER_NOUN", "OF"} for word in said)
+    return powers.pop() if plain and len(powers) == 1 else ""
