@@ -185,7 +185,8 @@ def by_wording(letter: Part, subject: str, text: str, is_reply: bool) -> str | N
             continue
         if _is_a_programs(title, title[match.end() :], words if words.strip() else text, is_reply):
             return reason
-        if reason == BOUNCE and _SERVER_TALK.search(text) and not _TRIES_AGAIN.search(title):
+        is_a_servers = _SERVER_TALK.search(text) or _SERVER_SAYS.match(text[:300])
+        if reason == BOUNCE and is_a_servers and not _TRIES_AGAIN.search(title):
             return reason
     if not words.strip() or _is_from_a_player(words) or _COMMAND.search(words):
         return None
@@ -194,8 +195,8 @@ def by_wording(letter: Part, subject: str, text: str, is_reply: bool) -> str | N
         return BOUNCE
     is_notice = is_reply and _OPENS_A_NOTICE.search(flat[:200]) and _ENDS_A_NOTICE.search(flat[:600])
     is_marked = letter.get("x-auto-response-suppress").lower() == "all" and any(map(letter.get, _HINTS))
-    says_so = _AWAY_IN_THE_SUBJECT.search(title) or _SURELY_AUTO.match(title) or _SAYS_SO.search(words[:2000])
-    return AUTO_REPLY if is_notice or is_marked or says_so else None
+    is_titled = _AWAY_IN_THE_SUBJECT.search(subject[:300].lower()) or _SURELY_AUTO.match(title)
+    return AUTO_REPLY if is_notice or is_marked or is_titled or _SAYS_SO.search(words[:2000]) else None
 
 
 def _is_a_programs(title: str, rest: str, text: str, is_reply: bool) -> bool:
