@@ -12,6 +12,7 @@ from pbmserver import config as configs
 from pbmserver import polling, times, upkeep, webmaster
 from pbmserver.clock import Clock, system_clock
 from pbmserver.config import Config, ConfigError, endpoint
+from pbmserver.core.annex import Annex
 from pbmserver.core.worker import Worker
 from pbmserver.courier import Courier
 from pbmserver.intake import Intake
@@ -41,7 +42,7 @@ def tick(config: Config, clock: Clock = system_clock, dns: Dns = system_dns) -> 
     """
     with Store(config.server.database) as store, sole_worker(config.server.database, TICK_PATIENCE_SECONDS):
         worker = Worker(store, config, clock, dns)
-        worker.configure(config)
+        worker.configure(config, _club(store, config))
         poller, trouble = _poller(store, config, clock), None
         if poller:
             with closing(poller.mailbox):
@@ -63,6 +64,15 @@ def tick(config: Config, clock: Clock = system_clock, dns: Dns = system_dns) -> 
                 log.error("%s", fault)
         if trouble:
             raise trouble
+
+
+def _club(store: Store, config: Config) -> Annex | None:
+    """A club that has left the config still finishes its tournaments and lets its readers go."""
+    if config.club is None and not store.club.exists():
+        return None
+    from pbmserver.club.house import Clubhouse  # Most servers have none, and every tick would pay.
+
+    return Clubhouse()
 
 
 def _poller(store: Store, config: Config, clock: Clock) -> Poller | None:
@@ -176,7 +186,7 @@ class Server:
                 self._beat(store, worker, intake)
                 self._reload()
                 if applied is not (config := self.config):
-                    worker.configure(config)
+                    worker.configure(config, _club(store, config))
                     applied = config
                     self._news.set()
                     self._mail.set()

@@ -10,13 +10,16 @@ from rich.console import Console
 
 from pbmserver import rulesets
 from pbmserver.cli.options import plain_errors, start_logging
+from pbmserver.demo.club import ClubDemo
 from pbmserver.demo.game import Demo, Progress
 from pbmserver.demo.world import World
 from pbmserver.site import SiteError
 
+CLUB = "club"
+
 
 @click.command()
-@click.option("--rules", default="diplomacy", metavar="NAME", show_default=True, help="The game to play.")
+@click.option("--rules", default="diplomacy", metavar="NAME", show_default=True, help='A ruleset, or "club".')
 @click.option(
     "--out", type=Path, metavar="DIR", help="Where to leave the mail. [default: a new temporary folder]"
 )
@@ -31,7 +34,8 @@ def demo(rules: str, out: Path | None) -> None:
     """
     start_logging(logging.WARNING)
     try:
-        rulesets.find(rules)
+        if rules != CLUB:
+            rulesets.find(rules)
     except LookupError as error:
         raise click.BadParameter(str(error), param_hint="--rules") from None
     folder = out or Path(tempfile.mkdtemp(prefix="pbmserver-demo-"))
@@ -41,7 +45,7 @@ def demo(rules: str, out: Path | None) -> None:
     except OSError as error:
         raise click.ClickException(f"{error.filename}: {error.strerror}. Choose another --out.") from None
     with plain_errors():
-        last_mail = asyncio.run(Demo(rules, world).play(lambda progress: _show(console, progress)))
+        last_mail = asyncio.run(_play(rules, world, console))
     console.rule("The last mail")
     console.print(last_mail)
     console.print(
@@ -53,6 +57,17 @@ def demo(rules: str, out: Path | None) -> None:
     except SiteError as error:
         raise click.ClickException(str(error)) from None
     console.print(f"Step through it, turn by turn, at {front_page.absolute().as_uri()}")
+
+
+async def _play(rules: str, world: World, console: Console) -> str:
+    if rules != CLUB:
+        return await Demo(rules, world).play(lambda progress: _show(console, progress))
+
+    def show(heading: str, text: str) -> None:
+        console.rule(heading)
+        console.print(text)
+
+    return await ClubDemo(world, show).play()
 
 
 def _show(console: Console, progress: Progress) -> None:

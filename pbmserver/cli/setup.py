@@ -1,7 +1,10 @@
 """`check`."""
 
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,6 +19,9 @@ from pbmserver.core.table import Table
 from pbmserver.core.wording import Wording, template_faults, when
 from pbmserver.policy import GameConfig, seat_groups
 from pbmserver.store import Store
+
+if TYPE_CHECKING:
+    from pbmserver.config.club import Club
 
 DEADLINES_LISTED = 4
 
@@ -38,13 +44,25 @@ def check(path: Path, clock: Clock, live: bool) -> None:
         click.echo(f"{path} is good.")
         for warning in trial.missing(config):
             click.echo(f"Warning: {warning}")
-        if not config.games:
+        if not config.games and not config.club:
             click.echo("It names no game. Add one under a line such as [games.heron].")
         tables = _stored(config, clock())
         for name, game in config.games.items():
             click.echo("\n" + "\n  ".join(_outlook(name, game, tables.get(name), clock())))
+        if config.club:
+            click.echo("\n".join(_club_outlook(config.club, clock())))
         if live:
             _check_live(config)
+
+
+def _club_outlook(club: "Club", now: datetime) -> Iterator[str]:
+    if zine := club.zine:
+        yield f"\n{zine.title}:"
+        for date in islice(zine.dates(now), DEADLINES_LISTED):
+            yield f"  issue   {when(date, [zine.zone])}; ads close {when(zine.ads_close(date), [zine.zone])}"
+    for name, (terms, _) in club.tournaments.items():
+        closes = when(terms.closes, [terms.zone])
+        yield f"\n{name}: entries {'close' if terms.closes > now else 'closed'} on {closes}"
 
 
 def _check_live(config: Config) -> None:

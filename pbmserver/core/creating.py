@@ -13,6 +13,16 @@ from pbmserver.policy import GAME_NAME, GAME_NAME_FIX, GameConfig, check_game
 from pbmserver.settings import SettingError
 
 MAX_GAMES = 20
+_RESERVED = "reserved names"
+
+
+def reserve(office: Office, name: str) -> None:
+    """Keep a name from games made by mail, as something else answers at its address."""
+    office.store.set_mark(_RESERVED, sorted({name, *reserved(office)}))
+
+
+def reserved(office: Office) -> list[str]:
+    return office.store.mark(_RESERVED) or []
 
 
 def name_in(command: Command) -> str:
@@ -26,7 +36,7 @@ def plan(office: Office, sender: str, command: Command) -> GameConfig | Phrase:
         return Phrase("seats.may_not_create")
     if not GAME_NAME.fullmatch(name):
         return Phrase("letters.bad_value", fix=GAME_NAME_FIX)
-    if office.store.games.exists(name):
+    if office.store.games.exists(name) or name in reserved(office):
         return Phrase("seats.name_taken", game=name)
     if sum(office.store.games.of_member(sender, MAX_GAMES).values()) >= MAX_GAMES:
         return Phrase("seats.too_many_games", most=MAX_GAMES)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
-from pbmserver.core import deadlines, keys, routing
+from pbmserver.core import creating, deadlines, keys, routing
 from pbmserver.core.incoming import Incoming
 from pbmserver.core.office import Envelope, Office, Priority, Ration
 from pbmserver.core.table import Table
@@ -69,6 +69,8 @@ def set_aside(office: Office, arrival: Arrival, why: str, *, unopened: bool) -> 
     store.inbox.keep_as(arrival.id, recipient, cleared or _blanker(office, bare)(bare).encode("latin-1"))
     tagged = judge.tag(recipient)[0]
     names = [tagged] if store.games.exists(tagged) else list(store.games.of_member(sender, MAX_GAMES_TOLD))
+    if tagged in creating.reserved(office):
+        names = []  # It was for no game, and is no business of their GMs.
     # A GM can read the letters filed under a game, so one that may still hide a secret is filed under none.
     game = names[0] if cleared and len(names) == 1 else None
     store.inbox.file(arrival.id, "set_aside", sender, game, {"why": why})

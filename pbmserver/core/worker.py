@@ -9,6 +9,7 @@ from pbmserver import times
 from pbmserver.clock import Clock, SetClock
 from pbmserver.config import Config
 from pbmserver.core import deadlines, keys, reconfigure, rounds, timetable, trouble
+from pbmserver.core.annex import ANNEX, Annex
 from pbmserver.core.incoming import Incoming, examine
 from pbmserver.core.letters import Delivery, Fate, Overdue
 from pbmserver.core.office import Office
@@ -41,11 +42,13 @@ class Worker:
         self._wording = Wording(config.server.templates)
         self._letters = Suspects(store, config.server.database, "letters in hand")
         self._games = Suspects(store, config.server.database, "games in hand")
+        self._steps = Suspects(store, config.server.database, "annex in hand")
+        self._annex: Annex | None = None
 
     def office(self) -> Office:
         return Office(self._store, self._server, self._wording, self._clock())
 
-    def configure(self, config: Config) -> None:
+    def configure(self, config: Config, annex: Annex | None = None) -> None:
         """Start the games that are new, and apply what has changed in the others."""
         self._server, self._wording = config.server, Wording(config.server.templates)
         applied = self._store.games.config_digests()
@@ -54,6 +57,10 @@ class Worker:
             with self._store.transaction():
                 for name in names[first : first + LETTERS_A_COMMIT]:
                     self._configure(config, name)
+        self._annex = annex
+        if annex:
+            with trouble.contained(self.office(), f"{config.path}: not all its tables could be applied"):
+                annex.configure(self.office(), config)
 
     def _configure(self, config: Config, name: str) -> None:
         try:
@@ -72,9 +79,8 @@ class Worker:
 
         Every source of mail has been read up to `horizon`. Letters that arrived after `until` are left.
         """
-        return (
-            self.read_letters(horizon, until) | self._run_deadlines(horizon) | rounds.collect(self.office())
-        )
+        worked = self.read_letters(horizon, until) | self._run_deadlines(horizon)
+        return worked | self._run_annex(horizon) | rounds.collect(self.office())
 
     def read_letters(self, horizon: datetime, until: datetime = FOREVER) -> bool:
         arrivals = self._store.inbox.unread(until, horizon, LETTERS_A_COMMIT)
@@ -94,14 +100,20 @@ class Worker:
         return True
 
     def _deed(self, suspect: Arrival | str, horizon: datetime) -> Deed:
-        config = replace(self._config, server=self._server, games={}, text="")
-        return partial(Worker._rehearse, config, SetClock(self._clock()), suspect, horizon)
+        config = replace(self._config, server=self._server, games={}, text="", club=None)
+        return partial(Worker._rehearse, config, self._annex, SetClock(self._clock()), suspect, horizon)
 
     @staticmethod
     def _rehearse(
-        config: Config, clock: Clock, suspect: Arrival | str, horizon: datetime, store: Store
+        config: Config,
+        annex: Annex | None,
+        clock: Clock,
+        suspect: Arrival | str,
+        horizon: datetime,
+        store: Store,
     ) -> None:
         worker = Worker(store, config, clock, lambda name: None)
+        worker._annex = annex
         if isinstance(suspect, str):
             worker.advance(suspect, horizon)
         else:
@@ -131,10 +143,12 @@ class Worker:
         inbox = self._store.inbox
         try:
             with self._store.transaction():
-                delivery = Delivery(self.office(), incoming)
+                claimed = self._annex.claim(self.office(), incoming) if self._annex else None
+                delivery = claimed or Delivery(self.office(), incoming)
                 while isinstance(fate := delivery.handle(), Overdue):
                     # After a death the two are kept apart, so that the blame falls on the right one.
-                    apart = self._letters.deaths(arrival.id) or self._games.deaths(fate.game)
+                    others = self._steps if fate.game == ANNEX else self._games
+                    apart = self._letters.deaths(arrival.id) or others.deaths(fate.game)
                     if apart or fate.due > horizon or not self.advance(fate.game, fate.due):
                         inbox.park(arrival.id, fate.game, fate.due)
                         return True
@@ -166,8 +180,39 @@ class Worker:
                 return True
             return any([self.advance(name, horizon) for name in names])  # noqa: C419  (all must run)
 
+    def _annex_may_step(self, horizon: datetime) -> bool:
+        """It reports on the games, so their earlier deadlines go first, as do earlier letters."""
+        due = self._annex.due(self.office()) if self._annex else None
+        if due is None or due > horizon:
+            return False
+        return not self._store.inbox.unread_by(due, ANNEX) and not self._store.games.due_by(due, 1)
+
+    def _run_annex(self, horizon: datetime) -> bool:
+        if self._annex is None or not self._annex_may_step(horizon):
+            return False
+        kills = self._steps.deaths(ANNEX) and self._steps.guilty(ANNEX, self._deed(ANNEX, horizon))
+        with self._steps.in_hand([ANNEX]), self._store.transaction():
+            if kills:
+                self._annex.put_off(self.office(), "a crash of the server")
+            return bool(kills) or self._step_annex(horizon)
+
+    def _step_annex(self, horizon: datetime) -> bool:
+        if self._annex is None or not self._annex_may_step(horizon):
+            return False
+        try:
+            with self._store.transaction():
+                self._annex.step(self.office())
+        except StoreTrouble:
+            raise
+        except Exception as error:
+            log.exception("A step beside the games failed, so it is put off")
+            self._annex.put_off(self.office(), type(error).__name__)
+        return True
+
     def advance(self, name: str, horizon: datetime) -> bool:
         """Take a game's next step, unless a letter that came before it is still unread."""
+        if name == ANNEX:
+            return self._step_annex(horizon)
         try:
             with self._store.transaction():
                 if (table := Table.load(self.office(), name)) is None:

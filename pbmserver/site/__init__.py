@@ -40,7 +40,9 @@ def publish(config: Config, folder: Path, clock: Clock) -> int:
             # Opening a database that is not there would make one.
             if config.server.database.exists():
                 store = stack.enter_context(Store(config.server.database))
-                site.add_games(Office(store, config.server, site.wording, clock()))
+                office = Office(store, config.server, site.wording, clock())
+                site.add_games(office)
+                site.add_club(office)
             site.finish()
     except AlreadyRunning:
         raise SiteError(f"{folder}: another process is publishing here. Try again when it is done.") from None
@@ -65,6 +67,7 @@ class _Site:
         self.cards: list[Json] = []
         self.faults: list[str] = []
         self.rewritten = 0
+        self.has_club = False
 
     def _templates(self) -> Iterator[str]:
         for folder in filter(None, (TEMPLATES, self.server.templates)):
@@ -93,6 +96,22 @@ class _Site:
             if folder.note:
                 self.cards.append(folder.note)
 
+    def add_club(self, office: Office) -> None:
+        self.has_club = office.store.club.exists()
+        if not self.has_club:
+            return
+        from pbmserver.site.club import ClubPages  # Most servers have none, and every tick would pay.
+
+        try:
+            ClubPages(office, Folder(self.path / "club"), self.edition).write()
+        except (OSError, StoreTrouble):
+            raise
+        except SiteError as error:
+            self.faults.append(str(error))
+        except Exception as error:
+            log.exception("The club's pages could not be made")
+            self.faults.append(f"The club's pages could not be made ({error!r}). The old ones stay.")
+
     def _update(self, office: Office, name: str, folder: Folder) -> None:
         table = Table.load(office, name)
         assert table is not None
@@ -110,7 +129,9 @@ class _Site:
 
         front = {"cards": self.cards, "address": self.server.address, "judge": self.server.code}
         files = {"site.css": page("site.css"), "site.js": page("site.js")}
-        self.root.replace(files | {"index.html": page("index.html", **front)})
+        self.root.replace(files | {"index.html": page("index.html", has_club=self.has_club, **front)})
+        if not self.has_club:
+            Folder(self.path / "club").withdraw()
         for name in set(self._published()).difference(self.names):
             Folder(self.path / "games" / name).withdraw()
 

@@ -9,7 +9,7 @@ from functools import partial
 
 from jinja2 import TemplateNotFound
 
-from pbmserver.core import endings, forming, results
+from pbmserver.core import chance, endings, entries, forming, results
 from pbmserver.core.game import Turn
 from pbmserver.core.table import Table
 from pbmserver.core.wording import when
@@ -54,6 +54,7 @@ class GamePages:
             "comment": game.policy.comment,
             "status": game.status,
             "places": forming.places_left(game) if game.status == "forming" else 0,
+            "open": entries.are_open(game),
             "phase": turn and turn.phase.title,
             "deadline": self._when(turn.deadline) if turn and not game.pause else None,
             "ending": endings.sentence(self.table),
@@ -151,7 +152,10 @@ class GamePages:
 
         def make() -> bytes:
             report = results.past(self.table, entry, following)
-            return self._render("turn", values | {"report": report}, outcome=self._outcome(events))
+            rolls = chance.rolls(self.table, entry.data.get("dice"))
+            return self._render(
+                "turn", values | {"report": report, "rolls": rolls}, outcome=self._outcome(events)
+            )
 
         # Only the latest results quote the present deadline.
         later = following.deadline if following else self.stamp
@@ -168,12 +172,15 @@ class GamePages:
 
     def _standing(self, turns: Sequence[Turn]) -> Json:
         table, snapshot = self.table, self.game.snapshot
-        chart = {year: dict(strengths) for year, strengths in endings.chart(table).items()}
+        years = endings.chart(table) if table.rules.chart else {}
+        # A seat that entered late, or that nobody plays, may be missing from a year's standings.
+        chart = {year: {seat: had.get(seat, 0) for seat in self.game.seats} for year, had in years.items()}
         return {
             "picture": self._picture(snapshot, self._title(self.game.open_turn)),
             "standing": {
+                "heading": table.rules.chart,
                 "chart": chart,
-                "plot": plot(chart, list(self.game.seats)) if len(chart) > 1 else None,
+                "plot": plot(chart, list(self.game.seats)) if len(chart) > 1 and self.game.seats else None,
                 "scores": endings.scores(table),
                 "listing": results.listing(table),
                 "turns": [

@@ -1,4 +1,4 @@
-"""The club's records: people, pieces, issues, tournaments and results, each as JSON under a kind and a name."""
+"""The club's records: people, pieces, issues, tournaments and results, as JSON under a kind and a name."""
 
 from datetime import datetime
 
@@ -20,6 +20,9 @@ class Club:
         """Return the records of a kind, in the order in which they were first put."""
         return self._db.column("SELECT data FROM club WHERE kind = ? ORDER BY id", kind)
 
+    def names(self, kind: str) -> list[str]:
+        return self._db.column("SELECT name FROM club WHERE kind = ? ORDER BY id", kind)
+
     def owned(self, kind: str, address: str) -> list[str]:
         sql = "SELECT data FROM club WHERE address = ? AND kind = ? ORDER BY id"
         return self._db.column(sql, address, kind)
@@ -27,8 +30,9 @@ class Club:
     def put(self, kind: str, name: str, data: str, address: str | None, due: datetime | None) -> None:
         """Erasing a person deletes the records that have their `address`."""
         self._db.run(
-            "INSERT INTO club (kind, name, address, due, data) VALUES (?, ?, ?, ?, ?) ON CONFLICT (kind, name)"
-            " DO UPDATE SET address = excluded.address, due = excluded.due, data = excluded.data",
+            "INSERT INTO club (kind, name, address, due, data) VALUES (?, ?, ?, ?, ?)"
+            " ON CONFLICT (kind, name) DO UPDATE SET"
+            " address = excluded.address, due = excluded.due, data = excluded.data",
             *(kind, name, address, due, data),
         )
 

@@ -30,6 +30,14 @@ class Forgetting:
             *(before, limit),
         ).rowcount
 
+    def prune_mail_naming(self, words: str) -> None:
+        """Drop the text of the finished mails that belong to no game and hold these words."""
+        self._db.run(
+            "UPDATE outbox SET data = '{}', status = iif(status = 'failed', 'discarded', status)"
+            " WHERE finished IS NOT NULL AND game IS NULL AND instr(json_extract(data, '$.text'), ?)",
+            words,
+        )
+
     def prune_held(self, before: datetime) -> None:
         """A letter held for a phase can be confirmed for as long as that phase is open."""
         self._db.run(

@@ -17,6 +17,16 @@ class Entry:
     data: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Headline:
+    """What an entry of the log is about."""
+
+    id: int
+    game: str
+    kind: str
+    at: datetime
+
+
 class Games:
     def __init__(self, db: Connection) -> None:
         self._db = db
@@ -86,10 +96,11 @@ class Games:
     def logged_after(self, kind: str, moment: datetime) -> list[str]:
         return self._db.column("SELECT DISTINCT game FROM log WHERE kind = ? AND at > ?", kind, moment)
 
-    def logged_since(self, number: int, kinds: Sequence[str], limit: int) -> list[tuple[int, str]]:
-        """Return the number and the game of the entries of these kinds that follow entry `number`."""
-        sql = "SELECT id, game FROM log WHERE id > ? AND kind IN (SELECT value FROM json_each(?))"
-        return self._db.rows(sql + " ORDER BY id LIMIT ?", number, dumps(kinds), limit)
+    def logged_since(self, number: int, kinds: Sequence[str], limit: int) -> list[Headline]:
+        """Return the entries of these kinds, in any game, that follow entry `number`."""
+        sql = "SELECT id, game, kind, at FROM log WHERE id > ? AND kind IN (SELECT value FROM json_each(?))"
+        rows = self._db.rows(sql + " ORDER BY id LIMIT ?", number, dumps(kinds), limit)
+        return [Headline(row[0], row[1], row[2], instant(row[3])) for row in rows]
 
     def entries(self, game: str, kind: str, serial: int | None = None) -> list[Entry]:
         sql = "SELECT at, kind, serial, data FROM log WHERE game = ? AND kind = ?"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pbmserver.config import Config, ConfigError
-from pbmserver.core import standbys
+from pbmserver.core import standbys, teams
 from pbmserver.core.game import Member
 from pbmserver.core.office import Office
 from pbmserver.core.table import Table
@@ -41,6 +41,11 @@ def erase(office: Office, config: Config, address: str) -> Erased:
         for name in games:
             if (table := Table.load(office, name)) and (member := table.game.member(address)):
                 _withdraw(table, member, alias)
+        _uninvite(office, address)
+        if store.club.exists():
+            from pbmserver.club.erasure import forget  # Most servers have no club, and every tick would pay.
+
+            forget(office, address)
         deleted, rewritten = _letters(store, address, scrub)
         deleted += store.forgetting.delete_rows_of(address)
         rewritten += store.forgetting.rewrite_texts(scrub)
@@ -68,6 +73,8 @@ def _withdraw(table: Table, member: Member, alias: str) -> None:
         )
     if seats and game.turn:
         standbys.vacate(table, seats)
+    if member.team and not game.ending:
+        teams.release(table, member)
     standbys.dismiss(table, member)
     game.members.remove(member)
     if last_gm:
@@ -76,6 +83,16 @@ def _withdraw(table: Table, member: Member, alias: str) -> None:
         table.announce(Phrase("upkeep.withdrawn", seats=seats))
         standbys.call_for_empty_seats(table)
     table.save()
+
+
+def _uninvite(office: Office, address: str) -> None:
+    """Somebody who has only been invited to a team is no member, so every game must be asked."""
+    for name in (name for status in ("running", "paused") for name in office.store.games.names(status)):
+        table = Table.load(office, name)
+        if table and (seats := [seat for seat in table.game.seats.values() if address in seat.invited]):
+            for seat in seats:
+                seat.invited.remove(address)
+            table.save()
 
 
 def _letters(store: Store, address: str, scrub: Callable[[str], str]) -> tuple[int, int]:

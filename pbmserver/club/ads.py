@@ -1,0 +1,228 @@
+"""Opponents wanted: ads, the matches between them, relayed replies, and the games that come of it."""
+
+from pbmserver.club import games, script, zine
+from pbmserver.club.desk import Desk
+from pbmserver.club.records import Contact, Person, Piece
+from pbmserver.club.script import Command, Script
+from pbmserver.club.visit import Reply, Visit, quoted, verb
+from pbmserver.config.club import Pattern
+from pbmserver.core import creating
+from pbmserver.core.game import new_seed
+from pbmserver.core.office import Ration
+from pbmserver.core.wording import Phrase
+from pbmserver.dice import seeded
+from pbmserver.policy import seat_named
+from pbmserver.settings import SettingError
+
+MAX_WORDS = 50
+MAX_CHARACTERS = 600
+MAX_GAMES = 8
+MAX_DETAIL = 40
+MAX_MATCHES = 10
+MAX_MESSAGE = 8000
+MESSAGES_PER_HOUR = 10
+_ANY = ("", "any", "either", "all", "both")
+
+
+def _bad_ad(text: str, named: list[str], details: list[str]) -> Phrase | None:
+    words = sum(any(map(str.isalnum, word)) for word in text.split())
+    if not words:
+        return Phrase("zine.empty", command="ad")
+    if words > MAX_WORDS:
+        return Phrase("ads.too_many_words", words=words, most=MAX_WORDS)
+    if len(text) > MAX_CHARACTERS:
+        return Phrase("zine.too_long", length=len(text), most=MAX_CHARACTERS)
+    if len(named) > MAX_GAMES or any(len(detail) > MAX_DETAIL for detail in (*named, *details)):
+        return Phrase("ads.long_details", games=MAX_GAMES, most=MAX_DETAIL)
+    return None
+
+
+@verb("ad", who="subscriber")
+def _place(visit: Visit, command: Command) -> Reply:
+    desk, person = visit.desk, visit.person
+    named = script.listed(command.details.get("games", ""))
+    side, level = (" ".join(command.details.get(key, "").split()) for key in ("side", "level"))
+    if fault := _bad_ad(command.text, named, [side, level]):
+        return [fault]
+    issue = zine.issue_for_ad(desk, visit.arrived)
+    rivals = [
+        old
+        for old in desk.files.of(Piece, visit.address)
+        if old.sort == "ad" and old.issue is None and zine.issue_for_ad(desk, old.arrived) == issue
+    ]
+    # A held letter keeps its place in time, so it must not undo a later one.
+    if later := next((old for old in rivals if old.arrived > visit.arrived), None):
+        return [Phrase("ads.overtaken", ad=later)]
+    for old in rivals:
+        desk.files.delete(old)
+    ad = Piece(
+        number=desk.files.next_number(Piece),
+        sort="ad",
+        person=person.id,
+        arrived=visit.arrived,
+        text=command.text,
+        approved=True,
+        games=named,
+        side=side,
+        level=level,
+    )
+    desk.files.put(ad)
+    missed = next(zine.coming(desk)).ads_close if issue.number > desk.charter.number else None
+    facts = {"number": issue.number, "date": issue.date, "missed": missed, "replaced": rivals}
+    placed = Phrase("ads.placed", ad=ad, **facts)
+    return [placed, _shown(desk, ad), Phrase("ads.matches", count=_introduce(desk, ad), named=bool(named))]
+
+
+def _shown(desk: Desk, ad: Piece) -> str:
+    return quoted(desk.render("ad", ad=desk.named(zine.printed(desk, ad))))
+
+
+def _bare(text: str) -> str:
+    bare = "".join(filter(str.isalnum, text.casefold()))
+    return "" if bare in _ANY else bare
+
+
+def shared_games(one: Piece, other: Piece) -> list[str]:
+    """Return the games on which two ads match: none if they want the same side, or unlike levels."""
+    same_side = _bare(one.side) and _bare(one.side) == _bare(other.side)
+    unlike = len({_bare(one.level), _bare(other.level)} - {""}) > 1
+    theirs = set(map(_bare, other.games)) - {""}
+    return [] if same_side or unlike else [game for game in one.games if _bare(game) in theirs]
+
+
+def _introduce(desk: Desk, ad: Piece) -> int:
+    """Tell both writers of each match, unless the two are in touch already. Return how many there were."""
+    count = 0
+    for other in reversed(desk.files.all(Piece)):
+        if other.person == ad.person or not zine.is_live(desk, other) or count >= MAX_MATCHES:
+            continue
+        contact = Contact(people=(ad.person, other.person), sides={p.person: p.side for p in (ad, other)})
+        if (common := shared_games(ad, other)) and not desk.files.get(Contact, contact.key):
+            count += 1
+            desk.files.put(contact)
+            for own, theirs in ((ad, other), (other, ad)):
+                reader, writer = (desk.files.get(Person, piece.person) for piece in (own, theirs))
+                assert reader and writer, "a person's ads are erased with them"
+                phrase = Phrase("ads.match", name=writer.called, own=own, games=desk.censor(common))
+                desk.tell(reader.address, phrase, _shown(desk, theirs), _footer(desk, writer), peer=writer.id)
+    return count
+
+
+def _footer(desk: Desk, writer: Person) -> Phrase:
+    return Phrase("ads.footer", name=writer.called, games=list(desk.charter.games))
+
+
+@verb("reply", who="subscriber")
+def _reply(visit: Visit, command: Command) -> Reply:
+    desk, person = visit.desk, visit.person
+    ad = desk.files.get(Piece, command.numbers[0])
+    if ad is None or ad.issue is None or not zine.is_live(desk, ad):
+        return [Phrase("ads.no_such_ad", number=command.numbers[0])]
+    if ad.person == person.id:
+        return [Phrase("ads.your_own")]
+    contact = Contact(people=(person.id, ad.person))
+    contact = desk.files.get(Contact, contact.key) or contact
+    contact.sides[ad.person] = ad.side
+    desk.files.put(contact)
+    return _relay(visit, ad.person, command.text, ad.number)
+
+
+def is_message(visit: Visit, written: Script) -> bool:
+    """Say whether a letter answers another reader, with words that are meant for them."""
+    return "peer" in visit.thread and any(map(str.strip, written.chat)) and not written.first("stop", "reply")
+
+
+def pass_on(visit: Visit, text: str) -> Reply:
+    return _relay(visit, visit.thread["peer"], text, None)
+
+
+def _in_touch(visit: Visit, peer: int | None) -> tuple[Contact, Person] | Phrase:
+    files, person = visit.desk.files, visit.person
+    if peer is None:
+        return Phrase("ads.no_peer")
+    contact, other = files.get(Contact, Contact(people=(person.id, peer)).key), files.get(Person, peer)
+    if contact is None or other is None or peer in contact.stopped_by:
+        return Phrase("ads.out_of_touch")
+    # Whoever stopped it may take it up again.
+    contact.stopped_by = []
+    files.put(contact)
+    return contact, other
+
+
+def _send(visit: Visit, other: Person, phrase: Phrase, *parts: Phrase | str) -> bool:
+    ration = Ration(f"relayed from {visit.person.id}", MESSAGES_PER_HOUR)
+    return visit.desk.tell(other.address, phrase, *parts, ration=ration, peer=visit.person.id)
+
+
+def _relay(visit: Visit, peer: int, text: str, number: int | None) -> Reply:
+    if isinstance(found := _in_touch(visit, peer), Phrase):
+        return [found]
+    if not text.strip():
+        return [Phrase("zine.empty", command="reply")]
+    if len(text) > MAX_MESSAGE:
+        return [Phrase("zine.too_long", length=len(text), most=MAX_MESSAGE)]
+    person, other = visit.person, found[1]
+    phrase = Phrase("ads.message", name=person.called, number=number)
+    words = quoted(zine.own_words(visit.desk, text, person.address))
+    sent = _send(visit, other, phrase, words, _footer(visit.desk, person))
+    return [Phrase("ads.relayed", name=other.called) if sent else Phrase("club.too_fast")]
+
+
+@verb("stop", who="proven")
+def _stop(visit: Visit, command: Command) -> Reply:
+    if (peer := visit.thread.get("peer")) is None:
+        return [Phrase("ads.no_peer")]
+    contact = Contact(people=(visit.person.id, peer))
+    before = visit.desk.files.get(Contact, contact.key) or contact
+    contact.stopped_by = sorted({*before.stopped_by, visit.person.id})
+    visit.desk.files.put(contact)
+    return [Phrase("ads.stopped")]
+
+
+@verb("play", who="proven")
+def _play(visit: Visit, command: Command) -> Reply:
+    desk, person, patterns = visit.desk, visit.person, visit.desk.charter.games
+    if isinstance(found := _in_touch(visit, visit.thread.get("peer")), Phrase):
+        return [found]
+    contact, other = found
+    # A bare PLAY accepts the offer that it answers, and not one that has replaced it since.
+    name = command.words or visit.thread.get("offer") or (next(iter(patterns)) if len(patterns) == 1 else "")
+    if name not in patterns:
+        return [Phrase("ads.which_game", games=list(patterns))]
+    hidden = bool(patterns[name].written.get("anonymous"))
+    if contact.offers.get(other.id) == name:
+        return _start(visit, contact, other, name)
+    phrase = Phrase("ads.offer", name=person.called, game=name, hidden=hidden)
+    ration = Ration(f"relayed from {person.id}", MESSAGES_PER_HOUR)
+    if not desk.tell(other.address, phrase, ration=ration, peer=person.id, offer=name):
+        return [Phrase("club.too_fast")]
+    contact.offers[person.id] = name
+    desk.files.put(contact)
+    return [Phrase("ads.offered", name=other.called, game=name, hidden=hidden)]
+
+
+def _start(visit: Visit, contact: Contact, other: Person, kind: str) -> Reply:
+    desk, pattern = visit.desk, visit.desk.charter.games[kind]
+    people = _seated(contact, [visit.person, other], pattern)
+    playing = (desk.office.store.games.of_member(one.address, creating.MAX_GAMES) for one in people)
+    if any(sum(listed.values()) >= creating.MAX_GAMES for listed in playing):
+        return [Phrase("ads.too_many_games", most=creating.MAX_GAMES)]
+    name, _ = games.free_name(desk, kind, 0)
+    try:
+        games.start(desk, name, pattern, [one.address for one in people], "")
+    except SettingError as error:
+        return [Phrase("ads.cannot_start", why=error.faults[0][1])]
+    contact.offers = {}
+    desk.files.put(contact)
+    return [Phrase("ads.started", game=name, name=other.called)]
+
+
+def _seated(contact: Contact, people: list[Person], pattern: Pattern) -> list[Person]:
+    """Give the two the sides that their ads asked for. Otherwise the lot decides."""
+
+    def pleased(order: list[Person]) -> int:
+        wishes = (seat_named(contact.sides.get(one.id, ""), pattern.setup.seats) for one in order)
+        return sum(wish in side for wish, side in zip(wishes, pattern.sides, strict=True))
+
+    first = people if seeded(new_seed(), "sides").roll(2) == 1 else people[::-1]
+    return max(first, first[::-1], key=pleased)

@@ -1,0 +1,116 @@
+"""Setting a tournament up, entering it, and leaving it."""
+
+from pbmserver.club import script
+from pbmserver.club.desk import Desk
+from pbmserver.club.records import Entry, Person, Tournament
+from pbmserver.club.script import Command
+from pbmserver.club.tournaments import Director
+from pbmserver.club.visit import Reply, Visit, verb
+from pbmserver.config import club as settings
+from pbmserver.core.wording import Phrase
+from pbmserver.policy import check_policy
+
+MAX_ENTRANTS = 256
+MAX_OPPONENTS = 5
+MAX_NAME = 30
+
+
+def configure(
+    desk: Desk, name: str, terms: settings.Tournament, games: settings.Patterns, digest: str
+) -> None:
+    tournament = desk.files.get(Tournament, name) or Tournament(name=name, terms=terms, games=games)
+    if tournament.digest == digest:
+        return
+    tournament.digest = digest
+    if tournament.status == "cancelled" and terms.closes > desk.now:
+        tournament.status = "open"
+    if not tournament.stages:
+        tournament.terms, tournament.games = terms, games
+    else:
+        # Entrants came in on these terms.
+        fixed = {key: getattr(tournament.terms, key) for key in ("entries_close", "regions", "stages")}
+        late = [key for key, value in fixed.items() if getattr(terms, key) != value]
+        tournament.terms = terms.model_copy(update=fixed)
+        if _shape(games) == _shape(tournament.games):
+            tournament.games = games
+        else:
+            late.append("games")
+        if late:
+            desk.tell(terms.gm, Phrase("tournaments.too_late", title=terms.title, keys=late))
+    desk.files.put(tournament)
+
+
+def _shape(games: settings.Patterns) -> dict[str, object]:
+    return {name: pattern.sides for name, pattern in games.items()}
+
+
+def remove(desk: Desk, tournament: Tournament) -> None:
+    """One that has left the config is called off, unless it has begun."""
+    if tournament.status == "open":
+        tournament.digest = ""
+        Director(desk, tournament).cancel("removed")
+
+
+def _meant(visit: Visit, command: Command, statuses: tuple[str, ...]) -> Tournament | Phrase:
+    known = visit.desk.files.all(Tournament)
+    fitting = [tournament for tournament in known if tournament.status in statuses]
+    named = [t for t in known if t.name == command.words] if command.words else fitting
+    if len(named) != 1:
+        return Phrase("tournaments.no_such", names=[tournament.name for tournament in fitting])
+    if named[0].status not in statuses:
+        return Phrase("tournaments.closed", title=named[0].terms.title, status=named[0].status)
+    return named[0]
+
+
+def _sees_secrets(tournament: Tournament, address: str) -> bool:
+    policies = (
+        check_policy(game.written, game.setup) for game in tournament.games.values() if game.setup.blind
+    )
+    return any(address in (policy.gm, *policy.deputies) for policy in policies)
+
+
+@verb("enter", who="proven")
+def _enter(visit: Visit, command: Command) -> Reply:
+    desk, person, details = visit.desk, visit.person, command.details
+    if isinstance(tournament := _meant(visit, command, ("open",)), Phrase):
+        return [tournament]
+    terms, entry = tournament.terms, Entry(tournament=tournament.name, person=person.id)
+    before = desk.files.get(Entry, entry.key)
+    entry = before or entry
+    entered = Director(desk, tournament).entries
+    if before is None and len(entered) >= MAX_ENTRANTS:
+        return [Phrase("tournaments.full", most=MAX_ENTRANTS)]
+    if _sees_secrets(tournament, person.address):
+        return [Phrase("tournaments.gm_may_not")]
+    asked = " ".join(details.get("region", entry.region).split()).rstrip(".").casefold()
+    entry.region = next((region for region in terms.regions if region.casefold() == asked), "")
+    if terms.regions and not entry.region:
+        return [Phrase("tournaments.which_region", name=tournament.name, regions=terms.regions)]
+    if "games" in details:
+        entry.games = script.listed(details["games"].lower())
+    if any(game not in tournament.games for game in entry.games):
+        return [Phrase("tournaments.which_games", games=list(tournament.games))]
+    if "opponents" in details:
+        entry.opponents = script.listed(details["opponents"])
+    if len(entry.opponents) > MAX_OPPONENTS or any(len(n) > MAX_NAME or "@" in n for n in entry.opponents):
+        return [Phrase("tournaments.bad_opponents", most=MAX_OPPONENTS)]
+    desk.files.put(entry)
+    known = {one.called.casefold() for one in desk.files.all(Person) if one.id in entered}
+    unknown = [name for name in entry.opponents if name.casefold() not in known]
+    facts = {"entry": entry, "name": person.called, "closes": terms.closes, "unknown": unknown}
+    return [desk.say(Phrase("tournaments.entered", title=terms.title, **facts), person.address, terms.zone)]
+
+
+@verb("withdraw", who="proven")
+def _withdraw(visit: Visit, command: Command) -> Reply:
+    desk = visit.desk
+    if isinstance(tournament := _meant(visit, command, ("open", "running")), Phrase):
+        return [tournament]
+    entry = desk.files.get(Entry, Entry(tournament=tournament.name, person=visit.person.id).key)
+    if entry is None:
+        return [Phrase("tournaments.not_entered", title=tournament.terms.title)]
+    desk.files.delete(entry)
+    begun = tournament.status == "running"
+    if begun:
+        Director(desk, tournament).look_at_games_of(entry.person)
+    return [Phrase("tournaments.withdrawn", title=tournament.terms.title, begun=begun)]

@@ -1,0 +1,60 @@
+"""Where the club meets a game: starting one, and reading how it ended."""
+
+from collections.abc import Sequence
+from itertools import count
+
+from pbmserver.club.desk import Desk
+from pbmserver.club.records import Finish
+from pbmserver.config.club import Pattern
+from pbmserver.core import endings, forming, reconfigure
+from pbmserver.core.table import Table
+from pbmserver.policy import BOT, GameConfig, check_policy
+
+ERASED_DOMAIN = "@erased.invalid"
+NOBODY = 0
+"""The number of somebody who was erased before the club had heard of them."""
+_STEM = 14
+_MAX_COMMENT = 200
+
+
+def number_of(desk: Desk, address: str) -> int:
+    return NOBODY if address.endswith(ERASED_DOMAIN) else desk.admit(address).id
+
+
+def free_name(desk: Desk, stem: str, last: int) -> tuple[str, int]:
+    names = ((f"{stem[:_STEM]}-{number}", number) for number in count(last + 1))
+    return next((name, number) for name, number in names if not desk.office.store.games.exists(name))
+
+
+def start(desk: Desk, name: str, pattern: Pattern, addresses: Sequence[str | None], comment: str) -> None:
+    """Start a game with a player for each side, or for None a bot. Raises `SettingError` if they may not."""
+    sides = zip(pattern.sides, addresses, strict=True)
+    players = {seat: address or BOT for side, address in sides for seat in side}
+    written = {"comment": comment[:_MAX_COMMENT], **pattern.written, "players": players}
+    config = GameConfig(written, check_policy(written, pattern.setup), pattern.setup)
+    table = reconfigure.create(desk.office, name, config)
+    forming.start(table)
+    table.save()
+
+
+def finishes(table: Table, sides: Sequence[Sequence[str]]) -> list[Finish]:
+    """Say how each side ended. A game that its GM stopped counts as a draw among those who were left."""
+    game = table.game
+    assert game.ending is not None
+    winners = game.ending.winners or game.survivors
+    strength = table.rules.standings(table.state())
+    years = endings.chart(table).values() if table.rules.chart else ()
+    return [
+        Finish(
+            won=any(seat in winners for seat in side),
+            strength=sum(strength.get(seat, 0) for seat in side),
+            lasted=sum(any(year.get(seat, 0) for seat in side) for year in years),
+        )
+        for side in sides
+    ]
+
+
+def has_left(table: Table, side: Sequence[str]) -> bool:
+    """Say whether the player of a side that is still in the game has resigned or dropped out."""
+    left = [table.game.seats[seat].status for seat in side if seat in table.game.survivors]
+    return bool(left) and all(status in ("dropped", "vacant") for status in left)

@@ -1,0 +1,93 @@
+"""The ratings list: Elo's system, a list for each ruleset, worked out afresh from the finished games."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import combinations
+
+from pbmserver.club import games
+from pbmserver.club.desk import Desk, mention
+from pbmserver.club.records import Person, Result
+from pbmserver.core.table import Table
+from pbmserver.core.wording import Phrase
+from pbmserver.policy import seat_groups
+from pbmserver.ruleset import Json
+from pbmserver.schedule import DAY
+
+START = 1500.0
+K = 32
+"""The most that one game can move a rating."""
+SCALE = 400
+
+
+def note(desk: Desk, table: Table) -> None:
+    """Bring a game's result up to date. One that has been reopened has none."""
+    game, ending = table.game, table.game.ending
+    desk.office.store.club.delete(Result.kind, game.name)
+    if ending is None or not ending.winners or game.setup.open:
+        return
+    won: dict[str, bool] = {}
+    winning_sides = 0
+    for side in seat_groups(game.policy, game.setup):
+        wins = any(seat in ending.winners for seat in side)
+        winning_sides += wins
+        # A side is rated for whoever began it: a standby has nothing to lose, and a leaver nothing to gain.
+        if holders := game.seats[side[0]].holders:
+            stayed = any(len(game.seats[s].holders) == 1 and game.seats[s].status == "playing" for s in side)
+            won[holders[0].address] = won.get(holders[0].address, False) or (wins and stayed)
+    if len(won) < 2:
+        return
+    newcomers = [address for address in won if desk.find(address) is None]
+    numbers = {games.number_of(desk, address): wins for address, wins in won.items()}
+    result = Result(
+        game=game.name,
+        rules=game.policy.rules,
+        at=ending.at,
+        winners=[number for number, wins in numbers.items() if wins],
+        losers=[number for number, wins in numbers.items() if not wins],
+        alone=winning_sides == 1,
+    )
+    desk.files.put(result)
+    # A new club reads old games too, whose players must not be mailed out of the blue.
+    for address in newcomers if desk.now - ending.at < DAY else ():
+        if person := desk.find(address):
+            desk.tell(address, Phrase("club.rated", game=game.name, name=person.called))
+
+
+def rate(results: Iterable[Result]) -> dict[int, float]:
+    """Each player meets each other: a winner beats a loser, and any other two are level."""
+    rating: dict[int, float] = defaultdict(lambda: START)
+    for result in results:
+        players = [*result.winners, *result.losers]
+        before = {player: rating[player] for player in players}
+        for one, other in combinations(players, 2):
+            score = (1 + (one in result.winners) - (other in result.winners)) / 2
+            expected = 1 / (1 + 10 ** ((before[other] - before[one]) / SCALE))
+            change = K * (score - expected) / (len(players) - 1)
+            rating[one] += change
+            rating[other] -= change
+    return dict(rating)
+
+
+def lists(desk: Desk, most: int | None = None) -> list[Json]:
+    by_rules = defaultdict(list)
+    for result in sorted(desk.files.all(Result), key=lambda result: result.at):
+        by_rules[result.rules].append(result)
+    present = {int(name) for name in desk.office.store.club.names(Person.kind)}
+    return [_list(rules, results, present, most) for rules, results in sorted(by_rules.items())]
+
+
+def _list(rules: str, results: list[Result], present: set[int], most: int | None) -> Json:
+    rating = {player: round(value) for player, value in rate(results).items() if player in present}
+    tally = Counter(
+        (player, "lost" if player in result.losers else "won" if result.alone else "drawn")
+        for result in results
+        for player in (*result.winners, *result.losers)
+    )
+    order = sorted(rating, key=lambda player: -rating[player])
+    places = {rating[player]: place for place, player in reversed(list(enumerate(order, 1)))}
+    rows = [
+        {"place": places[rating[player]], "name": mention(player), "rating": rating[player]}
+        | {column: tally[player, column] for column in ("won", "drawn", "lost")}
+        for player in order[:most]
+    ]
+    return {"rules": rules, "rows": rows, "players": len(order), "games": len(results)}

@@ -1,0 +1,325 @@
+"""What the club stores. A field added here needs a default, so that older records still open.
+
+Only a `Person` and a `Held` letter hold a reader's address or name. The others give a person's number, so
+that erasing somebody takes them out of every issue, bracket and list at once.
+"""
+
+from datetime import datetime, timedelta
+from typing import Any, ClassVar, Literal, TypeVar
+
+from pydantic import BaseModel, Field
+
+from pbmserver import times
+from pbmserver.config import club as settings
+from pbmserver.core import keys
+from pbmserver.core.game import Member, new_seed
+from pbmserver.ruleset import Json
+from pbmserver.store import Store
+
+HELD_FOR = timedelta(days=14)
+
+
+class Record(BaseModel):
+    kind: ClassVar[str]
+
+    @property
+    def key(self) -> object:
+        return ""
+
+    @property
+    def due(self) -> datetime | None:
+        """When it next needs attention."""
+        return None
+
+
+class Charter(Record):
+    """The config as last applied, and how far the zine has got."""
+
+    kind = "charter"
+    digest: str = ""
+    zine: settings.Zine | None = None
+    games: settings.Patterns = {}
+    trusts_sender: bool = False
+    number: int = 1
+    date: datetime | None = None
+    """With `number`, the coming issue's."""
+    previewed: bool = False
+    reported: int | None = None
+    """The number of the last issue."""
+    since: datetime | None = None
+    """Games that ended before this are old news."""
+
+    @property
+    def due(self) -> datetime | None:
+        if self.zine is None or self.date is None:
+            return None
+        return self.date if self.previewed else self.date - times.length(self.zine.preview)
+
+
+class Person(Record):
+    kind = "person"
+    id: int
+    address: str
+    name: str = ""
+    seed: str = Field(default_factory=new_seed)
+    signs: bool = False
+    leaving: str = Field(default_factory=keys.new_code)
+    """The code in their unsubscribe link. It outlives their keys, so that an old issue's link works."""
+    subscribed: bool = False
+
+    @property
+    def key(self) -> int:
+        return self.id
+
+    @property
+    def called(self) -> str:
+        return self.name or f"Player {self.id}"
+
+    @property
+    def keyholder(self) -> Member:
+        return Member(id=self.id, address=self.address, seed=self.seed)
+
+
+class Held(Record):
+    kind = "held"
+    code: str = Field(default_factory=keys.new_code)
+    address: str
+    arrived: datetime
+    text: str
+    thread: dict[str, Any]
+
+    @property
+    def key(self) -> str:
+        return self.code
+
+    @property
+    def due(self) -> datetime:
+        return self.arrived + HELD_FOR
+
+
+class Piece(Record):
+    """Something that a reader has sent in to be printed."""
+
+    kind = "piece"
+    number: int
+    sort: Literal["ad", "article", "letter", "question"]
+    person: int
+    arrived: datetime
+    text: str
+    title: str = ""
+    answer: str = ""
+    editorial: bool = False
+    approved: bool = False
+    issue: int | None = None
+    games: list[str] = []
+    side: str = ""
+    level: str = ""
+    closed: bool = False
+    """The ad takes no more replies."""
+
+    @property
+    def key(self) -> int:
+        return self.number
+
+
+class Contact(Record):
+    """Two readers who may write to each other through the club."""
+
+    kind = "contact"
+    people: tuple[int, int]
+    sides: dict[int, str] = {}
+    offers: dict[int, str] = {}
+    stopped_by: list[int] = []
+
+    @property
+    def key(self) -> str:
+        return "-".join(map(str, sorted(self.people)))
+
+
+class Issue(Record):
+    kind = "issue"
+    number: int
+    content: Json
+
+    @property
+    def key(self) -> int:
+        return self.number
+
+
+class Mailing(Record):
+    """The subscribers who have yet to be sent an issue."""
+
+    kind = "mailing"
+    number: int
+    at: datetime
+    people: list[int]
+
+    @property
+    def key(self) -> int:
+        return self.number
+
+    @property
+    def due(self) -> datetime:
+        return self.at
+
+
+class Entry(Record):
+    kind = "entry"
+    tournament: str
+    person: int
+    region: str = ""
+    games: list[str] = []
+    opponents: list[str] = []
+
+    @property
+    def key(self) -> str:
+        return f"{self.tournament} {self.person}"
+
+
+class Finish(BaseModel):
+    """How one side ended a game."""
+
+    won: bool
+    """Alone, or with a share of a draw."""
+    strength: int
+    lasted: int = 0
+    """The years at whose end it was still there."""
+
+
+class Bout(BaseModel):
+    """One game of a match. A bot has no number."""
+
+    game: str
+    players: list[int | None]
+    sides: list[list[str]]
+    anonymous: bool = False
+    finishes: list[Finish] = []
+
+
+class Match(BaseModel):
+    """A meeting of two, or a board."""
+
+    players: list[int] = []
+    bouts: list[Bout] = []
+    how: Literal["", "played", "drawn", "bye", "walkover", "strength", "lot"] = ""
+    winner: int | None = None
+
+
+class Group(BaseModel):
+    """Those who play each other in one stage: a region, or everybody."""
+
+    region: str = ""
+    players: list[int]
+    rounds: list[list[Match]] = []
+    ranking: list[int] = []
+    """Best first, once all is played."""
+
+
+class Tournament(Record):
+    kind = "tournament"
+    name: str
+    terms: settings.Tournament
+    games: settings.Patterns
+    digest: str = ""
+    seed: str = Field(default_factory=new_seed)
+    status: Literal["open", "running", "over", "cancelled"] = "open"
+    stages: list[list[Group]] = []
+    started: int = 0
+    """How many games it has named."""
+    champion: int | None = None
+    ended: datetime | None = None
+
+    @property
+    def key(self) -> str:
+        return self.name
+
+    @property
+    def due(self) -> datetime | None:
+        return self.terms.closes if self.status == "open" else None
+
+
+class Fixture(Record):
+    """Marks a game as a tournament's."""
+
+    kind = "fixture"
+    game: str
+    tournament: str
+    limit: datetime | None
+    counted: bool = False
+    reopened: bool = False
+    """Its GM has taken it up again since it was counted, and has been told what that means."""
+
+    @property
+    def key(self) -> str:
+        return self.game
+
+    @property
+    def due(self) -> datetime | None:
+        return None if self.counted else self.limit
+
+
+class News(Record):
+    """Something has happened in this game that the club has yet to look at."""
+
+    kind = "news"
+    game: str
+    at: datetime
+    moves: list[datetime] = []
+    """When its players have changed their addresses."""
+
+    @property
+    def key(self) -> str:
+        return self.game
+
+    @property
+    def due(self) -> datetime:
+        return self.at
+
+
+class Result(Record):
+    """A finished game, for the ratings."""
+
+    kind = "result"
+    game: str
+    rules: str
+    at: datetime
+    winners: list[int]
+    losers: list[int]
+    alone: bool
+
+    @property
+    def key(self) -> str:
+        return self.game
+
+
+R = TypeVar("R", bound=Record)
+
+
+class Files:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def get(self, model: type[R], key: object = "") -> R | None:
+        data = self._store.club.get(model.kind, str(key))
+        return None if data is None else model.model_validate_json(data)
+
+    def all(self, model: type[R]) -> list[R]:
+        return [model.model_validate_json(data) for data in self._store.club.all(model.kind)]
+
+    def of(self, model: type[R], address: str) -> list[R]:
+        return [model.model_validate_json(data) for data in self._store.club.owned(model.kind, address)]
+
+    def put(self, record: Record) -> None:
+        owner = self.get(Person, record.person) if isinstance(record, Piece | Entry) else record
+        address = owner.address if isinstance(owner, Person | Held) else None
+        self._store.club.put(record.kind, str(record.key), record.model_dump_json(), address, record.due)
+
+    def delete(self, record: Record) -> None:
+        self._store.club.delete(record.kind, str(record.key))
+
+    def next_number(self, model: type[Record]) -> int:
+        """No number is given twice, even when its record has been erased."""
+        mark = f"last {model.kind} of the club"
+        number: int = (self._store.mark(mark) or 0) + 1
+        self._store.set_mark(mark, number)
+        return number

@@ -1,0 +1,149 @@
+"""A tournament as anybody may see it."""
+
+from collections import Counter
+from statistics import fmean
+
+from pbmserver.club import scoring
+from pbmserver.club.desk import Desk, mention
+from pbmserver.club.records import Entry, Group, Match, Tournament
+from pbmserver.config.club import Stage
+from pbmserver.core.wording import Phrase, when
+from pbmserver.ruleset import Json
+
+
+def entries(desk: Desk, tournament: Tournament) -> dict[int, Entry]:
+    return {entry.person: entry for entry in desk.files.all(Entry) if entry.tournament == tournament.name}
+
+
+def _round_title(desk: Desk, stage: Stage, group: Group, number: int) -> str:
+    to_go = len(group.rounds) - number if stage.format == "knockout" else None
+    return desk.words(Phrase("tournaments.round", number=number + 1, to_go=to_go))
+
+
+def place(desk: Desk, tournament: Tournament, group: Group, number: int) -> str:
+    """Name a round of the present stage."""
+    stages, count = tournament.terms.stages, len(tournament.stages)
+    title = _round_title(desk, stages[count - 1], group, number)
+    facts = {"region": group.region, "stage": count if len(stages) > 1 else None, "title": title}
+    return desk.words(Phrase("tournaments.place", **facts))
+
+
+def text(desk: Desk, tournament: Tournament, *, latest_only: bool = False) -> str:
+    shown = view(desk, tournament)
+    if latest_only:
+        shown["stages"] = [stage for stage in shown["stages"] if stage["groups"]][-1:]
+    return desk.render("tournament", tournament=desk.named(shown))
+
+
+def view(desk: Desk, tournament: Tournament) -> Json:
+    terms, entered = tournament.terms, entries(desk, tournament)
+    drawn = [*tournament.stages, *[[]] * len(terms.stages)]
+    return {
+        "name": tournament.name,
+        "title": terms.title,
+        "status": tournament.status,
+        "closes": when(terms.closes, [terms.zone]),
+        "regions": list(terms.regions),
+        "games": list(tournament.games),
+        "entrants": [{"name": mention(player), "region": entry.region} for player, entry in entered.items()],
+        "champion": tournament.champion and mention(tournament.champion),
+        "stages": [
+            stage.model_dump()
+            | {"number": number, "last": number == len(terms.stages), "only": len(terms.stages) == 1}
+            | {"groups": [_group(desk, stage, group, set(entered)) for group in groups]}
+            for number, (stage, groups) in enumerate(zip(terms.stages, drawn, strict=False), 1)
+        ],
+    }
+
+
+def _group(desk: Desk, stage: Stage, group: Group, entered: set[int]) -> Json:
+    rounds = [
+        {
+            "title": _round_title(desk, stage, group, number),
+            "matches": [
+                _board(stage, match)
+                if stage.format == "boards"
+                else _match(match, _sides(stage, group, number, n))
+                for n, match in enumerate(matches)
+            ],
+        }
+        for number, matches in enumerate(group.rounds)
+    ]
+    first = next((player for player in group.ranking if player in entered), None)
+    return {
+        "region": group.region,
+        "players": list(map(mention, group.players)),
+        "rounds": rounds,
+        "table": [] if stage.format == "knockout" else _table(stage, group, entered),
+        "winner": first and mention(first),
+    }
+
+
+def _sides(stage: Stage, group: Group, number: int, index: int) -> list[int | None]:
+    """Return the two of a match, as far as they are known."""
+    if stage.format != "knockout" or not number:
+        return [*group.rounds[number][index].players, None][:2]
+    feeders = group.rounds[number - 1][2 * index : 2 * index + 2]
+    return [feeder.winner for feeder in feeders]
+
+
+def _match(match: Match, sides: list[int | None]) -> Json:
+    wins = dict(zip(match.players, scoring.wins(match), strict=True))
+    begun = any(bout.finishes for bout in match.bouts)
+    return {
+        "how": match.how,
+        "games": [bout.game for bout in match.bouts],
+        "drawn": sum(bool(bout.finishes) and scoring.victor(bout) is None for bout in match.bouts),
+        "sides": [
+            {
+                "name": None if player is None else mention(player),
+                "wins": wins[player] if begun and player is not None else None,
+                "won": player is not None and player == match.winner,
+            }
+            for player in sides
+        ],
+    }
+
+
+def _board(stage: Stage, match: Match) -> Json:
+    (bout,) = match.bouts
+    scores = scoring.SYSTEMS[stage.scoring](bout.finishes) if bout.finishes else [None] * len(bout.sides)
+    seats = [
+        {"name": mention(player), "side": "/".join(side), "score": score}
+        for player, side, score in zip(bout.players, bout.sides, scores, strict=True)
+    ]
+    return {"game": bout.game, "seats": [] if bout.anonymous and not bout.finishes else seats}
+
+
+def _table(stage: Stage, group: Group, entered: set[int]) -> list[Json]:
+    merit, order = scoring.merits(group, stage), group.ranking or scoring.ranked(group, stage, lambda p: -p)
+    figures = _board_figures(stage, group) if stage.format == "boards" else _match_figures(group)
+    return [
+        {
+            "place": place if group.ranking else 1 + sum(other > merit[player] for other in merit.values()),
+            "name": mention(player),
+            "withdrawn": player not in entered,
+            "by_lot": bool(group.ranking) and list(merit.values()).count(merit[player]) > 1,
+            "figures": figures[player],
+        }
+        for place, player in enumerate(order, 1)
+    ]
+
+
+def _board_figures(stage: Stage, group: Group) -> dict[int, list[str]]:
+    scores = scoring.board_scores(group, stage)
+    return {
+        p: [str(len(own)), f"{max(own or [0]):.1f}", f"{fmean(own or [0]):.1f}"] for p, own in scores.items()
+    }
+
+
+def _match_figures(group: Group) -> dict[int, list[str]]:
+    tally: Counter[tuple[int, str]] = Counter()
+    for match in scoring.matches(group):
+        for player, wins in zip(match.players, scoring.wins(match), strict=True):
+            tally[player, "games"] += wins
+            if match.how:
+                tally[
+                    player, "drawn" if match.how == "drawn" else "won" if match.winner == player else "lost"
+                ] += 1
+    return {p: [str(tally[p, key]) for key in ("won", "drawn", "lost", "games")] for p in group.players}

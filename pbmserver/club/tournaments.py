@@ -1,0 +1,291 @@
+"""Runs a tournament: draws each stage, starts its games, takes their results and advances the winners."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from pbmserver import times
+from pbmserver.club import games, pairings, scoring, standings
+from pbmserver.club.desk import Desk
+from pbmserver.club.records import Bout, Entry, Fixture, Group, Match, News, Person, Tournament
+from pbmserver.config.club import Stage, fitting
+from pbmserver.core import endings
+from pbmserver.core.table import Table
+from pbmserver.core.wording import Phrase
+from pbmserver.dice import Cup, seeded
+from pbmserver.ruleset import Json
+from pbmserver.schedule import DAY
+
+
+def _match(players: list[int]) -> Match:
+    return (
+        Match(players=players, how="bye", winner=players[0]) if len(players) == 1 else Match(players=players)
+    )
+
+
+class Director:
+    def __init__(self, desk: Desk, tournament: Tournament) -> None:
+        self.desk = desk
+        self.tournament = tournament
+        self.terms = tournament.terms
+
+    @cached_property
+    def entries(self) -> dict[int, Entry]:
+        """Those who have neither withdrawn nor been erased."""
+        return standings.entries(self.desk, self.tournament)
+
+    @property
+    def _stage(self) -> Stage:
+        return self.terms.stages[len(self.tournament.stages) - 1]
+
+    def _dice(self, *purpose: object) -> Cup:
+        return seeded(self.tournament.seed, f"{len(self.tournament.stages)} {purpose}")
+
+    def _person(self, number: int) -> Person | None:
+        return self.desk.files.get(Person, number)
+
+    def _called(self, number: int | None) -> str:
+        return str(self.desk.named({"person": number}))
+
+    def _tell(self, players: Iterable[int], name: str, *parts: str, gm: bool = False, **facts: Any) -> None:
+        people = (self._person(player) for player in players if player in self.entries)
+        phrase = Phrase(f"tournaments.{name}", title=self.terms.title, name=self.tournament.name, **facts)
+        for address in dict.fromkeys([one.address for one in people if one] + [self.terms.gm] * gm):
+            self.desk.tell(address, phrase, *parts, zone=self.terms.zone)
+
+    # The draw.
+
+    def begin(self) -> None:
+        if len(self.entries) < 2:
+            self.cancel("too_few")
+            return
+        self.tournament.status = "running"
+        self._open_stage(list(self.entries))
+        self._advance()
+
+    def cancel(self, why: str) -> None:
+        self.tournament.status = "cancelled"
+        self._tell(self.entries, "cancelled", gm=True, why=why)
+        self.desk.files.put(self.tournament)
+
+    def _open_stage(self, players: list[int]) -> None:
+        """After the first stage, `players` come best first."""
+        groups: list[Group] = []
+        self.tournament.stages.append(groups)
+        for region in self.terms.regions if self._stage.by_region else ("",):
+            if field := [player for player in players if region in ("", self._region(player))]:
+                groups.append(Group(region=region, players=field, rounds=self._draw(region, field)))
+        text = standings.text(self.desk, self.tournament, latest_only=True)
+        facts: Json = {"stage": self._stage, "number": len(self.tournament.stages), "terms": self.terms}
+        self._tell(players, "draw", text, gm=True, **facts)
+
+    def _region(self, player: int) -> str:
+        """Whoever's region has left the config plays in the first."""
+        own, regions = self.entries[player].region, self.terms.regions
+        return own if own in regions or not regions else regions[0]
+
+    def _draw(self, region: str, field: list[int]) -> list[list[Match]]:
+        dice = self._dice("draw", region)
+        if len(field) < 2 or self._stage.format == "boards":
+            return []
+        if self._stage.format == "round_robin":
+            rounds = pairings.round_robin(pairings.shuffled(field, dice))
+        else:
+            fresh = len(self.tournament.stages) == 1
+            rounds = [
+                pairings.drawn_round(field, self._affinity, dice) if fresh else pairings.seeded_round(field)
+            ]
+            while len(rounds[-1]) > 1:
+                rounds.append([[] for _ in rounds[-1][::2]])
+        return [[_match(players) for players in one_round] for one_round in rounds]
+
+    @cached_property
+    def _wishes(self) -> dict[int, set[int]]:
+        by_name = {self._called(player).casefold(): player for player in self.entries}
+        named = {p: {name.casefold() for name in entry.opponents} for p, entry in self.entries.items()}
+        return {
+            player: {by_name[name] for name in names if name in by_name} for player, names in named.items()
+        }
+
+    def _affinity(self, one: int, other: int) -> int:
+        """A wish of both counts most, then a game that both own, then a wish of one."""
+        wishes = (other in self._wishes[one]) + (one in self._wishes[other])
+        own, theirs = ({*(self.entries[p].games or self.tournament.games)} for p in (one, other))
+        return pairings.MUTUAL if wishes == 2 else 2 * bool(own & theirs) + wishes
+
+    def _favourite(self, players: Sequence[int]) -> str:
+        """Return the game that most of these own, and of those the one that they rank highest."""
+        choices = fitting(self._stage, self.tournament.games)
+        lists = [self.entries[player].games for player in players if self.entries[player].games]
+
+        def dislike(game: str) -> tuple[int, int]:
+            places = [own.index(game) for own in lists if game in own]
+            return -len(places), sum(places)
+
+        return min(choices, key=dislike)
+
+    # Play.
+
+    def _advance(self) -> None:
+        """Settle and start all that can be, stage after stage."""
+        tournament = self.tournament
+        while tournament.status == "running":
+            groups = tournament.stages[-1]
+            for group in groups:
+                if not group.ranking and self._play_on(group):
+                    group.ranking = scoring.ranked(
+                        group, self._stage, lambda p: self._dice("lot", p).roll(2**64)
+                    )
+            if not all(group.ranking for group in groups):
+                break
+            left = [[player for player in group.ranking if player in self.entries] for group in groups]
+            through = [one[n] for n in range(self._stage.advance) for one in left if n < len(one)]
+            if len(tournament.stages) < len(self.terms.stages) and through:
+                out = [player for one in left for player in one if player not in through]
+                if self._stage.format != "knockout":
+                    self._tell(out, "out", standings.text(self.desk, tournament, latest_only=True))
+                self._open_stage(through)
+            else:
+                self._crown(through[0] if through else None)
+        self.desk.files.put(tournament)
+
+    def _crown(self, champion: int | None) -> None:
+        tournament = self.tournament
+        tournament.status, tournament.champion, tournament.ended = "over", champion, self.desk.now
+        text = standings.text(self.desk, tournament)
+        self._tell(self.entries, "over", text, gm=True, champion=champion and self._called(champion))
+
+    def _play_on(self, group: Group) -> bool:
+        """Say whether the group has played everything."""
+        if self._stage.format == "boards":
+            return self._play_boards(group)
+        for number, one_round in enumerate(group.rounds):
+            for index, match in enumerate(one_round):
+                if self._stage.format == "knockout" and number:
+                    feeders = group.rounds[number - 1][2 * index : 2 * index + 2]
+                    if not all(feeder.how for feeder in feeders):
+                        continue
+                    match.players = [feeder.winner for feeder in feeders if feeder.winner is not None]
+                if not match.how and all(bout.finishes for bout in match.bouts):
+                    self._play_match(group, number, match)
+            if self._stage.format == "round_robin" and not all(match.how for match in one_round):
+                break
+        return all(match.how for match in scoring.matches(group))
+
+    def _play_match(self, group: Group, number: int, match: Match) -> None:
+        where = standings.place(self.desk, self.tournament, group, number)
+        self._decide(match, (group.region, number, match.players))
+        if match.how:
+            names = [self._called(player) for player in match.players]
+            last = number == len(group.rounds) - 1
+            for index, player in enumerate(match.players if match.how != "bye" else ()):
+                facts: Json = {
+                    "match": match,
+                    "won": match.winner == player,
+                    "stage": self._stage,
+                    "last": last,
+                }
+                score = scoring.wins(match)[:: -1 if index else 1]
+                self._tell([player], "decided", where=where, other=names[index - 1], score=score, **facts)
+            return
+        first = pairings.shuffled(match.players, self._dice("sides", group.region, number, match.players))
+        order = first[::-1] if len(match.bouts) % 2 else first
+        self._start(match, self._favourite(order), order, where)
+
+    def _decide(self, match: Match, purpose: object) -> None:
+        stage, played, wins = self._stage, len(match.bouts), scoring.wins(match)
+        here = [player for player in match.players if player in self.entries]
+        if len(here) < 2:
+            match.how = "bye" if len(match.players) < 2 else "walkover"
+            match.winner = here[0] if here else None
+        elif abs(wins[0] - wins[1]) > max(stage.best_of - played, 0):
+            match.how, match.winner = "played", here[wins[1] > wins[0]]
+        elif stage.format == "round_robin":
+            match.how = "drawn" if played >= stage.best_of else ""
+        elif played >= stage.best_of + stage.replays:
+            own, theirs = scoring.strengths(match)
+            match.how = "lot" if own == theirs else "strength"
+            match.winner = here[self._dice("lot", purpose).roll(2) - 1 if own == theirs else theirs > own]
+
+    def _play_boards(self, group: Group) -> bool:
+        for match in scoring.matches(group):
+            match.how = "played" if match.bouts[0].finishes else ""
+        if not all(match.how for match in scoring.matches(group)):
+            return False
+        field = [player for player in group.players if player in self.entries]
+        if len(group.rounds) == self._stage.rounds or len(field) < 2:
+            return True
+        kind, number = self._favourite(field), len(group.rounds)
+        earlier = [match.bouts[0].players for match in scoring.matches(group)]
+        size = len(self.tournament.games[kind].sides)
+        seating = pairings.boards(field, size, earlier, self._dice("boards", group.region, number))
+        group.rounds.append([Match(players=sorted(p for p in board if p is not None)) for board in seating])
+        for match, board in zip(group.rounds[-1], seating, strict=True):
+            self._start(match, kind, board, standings.place(self.desk, self.tournament, group, number))
+        return False
+
+    def _start(self, match: Match, kind: str, order: Sequence[int | None], where: str) -> None:
+        desk, tournament, pattern = self.desk, self.tournament, self.tournament.games[kind]
+        name, tournament.started = games.free_name(desk, tournament.name, tournament.started)
+        anonymous = bool(pattern.written.get("anonymous", pattern.setup.defaults.get("anonymous")))
+        sides = [list(side) for side in pattern.sides]
+        match.bouts.append(Bout(game=name, players=list(order), sides=sides, anonymous=anonymous))
+        limit = desk.now + times.length(self.terms.time_limit) if self.terms.time_limit else None
+        desk.files.put(Fixture(game=name, tournament=tournament.name, limit=limit))
+        facts: Json = {
+            "game": name,
+            "where": where,
+            "count": len(match.bouts),
+            "stage": self._stage,
+            "limit": limit,
+        }
+        for index, player in enumerate(match.players):
+            others = [self._called(other) for other in match.players if other != player and not anonymous]
+            score = scoring.wins(match)[:: -1 if index else 1]
+            self._tell([player], "game", others=others, score=score, **facts)
+        people = [None if player is None else self._person(player) for player in order]
+        games.start(
+            desk,
+            name,
+            pattern,
+            [one.address if one else None for one in people],
+            f"{self.terms.title}: {where}",
+        )
+
+    # What happens in its games.
+
+    def _bouts(self) -> Iterator[Bout]:
+        groups = (group for stage in self.tournament.stages for group in stage)
+        return (bout for group in groups for match in scoring.matches(group) for bout in match.bouts)
+
+    def look_at_games_of(self, player: int) -> None:
+        for bout in self._bouts():
+            if player in bout.players and not bout.finishes:
+                self.desk.files.put(News(game=bout.game, at=self.desk.now))
+
+    def look_at(self, fixture: Fixture, table: Table) -> None:
+        """End a game that cannot go on, and take the result of one that has ended."""
+        bout = next(bout for bout in self._bouts() if bout.game == fixture.game)
+        if not table.game.ending:
+            self._end_if_need_be(fixture, bout, table)
+        if table.game.ending:
+            bout.finishes, fixture.counted = games.finishes(table, bout.sides), True
+            self._advance()
+        self.desk.files.put(fixture)
+
+    def _end_if_need_be(self, fixture: Fixture, bout: Bout, table: Table) -> None:
+        game, in_time = table.game, fixture.limit is None or self.desk.now < fixture.limit
+        staying = [
+            side
+            for player, side in zip(bout.players, bout.sides, strict=True)
+            if player in self.entries and not games.has_left(table, side) and {*side} & {*game.survivors}
+        ]
+        if len(bout.sides) == 2 and len(staying) == 1:
+            table.announce(Phrase("tournaments.forfeit", title=self.terms.title))
+            endings.end(table, "concession", [next(seat for seat in staying[0] if seat in game.survivors)])
+        elif staying and not in_time and game.pause:
+            fixture.limit = self.desk.now + DAY
+        elif not staying or not in_time:
+            table.announce(Phrase("tournaments.called", title=self.terms.title, deserted=not staying))
+            endings.end(table, "draw", game.survivors)
+        table.save()

@@ -1,0 +1,155 @@
+"""A season of a club: subscribers, two ads that make a game, a tournament, and two issues of the zine."""
+
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from email.message import EmailMessage
+
+from pbmserver.club import feed
+from pbmserver.club.records import Files, Fixture, Tournament
+from pbmserver.core.table import Table
+from pbmserver.demo.world import World, address_of, text_of
+from pbmserver.dice import seeded
+from pbmserver.ruleset import Json
+
+EDITOR = "Editor"
+REGIONS = {
+    "North": ("Ann Quill", "Ben Okafor", "Cora Lind", "Dev Rao", "Elsa Marsh"),
+    "South": ("Femi Adler", "Gus Varga", "Hana Sato"),
+}
+ANN, BEN, CORA = REGIONS["North"][:3]
+ENTRIES_CLOSE = datetime(2031, 3, 21, 18, tzinfo=UTC)
+ISSUES = (datetime(2031, 4, 1, 9, tzinfo=UTC), datetime(2031, 5, 1, 9, tzinfo=UTC))
+DUEL = {"player_count": 2, "movement": "21d"}
+CONFIG: Json = {
+    "zine": {
+        "title": "The Postal Heron",
+        "editor": address_of(EDITOR),
+        "first_issue": ISSUES[0],
+        "every": "1 month",
+        "meets": [{"name": "Summer meet", "day": "2031-06-14", "place": "The Anchor, Leeds"}],
+        "games": {"duel": DUEL | {"movement": "28d", "grace": "0h", "silent_start": True}},
+    },
+    "tournaments": {
+        "cup": {
+            "title": "The Spring Cup",
+            "gm": address_of(EDITOR),
+            "entries_close": ENTRIES_CLOSE,
+            "regions": list(REGIONS),
+            "games": {"duel": DUEL},
+            "stages": [{"format": "knockout", "by_region": True}, {"format": "round_robin", "best_of": 3}],
+        }
+    },
+    "games": {"crane": {"gm": address_of(EDITOR), "comment": "A slow game, for newcomers."}},
+}
+ARTICLE = """ARTICLE In praise of the slow game
+A week is a long time to think about seven units, and that is the point. The
+first day you see the attack, the third you see what is wrong with it, and by
+the fifth you have written to your neighbour about something else entirely.
+
+Play slowly, and write often.
+END
+QUESTION May a fleet in Portugal support a move to the south coast of Spain?
+"""
+
+Show = Callable[[str, str], None]
+
+
+class ClubDemo:
+    def __init__(self, world: World, show: Show) -> None:
+        self._world, self._show = world, show
+        self._latest: dict[str, EmailMessage] = {}
+
+    async def play(self) -> str:
+        """Play the season, and return its last issue."""
+        async with self._world.running(CONFIG):
+            await self._sign_up()
+            await self._find_opponents()
+            await self._edit()
+            await self._wait_until(ENTRIES_CLOSE)
+            self._show("The draw", text_of(await self._mail(ANN, "the draw")))
+            await self._play_round()
+            await self._wait_until(ISSUES[0])
+            await self._mail(ANN, "number 1")
+            while await self._play_round():
+                pass
+            self._show("The champion", str((await self._mail(ANN, "champion"))["Subject"]))
+            await self._wait_until(ISSUES[1])
+            return text_of(await self._mail(ANN, "number 2"))
+
+    async def _mail(self, name: str, subject: str) -> EmailMessage:
+        return await self._world.mail_to(address_of(name), lambda mail: subject in str(mail["Subject"]))
+
+    async def _write(self, name: str, text: str, answering: EmailMessage | None = None) -> str:
+        """Write to the club, and confirm the letter if it asks."""
+        address = address_of(name)
+        answer = await self._world.write(address, text, answering or self._latest.get(name))
+        if code := re.search(r"\[confirm (\w+)\]", str(answer["Subject"])):
+            answer = await self._world.write(address, f"CONFIRM {code[1]}", answer)
+        self._latest[name] = answer
+        return text_of(answer)
+
+    async def _wait_until(self, moment: datetime) -> None:
+        world = self._world
+        world.skip_to(moment)
+        await world.until(lambda: (due := feed.due(world.office)) is None or due > world.clock.now)
+
+    async def _sign_up(self) -> None:
+        for region, names in REGIONS.items():
+            for name in names:
+                letter = f"SUBSCRIBE\nNAME {name}\nENTER cup\nREGION {region}"
+                receipt = await self._write(name, letter)
+                if name == ANN:
+                    self._show("A newcomer writes, and confirms", f"{letter}\n\n{receipt}")
+
+    async def _find_opponents(self) -> None:
+        await self._write(ANN, "AD\nGAMES: duel\nSIDE: France\nRusty, but never late. Long letters welcome.")
+        await self._write(BEN, "AD\nGAMES: duel, chess\nWill take any side against anybody.")
+        match = await self._mail(ANN, "wants an opponent")
+        self._show("Two ads match", text_of(match))
+        await self._write(ANN, "PLAY duel\nShall we?", match)
+        await self._write(BEN, "PLAY", await self._mail(BEN, "offers a game"))
+        table = self._table("duel-1")
+        for name in (ANN, BEN):
+            member = table.game.member(address_of(name))
+            assert member is not None
+            orders = (table.rules.bot(table.view(seat), seeded("club", seat)) for seat in member.seats)
+            await self._world.write(member.address, "\n".join(orders), await self._mail(name, ":duel-1 "))
+
+    async def _edit(self) -> None:
+        await self._write(CORA, ARTICLE)
+        await self._write(EDITOR, "APPROVE", await self._mail(EDITOR, "Article"))
+        answer = "ANSWER Yes. A fleet may support into any province that it could itself enter."
+        await self._write(EDITOR, answer, await self._mail(EDITOR, "Question"))
+        self._world.skip_to(datetime(2031, 3, 17, tzinfo=UTC))
+        late = await self._write(CORA, "AD Seeking six patient people for a game by real post.")
+        self._show("An ad misses the cut-off", late)
+
+    def _table(self, name: str) -> Table:
+        table = Table.load(self._world.office, name)
+        assert table is not None, "the club has said that it has begun"
+        return table
+
+    async def _play_round(self) -> bool:
+        """Finish each of the tournament's running games, and say whether it goes on."""
+        files = Files(self._world.office.store)
+        for fixture in (fixture for fixture in files.all(Fixture) if not fixture.counted):
+            await self._give_up(self._table(fixture.game))
+        await self._wait_until(self._world.clock.now + timedelta(days=1))
+        return any(tournament.status == "running" for tournament in files.all(Tournament))
+
+    async def _give_up(self, table: Table) -> None:
+        """A player whom the dice pick concedes or resigns, and the other has the last word."""
+        world, game = self._world, table.game
+        players = [member for member in game.members if member.seats]
+        winner, loser = players if seeded("club", game.name).roll(2) == 1 else players[::-1]
+        first = {
+            one.id: await world.mail_to(one.address, lambda mail: f":{game.name} " in str(mail["Subject"]))
+            for one in players
+        }
+        strength = table.rules.standings(table.state())
+        largest = max(strength, key=strength.__getitem__)
+        letter = f"CONCEDE {largest}" if largest in winner.seats else "RESIGN"
+        await world.write(loser.address, letter, first[loser.id])
+        await self._wait_until(world.clock.now + timedelta(hours=1))
+        await world.write(winner.address, "STATEMENT\nA short game, and a friendly one.", first[winner.id])

@@ -1,0 +1,60 @@
+"""A knockout as a drawing: where its matches and the lines between them go."""
+
+from collections.abc import Sequence
+
+from pbmserver.ruleset import Json
+
+ROW = 23
+PITCH = 2 * ROW + 24
+"""From one match of the first round to the next."""
+TOP = 26
+GAP = 28
+LETTER_WIDTH = 8.2
+LEAST_WIDTH = 140
+
+
+def bracket(rounds: Sequence[Json]) -> Json:
+    """Lay out a knockout's rounds. A bye is not drawn: its player first appears in the second round."""
+    names = [side["name"] or "" for match in rounds[0]["matches"] for side in match["sides"]]
+    width = max(LEAST_WIDTH, round(LETTER_WIDTH * max(map(len, names))) + 40)
+    xs = [1 + number * (width + GAP) for number in range(len(rounds) + 1)]
+    middles = _middles(rounds)
+    final = rounds[-1]["matches"][0]
+    matches, lines = [], []
+    for number, one_round in enumerate(rounds):
+        for index, match in enumerate(one_round["matches"]):
+            if (y := middles[number][index]) is None:
+                continue
+            onward = y if match is final else (middles[number + 1][index // 2] or 0) + ROW * (index % 2 - 0.5)
+            matches.append(match | {"x": xs[number], "y": y - ROW})
+            path = f"M{xs[number] + width} {y}h{GAP / 2}V{onward}h{GAP / 2}"
+            lines.append({"path": path, "taken": bool(match["how"])})
+    champion = next((side["name"] for side in final["sides"] if side["won"]), None)
+    return {
+        "width": xs[-1] + width - 18,
+        "height": max(match["y"] for match in matches) + PITCH - 6,
+        "box": {"width": width, "row": ROW},
+        "titles": [(one_round["title"], x) for one_round, x in zip(rounds, xs, strict=False)],
+        "matches": matches,
+        "lines": lines,
+        "winner": {"name": champion, "x": xs[-1], "y": (middles[-1][0] or 0) - ROW / 2 - 3},
+    }
+
+
+def _middles(rounds: Sequence[Json]) -> list[Sequence[float | None]]:
+    """Return the height of each match's middle, or None for a bye. Each lies between those that feed it."""
+    first = [match["sides"][1]["name"] is not None for match in rounds[0]["matches"]]
+    y = float(TOP + ROW)
+    if len(rounds) == 1:
+        return [[y]]
+    opening: list[float | None] = []
+    second: list[float] = []
+    for upper, lower in zip(first[::2], first[1::2], strict=True):
+        both = upper and lower
+        opening += [y if upper else None, y + PITCH * both if lower else None]
+        second.append(y + PITCH / 2 * both)
+        y += PITCH * (1 + both)
+    later = [second]
+    while len(later[-1]) > 1:
+        later.append([(one + other) / 2 for one, other in zip(later[-1][::2], later[-1][1::2], strict=True)])
+    return [opening, *later]

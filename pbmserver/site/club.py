@@ -1,0 +1,76 @@
+"""The club's pages: its issues, tournaments and ratings. A server with no club never loads this."""
+
+import logging
+from functools import partial
+
+from pbmserver import rulesets
+from pbmserver.club import ratings, standings, zine
+from pbmserver.club.desk import Desk
+from pbmserver.club.records import Issue, Tournament
+from pbmserver.core.office import Office
+from pbmserver.core.wording import when
+from pbmserver.ruleset import Json
+from pbmserver.site.bracket import bracket
+from pbmserver.site.folder import Folder, Page, SiteError, stamp
+
+log = logging.getLogger(__name__)
+
+
+class ClubPages:
+    """A page is rewritten only when what it shows has changed, so a secret letter moves no file's date."""
+
+    def __init__(self, office: Office, folder: Folder, edition: str) -> None:
+        self._desk, self._folder, self._edition = Desk(office), folder, edition
+        self._pages: dict[str, Page] = {}
+
+    def write(self) -> None:
+        desk, charter = self._desk, self._desk.charter
+        issues = [self._add_issue(issue) for issue in desk.files.all(Issue)]
+        tournaments = [self._add_tournament(t) for t in desk.files.all(Tournament) if t.status != "cancelled"]
+        self._add("ratings.html", "ratings", ratings=desk.named(ratings.lists(desk)))
+        coming = None
+        if charter.zine and charter.date:
+            coming = {"title": charter.zine.title, "number": charter.number}
+            coming["date"] = when(charter.date, [desk.zone])
+        self._add("index.html", "club", zine=coming, issues=issues, tournaments=tournaments)
+        self._folder.replace(self._pages)
+
+    def _add(self, file: str, template: str, **values: object) -> None:
+        self._pages[file] = Page(stamp(self._edition, values), partial(self._render, template, values))
+
+    def _render(self, template: str, values: Json) -> bytes:
+        office = self._desk.office
+        frame = {"address": office.server.address, "judge": office.server.code, "in_club": True}
+        # On the web not even an ad shows its writer's address.
+        plain = self._desk.censor(frame | values) | {"flowed": zine.flowed, "preview": False}
+        return office.wording.render(f"site/{template}.html", **plain).encode(errors="replace")
+
+    def _add_issue(self, issue: Issue) -> Json:
+        shown = zine.opened(self._desk, issue)
+        for game in (*shown["running"], *shown["finished"]):
+            game["figures"] = [drawn for figure in game["figures"] if (drawn := self._picture(figure))]
+        self._add(f"zine-{issue.number}.html", "zine", issue=shown)
+        return {"number": issue.number, "date": shown["date"]}
+
+    def _picture(self, figure: Json) -> Json | None:
+        """Draw a map unless it is there already. If that fails, its issue goes out without it."""
+        file = f"map-{figure['name']}.png"
+        try:
+            page = Page(file, partial(rulesets.find(figure["rules"]).draw, figure["picture"]))
+            self._folder.add({file: page})
+        except (OSError, SiteError):
+            raise
+        except Exception:
+            log.exception("The picture of %s could not be drawn", figure["title"])
+            return None
+        self._pages[file] = page
+        return {"file": file, "title": figure["title"]}
+
+    def _add_tournament(self, tournament: Tournament) -> Json:
+        shown: Json = self._desk.named(standings.view(self._desk, tournament))
+        for stage in shown["stages"]:
+            for group in stage["groups"]:
+                drawn = stage["format"] == "knockout" and group["rounds"]
+                group["bracket"] = bracket(group["rounds"]) if drawn else None
+        self._add(f"tournament-{tournament.name}.html", "tournament", tournament=shown)
+        return {key: value for key, value in shown.items() if key != "stages"}
