@@ -1,6 +1,6 @@
 """What the words after an order hold against it: in brackets, after a dash or comma, or in a new sentence."""
 
-from pbmserver.games.diplomacy.reading import talk
+from pbmserver.games.diplomacy.reading import prose, talk
 from pbmserver.games.diplomacy.reading.syntax import Phrase
 from pbmserver.games.diplomacy.reading.talk import Doubt, Words, has
 
@@ -110,5 +110,6 @@ def may_amend(doubt: Doubt | None, sentence: Words) -> bool:
     """Say whether an order that is not taken was perhaps meant in place of an earlier one."""
     if doubt is Doubt.CANCEL:
         return any(word.word in ("first", "first one", "previous line", "above") for word in sentence)
-    unsure = doubt in (Doubt.UNCLEAR, Doubt.BROKEN, Doubt.PAST, Doubt.SUPPOSAL)
-    return unsure and has(sentence, "AMENDING", "REPLACE")
+    if doubt in (Doubt.UNCLEAR, Doubt.BROKEN) and not prose.is_hearsay(sentence):
+        return True
+    return doubt in (Doubt.PAST, Doubt.SUPPOSAL) and has(sentence, "AMENDING", "REPLACE")

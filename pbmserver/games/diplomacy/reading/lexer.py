@@ -181,8 +181,9 @@ def _is_verb(word: str) -> bool:
 def _unknown(board: Board, word: str) -> Sense:
     if verb := respelt(word):
         return _sense(board, (verb,))._replace(word=word, guessed=True)
-    if len(word) > 4 and word[-1] == "s" and gazetteer(board).provinces((word[:-1],), True):
-        return _sense(board, (word[:-1],))  # "Ruhr's"
+    named = len(word) > 3 and word[-1] == "s" and gazetteer(board).provinces((word[:-1],), True)
+    if named and (len(word) > 4 or board.waters.issuperset(named.provinces)):
+        return _sense(board, (word[:-1],))  # "Ruhr's", "NthS"
     stem = _sense(board, (word[:-2],)) if word[2:] and word[-2:].upper() in COASTS else None
     if stem and any(board.provinces[code].coasts for code in stem.provinces):
         return stem._replace(word=word, kinds=stem.kinds | {"WITH_COAST"}, value=word[-2:].upper())

@@ -116,7 +116,12 @@ class Gazetteer:
         """Match the starts of a name's words, run together: "TyrS", "EaM", "GoLy"."""
         if len(words) > 1 or not 3 <= len(words[0]) <= _LONGEST_CLIPPED:
             return set()
-        return {code for name, codes in self._full.items() if _clips(words[0], name) for code in codes}
+        return {
+            code
+            for name, codes in self._full.items()
+            if name[1:] and _clips(words[0], name)
+            for code in codes
+        }
 
     def _swapped(self, words: Words) -> set[str]:
         """In a name of four letters, only two that change places are a slip: "Keil", "Rhur"."""
@@ -159,7 +164,7 @@ def _variants(name: Words, whole: bool) -> set[Words]:
     variants = {name, plain, bare}
     if whole and len(bare) > 1 and len(bare[-1]) > 3:
         variants.add(bare[-1:])
-    return variants - {()}
+    return {variant for variant in variants if len("".join(variant)) > 1}  # The N of "N Sea" names nothing.
 
 
 def _power_names(board: Board) -> dict[Words, str]:

@@ -34,7 +34,7 @@ class Statement:
     block: int = 0
     """Orders on lines that follow one another share this number."""
     revises: bool = False
-    """Whether it follows "No:" or the like, and so may be meant in place of an earlier order."""
+    """Whether, though doubted, it may be meant in place of an earlier order: "No: A Par-Pic"."""
 
     @property
     def is_terse(self) -> bool:
