@@ -86,7 +86,10 @@ def wide_charset(data: bytes) -> str | None:
 
 def tidy(text: str) -> str:
     """Text as its writer saw it: \\n line ends, plain spaces, nothing invisible."""
-    text = _BREAK.sub("\n", text.replace("\r\n", "\n"))
+    text = text.replace("\r\n", "\n")
+    if text.isascii() and text.replace("\n", "").isprintable():
+        return text
+    text = _BREAK.sub("\n", text)
     if not text.isascii():
         text = _SPACE.sub(" ", _READ_AS_WINDOWS.sub(_mend, text).translate(_C1))
         text = text.replace("\uf0e0", "→").replace("\uf0e8", "→")  # Word's arrows, in Wingdings
