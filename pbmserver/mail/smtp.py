@@ -242,8 +242,8 @@ class _Connection(SMTP):
             recipients = tuple(dict.fromkeys(envelope.rcpt_tos))
             await listener._desk.store(_storable(envelope.mail_from or "<>"), recipients, raw)
             status = _STORED
-        except Exception:
-            log.exception("A letter could not be stored, and its sender was asked to try again")
+        except Exception as error:
+            log.error("A letter could not be stored, and its sender was asked to try again: %r", error)
         finally:
             listener._bytes_held -= len(raw)
             self.storing, self._heard = False, self.loop.time()

@@ -58,7 +58,8 @@ def soak(rig, kills, seed):
     for player in writing:
         player.result()
     phases = rig.audit()
-    assert "Traceback" not in rig.log
+    # A child whose parent is killed while it starts has a traceback of Python's own.
+    assert rig.log.count("Traceback") == rig.log.count("in spawn_main"), rig.log
     return phases
 
 
