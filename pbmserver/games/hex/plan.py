@@ -67,7 +67,7 @@ class Plan:
                 self.faults[order] = f"{position.board.call(at)} is in an enemy's zone of control."
             elif unit.cost > pool:
                 self.faults[order] = (
-                    f"{unit.name} costs {unit.cost} replacement factors, and {pool} are left."
+                    f"{unit.name} costs {unit.cost} replacement factors, and you have {pool}."
                 )
             else:
                 pool -= unit.cost
@@ -91,6 +91,29 @@ class Plan:
                 self._targets[order] = targets
 
     def _move(self) -> None:
+        starts, barred = {unit: unit.at for unit in self._own.values()}, set[Unit]()
+        self._make_waves(barred)
+        while not self.faults and (shirking := self._shirking()):
+            barred |= shirking
+            self.waves = []
+            for unit, at in starts.items():
+                unit.at = at
+            for enemy in self._enemies:
+                enemy.status = "present"
+            self._make_waves(barred)
+
+    def _spent(self) -> dict[Unit, list[Unit]]:
+        """Return the units that have won automatic victories, with their victims."""
+        return {self._own[o.unit]: aim for o, aim in self._targets.items() if aim[0].status == "lost"}
+
+    def _shirking(self) -> set[Unit]:
+        """Return the victims of automatic victories that would leave a neighbouring enemy unattacked."""
+        position, spent, touches = self.position, self._spent(), self.position.board.touches
+        able = [unit.at for unit in position.troops(self._side) if unit.attack and unit not in spent]
+        left = [e.at for e in position.troops(position.opponent) if not any(touches(at, e.at) for at in able)]
+        return {aim[0] for unit, aim in spent.items() if any(touches(unit.at, at) for at in left)}
+
+    def _make_waves(self, barred: set[Unit]) -> None:
         position = self.position
         waiting = [order for order in self.given("move") if order.hexes]
         while True:
@@ -100,16 +123,18 @@ class Plan:
             for name, path in found.items():
                 self._own[name].at = path[-1]
             waiting = [order for order in waiting if order.unit not in found]
-            self.waves.append(Wave(found, self._overrun({order.unit for order in waiting})))
+            self.waves.append(Wave(found, self._overrun({order.unit for order in waiting}, barred)))
             if not self.waves[-1].overruns:
                 self.faults |= {order: why for order, why in tried.items() if isinstance(why, str)}
                 return
 
-    def _overrun(self, on_the_way: set[str]) -> list[Battle]:
+    def _overrun(self, on_the_way: set[str], barred: set[Unit]) -> list[Battle]:
         if not self.position.scenario.rules.automatic_victory:
             return []
         ready = [o for o in self._targets if o.unit not in on_the_way and not self._out_of_reach(o)]
-        won = [battle for battle in self._battles(ready) if battle.odds(self.position).certain]
+        won = [
+            b for b in self._battles(ready) if b.odds(self.position).certain and b.defenders[0] not in barred
+        ]
         for battle in won:
             for unit in battle.defenders:
                 unit.status = "lost"
@@ -155,8 +180,7 @@ class Plan:
             self._refuse_if_hopeless(battle, self.given("attack"), "The attack would be")
         if self.faults:
             return
-        spent = [self._own[o.unit] for o, targets in self._targets.items() if targets[0].status == "lost"]
-        self.battles = combat.in_order(position, duties.complete(position, ordered, spent))
+        self.battles = combat.in_order(position, duties.complete(position, ordered, self._spent()))
         moves = [order for order in self.given("move") if order.hexes]
         for battle in self.battles:
             self._refuse_if_hopeless(battle, moves, f"That forces an attack on {series(battle.hexes)} at")

@@ -17,7 +17,7 @@ from pbmserver.ruleset import OptionError
 DEFAULT = "ford"
 MAX_CHARACTERS = 200_000
 MAX_FAULTS = 10
-_FOLDER = Path(__file__).with_name("scenarios")
+FOLDER = Path(__file__).with_name("scenarios")
 _PARTS: dict[str, type[model.Part]] = {
     "rules": model.Rules,
     "terrain": model.Terrain,
@@ -36,7 +36,7 @@ _TYPES = {
 
 
 def shipped() -> list[str]:
-    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+    return sorted(path.stem for path in FOLDER.glob("*.toml"))
 
 
 def chosen(options: Mapping[str, Any], load: Callable[[str], str]) -> Scenario:
@@ -46,7 +46,7 @@ def chosen(options: Mapping[str, Any], load: Callable[[str], str]) -> Scenario:
     if not isinstance(name, str) or not name.isprintable():
         raise OptionError("scenario", 'write a name in quotes, like "ford" or "my-battle.toml".')
     if name.lower() in shipped():
-        return read(name, (_FOLDER / f"{name.lower()}.toml").read_text("utf-8"))
+        return read(name, (FOLDER / f"{name.lower()}.toml").read_text("utf-8"))
     if not name.lower().endswith(".toml"):
         fix = f"Write {', '.join(shipped())}, or the name of a file of your own that ends in .toml."
         raise OptionError("scenario", f'there is no scenario "{name[:60]}". {fix}')

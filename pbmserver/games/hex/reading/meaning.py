@@ -224,12 +224,14 @@ class Meaning:
             raise Unclear("Say in which city." if cities else "You hold no city to rebuild in.", *readings)
         return [Order("rebuild", unit.name, (cities[0],)) for unit in units]
 
-    def _cancel(self, clause: Clause) -> list[Change]:
+    def _cancel(self, clause: Clause) -> list[Order | Change]:
         names = {unit.name for unit in self._subject(clause)}
         slots = [slot for slot in self.sheet if slot[1] in names or clause.everybody]
         if not slots:
             raise Unclear("There is no such order on file.")
-        return [(slot, None) for slot in slots]
+        # A unit that is told to hold has been ordered, so its side is not silent and its team knows by whom.
+        ordered = dict.fromkeys(name for kind, name in slots if kind in ("move", "attack"))
+        return [*((slot, None) for slot in slots), *(Order("move", name) for name in ordered)]
 
     def _cancel_attack(self, clause: Clause) -> list[Change]:
         targets = self._targets(clause)

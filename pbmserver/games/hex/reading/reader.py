@@ -1,5 +1,6 @@
 """Merges a letter's orders with those on file. For each unit, the latest legal order of a kind stands."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -100,7 +101,7 @@ class _Reader:
             meaning.context.broken = False
             for slot, order in dict(changes).items():
                 if why := order and objection(self._position, self._side, order):
-                    problems.append(Problem(text, why))
+                    problems.append(Problem(text, _about(_Entry(slot, order, text), why)))
                 else:
                     entries.append(_Entry(slot, order, text))
         return entries, problems
@@ -135,4 +136,4 @@ class _Reader:
 
 def _about(entry: _Entry, why: str) -> str:
     """Name the order at fault, as the rest of its sentence may have been taken."""
-    return why if str(entry.order).casefold() == entry.line.casefold() else f"{entry.order}: {why}"
+    return f"{entry.order}: {why}" if re.search(r"(?i),|&|\b(and|then|all)\b", entry.line) else why

@@ -26,7 +26,7 @@ _LABEL = re.compile(
 )
 _TURN = re.compile(r"(?i)\b(?:turn |t(?=\d+-[a-z]))(\d{1,2})\b")
 _HEADING = re.compile(r"(?i)\b(?:here|are|is|your|moves?|of|to copy and edit)\b|[-(),.]")
-_OPENS = re.compile(r"(?:if|unless|and|or|but|then|to|via|with|only|provided|assuming|toward|first|last)\b")
+_OPENS = re.compile(r"(?:and|or|but|then|to|via|with|only|provided|assuming|toward|first|last)\b")
 _HANGS = re.compile(
     r"(?i)(?:\b(?:and|or|then|to|via|with|the|from|at|toward|not|never|might|could|would|will|if|maybe|perhaps)"
     r"|n't|&)$"
@@ -70,9 +70,10 @@ class Letter:
     def _joined(self, lines: Sequence[str]) -> Iterator[str]:
         """Put wrapped sentences back together, so that no "if" or "not" is parted from its order."""
         held = ""
-        for written in lines:
+        for number, written in enumerate(lines):
             line = _BULLET.sub("", written)
-            if held and line and len(held) <= MAX_LINE and self._runs_on(held, written):
+            aside = held.count("(") > held.count(")") and re.match(r"[^(]*\)", " ".join(lines[number:][:20]))
+            if held and line and len(held) <= MAX_LINE and (aside or self._runs_on(held, written)):
                 held += f" {line}"
             else:
                 yield held
@@ -85,15 +86,22 @@ class Letter:
         last = re.split(r"[.!?] ", line)[-1]
         if _HANGS.search(line) or (line[-1] == "," and self._kinds(last) & (_DOUBTS | {"UNIT", "NAME"})):
             return True
+        if re.match(r"(?i)(if|unless)\b", following):
+            # With an order of its own, it is a new sentence.
+            return not self._resembles_order(following) or (
+                following[0].islower() and not self._parse(following)
+            )
         if _OPENS.match(following):
-            return not (following.startswith("if") and self._parse(following))
-        unfinished = not self._parse(last)
-        return unfinished and len(line) > WRAPPED and bool(self._kinds(last) & (_DOUBTS | {"UNIT", "NAME"}))
+            return True
+        wrapped = len(line) > WRAPPED and line[-1].isalnum()
+        return (wrapped or bool(re.match(r"(?i)(if|unless|when)\b", last))) and not self._parse(last)
 
     def _read_line(self, number: int, line: str) -> None:
         if not line:
             # A blank line ends a list, unless it comes before the first of its orders.
             self._under *= not self.sentences or self.sentences[-1].line < self._heading
+            return
+        if _is_aside(line):
             return
         if len(line) > MAX_LINE:
             if self._resembles_order(line[:MAX_LINE]):
@@ -139,7 +147,7 @@ class Letter:
             alters = {*kinds} & _DOUBTS or kinds[:1] in (["_VIA"], ["_FROM"], ["_ADVANCE"], ["_NO_ADVANCE"])
             return f" {match[1]} " if alters or ({*kinds} & _VERBS and "HEX" in kinds) else " "
 
-        if re.fullmatch(r"\(.*\)\.?", text) and not _ASIDE.sub("", text[1:]).count("("):
+        if _is_aside(text):
             return []
         return self._vocabulary.read(_ASIDE.sub(aside, text).replace("vs.", "vs").rstrip(" .!?"))
 
@@ -169,8 +177,10 @@ class Letter:
             return f"{self._under} If it is an order, send it by itself."
         if question:
             return "A question is not an order. If you mean it, leave out the question mark."
-        if doubted or (found and _conditional(found[0])):
-            doubt = next((f' "{word.text}"' for word in words if word.kind in _DOUBTS), " a condition")
+        negated = not found and any(re.search(r"\bnot\b|n't", word.text) for word in words)
+        if doubted or negated or (found and _conditional(found[0])):
+            doubts = (f' "{word.text}"' for word in words if word.kind in _DOUBTS)
+            doubt = next(doubts, ' "not"' if negated else " a condition")
             return (
                 f"A sentence with{doubt} gives no order, and takes none back. "
                 'Write just what the unit is to do, or "cancel" and its name.'
@@ -191,6 +201,10 @@ class Letter:
         return 'This cannot be read as an order. Write it like "3rd and 4th to S-17, attack R-18".'
 
 
+def _is_aside(text: str) -> bool:
+    return re.fullmatch(r"\((?:[^()]|\([^()]*\))*\)\.?", text) is not None
+
+
 def _conditional(found: Sequence[Clause]) -> bool:
     """Say whether an "if beaten" or an "if we win" leads on to an order that cannot wait for it."""
     led = next((n for n, clause in enumerate(found) if clause.words[0].kind in _DOUBTS), len(found))
@@ -202,6 +216,9 @@ def claims(vocabulary: Vocabulary, line: str) -> bool:
     kinds = [word.kind for word in vocabulary.read(line[:MAX_LINE])]
     if any(sentence.clauses for sentence in Letter(line.partition(".")[0], vocabulary).sentences):
         return True
-    ours = {"UNIT", "NAME", "HEX", "ALL"}.intersection(kinds[1:])
+    # A game may have a name that reads as a hex, so only the gravest of these commands gives way to one.
+    ours = {"UNIT", "NAME"}.intersection(kinds[1:]) or (
+        kinds[:1] == ["FALL_BACK"] and {"HEX", "ALL"} & {*kinds}
+    )
     everyday = re.match(r"(?i)\s*(withdraw|leave|replace|send|take|stand|clear|watch|extend)\b(?!.*@)", line)
     return bool(ours and everyday)
