@@ -42,7 +42,7 @@ def tick(config: Config, clock: Clock = system_clock, dns: Dns = system_dns) -> 
     """
     with Store(config.server.database) as store, sole_worker(config.server.database, TICK_PATIENCE_SECONDS):
         worker = Worker(store, config, clock, dns)
-        worker.configure(config, _club(store, config))
+        worker.configure(config, _club(config))
         poller, trouble = _poller(store, config, clock), None
         if poller:
             with closing(poller.mailbox):
@@ -66,9 +66,9 @@ def tick(config: Config, clock: Clock = system_clock, dns: Dns = system_dns) -> 
             raise trouble
 
 
-def _club(store: Store, config: Config) -> Annex | None:
-    """A club that has left the config still finishes its tournaments and lets its readers go."""
-    if config.club is None and not store.club.exists():
+def _club(config: Config) -> Annex | None:
+    """Once attached it stays, so that one which leaves the config still finishes its tournaments."""
+    if config.club is None:
         return None
     from pbmserver.club.house import Clubhouse  # Most servers have none, and every tick would pay.
 
@@ -186,7 +186,7 @@ class Server:
                 self._beat(store, worker, intake)
                 self._reload()
                 if applied is not (config := self.config):
-                    worker.configure(config, _club(store, config))
+                    worker.configure(config, _club(config))
                     applied = config
                     self._news.set()
                     self._mail.set()

@@ -78,6 +78,8 @@ def _add(desk: Desk, name: str, since: datetime, known: Json, found: dict[str, l
     if game.turn is None:
         return
     in_full = sum(bool(one["in_full"]) for one in (*found["running"], *found["finished"])) < MAX_REPORTS
+    # A tournament starts many games at once, and their opening maps are all the same.
+    in_full &= game.last_played is not None or not (game.ending or desk.files.get(Fixture, name))
     if game.ending is None:
         if seats := [seat for seat in game.survivors if game.seats[seat].status in ("vacant", "dropped")]:
             found["standbys"] += [card | {"seats": seats}] * (not game.setup.open)

@@ -23,8 +23,8 @@ def unread_since(office: Office) -> datetime | None:
 
 
 def due(office: Office) -> datetime | None:
-    first = office.store.club.first_due()
-    return min(filter(None, (unread_since(office), first and first[0])), default=None)
+    unread, first = unread_since(office), office.store.club.first_due()
+    return min(filter(None, (unread, first and first[0])), default=None)
 
 
 def read_on(desk: Desk) -> None:

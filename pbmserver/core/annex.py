@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from pkgutil import resolve_name
 from typing import Protocol
 
 from pbmserver.config import Config
 from pbmserver.core.incoming import Incoming
 from pbmserver.core.letters import Fate, Overdue
 from pbmserver.core.office import Office
+from pbmserver.store import Store
 
 ANNEX = "(annex)"
 """Stands where the worker would name a game, as in `Overdue`. No game can have this name."""
+_MARK = "annex"
 
 
 class Handling(Protocol):
@@ -21,7 +24,7 @@ class Handling(Protocol):
 
 
 class Annex(Protocol):
-    """It keeps all that it knows in the store, and must pickle."""
+    """It takes no arguments, and keeps all that it knows in the store."""
 
     def configure(self, office: Office, config: Config) -> None: ...
 
@@ -35,3 +38,15 @@ class Annex(Protocol):
 
     def put_off(self, office: Office, cause: str) -> None:
         """Get a step that has failed out of the way of the others."""
+
+
+def attach(store: Store, annex: Annex) -> None:
+    """Note it in the store, so that no worker, whichever command made it, hands its letters to a game."""
+    name = f"{type(annex).__module__}:{type(annex).__qualname__}"
+    if store.mark(_MARK) != name:
+        store.set_mark(_MARK, name)
+
+
+def attached(store: Store) -> Annex | None:
+    name = store.mark(_MARK)
+    return resolve_name(name)() if name and name.startswith("pbmserver.") else None

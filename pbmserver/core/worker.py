@@ -9,7 +9,7 @@ from pbmserver import times
 from pbmserver.clock import Clock, SetClock
 from pbmserver.config import Config
 from pbmserver.core import deadlines, keys, reconfigure, rounds, timetable, trouble
-from pbmserver.core.annex import ANNEX, Annex
+from pbmserver.core.annex import ANNEX, Annex, attach, attached
 from pbmserver.core.incoming import Incoming, examine
 from pbmserver.core.letters import Delivery, Fate, Overdue
 from pbmserver.core.office import Office
@@ -43,7 +43,7 @@ class Worker:
         self._letters = Suspects(store, config.server.database, "letters in hand")
         self._games = Suspects(store, config.server.database, "games in hand")
         self._steps = Suspects(store, config.server.database, "annex in hand")
-        self._annex: Annex | None = None
+        self._annex = attached(store)
 
     def office(self) -> Office:
         return Office(self._store, self._server, self._wording, self._clock())
@@ -57,10 +57,12 @@ class Worker:
             with self._store.transaction():
                 for name in names[first : first + LETTERS_A_COMMIT]:
                     self._configure(config, name)
-        self._annex = annex
         if annex:
+            attach(self._store, annex)
+            self._annex = annex
+        if self._annex:
             with trouble.contained(self.office(), f"{config.path}: not all its tables could be applied"):
-                annex.configure(self.office(), config)
+                self._annex.configure(self.office(), config)
 
     def _configure(self, config: Config, name: str) -> None:
         try:
@@ -101,19 +103,13 @@ class Worker:
 
     def _deed(self, suspect: Arrival | str, horizon: datetime) -> Deed:
         config = replace(self._config, server=self._server, games={}, text="", club=None)
-        return partial(Worker._rehearse, config, self._annex, SetClock(self._clock()), suspect, horizon)
+        return partial(Worker._rehearse, config, SetClock(self._clock()), suspect, horizon)
 
     @staticmethod
     def _rehearse(
-        config: Config,
-        annex: Annex | None,
-        clock: Clock,
-        suspect: Arrival | str,
-        horizon: datetime,
-        store: Store,
+        config: Config, clock: Clock, suspect: Arrival | str, horizon: datetime, store: Store
     ) -> None:
         worker = Worker(store, config, clock, lambda name: None)
-        worker._annex = annex
         if isinstance(suspect, str):
             worker.advance(suspect, horizon)
         else:

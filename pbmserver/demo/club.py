@@ -7,6 +7,8 @@ from email.message import EmailMessage
 
 from pbmserver.club import feed
 from pbmserver.club.records import Files, Fixture, Tournament
+from pbmserver.core.game import Member
+from pbmserver.core.office import Priority
 from pbmserver.core.table import Table
 from pbmserver.demo.world import World, address_of, text_of
 from pbmserver.dice import seeded
@@ -18,9 +20,9 @@ REGIONS = {
     "South": ("Femi Adler", "Gus Varga", "Hana Sato"),
 }
 ANN, BEN, CORA = REGIONS["North"][:3]
-ENTRIES_CLOSE = datetime(2031, 3, 21, 18, tzinfo=UTC)
+ENTRIES_CLOSE = datetime(2031, 3, 30, 18, tzinfo=UTC)
 ISSUES = (datetime(2031, 4, 1, 9, tzinfo=UTC), datetime(2031, 5, 1, 9, tzinfo=UTC))
-DUEL = {"player_count": 2, "movement": "21d"}
+DUEL = {"player_count": 2, "movement": "2d", "retreat": "1d", "adjustment": "1d", "grace": "0h"}
 CONFIG: Json = {
     "zine": {
         "title": "The Postal Heron",
@@ -28,7 +30,7 @@ CONFIG: Json = {
         "first_issue": ISSUES[0],
         "every": "1 month",
         "meets": [{"name": "Summer meet", "day": "2031-06-14", "place": "The Anchor, Leeds"}],
-        "games": {"duel": DUEL | {"movement": "28d", "grace": "0h", "silent_start": True}},
+        "games": {"duel": DUEL | {"movement": "28d", "silent_start": True}},
     },
     "tournaments": {
         "cup": {
@@ -59,6 +61,7 @@ class ClubDemo:
     def __init__(self, world: World, show: Show) -> None:
         self._world, self._show = world, show
         self._latest: dict[str, EmailMessage] = {}
+        self._keyed: dict[str, EmailMessage] = {}
 
     async def play(self) -> str:
         """Play the season, and return its last issue."""
@@ -109,12 +112,7 @@ class ClubDemo:
         self._show("Two ads match", text_of(match))
         await self._write(ANN, "PLAY duel\nShall we?", match)
         await self._write(BEN, "PLAY", await self._mail(BEN, "offers a game"))
-        table = self._table("duel-1")
-        for name in (ANN, BEN):
-            member = table.game.member(address_of(name))
-            assert member is not None
-            orders = (table.rules.bot(table.view(seat), seeded("club", seat)) for seat in member.seats)
-            await self._world.write(member.address, "\n".join(orders), await self._mail(name, ":duel-1 "))
+        await self._order(self._table("duel-1"))
 
     async def _edit(self) -> None:
         await self._write(CORA, ARTICLE)
@@ -130,26 +128,45 @@ class ClubDemo:
         assert table is not None, "the club has said that it has begun"
         return table
 
+    async def _to_game(self, table: Table, member: Member, text: str) -> None:
+        """Answer the game's mail that has this phase's key."""
+        key = table.envelope(member, Priority.NOTICE).reply_to
+        mail = self._keyed.get(key) or await self._world.mail_to(
+            member.address, lambda m: m["Reply-To"] == key
+        )
+        self._keyed[key] = mail
+        await self._world.write(member.address, text, mail)
+
+    async def _order(self, table: Table) -> None:
+        for member in table.game.holders(list(table.turn.phase.waiting)):
+            dice = seeded("club", f"{table.game.name} {table.turn.number}")
+            seats = (seat for seat in member.seats if seat in table.turn.phase.waiting)
+            await self._to_game(table, member, "\n".join(table.rules.bot(table.view(s), dice) for s in seats))
+
+    async def _play_year(self, name: str) -> None:
+        games, year = self._world.office.store.games, self._table(name).turn.phase.year
+        while (table := self._table(name)).turn.phase.year == year:
+            await self._order(table)
+            await self._wait_until(table.turn.deadline)
+            await self._world.until(lambda: not games.due_by(self._world.clock.now))
+
     async def _play_round(self) -> bool:
         """Finish each of the tournament's running games, and say whether it goes on."""
         files = Files(self._world.office.store)
+        (tournament,) = files.all(Tournament)
         for fixture in (fixture for fixture in files.all(Fixture) if not fixture.counted):
+            if len(tournament.stages) > 1:  # To be quick, only the final is fought out.
+                await self._play_year(fixture.game)
             await self._give_up(self._table(fixture.game))
-        await self._wait_until(self._world.clock.now + timedelta(days=1))
-        return any(tournament.status == "running" for tournament in files.all(Tournament))
+        await self._wait_until(self._world.clock.now + timedelta(hours=6))
+        return files.all(Tournament)[0].status == "running"
 
     async def _give_up(self, table: Table) -> None:
-        """A player whom the dice pick concedes or resigns, and the other has the last word."""
-        world, game = self._world, table.game
-        players = [member for member in game.members if member.seats]
-        winner, loser = players if seeded("club", game.name).roll(2) == 1 else players[::-1]
-        first = {
-            one.id: await world.mail_to(one.address, lambda mail: f":{game.name} " in str(mail["Subject"]))
-            for one in players
-        }
+        """The weaker player concedes or resigns, and the other has the last word."""
         strength = table.rules.standings(table.state())
+        players = (member for member in table.game.members if member.seats)
+        loser, winner = sorted(players, key=lambda member: sum(strength[seat] for seat in member.seats))
         largest = max(strength, key=strength.__getitem__)
-        letter = f"CONCEDE {largest}" if largest in winner.seats else "RESIGN"
-        await world.write(loser.address, letter, first[loser.id])
-        await self._wait_until(world.clock.now + timedelta(hours=1))
-        await world.write(winner.address, "STATEMENT\nA short game, and a friendly one.", first[winner.id])
+        await self._to_game(table, loser, f"CONCEDE {largest}" if largest in winner.seats else "RESIGN")
+        await self._wait_until(self._world.clock.now + timedelta(hours=1))
+        await self._to_game(table, winner, "STATEMENT\nA short game, and a friendly one.")

@@ -9,7 +9,7 @@ PITCH = 2 * ROW + 24
 """From one match of the first round to the next."""
 TOP = 26
 GAP = 28
-LETTER_WIDTH = 8.2
+LETTER_WIDTH = 8.6
 LEAST_WIDTH = 140
 
 

@@ -153,6 +153,15 @@ def test_a_letter_to_the_club_that_is_set_aside_is_kept_from_its_writers_gm(hous
     assert "Between us" not in house.cli("gm", "heron", "letters all").output
 
 
+def test_the_operators_gm_command_reads_waiting_club_mail_as_the_clubs(house):
+    house.open(zine(), game_table())
+    house.deliver(letter("Ann", "SUBSCRIBE", CLUB))
+    house.cli("gm", "heron", "status", "--at", "2031-03-01T00:00Z")
+    house.tick("2031-03-01 00:00Z")
+
+    assert "confirm your subscription" in house.last("Ann").subject
+
+
 def test_a_stranger_finds_the_club_by_help_by_subject_or_after_a_greeting(house):
     house.open(zine(), game_table())
 

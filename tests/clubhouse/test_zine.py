@@ -1,3 +1,6 @@
+import subprocess
+import sys
+from dataclasses import replace
 from datetime import UTC, datetime
 from urllib.parse import parse_qs, urlsplit
 
@@ -6,7 +9,10 @@ import pytest
 from pbmserver.club import contents
 from pbmserver.club import zine as zines
 from pbmserver.club.records import Person
+from pbmserver.core.annex import ANNEX
+from pbmserver.core.suspects import DEATHS, MOST_DEATHS
 from pbmserver.games.diplomacy.rules import Diplomacy
+from pbmserver.store import Store
 from tests.club import GM, JUDGE, POWERS, game_table, letter
 from tests.clubhouse.house import html, number_in, zine
 
@@ -120,7 +126,7 @@ def test_an_issue_reports_openings_standbys_meets_results_and_endings(house):
     assert "Russia has won by concession" in issue and "Russia: Russia" in issue and "Russia 4" in issue
     assert "Closing statement of Russia: I owe it all to Turkey, [address withheld]." in issue
     assert "pills" not in issue and "@example.org" not in issue.text + html(issue)
-    assert sum(part.get_content_type() == "image/png" for part in issue.message.walk()) == 2
+    assert sum(part.get_content_type() == "image/png" for part in issue.message.walk()) == 1
 
     house.post("Turkey", "stork", "STATEMENT\nA late word.")
     house.tick(JUNE)
@@ -144,6 +150,47 @@ def test_no_secret_of_a_running_game_is_printed(house):
     assert pictures[0] == pictures[1] != []
 
 
+def test_an_event_that_only_one_seat_may_see_is_not_printed(house, monkeypatch):
+    def in_secret(*arguments, resolve=Diplomacy.resolve):
+        outcome = resolve(*arguments)
+        return replace(outcome, events=tuple(replace(e, audience=("France",)) for e in outcome.events))
+
+    monkeypatch.setattr(Diplomacy, "resolve", in_secret)
+    house.open(zine(), game_table(settings=f'{SLOW}grace = "0h"\nsilent_start = true')).subscribe("France")
+    house.post("France", "heron", "A Par - Bur")
+    house.tick("2031-03-07 18:00Z")
+    house.tick(APRIL)
+
+    assert "Burgundy" in house.last("France", "S1901M Results")
+    assert "* heron" in house.issue("France", 1) and "Burgundy" not in house.issue("France", 1)
+    assert "Burgundy" not in house.page("zine-1")
+
+
+def test_old_games_are_rated_quietly_and_a_leaver_gains_nothing_from_a_standby(house):
+    house.open(game_table(settings=SLOW), game_table("stork", SLOW))
+    house.post(GM, "heron", "REPLACE Turkey WITH zed@example.org")
+    for who in (*POWERS[:-1], "zed"):
+        house.post(who, "heron", "DRAW")
+    house.tick("+1h")
+    house.configure(zine(SENDER))
+    house.tick("+2d")
+    house.post(GM, "stork", "END GAME")
+
+    listed = house.ask("Turkey", "NAME Tom\nRATINGS")
+    assert "after 1 game " in listed.words and "7. Tom 1484 0 0 1" in listed and "1503 0 1 0" in listed
+    assert not any("ratings list" in mail.subject for mail in house.mails)
+
+
+def test_a_player_who_is_new_to_the_ratings_is_told_how_to_choose_a_name(house):
+    house.open(zine(), game_table(settings=SLOW))
+    for power in POWERS:
+        house.post(power, "heron", "CONCEDE Russia")
+    house.tick("+1h")
+    house.reply("Russia", "NAME Rita", house.last("Russia", "ratings list"))
+
+    assert "1. Rita" in house.page("ratings") and "2. Player " in house.page("ratings")
+
+
 def test_a_game_that_cannot_be_reported_does_not_stop_the_issue(house, monkeypatch):
     house.open(zine(), game_table(settings=SLOW), game_table("crane", players=())).subscribe("Ann")
     monkeypatch.setattr(Diplomacy, "standings", lambda *_: 1 / 0)
@@ -162,6 +209,19 @@ def test_a_failing_issue_is_tried_again_and_holds_up_no_letter(house, monkeypatc
     house.tick("+1h")
 
     assert house.issue("Ann", 1)
+
+
+@pytest.mark.parametrize(("deaths", "guilty"), [(DEATHS, False), (MOST_DEATHS, True)])
+def test_a_step_that_may_have_killed_the_server_is_tried_apart_or_put_off(house, deaths, guilty):
+    house.open(zine(), server='operator = "op@example.org"')
+    with Store(house.database) as store:
+        store.set_mark("annex in hand", {ANNEX: deaths})
+    house.tick(APRIL)
+
+    assert len(house.mails_to("editor", "Preview")) == (not guilty)
+    assert any("a crash of the server" in mail for mail in house.mails_to("op")) == guilty
+    house.tick("+1h")
+    assert house.issue("editor", 1)
 
 
 def test_readers_words_stay_text(house):
@@ -233,6 +293,18 @@ def test_a_changed_calendar_moves_the_coming_issue_and_keeps_its_number(house):
     house.tick(datetime(2031, 4, 30, 9, tzinfo=UTC))
 
     assert "30 April 2031" in house.issue("Ann", 2)
+
+
+def test_a_tick_with_no_club_loads_none_of_it(house):
+    house.start(server='site = "www"')
+    program = "import sys; from pbmserver.cli import main; main(standalone_mode=False); print(*sys.modules)"
+    arguments = ["tick", "--config", str(house.path), "--at", "2031-03-01T00:00Z"]
+    done = subprocess.run(
+        [sys.executable, "-c", program, *arguments], capture_output=True, text=True, check=True
+    )
+
+    loaded = [name for name in done.stdout.split() if "club" in name]
+    assert loaded == ["pbmserver.store.club"]
 
 
 def test_a_server_with_no_club_shows_none(house):
