@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
-from pbmserver.core import results
+from pbmserver.core import results, standbys
 from pbmserver.core.game import Game, Member, SeatRecord, Tenure
 from pbmserver.core.table import Table
 from pbmserver.core.wording import Phrase
@@ -28,7 +28,24 @@ def is_entry(table: Table, member: Member, text: str) -> bool:
 
 
 def admit(table: Table, member: Member, called: Sequence[str], *, brief: bool = False) -> Phrase:
-    game, name = table.game, _name(table, called)
+    game = table.game
+    name = _left_by(game, member.address) or _new_seat(table, member, _name(table, called))
+    standbys.reinstate(table, name)
+    member.seats, member.observer, member.standby = [name], False, False
+    table.log("joined", address=member.address)
+    if brief:
+        results.brief(table, [member], Phrase("seats.how_to_enter", game=game.name, seat=name))
+    return Phrase("seats.entered", game=game.name, seat=name)
+
+
+def _left_by(game: Game, address: str) -> str | None:
+    """An entry stays on file when its writer resigns, so a new seat would give them a second one."""
+    vacant = {name: seat.holders for name, seat in game.seats.items() if seat.status == "vacant"}
+    return next((name for name, held in vacant.items() if held and held[-1].address == address), None)
+
+
+def _new_seat(table: Table, member: Member, name: str) -> str:
+    game = table.game
     game.setup = replace(game.setup, seats=(*game.setup.seats, Seat(name)))
     table.keep(table.rules.admit(table.state(), name))
     phase = table.rules.phase(table.state())
@@ -37,11 +54,7 @@ def admit(table: Table, member: Member, called: Sequence[str], *, brief: bool = 
     game.seats[name] = SeatRecord(
         status="playing", holders=[Tenure(address=member.address, since=phase.code)]
     )
-    member.seats, member.observer, member.standby = [name], False, False
-    table.log("joined", address=member.address)
-    if brief:
-        results.brief(table, [member], Phrase("seats.how_to_enter", game=game.name, seat=name))
-    return Phrase("seats.entered", game=game.name, seat=name)
+    return name
 
 
 def _name(table: Table, called: Sequence[str]) -> str:

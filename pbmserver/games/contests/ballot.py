@@ -94,7 +94,7 @@ def _owned(state: State, seat: str | None) -> list[str]:
 
 
 def _own(given: Options, nominees: Sequence[str]) -> dict[str, list[str]]:
-    if "own" not in given:
+    if given.get("own", {}) == {}:
         return {}
     seats = {key(seat): seat for seat in given.get("seats", ())}
     real, own = {key(name): name for name in nominees}, {}

@@ -28,6 +28,8 @@ class Mention:
     line: int
     heading: str = ""
     place: Fraction | None = None
+    trailing: bool = False
+    """Whether its place is written after it."""
     record: tuple[Fraction, ...] = ()
     """Won and lost, in standings."""
     link: str = ""
@@ -83,14 +85,15 @@ def read_list(
             listing.talk += [line] * any(piece.names for piece in pieces if piece.kind != "heading")
             pieces = [piece for piece in pieces if piece.kind == "heading"]
         alone = not _BULLET.match(line) and sum(piece.kind != "mark" for piece in pieces) == 1
+        comments, headed = _comments(pieces), False
         for at, piece in enumerate(pieces):
             if piece.kind == "heading":
-                heading = piece.names[0]
+                heading, headed = piece.names[0], True
             elif piece.kind == "word" and key(piece.said) in _NOTHING:
                 listing.skipped.append(heading)
             elif piece.kind == "word" and _is_label(pieces, at):
-                heading = heading if any(p.kind == "heading" for p in pieces[:at]) else ""
-            elif piece.kind == "name" or (piece.kind == "word" and not _is_comment(pieces, at)):
+                heading = heading if headed else ""
+            elif piece.kind == "name" or (piece.kind == "word" and at not in comments):
                 names = piece.names if piece.kind == "name" else ()
                 names = tuple(name for name in names if name in groups.get(heading, ())) or names
                 mention = Mention(piece.said, names, number, heading, loose=alone and not piece.sure)
@@ -118,11 +121,19 @@ def in_order(mentions: Sequence[Mention], backwards: str = "") -> list[Mention] 
         return list(mentions)
     if bare:
         return f"There is no number for {series(bare)}. Number every place, or none."
+    if counts_down(mentions):
+        return "Its numbers look like points. Put each place before its name, with 1 for first."
     ordered = sorted(mentions, key=lambda mention: mention.place or 0)
     for one, other in pairwise(ordered):
         if one.place == other.place:
             return f"{one.said} and {other.said} have the same number. Give each a place of its own."
     return ordered
+
+
+def counts_down(mentions: Sequence[Mention]) -> bool:
+    """Say whether a list runs like "Cubs 3, Mets 2, Reds 1", which may as well be wins as places."""
+    numbers = [mention.place or 0 for mention in mentions if mention.trailing]
+    return len(numbers) == len(mentions) > 2 and numbers == sorted(numbers, reverse=True)
 
 
 def unwrapped(lines: list[str], roll: Roll) -> Iterator[str]:
@@ -135,7 +146,9 @@ def unwrapped(lines: list[str], roll: Roll) -> Iterator[str]:
             for back in range(1, min(roll.longest, len(before) + 1))
             for on in range(1, min(roll.longest, len(after) + 1))
         )
-        numbered = re.search(r"(?:^|[,; ] ?)\d{1,3}[.)]$", last) and not re.match(r"\d+[.)]", line)
+        numbered = re.search(r"(?:^|[,; ] ?)(?:\d{1,3}[.)]|#\d{1,3})$", last) and not re.match(
+            r"\d+[.)]", line
+        )
         if line and (in_a_name or (numbered and (len(last) >= _WRAPPED or len(last) < 5))):
             held = f"{held} {line}"
         else:
@@ -161,10 +174,11 @@ def _as_list(pieces: list[Piece]) -> list[Piece]:
 def _is_talk(line: str, pieces: list[Piece]) -> bool:
     content = [at for at, piece in enumerate(pieces) if piece.kind != "mark"]
     names = [at for at in content if pieces[at].kind == "name"]
+    comments = _comments(pieces)
     others = [
         pieces[at]
         for at in content
-        if pieces[at].kind == "word" and not _is_label(pieces, at) and not _is_comment(pieces, at)
+        if pieces[at].kind == "word" and not _is_label(pieces, at) and at not in comments
     ]
     led = bool(content) and pieces[content[0]].kind in ("number", "heading")
     short = all(len(piece.said.split()) <= 4 for piece in others)
@@ -180,14 +194,20 @@ def _is_label(pieces: list[Piece], at: int) -> bool:
     return at + 1 < len(pieces) and pieces[at + 1].said == ":"
 
 
-def _is_comment(pieces: list[Piece], at: int) -> bool:
-    """Say whether words follow a dash after the line's one name, or stand in a sentence of their own."""
-    names = [n for n, piece in enumerate(pieces) if piece.kind == "name"]
-    if not names or pieces[at].names:
-        return False
-    between = pieces[names[-1] + 1 : at] if at > names[-1] else pieces[at + 1 : names[0]]
-    stops = (".", "!", ":", "-", "–", "—") if len(names) == 1 or at < names[0] else (".", "!")
-    return any(piece.said in stops or (piece.kind == "number" and at > names[-1]) for piece in between)
+def _comments(pieces: list[Piece]) -> set[int]:
+    """Find the words that follow a dash after the line's one name, or stand in a sentence of their own."""
+    names = [at for at, piece in enumerate(pieces) if piece.kind == "name"]
+    if not names:
+        return set()
+    stops = (".", "!", ":", "-", "–", "—")
+    start = max((at for at in range(names[0]) if pieces[at].said in stops), default=0)
+    ends = (
+        at
+        for at in range(names[-1] + 1, len(pieces))
+        if pieces[at].kind == "number" or pieces[at].said in (stops if len(names) == 1 else stops[:2])
+    )
+    outside = (*range(start), *range(next(ends, len(pieces)) + 1, len(pieces)))
+    return {at for at in outside if not pieces[at].names}
 
 
 def _placed(mention: Mention, pieces: list[Piece], at: int) -> Mention:
@@ -206,6 +226,7 @@ def _placed(mention: Mention, pieces: list[Piece], at: int) -> Mention:
     return replace(
         mention,
         place=None if place is None else pieces[place].value,
+        trailing=place is not None and not numbers,
         record=tuple(pieces[n].value for n in figures[:2]) if len(figures) > 1 else (),
         link=next((mark for mark in ("=", "/", "and") if mark in marks), "," * follows),
         tie=any(pieces[n].kind == "tie" for n in ties),

@@ -86,7 +86,7 @@ def _unnumbered(sheet: Sheet, lines: list[str], count: int) -> list[tuple[int, s
         return [(n, " ".join(re.sub(r"^[-*•] ", "", a).split())) for n, a in enumerate(fitting[0], 1)]
     sheet.chat = bool(paragraphs)
     longest = max(lists, key=len) if lists else []
-    if paragraphs and (len(longest) > 1 or count == 1) and not is_name(" ".join(lines)):
+    if paragraphs and (len(longest) > 1 or count == 1) and not (len(longest) == 1 and is_name(longest[0])):
         reason = f'Put the number of its question, from 1 to {count}, before each answer: "1. Paris".'
         sheet.problems.append(Problem(shortened(" ".join(longest)), reason))
     return []

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from pbmserver.games.contests.lists import Listing, Mention, doubt, in_order, read_list
+from pbmserver.games.contests.lists import Listing, Mention, counts_down, doubt, in_order, read_list
 from pbmserver.games.contests.names import roll_of
 from pbmserver.games.contests.sheet import Sheet, listed, numbered, series, shortened
 from pbmserver.ruleset import Json, Problem
@@ -28,12 +28,16 @@ def read(sheet: Sheet, terms: Json, text: str, *, real: bool) -> dict[str, str]:
                 sheet.refuse(label, label, places)
             else:
                 sheet.take(label, map(" = ".join, places))
+                sheet.remarks += _parted(mentions, places) if real else []
     whole = len(sheet.problems) == faults and any(label in sheet.taken for label in lists)
     what = "a team in this pool" if terms["kind"] == "pool" else "a title in this contest"
     strangers = [
         m for m in listing.strangers() if not whole or (not m.loose and m.heading not in sheet.taken)
     ]
     sheet.problems[faults:faults] = [doubt(m, roll, what) for m in strangers if not whole or m.heading]
+    named = {problem.line for problem in sheet.problems}
+    if others := [f'"{shortened(m.said)}"' for m in listing.strangers() if shortened(m.said) not in named]:
+        sheet.remarks.append(f"Passed over, as not {what}: {series(others, 5)}.")
     if whole or len(sheet.problems) > faults:
         sheet.remarks += listing.unread()
     else:
@@ -58,7 +62,7 @@ def _places(mentions: list[Mention], names: Sequence[str], listing: Listing, rea
     }
     if found := [f"{fault}: {series(which, 100)}." for fault, which in faults.items() if which]:
         return " ".join([*found, f"Send this list again, with each of its {len(names)} names once."])
-    places = _with_ties(mentions, listing) if real else None
+    places = _with_ties(mentions, listing) if real and not counts_down(mentions) else None
     if places is not None:
         return places
     ordered = in_order(mentions, listing.backwards)
@@ -87,6 +91,16 @@ def _with_ties(mentions: list[Mention], listing: Listing) -> Places | str | None
     if {*told, *(m.name for m in mentions if m.tie)} - shared or (places is None and _signs(mentions)):
         return unclear
     return places if shared or all(m.record and m.place is None for m in mentions) else None
+
+
+def _parted(mentions: list[Mention], places: Places) -> list[str]:
+    """A newspaper's table numbers even the teams that tie."""
+    return [
+        f"{one.name} and {other.name} have the same record. If they tied, give them the same number."
+        for one, other in pairwise(mentions)
+        if one.record and one.record == other.record
+        if not any(one.name in tied and other.name in tied for tied in places)
+    ]
 
 
 def _by_number(mentions: list[Mention]) -> Places | None:

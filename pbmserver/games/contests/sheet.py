@@ -1,5 +1,6 @@
 """What is on file: one line for each part of an entry, as "Label: value"."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -7,6 +8,7 @@ from dataclasses import dataclass, field
 from pbmserver.ruleset import Problem, Reading
 
 MAX_CHARACTERS = 40_000
+MAX_WORDS = 5000
 MAX_PROBLEMS = 12
 
 
@@ -34,9 +36,10 @@ class Sheet:
         self.problems.append(Problem(shortened(line), reason + kept))
 
     def within_limit(self, text: str) -> str:
-        if len(text) <= MAX_CHARACTERS:
+        if len(text) <= MAX_CHARACTERS and len(re.findall(r"\w+", text)) <= MAX_WORDS:
             return text
-        reason = f"The letter passes the limit of {MAX_CHARACTERS:,} characters. Send a shorter one."
+        limit = f"{MAX_CHARACTERS:,} characters or {MAX_WORDS:,} words"
+        reason = f"The letter passes the limit of {limit}. Send a shorter one."
         self.problems.append(Problem(shortened(text[:200]), reason))
         return ""
 

@@ -40,7 +40,9 @@ def take_guess(sheet: Sheet, text: str, question: str, roll: Roll | None) -> str
 
 
 def _stands_alone(number: str, roll: Roll) -> bool:
-    return not roll.exactly(key(number)) and not re.fullmatch(r"\d{1,2}\.", number)
+    """Neither "1830" nor the row "3,1830" is a guess, where 1830 is a title."""
+    is_title = any(roll.exactly(key(part)) for part in (number, number.rpartition(",")[2]))
+    return not is_title and not re.fullmatch(r"\d{1,2}\.", number)
 
 
 def _value(number: str, sentence: str) -> str | None:

@@ -14,7 +14,7 @@ from pbmserver.ruleset import Problem, Reading, View
 
 DRAFT, KEEP = "Draft", "Keep"
 NOBODY = "nobody"
-_NOBODY = re.compile(r"(?im)^\W*(?:(?:i )?keep(?:ers)?\W+(?:nobody|none|no one)|no keepers)\W*$")
+_NOBODY = re.compile(r"(?im)^\W{0,9}(?:(?:i )?keep(?:ers)?\W{1,9}(?:nobody|none|no one)|no keepers)\W{0,9}$")
 
 
 def read_draft(view: View, text: str, on_file: Sequence[str]) -> Reading:
@@ -36,6 +36,8 @@ def read_draft(view: View, text: str, on_file: Sequence[str]) -> Reading:
 def read_keepers(view: View, text: str, on_file: Sequence[str]) -> Reading:
     sheet, roster, most = Sheet.of(on_file), view["rosters"][view["seat"]], view["scheme"]["keepers"]
     text = sheet.within_limit(text)
+    # Our form has the whole roster under its "Keep:", and may be copied with it.
+    text = "\n".join(re.findall(r"(?ims)^keep: *\S.*?(?:\n\s*\n|\Z)", text)) or text
     names = _names(sheet, view, _NOBODY.sub("", text), roster)
     if others := [name for name in names if name not in roster]:
         sheet.refuse(KEEP, series(others), "You may keep only your own players. Send the list again.")
@@ -88,7 +90,7 @@ def _names(sheet: Sheet, view: View, text: str, likely: Collection[str]) -> list
     labels |= {word: name for name, slot in view["scheme"]["slots"].items() for word in slot["also"]}
     reader = Reader(view["players"], labels)
     letter = reader.read(
-        re.sub(r"(?im)^\W*(?:i(?: will|'ll)? )?(?:keep|draft)\b(?!ers)[ :]*(?=\S)", "", text)
+        re.sub(r"(?im)^[-* ]{0,9}(?:i(?: will|['’]ll)? )?(?:keep|draft)\b[ :]*+(?=\S)", "", text)
     )
     items = [_narrowed(view, item, likely) for item in letter.items]
     sheet.problems += [reader.doubt(item) for item in items if len(item.names) != 1]

@@ -7,11 +7,10 @@ from dataclasses import replace
 
 from pbmserver.games.contests.sheet import Sheet, listed, parts, series, shortened
 from pbmserver.games.league import calendar, plays, squads
-from pbmserver.games.league.naming import Item, Reader
+from pbmserver.games.league.naming import BENCH, Item, Reader
 from pbmserver.ruleset import Json, Problem, Reading, View
 
 PLAYS = "Plays"
-_BENCH = " bench"
 _HEADING = re.compile(r"(?i)\W*(?:(?:my )?line.?up (?:for )?)?(?:week|wk) ?([0-9]{1,3})(?: line.?ups?)?\W*")
 _SWAP = re.compile(
     r"(?i)(?:please )?(?:(?:start|play) (.{2,50}?) (?:for|over|instead of|in place of) (.{2,50}?)"
@@ -63,7 +62,7 @@ class _Coach:
         labels = {
             word: name for name, slot in self._scheme["slots"].items() for word in (name, *slot["also"])
         }
-        self._reader = Reader(self._players, dict.fromkeys(("Bench", "Reserves"), _BENCH) | labels)
+        self._reader = Reader(self._players, dict.fromkeys(("Bench", "Reserves"), BENCH) | labels)
 
     def read(self, lines: Sequence[str]) -> None:
         rest, split, problems = plays.take(self._scheme, lines)
@@ -72,9 +71,10 @@ class _Coach:
             self.lineup["split"] = split
             self._sheet.taken.append(PLAYS)
         letter = self._reader.read("\n".join(line for line in rest if not _SWAP.fullmatch(line)))
-        self._set(self._by_slot([item for item in letter.items if item.label != _BENCH]))
+        self._set(self._by_slot([item for item in letter.items if item.label != BENCH]))
         for swap in filter(None, map(_SWAP.fullmatch, rest)):
             self._swap(swap[0], swap[1] or swap[4], swap[2] or swap[3])
+        self._check_bench([item for item in letter.items if item.label == BENCH])
         self._sheet.chat = letter.chat
         example = "Write a slot, a colon and its players, or: Start Smith for Jones."
         for line in letter.talk[:3]:
@@ -82,6 +82,13 @@ class _Coach:
                 self._sheet.remarks.append(f'"{shortened(line)}" was not read as part of the line-up.')
             else:
                 self._sheet.problems.append(Problem(shortened(line), example))
+
+    def _check_bench(self, items: Sequence[Item]) -> None:
+        """A copied bench may be out of date, so it counts only for slots that the letter leaves alone."""
+        benched = {name for item in items for name in item.names}
+        for slot, names in self.lineup["slots"].items():
+            for name in filter(benched.__contains__, names) if slot not in self._sheet.taken else ():
+                self._sheet.problems.append(Problem(f"Bench {name}", f"Name who starts at {slot} instead."))
 
     def _by_slot(self, items: Sequence[Item]) -> dict[str, list[str]]:
         """Return the slots for which every name is clear."""

@@ -1,7 +1,7 @@
 """The players that an owner's letter names: on lines or between commas, numbered or under a slot."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from pbmserver.games.contests.courtesy import without_courtesies
@@ -13,7 +13,11 @@ from pbmserver.ruleset import Problem
 
 _NUMBER = re.compile(r"[-*•\s]*(?:#?([0-9]{1,4})(?:[.):]\s*|\s+-\s+|\s+))?")
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_AGAINST = re.compile(r"(?i)\b(?:no|not|never|avoid|except|drop|cut|release|sit|out|injured)\b|n['’]t\b")
 _LONGEST_NAME = 5
+_PATIENCE = 500
+"""After this many words that name nobody, only whole names are looked for: a likeness takes time to find."""
+BENCH, _UNWANTED = " bench", " unwanted"
 
 
 @dataclass(frozen=True)
@@ -36,92 +40,105 @@ class Letter:
 class Reader:
     def __init__(self, players: Players, labels: Mapping[str, str]) -> None:
         """`labels` are the words that may stand before or after a name, each with what it means."""
-        self._players = players
         self._roll = roll_of(players, people=True)
+        self._misses = 0
+        self._surnames = {words(name)[-1] for name in players}
         self._labels = {key(word) + end: label for end in ("s", "") for word, label in labels.items()}
 
     def read(self, text: str) -> Letter:
         letter = Letter()
-        lines = "\n".join(unwrapped(without_courtesies(text), self._roll))
+        lines = "\n".join(unwrapped(without_courtesies(re.sub(r"[^\S\n\t]+", " ", text)), self._roll))
         for paragraph in re.split(r"\n{2,}", lines):
-            items: list[Item] = []
-            heading = ""
-            for line in filter(None, paragraph.split("\n")):
-                found = list(self._items(line, heading))
-                if any(len(item.said.split()) > _LONGEST_NAME for item in found) or line.endswith("?"):
-                    letter.chat = True
-                    letter.talk += [line] * self._mentions(line)
-                    continue
-                # A label holds for the lines below if it has its line to itself, or the line runs on.
-                if found and (not found[-1].said or line.endswith(",") or found[-1].label != heading):
-                    heading = found[-1].label if not found[-1].said or line.endswith(",") else ""
-                items += [item for item in found if item.said]
+            items = self._paragraph(paragraph, letter)
             if any(item.names or item.label or item.number for item in items):
                 letter.items += items
             elif items:
-                letter.chat = True
-                letter.talk += [paragraph] * self._mentions(paragraph)
+                self._pass_over(paragraph, letter)
         return letter
+
+    def _paragraph(self, paragraph: str, letter: Letter) -> list[Item]:
+        items: list[Item] = []
+        heading = ""
+        for line in filter(None, paragraph.split("\n")):
+            found, label = self._items(line, heading)
+            named = [item for item in found if item.said]
+            wordy = any(len(item.said.split()) > _LONGEST_NAME for item in named)
+            if wordy or line.endswith("?") or label == _UNWANTED:
+                self._pass_over(line, letter)
+            else:
+                items += named
+            # A label holds for the lines below if it has its line to itself, or the line runs on.
+            if label != heading:
+                heading = label if not named or line.endswith(",") or label in (BENCH, _UNWANTED) else ""
+        return items
+
+    def _pass_over(self, text: str, letter: Letter) -> None:
+        letter.chat = True
+        letter.talk += [text] * self._mentions(text)
 
     def find(self, said: str, label: str = "") -> tuple[str, ...]:
         """A label completes "Bears" to "Bears OL", and tells one Smith from another."""
+        if self._misses > _PATIENCE:
+            return self._roll.exactly(key(said))
         suffixed = self._roll.find(f"{said} {label}") if label else ()
         whole = [name for name in suffixed if key(name).endswith(key(said) + key(label))]
-        return tuple(whole) or self._roll.find(said)
+        names = tuple(whole) or self._roll.find(said)
+        self._misses += not names
+        return names
 
     def doubt(self, item: Item) -> Problem:
         if item.names:
             return Problem(
                 item.said, "That fits more than one player. Write the name in full.", item.names[:6]
             )
-        return Problem(
-            shortened(item.said), "No such player is in this league.", self._roll.nearest(item.said)
-        )
+        near = self._roll.nearest(item.said) if self._misses <= _PATIENCE else ()
+        return Problem(shortened(item.said), "No such player is in this league.", near)
 
-    def _items(self, line: str, label: str) -> Iterator[Item]:
-        for chunk in re.split(r";|\t(?=\D)|\s+(?=[0-9]{1,4}[.)]\s)", line):
+    def _items(self, line: str, label: str) -> tuple[list[Item], str]:
+        """Return a line's items, and the label that holds at its end."""
+        preface, colon, rest = line.partition(":")
+        if colon and not self._label(preface.rpartition(",")[2]) and not self._mentions(preface):
+            line, label = rest, _UNWANTED if _AGAINST.search(preface) else ""
+        items = []
+        for chunk in re.split(r";|\t(?=\D)|\s(?=[0-9]{1,4}[.)]\s)", line):
             start = _NUMBER.match(chunk)
             assert start, "every part of the pattern is optional"
-            number, rest = int(start[1]) if start[1] else None, chunk[start.end() :]
-            for said in self._parted(rest):
-                item = self._item(said.strip(" .!"), label, number)
-                if item.said or item.label != label:
-                    yield item
-                # One that follows a name is for that name alone.
-                label = item.label if ":" in said or not item.said or self._leads(said) else label
+            number = int(start[1]) if start[1] else None
+            for part in self._parted(chunk[start.end() :]):
+                head, colon, said = part.rpartition(":")
+                label = (self._label(head) or "") if colon else label
+                item, leads = self._item(said.strip(" .!"), label, number)
+                items.append(item)
+                label = item.label if leads else label
                 number = None if item.said else number
+        return items, label
 
     def _parted(self, text: str) -> list[str]:
         text = _ASIDE.sub(lambda aside: f" {aside[1]}" if self._label(aside[1]) else "", text)
-        if self._roll.exactly(key(in_order(text.rpartition(":")[2]))):
-            head, colon, name = text.rpartition(":")
+        head, colon, name = text.rpartition(":")
+        if self._roll.exactly(key(in_order(name))):
             return [head + colon + in_order(name)]
         return re.split(r",|/| & | and | then ", text)
 
-    def _item(self, said: str, label: str, number: int | None) -> Item:
-        head, colon, rest = said.rpartition(":")
-        if colon:
-            label, said = self._label(head) or "", rest.strip()
+    def _item(self, said: str, label: str, number: int | None) -> tuple[Item, bool]:
+        """Also say whether it opens with a label, which then holds for the names after it."""
         if not key(said) or self._roll.exactly(key(said)):
-            return Item(said if key(said) else "", self._roll.exactly(key(said)), label, number)
+            return Item(said if key(said) else "", self._roll.exactly(key(said)), label, number), False
         parts = said.replace(" - ", " ").replace(" = ", " ").split()
         for size in range(min(3, len(parts)), 0, -1):
-            for word, name in ((parts[:size], parts[size:]), (parts[-size:], parts[:-size])):
-                meant = self._label(" ".join(word)) if not word[-1].endswith(".") else None
-                if meant and not name and not colon:
-                    return Item("", (), meant, number)
-                if meant and name and (names := self.find(" ".join(name), meant)):
-                    return Item(" ".join(name), names, label if colon and label else meant, number)
-        return Item(said, self.find(said, label), label, number)
-
-    def _leads(self, said: str) -> bool:
-        parts = said.split()
-        return any(self._label(" ".join(parts[:size])) for size in range(1, min(4, len(parts))))
+            # "K. Smith" is an initial, and "K Smith" a kicker.
+            before = not parts[size - 1].endswith(".") and self._label(" ".join(parts[:size]))
+            name = " ".join(parts[size:])
+            if before and (not name or self.find(name, before)):
+                return Item(name, self.find(name, before) if name else (), before, number), True
+            after, name = self._label(" ".join(parts[-size:])), " ".join(parts[:-size])
+            if after and name and (names := self.find(name, after)):
+                return Item(name, names, label or after, number), False
+        return Item(said, self.find(said, label), label, number), False
 
     def _label(self, text: str) -> str | None:
         """Read "RB2" as "RB"."""
         return self._labels.get(key(text)) or self._labels.get(re.sub(r"(?<=[a-z])[1-9]$", "", key(text)))
 
     def _mentions(self, text: str) -> bool:
-        surnames = {words(name)[-1] for name in self._players} - self._labels.keys()
-        return any(word in surnames for word in words(text))
+        return any(word in self._surnames and word not in self._labels for word in words(text))

@@ -49,7 +49,8 @@ def joined(scheme: Json, players: Players, more: Sequence[tuple[str, str]]) -> t
     uses = Counter([*taken, *(key(in_order(name)) for name, _ in more)])
     for written, word in more:
         name, position = in_order(written), position_named(scheme, word)
-        name = f"{name} {position}" if uses[key(name)] > 1 and players.get(name) != position else name
+        if name and uses[key(name)] > 1 and players.get(name) != position:
+            name = f"{name} {position}"
         if position is None:
             reason = f'"{word}" is not a position. Use one of: {", ".join(schemes.positions(scheme))}.'
         elif not re.search(r"[^\W\d_]", name) or len(name) > LONGEST_NAME or re.search(r"[;:=|()\[\]]", name):

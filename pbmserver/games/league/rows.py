@@ -24,6 +24,8 @@ class Checked:
     """The rows under None name no week."""
     problems: list[Problem] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    mentioned: set[int] = field(default_factory=set)
+    """The weeks that only a sentence names."""
     notes: list[str] = field(default_factory=list)
     """Every line that is no part of a table."""
 
@@ -112,6 +114,7 @@ def _week_in(found: Checked, lines: Sequence[str], latest: int) -> int | None:
     """Return the week that the lines above a row name. "Week 3" by itself outweighs any sentence."""
     headings = [line for line in lines if WEEK.fullmatch(line.strip(" .:"))]
     numbers = {int(number) for line in headings or lines for number in WEEK.findall(line)}
+    found.mentioned |= set() if headings else numbers
     if len(numbers) > 1:
         reason = f"It is not clear which week the figures are for. {WHICH_WEEK.format(latest)}"
         found.problems.append(Problem(series([f"week {number}" for number in sorted(numbers)]), reason))

@@ -182,7 +182,7 @@ def is_blank(cell: str) -> bool:
 def figure(cell: str) -> str | None:
     """Return a number in one form, whether it has a decimal point or a comma. "1,234" could be either."""
     cell = re.sub(r"^\((.*)\)$", r"-\1", cell).replace("−", "-").replace("–", "-")
-    if not re.fullmatch(r"[-+]?(?:[0-9]{1,6}|[0-9]{0,6}[.,][0-9]{1,15})", cell):
+    if not re.fullmatch(r"[-+]?(?:[0-9]{1,6}|[0-9]{0,6}[.,][0-9]{1,15})(?:[eE][-+]0[0-3])?", cell):
         return None
     if re.fullmatch(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}", cell):
         return None

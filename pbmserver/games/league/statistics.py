@@ -13,6 +13,7 @@ from pbmserver.ruleset import Problem, Reading, State
 MAX_CHARACTERS = 200_000
 ABSENT = "did not play"
 Weeks = dict[int, Rows]
+_CORRECTING = re.compile(r"(?i)\b(?:correct|revis|amend)")
 _ON_FILE = re.compile(
     rf"Week (\d{{1,2}}) \| ([^|]+) \| ({ABSENT}|\w+ -?\d+(?:\.\d+)?(?:, \w+ -?\d+(?:\.\d+)?)*)"
 )
@@ -77,7 +78,10 @@ def _given(state: State, text: str, filed: Weeks) -> tuple[Weeks, list[Problem],
         problems.append(Problem("The file", "It has headings, but no row for any player in this league."))
     for named, week in found.weeks.items():
         number = named or calendar.week(state)
-        fault = _no_such_week(state, named) if named else _doubt(state, week, found.notes)
+        if named:
+            fault = _no_such_week(state, named) or _in_passing(state, named, found)
+        else:
+            fault = _doubt(state, week, found.notes)
         if fault:
             problems.append(Problem(f"Week {named}" if named else "The file", fault))
             continue
@@ -118,6 +122,16 @@ def _no_such_week(state: State, number: int) -> str:
     return f"Its line-ups are not locked yet: the league is in week {calendar.week(state)}. Check the number."
 
 
+def _in_passing(state: State, number: int, found: rows.Checked) -> str:
+    """The file under "Sorry that week 2 was late" is not for week 2."""
+    now = calendar.week(state)
+    if number not in found.mentioned or number == now or calendar.stage(state) != "statistics":
+        return ""
+    if any(_CORRECTING.search(note) and calendar.WEEK.search(note) for note in found.notes):
+        return ""
+    return f"It is not clear which week the file is for. {rows.WHICH_WEEK.format(now)}"
+
+
 def _doubt(state: State, week: Rows, notes: Sequence[str]) -> str:
     """Say why a file that names no week may not be for the one that is waiting."""
     now = calendar.week(state)
@@ -127,9 +141,7 @@ def _doubt(state: State, week: Rows, notes: Sequence[str]) -> str:
     if calendar.stage(state) != "statistics":
         return f"No week is waiting for statistics. Is it a correction? {ask}"
     note = "\n".join(notes)
-    if {int(n) for n in calendar.WEEK.findall(note)} - {now} or (
-        now > 1 and re.search(r"(?i)\bcorrect", note)
-    ):
+    if {int(n) for n in calendar.WEEK.findall(note)} - {now} or (now > 1 and _CORRECTING.search(note)):
         return f"It is not clear which week it is for. {ask}"
     for number, earlier in enumerate(state["weeks"][:-1], 1):
         same = [week[name] == row for name, row in earlier["statistics"].items() if name in week]

@@ -1,0 +1,21 @@
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+PAGE = (Path(__file__).parents[2] / "docs" / "contests.md").read_text("utf-8")
+CONFIGS = re.findall(r"(?ms)^```toml\n(.*?)^```", PAGE)
+ENTRIES = dict(re.findall(r"(?ms)^```text entry (\w+)\n(.*?)^```", PAGE))
+
+
+@pytest.mark.parametrize("table", CONFIGS, ids=lambda table: table.split("]")[0][7:])
+def test_a_stranger_can_send_each_example_entry(club, table):
+    (game,) = tomllib.loads(table)["games"]
+    club.configure(table)
+    club.tick()
+
+    receipt = club.reply("zoe", "CONFIRM", club.write("zoe", ENTRIES[game], subject=game))
+
+    assert "Orders on file" in receipt
+    assert not re.search("Not taken|unordered|Note:", receipt.text), receipt
