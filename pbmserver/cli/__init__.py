@@ -29,6 +29,7 @@ _MODULES = {
     "erase": "keeping",
     "adjudicate": "adjudicate",
     "parse": "parse",
+    "playtest": "playtest",
 }
 
 

@@ -21,6 +21,8 @@ from pbmserver.ruleset import Dice
 
 _ARMIES = 3
 """It builds up to this many, when it has the money."""
+_RESERVE = 200
+"""It buys off a card only with this much to spare: a bad hand with no savings costs more cards than one."""
 
 
 def choose(world: World, key: str, dice: Dice) -> list[Order | Decree]:
@@ -135,7 +137,7 @@ def _treasury(world: World, key: str, dice: Dice) -> Iterator[Decree]:
     pensions = [Decree(d.PENSION, bureaucrats)] if bureaucrats and _pensions_pay(world, key) else []
     yield from pensions
     cash = forecast(world, key, pensions)["balance"]
-    if cash >= terms.buy_off_cost:
+    if cash >= terms.buy_off_cost + _RESERVE:
         cash -= terms.buy_off_cost
         yield Decree(d.BUY_OFF)
     armies = sum(unit.kind == ARMY for unit in world.forces(key))

@@ -2,6 +2,7 @@
 
 import cmath
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from math import ceil
 
@@ -10,10 +11,11 @@ from PIL import Image
 from pbmserver.games.diplomacy.board import ARMY
 from pbmserver.games.diplomacy.drawing import arrows, legend, painter
 from pbmserver.games.diplomacy.drawing.captions import Clutter
-from pbmserver.games.diplomacy.drawing.chart import Chart
+from pbmserver.games.diplomacy.drawing.chart import Chart, label_of
 from pbmserver.games.diplomacy.drawing.colours import (
     ALARM,
     INK,
+    LAND,
     SEA,
     SEA_INK,
     WASTE,
@@ -41,7 +43,8 @@ from pbmserver.ruleset import Json
 _FIGURES = 25
 _HALF = 11
 """Half the height of a plate, without its rim."""
-_RINGS = [cmath.rect(reach, cmath.tau * n / 16) for reach in (22, 34, 44, 56, 70, 86) for n in range(16)]
+_RINGS = [cmath.rect(reach, cmath.tau * n / 16) for reach in (14, 26, 36, 46, 58, 72, 88) for n in range(16)]
+_REBEL = "#d61020"
 _MARGIN, _CELL, _ROW = 18, 305, 100
 
 
@@ -51,7 +54,10 @@ def draw(picture: Json) -> bytes:
     tints = {code: liveries[n].tint for code, (n, *_) in picture["lands"].items() if n is not None}
     image = chart.coloured(tints | dict.fromkeys(picture["wasted"], WASTE))
     stage = Stage(chart, picture)
-    clutter = painter.mark_board(image, chart, stage, picture)
+    # A plate carries its province's name, so that it cannot be taken for a neighbour's.
+    plated = {label_of(code, "land") for code in picture["lands"]}
+    unnamed = replace(chart, labels=[label for label in chart.labels if label.text not in plated])
+    clutter = painter.mark_board(image, unnamed, stage, picture)
     for code in picture["wasted"]:
         stamp(image, _trefoil(), chart.places[code])
     plates = [(_place(chart, clutter, code, sprite), code, sprite) for code, sprite in _plates(picture)]
@@ -75,8 +81,8 @@ def draw(picture: Json) -> bytes:
 def _plates(picture: Json) -> Iterator[tuple[str, Image.Image]]:
     powers = picture["powers"]
     for code, (owner, workers, bureaucrats, rebel) in picture["lands"].items():
-        colour, tag = (None, "") if owner is None else (powers[owner]["colour"], powers[owner]["tag"])
-        yield code, _plate(colour, "R" if rebel else tag, workers, bureaucrats)
+        colour = _REBEL if rebel else None if owner is None else powers[owner]["colour"]
+        yield code, _plate(colour, label_of(code, "land") + "!" * rebel, workers, bureaucrats)
     for nation, sea, count in picture["boats"]:
         yield sea, _plate(powers[nation]["colour"], powers[nation]["tag"], count, 0, afloat=True)
 
@@ -84,11 +90,10 @@ def _plates(picture: Json) -> Iterator[tuple[str, Image.Image]]:
 def _place(chart: Chart, clutter: Clutter, code: str, sprite: Image.Image) -> complex:
     """Return the spot that covers least, lies most within the province, and is nearest its middle."""
     across, middle = sprite.width // 2 - 3, chart.places[code]
+    width, height = chart.regions.size
 
     def cost(at: complex) -> float:
-        inside = (
-            across < at.real < chart.regions.width - across and _HALF < at.imag < chart.regions.height - _HALF
-        )
+        inside = across < at.real < width - across and _HALF < at.imag < height - _HALF
         strays = sum(not chart.holds(code, at + step) for step in (-across, across, _HALF * 1j, -_HALF * 1j))
         astray = 5 * strays + 22 * (not chart.holds(code, at)) + 999 * (not inside)
         return 3 * clutter.cover(at, across, _HALF + 1) + astray + abs(at - middle) / 12
@@ -99,15 +104,20 @@ def _place(chart: Chart, clutter: Clutter, code: str, sprite: Image.Image) -> co
 
 
 @lru_cache(maxsize=512)
-def _plate(colour: str | None, tag: str, workers: int, bureaucrats: int, afloat: bool = False) -> Image.Image:
-    """The owner's letters on its colour, then workers on white, then any bureaucrats on black."""
-    coat = livery(colour or legend.PLAIN)
-    cells: list[tuple[str, int, Colour, Colour]] = [(str(workers), _FIGURES, SEA if afloat else WHITE, INK)]
-    if tag:
-        cells.insert(0, (tag, 15, coat.strong, coat.letters) if colour else (tag, 20, ALARM, WHITE))
+def _plate(
+    colour: str | None, name: str, workers: int, bureaucrats: int, afloat: bool = False
+) -> Image.Image:
+    """A name on its owner's colour, then workers on white, then any bureaucrats on black."""
+    cells: list[tuple[str, int, Colour, Colour]] = []
+    if name:
+        coat = livery(colour or legend.PLAIN)
+        plain = (WHITE, ALARM) if colour == _REBEL else (LAND, INK)
+        cells.append((name, 20, *(plain if colour in (None, _REBEL) else (coat.strong, coat.letters))))
+    if workers or bureaucrats or not name:
+        cells.append((str(workers), _FIGURES, SEA if afloat else WHITE, INK))
     if bureaucrats:
         cells.append((str(bureaucrats), _FIGURES, INK, WHITE))
-    widths = [round(measure(text, size)) + (6 if size == _FIGURES else 4) for text, size, *_ in cells]
+    widths = [round(measure(text, size)) + 6 for text, size, *_ in cells]
     image = Image.new("RGBA", (sum(widths) + 6, 2 * _HALF + 6 + 14 * afloat))
     top, x = 3 + 7 * afloat, 3
     image.paste((*WHITE, 255), (0, top - 3, image.width, top + 2 * _HALF + 3))
@@ -136,8 +146,11 @@ def _trefoil() -> Image.Image:
 def _trek(image: Image.Image, path: arrows.Path, coat: Livery, failed: bool) -> None:
     """People on the move leave a line of dots."""
     total = length(path)
-    tip = section(path, 0, max(total - 20, total / 2))[-1]
-    back = heading(path[0] - path[-1]) * 13
+    # It stops short of the plate, which is wider than it is tall.
+    way = heading(path[-1] - path[0])
+    short = min(42 / (abs(way.real) or 1e-9), 17 / (abs(way.imag) or 1e-9))
+    tip = section(path, 0, max(total - short, total / 2))[-1]
+    back = -13 * way
     head = Shape((tip, tip + back * (1 + 0.55j), tip + back * (1 - 0.55j)), 1, True)
     paint(image, [*dashes((path[0], tip + back), 5, 0.1, 8), head], (WHITE, 1.4), (coat.line, 0))
     if failed:
@@ -175,11 +188,13 @@ def _nations(picture: Json, width: int) -> Image.Image:
 def _key(picture: Json, width: int) -> Image.Image:
     """Explain the marks that Diplomacy's key does not."""
     trek = Image.new("RGBa", (56, 24))
-    _trek(trek, (4 + 12j, 72 + 12j), livery(legend.PLAIN), False)
-    entries = [(_plate(legend.PLAIN, "Xx", 4, 2), "4 workers, 2 bureaucrats")]
+    _trek(trek, (4 + 12j, 94 + 12j), livery(legend.PLAIN), False)
+    entries = [(_plate(legend.PLAIN, "Name", 4, 2), "4 workers, 2 bureaucrats")]
     entries += [(trek.convert("RGBA"), "migration")] * bool(picture["migrations"])
     entries += [(_plate(legend.PLAIN, "Xx", 1, 0, afloat=True), "boat people")] * bool(picture["boats"])
-    entries += [(_plate(None, "R", 3, 0), "rebels")] * any(land[3] for land in picture["lands"].values())
+    entries += [(_plate(_REBEL, "Name!", 3, 0), "rebels")] * any(
+        land[3] for land in picture["lands"].values()
+    )
     entries += [(_trefoil(), "laid waste")] * bool(picture["wasted"])
     image, x = Image.new("RGB", (width, 50), WHITE), _MARGIN
     for sprite, words in entries:

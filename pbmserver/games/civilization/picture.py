@@ -38,8 +38,7 @@ def describe(
     ]
     migrations += [[number[key], each.place, each.to, False] for each in those(decrees, MIGRATE) if key]
     return picture | {
-        # The plates of people are in their owners' colours, so a centre needs only its bull's-eye.
-        "centers": dict.fromkeys(sorted(world.board.centers)),
+        "centers": {code: owner for code, owner in picture["centers"].items() if code in world.lands},
         "lands": {
             code: [number.get(land.owner or ""), land.workers, land.bureaucrats, land.rebel]
             for code, land in world.lands.items()

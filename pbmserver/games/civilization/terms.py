@@ -133,4 +133,4 @@ class Terms(BaseModel):
         return tuple(dict.fromkeys(name for column in self.institutions for name in column))
 
 
-PRESETS: dict[str, dict[str, object]] = {"printed": {}, "short": {"decline_cards": 5}}
+PRESETS: dict[str, dict[str, object]] = {"printed": {}, "short": {"decline_cards": 4}}

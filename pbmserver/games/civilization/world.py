@@ -129,6 +129,7 @@ class World:
         }
 
     def copy(self) -> "World":
+        """Return a world in which steps 5 to 8 can be tried. It shares the lists that they leave alone."""
         return replace(
             self,
             nations={key: replace(each, books=replace(each.books)) for key, each in self.nations.items()},

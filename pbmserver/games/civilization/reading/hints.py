@@ -18,6 +18,7 @@ _HINTS = {
     **dict.fromkeys(("buy", "purchase"), _BUY),
     "accept": 'Write "accept $20 from France", with the sum that the giver names.',
     **dict.fromkeys(("pass", "play"), _CARD),
+    "keep": "A card that is played on you is kept until the next treasury phase. It needs no order.",
     "discard": 'Write "discard Terrorism".',
     "sacrifice": 'Write "sacrifice Philosophy, Astronomy".',
     "meltdown": 'Write "meltdown in Paris".',

@@ -28,6 +28,8 @@ STAND_IN = re.compile(rf"(?i)(?:A )?(ZQX[B-R]{{2}})(?: - {_LIMBO})?")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff]")
 _LIST = re.compile(r"(?i)\W*(?:my )?(?:(workers?(?: moves?)?|migrations?)|builds?)\W*")
 _ITEM = re.compile(r"(\s*(?:[-*•]|\d{1,2}[.)])?\s*)(\d+\s*)?(.*)", re.DOTALL)
+_INLINE_LIST = re.compile(r"(?i)^\s*(?:workers|migrations?):\s*(\d+)\s+(?!w|boat)")
+_NEW_NUMBER = re.compile(r"(?i)\b(?:make (?:it|that)|i meant?|or rather),? \$?\d+(?=\s*(?:[.,;!]|$))")
 _SEASONS = {MOVEMENT: "Spring {} movement", RETREAT: "Spring {} retreats", TREASURY: "Fall {} movement"}
 
 
@@ -36,6 +38,11 @@ class _Stage(Position):
     def units_of(self, power: str) -> list[Unit]:
         # "All units hold" must leave the phantoms alone.
         return [unit for unit in super().units_of(power) if unit.province not in _PHANTOMS]
+
+
+def is_haunted(text: str) -> bool:
+    """Say whether something that Diplomacy's reader said is about a phantom."""
+    return "ZQX" in text
 
 
 @lru_cache(maxsize=8)
@@ -60,6 +67,7 @@ class Letter:
         """The writer's words for a phase, and the phase, by the words that stand in."""
         text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", html.unescape(text)))
         lines = [calendar.NAMED.sub(self._heading, line) for line in text.splitlines()]
+        lines = [_INLINE_LIST.sub(r"\1 workers ", line) for line in lines]
         lines = list(self._listed([line for line in lines if not line.lstrip().startswith("#")]))
         self.text = "\n".join(self._with_stand_ins(line, found) for line, found in self._unwrapped(lines))
 
@@ -74,7 +82,8 @@ class Letter:
         """Put the writer's own words back."""
         for season, (words, _) in self.headings.items():
             text = text.replace(season, words)
-        return STAND_IN.sub(lambda match: self.quotes.get(match[1].upper(), match[0]), text)
+        text = STAND_IN.sub(lambda match: self.quotes.get(match[1].upper(), match[0]), text)
+        return text.replace(_LIMBO, "...")
 
     def _heading(self, match: re.Match[str]) -> str:
         phase = calendar.phase_in(self._world, match)
@@ -110,7 +119,7 @@ class Letter:
             at += 1
             rest = lines[at].strip() if at < len(lines) else ""
             whole = bool(found) and found[-1].tree is not None
-            if rest and (rest[0].islower() or not whole) and line.rstrip()[-1:] not in ("", ".", ":"):
+            if rest and (rest[0].islower() or not whole) and line.rstrip()[-1:] not in ("", "."):
                 joined = f"{line} {rest}"
                 together = self._found(joined)
                 spans = any(p.tree and p.words[0].start < len(line) < p.words[-1].end for p in together)
@@ -133,8 +142,12 @@ class Letter:
             self.phrases[code], self.quotes[code] = phrase, line[start:end]
             if self._world.stage != RETREAT:
                 parts.append(f"{' ' * line[start - 1 : start].isalnum()}A {code} - {_LIMBO}")
-        return "".join([*parts, line[at:]])
+        # Diplomacy's orders have no numbers, so its reader would not see that "make that 3" undoes one.
+        tail = _NEW_NUMBER.sub("scratch that", line[at:]) if self.phrases else line[at:]
+        return "".join([*parts, tail])
 
 
 _OPENERS = {"workers": ("from",), "build": ("a", "an", "f", "army", "fleet")}
-_DANGLING = frozenset({"worker", "workers", "people", "from", "to", "-", "give", "pension", "build", "buy"})
+_DANGLING = frozenset(
+    {"worker", "workers", "people", "from", "to", "-", ":", "give", "pension", "build", "buy"}
+)

@@ -67,6 +67,9 @@ class _Interpreter:
         if node.data == "cancel_order":
             named = self._decrees(node.children[0])
             return Meaning(cancels=lambda old: any(decree.replaces(old) for decree in named))
+        counted = any(_parts(party, "amount", "one", "none") for party in _parts(node, "party"))
+        if node.data == "rest_stay" or (node.data == "stay" and counted):
+            return Meaning()  # They stay anyway, and this says nothing against the others' moves.
         if node.data in ("cancel_topic", "waive", "stay"):
             # With no units to hold, this is how a nation shows that it is not silent.
             idle = node.data == "stay" and not self.world.forces(self.nation)

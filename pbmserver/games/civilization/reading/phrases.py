@@ -18,7 +18,9 @@ _PEOPLE = frozenset(
     | {"pop", "pops", "population", "settlers", "w", "crat", "crats"}
 )
 _LINKS = frozenset({"-", "to", "into", "in", "from", "at", "for", "on", "with", "/", "+", "of", "(", "back"})
-_QUALIFIERS = frozenset({"more", "extra", "less", "fewer", "each", "x", "times", "%", "k", "off", "apiece"})
+_QUALIFIERS = frozenset(
+    {"more", "extra", "less", "fewer", "each", "x", "times", "%", "k", "off", "apiece", "all"}
+)
 _LEADS = frozenset({"i", "we", "will", "ill", "please", "and", "also", "then", "-", "*", "•"})
 _STOPS = frozenset(",;.!?")
 VERBS = frozenset(
@@ -46,6 +48,9 @@ def phrases(words: Sequence[Word]) -> list[Phrase]:
             end += _clause_length(words[end:])
             at, phrase = start, Phrase(words[start:end], None)
         found += [*_attempts(words[loose:at]), phrase]
+        if doubtful := _tagalong(phrase, words[end:]):
+            found.append(Phrase(doubtful, None))
+            end += 1 + len(doubtful)
         at = loose = end
     return [*found, *_attempts(words[loose:])]
 
@@ -88,9 +93,25 @@ def _parsed(words: Sequence[Word], choice: int) -> Phrase | None:
 
 def _stands_alone(words: Sequence[Word], at: int, phrase: Phrase) -> bool:
     """Everyday words such as "nothing" and "pass" are an order only with a line to themselves."""
-    if phrase.tree is None or phrase.tree.data != "defaults":
-        return True
-    return all(word.key in (".", "!", "-", "*") for word in (*words[:at], *words[at + len(phrase.words) :]))
+    rest = words[at + len(phrase.words) :]
+    if phrase.tree and phrase.tree.data == "defaults":
+        return all(word.key in (".", "!", "-", "*") for word in (*words[:at], *rest))
+    # "Mar-Spa, 2 workers" is one order, unless it goes on: "Mar-Spa, 2 workers Par-Bur".
+    return not (
+        "," in (word.key for word in phrase.words[-3:-1]) and _is_route(phrase.words) and _clause_length(rest)
+    )
+
+
+def _is_route(words: Sequence[Word]) -> bool:
+    return len(words) > 2 and words[1].key in ("-", "to") and all(words[n].can_be("PLACE") for n in (0, 2))
+
+
+def _tagalong(phrase: Phrase, rest: Sequence[Word]) -> Sequence[Word]:
+    """Return the end of "2 workers Par-Bur and Mar-Spa", which may move workers or an army."""
+    migrates = phrase.tree and phrase.tree.data == "migrate"
+    if migrates and _is_route(rest[1:]) and rest[0].key in (",", "and") and not _longest(rest[1:_LONGEST]):
+        return rest[1 : 1 + _clause_length(rest[1:])]
+    return ()
 
 
 def _runs_on(rest: Sequence[Word]) -> bool:
@@ -141,10 +162,12 @@ def _looks_like_an_order(clause: Sequence[Word]) -> bool:
         return True
     if places > 1 and "-" in keys and any(clause[n].text.isdecimal() and len(keys[n]) < 3 for n in figures):
         return _UNITS.isdisjoint(keys)  # "2 Par-Bur" must not move the army.
+    if figures[:1] == [0] and _is_route(clause[1:]):
+        return True
     if len(clause) > _TERSE:
         return False
     money, nation = (any(word.can_be(kind) for word in clause) for kind in ("MONEY", "NATION"))
-    if clause[0].can_be("MONEY", "NATION") and money and nation and len(clause) < 5:
+    if len(clause) < 5 and ((money and nation) or (keys[0] == "keep" and clause[-1].can_be("DISASTER"))):
         return True
     if keys[0] in ("pass", "play"):
         return "card" in keys or any(word.can_be("DISASTER") for word in clause)

@@ -6,7 +6,7 @@ from pbmserver.games.civilization import bureaucracy, disasters, legality
 from pbmserver.games.civilization import decrees as d
 from pbmserver.games.civilization.dealings import answer
 from pbmserver.games.civilization.decrees import Decree, parse_decree, spell, those
-from pbmserver.games.civilization.reading.letter import MOST_ORDERS, STAND_IN, Letter
+from pbmserver.games.civilization.reading.letter import MOST_ORDERS, STAND_IN, Letter, is_haunted
 from pbmserver.games.civilization.reading.meaning import Meaning, meaning_of, pensionable
 from pbmserver.games.civilization.terms import MELTDOWN
 from pbmserver.games.civilization.world import MOVEMENT, RETREAT, TREASURY, World
@@ -16,6 +16,7 @@ from pbmserver.games.diplomacy.orders import Order, parse_order
 from pbmserver.ruleset import Problem, Reading
 
 MOST_PROBLEMS = 50
+_TANGLED = "I cannot tell how this fits with the words around it. Write each order whole, on its own line."
 _NO_MOVES = "Units move in a movement phase. In this one they can only be built or sold."
 
 
@@ -35,8 +36,9 @@ class Sheet:
         self._take_complaints(heard, letter)
         # What every one of the writer's nations would take stands under no nation's name.
         shared = self._hear(letter, self.partners[0], [self.nation], ()).taken if self.partners else ()
+        corrected = {code for problem in heard.problems for code in STAND_IN.findall(problem.reason)}
         for order in heard.taken:
-            if (match := STAND_IN.fullmatch(order)) and match[1] in letter.phrases:
+            if (match := STAND_IN.fullmatch(order)) and match[1] in letter.phrases.keys() - corrected:
                 meaning = meaning_of(self.world, self.nation, letter.phrases[match[1]])
                 if order not in shared or self._is_mine(meaning, letter, match[1]):
                     self._take(meaning, letter.quotes[match[1]])
@@ -69,9 +71,13 @@ class Sheet:
                 self.taken += [order] * (text in heard.taken)
 
     def _take_complaints(self, heard: Reading, letter: Letter) -> None:
-        self.remarks += [remark for remark in heard.remarks if not STAND_IN.search(remark)]
+        self.remarks += [remark for remark in heard.remarks if not is_haunted(remark)]
         for problem in heard.problems:
-            line, reason = letter.restored(problem.line), letter.restored(problem.reason)
+            line, reason = letter.restored(problem.line), problem.reason
+            if is_haunted(reason):
+                tangled = [letter.restored(code) for code in STAND_IN.findall(reason)]
+                self.problems += [Problem(quote, _TANGLED) for quote in tangled or [line]]
+                continue
             codes = [
                 code.upper() for code in STAND_IN.findall(problem.line) if code.upper() in letter.phrases
             ]
@@ -85,7 +91,7 @@ class Sheet:
             named = [decree for meaning in meanings for decree in meaning.decrees]
             if kept := [self._spell(old) for old in self.decrees if any(new.replaces(old) for new in named)]:
                 reason += f' On file from before: {kept[0]}. To drop that, write "Cancel {kept[0]}".'
-            readings = [each for each in problem.readings if not STAND_IN.search(each)]
+            readings = [each for each in problem.readings if not is_haunted(each)]
             self.problems.append(Problem(line, reason, tuple(readings)))
 
     def _is_mine(self, meaning: Meaning, letter: Letter, code: str) -> bool:
@@ -148,7 +154,7 @@ class Sheet:
         for code in dict.fromkeys(move.to for move in moves if move.to in world.lands):
             gain = sum(move.number * ((move.to == code) - (move.place == code)) for move in moves)
             if (over := gain - world.room(code)) > 0:
-                yield f"{world.spell(code)} holds {world.limit(code)}, so as things stand {over} stay behind."
+                yield f"{world.spell(code)} holds {world.limit(code)}. As things stand, {over} won't fit."
         for verb, due in (
             (d.CONVERT, sum(bureaucracy.conversions_due(world, nation))),
             (d.REMOVE, bureaucracy.removals_due(world, nation)),

@@ -1,0 +1,7 @@
+"""Many games of The Fall of Civilization between bots, with no mail, and what they show."""
+
+from pbmserver.games.civilization.options import configure
+from pbmserver.playtest.findings import report, summarise
+from pbmserver.playtest.games import STYLES, Plan, play_games
+
+__all__ = ["STYLES", "Plan", "configure", "play_games", "report", "summarise"]
