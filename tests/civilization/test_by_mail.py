@@ -3,6 +3,7 @@
 import io
 import mailbox
 import re
+import textwrap
 
 import pytest
 from click.testing import CliRunner
@@ -14,6 +15,7 @@ from pbmserver.games.civilization.terms import DISASTERS
 from pbmserver.games.diplomacy.board import map_names
 from pbmserver.games.diplomacy.drawing.chart import chart_named
 from tests.civilization.table import RULES, Table
+from tests.club import POWERS, address
 
 # With only ones in the deck, every budget is known.
 CALM = ", ".join(f'"{name}" = 0' for name in DISASTERS)
@@ -78,6 +80,49 @@ def test_orders_may_be_sent_ahead_for_the_treasury(club):
     assert club.orders("France") == ["pension 2"]
 
 
+def test_a_rollback_restores_the_ledger_and_the_orders(club):
+    club.start(GAME)
+    club.tick(club.deadline)
+    club.reply("France", "pension 2")
+    club.tick(club.deadline)
+
+    club.reply("gm", "ROLLBACK")
+
+    assert (club.show()["phase"], club.orders("France")) == ("T1T", ["pension 2"])
+    assert club.show()["nations"][2]["pensioners"] == 0
+
+
+def test_the_player_of_two_nations_gets_both_ledgers_and_no_other(club):
+    players = {power: address(power) for power in POWERS} | {"Italy": address("France")}
+    club.start(GAME, players=players)
+    club.reply("France", "1 worker Pic-Bel\n1 worker Rom-Tus")
+    assert [club.orders(power) for power in ("France", "Italy")] == [
+        ["1 workers PIC - BEL"],
+        ["1 workers ROM - TUS"],
+    ]
+
+    club.tick(club.deadline)
+    club.tick(club.deadline)
+
+    assert re.findall(r"Ledger of (\w+)", club.last("France", "T1T Results").text) == ["France", "Italy"]
+
+
+def test_a_subordinate_moves_only_the_pieces_that_are_assigned(club):
+    club.start(GAME + '\nteams = { france = ["bob@example.org"] }')
+    club.reply("France", "ASSIGN workers in Picardy, A Paris TO bob")
+
+    club.reply("bob", "1 worker Pic-Bel\nA Par-Bur\n1 worker Par-Gas")
+
+    assert club.orders("France") == ["1 workers PIC - BEL", "A PAR - BUR"]
+
+
+def test_a_gm_who_plays_cannot_preview_the_others_ledgers(club):
+    club.start(GAME, players={power: address(power) for power in POWERS} | {"Italy": address("gm")})
+    club.tick(club.deadline)
+
+    assert "Ledger" not in club.reply("gm", "PREVIEW")
+
+
 def test_silent_players_never_stall_the_game(club):
     club.start('rules = "fall-of-civilization"\ndecline_cards = 99')
 
@@ -104,9 +149,14 @@ def test_the_orders_to_copy_can_be_sent_back_as_they_are_and_each_example_is_leg
     reading = game.read(f"Your orders for France, {game.phase.title}, to copy and edit:\n\n{text}")
 
     assert reading.orders and not reading.problems and not reading.missing
-    examples = re.findall(r"(?:write|like|this): ([^(\n]+)", text.replace("\n#   ", " "))
+    examples = re.findall(r"example: (.+)", text.replace("\n#   ", " "))
     assert len(examples) == {"movement": 1, "retreat": 0, "treasury": 11}[stage]
     assert all(game.read(example).orders for example in examples)
+    # Copied from the HTML, the advice has no # before it.
+    advice = re.sub(r"(?m)^# ", "", text.replace("\n#   ", " "))
+    for width in (999, 72, 60, 40):
+        wrapped = "\n".join(textwrap.fill(line, width) + "\n" for line in advice.splitlines())
+        assert set(game.read(wrapped).orders) <= set(reading.orders), wrapped
 
 
 def test_a_name_stays_text_in_html():

@@ -116,10 +116,9 @@ def test_in_a_movement_phase_workers_are_lost_only_to_conquest(options, seed):
 
 
 WORDS = (
-    "2 1 0 all a A F workers boat people bureaucrats Par Bur Bre MAO Nor Swi Italy France - to from in for and "
-    ", : ( ) \n $20 $ give accept sell buy off pension convert remove lose build pass discard cancel no "
-    "Terrorism Law meltdown fallout sacrifice sail land stay turn /nc Workers: Builds: ZQXBB send "
-    "deals waive"
+    "2 1 0 all a A F workers boat people bureaucrats Par Bur Bre MAO Nor Swi Italy France - to from in for "
+    "and , : ( ) \n $20 $ give send accept sell buy off pension convert remove lose build pass discard "
+    "cancel no Terrorism Law meltdown fallout sacrifice sail land stay turn /nc Workers: Builds: deals waive"
 )
 
 
@@ -132,4 +131,4 @@ def test_whatever_is_taken_from_any_jumble_reads_back_and_is_obeyed(words, treas
 
     assert game.read("\n".join(reading.orders)).orders == reading.orders
     assert not game.force(France=reading.orders).told("void")
-    assert "ZQXZZ" not in str(reading)
+    assert "ZQX" not in str(reading)

@@ -53,6 +53,7 @@ France: 2 workers Par-Bur
 2 workers|Par-Bur
 I will move 2 workers from Paris|to Burgundy
 Workers:|2 Par-Bur
+Paris:|2 workers to Burgundy
 2 workers Par-Bur to keep Paris from filling up
 1 worker Par-Bur|2 workers Par-Bur
 3 workers Par-Pic|2 workers Par-Bur
@@ -249,6 +250,7 @@ def test_a_movement_line_that_is_not_taken_is_reported_with_the_reason(moving, t
         ("give Italy $20 million", "words around"),
         ("give Italy $2.50", "whole dollars"),
         ("give Italy $9,000", "$1 to $500"),
+        ("I won't pass\nTerrorism to Italy", "do not want"),
         ("lend Italy $20", "give Italy $20"),
         ("keep Terrorism", "needs no order"),
         ("give Italy $20\nMake that $30", "take it back"),

@@ -13,7 +13,7 @@ from functools import lru_cache
 from itertools import product
 
 from pbmserver.games.civilization import calendar
-from pbmserver.games.civilization.reading.phrases import Phrase, phrases
+from pbmserver.games.civilization.reading.phrases import VERBS, Phrase, phrases
 from pbmserver.games.civilization.reading.words import lexer
 from pbmserver.games.civilization.world import EPOCH, MOVEMENT, RETREAT, TREASURY, World
 from pbmserver.games.diplomacy.board import ARMY, Board, Province
@@ -125,7 +125,7 @@ class Letter:
                 spans = any(p.tree and p.words[0].start < len(line) < p.words[-1].end for p in together)
                 dangling = any(word.key in _DANGLING for word in self._lexer.words(line)[-1:])
                 alone = any(p.tree and not p.words[0].start for p in self._found(rest))
-                if spans and (found or dangling) and not alone:
+                if spans and (found or dangling) and not (whole and alone):
                     line, found, at = joined, together, at + 1
             yield line, found
 
@@ -148,6 +148,4 @@ class Letter:
 
 
 _OPENERS = {"workers": ("from",), "build": ("a", "an", "f", "army", "fleet")}
-_DANGLING = frozenset(
-    {"worker", "workers", "people", "from", "to", "-", ":", "give", "pension", "build", "buy"}
-)
+_DANGLING = VERBS | {"worker", "workers", "people", "from", "to", "-", ":"}
