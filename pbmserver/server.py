@@ -130,7 +130,7 @@ class Server:
             ports = await self._listen(stack, intake)
             threads = [
                 asyncio.to_thread(self._work_on, store, intake, poller),
-                asyncio.to_thread(self._carry),
+                asyncio.to_thread(self._carry, intake),
             ]
             threads += [asyncio.to_thread(self._poll, poller)] if poller else []
             tasks = [asyncio.ensure_future(thread) for thread in threads]
@@ -179,6 +179,7 @@ class Server:
         worker = Worker(store, self.config, self.clock, self.dns)
         applied = None
         while not self._stopping.is_set():
+            intake.give_way()
             self._work.clear()
             try:
                 # Taken before the beat, so that no leap of the clock can slip in between the two.
@@ -260,14 +261,16 @@ class Server:
                     log.log(level, "Deadlines wait for the mailbox; trying in %g seconds: %s", backoff, error)
                     self._stopping.wait(backoff)
 
-    def _carry(self) -> None:
+    def _carry(self, intake: Intake) -> None:
         with Store(self.config.server.database) as store:
             while not self._stopping.is_set():
                 asyncio.run(
-                    self._carry_by(self.config, Courier(store, self.config, self.clock, draw_apart=True))
+                    self._carry_by(
+                        self.config, Courier(store, self.config, self.clock, draw_apart=True), intake
+                    )
                 )
 
-    async def _carry_by(self, config: Config, courier: Courier) -> None:
+    async def _carry_by(self, config: Config, courier: Courier, intake: Intake) -> None:
         """Send mail until we stop, or the config changes the way to send it."""
 
         def stands() -> bool:
@@ -276,6 +279,7 @@ class Server:
 
         backoff = POLL_SECONDS
         while stands():
+            intake.give_way()
             self._mail.clear()
             try:
                 # With nothing on its way, this thread's loop has nothing else to do and may block.

@@ -144,11 +144,9 @@ def _statements(desk: Desk, table: Table, since: datetime) -> list[Json]:
     game = table.game
     assert game.ending is not None
     signatures = {"/".join(member.seats) for member in game.members if member.seats} | {MASTER}
-    phrases = {by: Phrase("press.delivery", sender=by, to=None, ref=None) for by in signatures}
-    openings = {desk.office.wording.notice(phrase, ())[0]: by for by, phrase in phrases.items()}
     latest = {
-        openings[entry.data["topic"]]: entry.data["text"].partition("\n\n")[2]
+        entry.data["by"]: entry.data["text"].partition("\n\n")[2]
         for entry in table.entries("public")
-        if entry.at >= game.ending.at and entry.at > since and entry.data["topic"] in openings
+        if entry.at >= game.ending.at and entry.at > since and entry.data.get("by") in signatures
     }
     return [{"by": by, "text": _cut(desk, text)} for by, text in list(latest.items())[:MAX_SEATS_NAMED]]

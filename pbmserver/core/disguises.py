@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from pbmserver.core import orders, script
+from pbmserver.core import entries, orders, script
 from pbmserver.core.script import Command, Script
 from pbmserver.core.visit import Visit
 
@@ -19,7 +19,7 @@ def has_orders(visit: Visit, text: str) -> bool:
 def unmask(visit: Visit, written: Script, text: str) -> None:
     """Sort the text again if any of its commands is none, as such a line may have swallowed those below."""
     table = visit.table
-    if visit.game.open_turn is None or not visit.member.belongs:
+    if visit.game.open_turn is None or not (visit.member.belongs or entries.are_open(visit.game)):
         written.commands = [command for command in written.commands if not _is_chat(visit, command)]
         return
     if any(_is_order(visit, command) for command in written.commands):
@@ -39,8 +39,11 @@ def _is_order(visit: Visit, command: Command) -> bool:
         return False
     if _is_chat(visit, command):
         return True
-    views = map(table.view, visit.game.orders_for(visit.member))
-    if any(table.rules.claims(view, command.line) for view in views):
+    views = [
+        *map(table.view, visit.game.orders_for(visit.member)),
+        entries.newcomers_view(table, visit.member),
+    ]
+    if any(table.rules.claims(view, command.line) for view in views if view):
         # "LIST heron" is a command in any game.
         return not any(table.office.store.games.exists(word) for word in command.line.lower().split()[1:2])
     # "Replace A Par-Bur with A Par-Pic"

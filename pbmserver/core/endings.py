@@ -45,7 +45,7 @@ def finale(table: Table) -> str:
 def summary(table: Table) -> str:
     heading = table.rules.chart
     figures = {"heading": heading, "chart": chart(table) if heading else {}, "seats": list(table.game.seats)}
-    return table.render("summary.txt", roster=roster(table), **figures)
+    return table.render("summary.txt", roster=[] if table.game.setup.open else roster(table), **figures)
 
 
 def roster(table: Table, *, unmasked: bool = False) -> list[dict[str, Any]]:

@@ -10,7 +10,7 @@ from pbmserver.core.game import Game, Member, SeatRecord, Tenure
 from pbmserver.core.table import Table
 from pbmserver.core.wording import Phrase
 from pbmserver.policy import MAX_SEATS, NO_SEAT_NAMES, SEAT_NAME
-from pbmserver.ruleset import Phase, Seat
+from pbmserver.ruleset import Phase, Seat, View
 
 
 def are_open(game: Game) -> bool:
@@ -20,11 +20,17 @@ def are_open(game: Game) -> bool:
 
 def is_entry(table: Table, member: Member, text: str) -> bool:
     """Say whether somebody with no seat has written what would be orders for a new one."""
-    if not are_open(table.game) or member.posts or member.gm or not text.strip():
-        return False
+    view = newcomers_view(table, member) if text.strip() else None
+    reading = view and table.rules.read(view, text, ())
+    return bool(reading and (reading.taken or reading.problems))
+
+
+def newcomers_view(table: Table, member: Member) -> View | None:
+    """Return what a new seat would see, if this member could take one."""
+    if not are_open(table.game) or member.posts or member.gm:
+        return None
     name = _name(table, ())
-    reading = table.rules.read(table.rules.view(table.rules.admit(table.state(), name), name), text, ())
-    return bool(reading.taken or reading.problems)
+    return table.rules.view(table.rules.admit(table.state(), name), name)
 
 
 def admit(table: Table, member: Member, called: Sequence[str], *, brief: bool = False) -> Phrase:

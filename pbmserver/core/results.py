@@ -115,7 +115,7 @@ def announce_start(table: Table, members: Iterable[Member]) -> None:
             "start.txt",
             report=opening,
             terms=table.render("terms.txt", policy=game.policy),
-            roster=table.render("roster.txt", roster=endings.roster(table)) if game.seats else "",
+            roster=table.render("roster.txt", roster=endings.roster(table)) if not game.setup.open else "",
             proof=game.policy.identity == "key" and table.office.server.plus_addressing,
             figures=figures,
             **_yours(table, member, {}),

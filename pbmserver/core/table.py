@@ -177,9 +177,10 @@ class Table:
         self.tell([member for member in self.audience if member is not but], phrase, *parts)
         self.publish(phrase, *parts)
 
-    def publish(self, phrase: Phrase, *parts: str) -> None:
+    def publish(self, phrase: Phrase, *parts: str, by: str | None = None) -> None:
+        """Put something in the public history. `by` is the signature of a broadcast."""
         topic, text = self.office.wording.notice(phrase, [self.game.policy.zone])
-        self.log("public", topic=topic, text="\n\n".join([text, *parts]))
+        self.log("public", topic=topic, text="\n\n".join([text, *parts]), by=by)
 
     @property
     def audience(self) -> list[Member]:

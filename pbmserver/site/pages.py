@@ -1,5 +1,6 @@
 """One game's pages. Templates get plain values that an observer may see, and never the game's record."""
 
+import json
 import logging
 import re
 import struct
@@ -9,7 +10,7 @@ from functools import partial
 
 from jinja2 import TemplateNotFound
 
-from pbmserver.core import chance, endings, entries, forming, results
+from pbmserver.core import chance, console, endings, entries, forming, results
 from pbmserver.core.game import Turn
 from pbmserver.core.table import Table
 from pbmserver.core.wording import when
@@ -81,6 +82,7 @@ class GamePages:
             for number in range(1, len(played) + 1):
                 self._add_turn(number, played, turns, notices)
             standing = self._standing(turns)
+            standing["standing"]["evidence"] = self._add_evidence() if played else None
         self._add("press.html", "press", press=latest_first)
         self._add("index.html", "game", press=latest_first[:LATEST_PRESS], pieces=len(press), **standing)
         card = self._censor(self._facts | {"picture": standing["picture"]})
@@ -94,6 +96,19 @@ class GamePages:
         plain = self._censor({"game": self._facts, "address": server.address, "judge": server.code} | values)
         text = self.table.office.wording.render(f"site/{template}.html", **plain, **markup)
         return text.encode(errors="replace")
+
+    def _add_evidence(self) -> str | None:
+        """Publish what `verify` needs, unless an address in it would have to go, which would spoil it."""
+        if not self.game.setup.dice:
+            return None
+        export = console.export(self.table)
+        evidence = {key: export[key] for key in ("format", "game", "rules", "dice", "ending")}
+        evidence["turns"] = [turn | {"press": []} for turn in export["turns"]]
+        text = json.dumps(evidence)
+        if json.dumps(self._censor(evidence)) != text:
+            return None
+        self._pages["dice.json"] = Page(stamp(text), text.encode)
+        return "dice.json"
 
     def _title(self, coming: Turn | None) -> str:
         return f"{self.game.name}: {'before ' + coming.phase.title if coming else 'the end'}"

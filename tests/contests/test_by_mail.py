@@ -188,3 +188,19 @@ def test_the_demo_plays_to_the_end(tmp_path, rules, said):
 
     assert said in result.output.partition("The last mail")[2]
     assert "Thank you for playing" in result.output
+
+
+def test_the_first_entrant_cannot_vote_for_all_who_follow(club):
+    begin(club, "contest", TITLES, players=())
+    enter(club, "zoe", "Dune, Midway, Titan")
+    deadline = club.deadline
+
+    assert "no votes" in club.reply("zoe", "VOTE EXTEND 7d\nVOTE PAUSE\nDRAW")
+    assert club.deadline == deadline and club.show()["status"] == "running"
+
+
+def test_a_strangers_entry_keeps_a_title_that_looks_like_a_command(club):
+    begin(club, "contest", {"titles": ["Dune", "Clear", "Summary"]}, players=())
+    enter(club, "zoe", "Summary\nClear\nDune", "Zoe")
+
+    assert club.show()["orders"] == {"ZOE": ["Ranking: Summary; Clear; Dune"]}

@@ -93,3 +93,11 @@ def test_a_year_limit(club):
 
     assert club.show()["deadline"] is None
     assert "last year has been played" in club.last("France", "F1901M Results")
+
+
+def test_the_stronger_of_two_players_may_concede(club):
+    club.start("player_count = 2", players={"england": "ann@example.org", "austria": "bob@example.org"})
+
+    club.reply("ann", "CONCEDE Austria")
+
+    assert club.show()["winners"] == ["AUSTRIA"]

@@ -216,3 +216,15 @@ def test_a_die_that_does_not_divide_the_digest_favours_no_face():
     low = sum(face("test", number, sides) <= sides // 3 for number in range(3000))
 
     assert 900 < low < 1100
+
+
+def test_the_archive_has_what_verify_needs_unless_it_would_show_an_address(desert):
+    club = desert.start(decks=None)
+    file = club.folder / "site/games/heron/dice.json"
+    desert.turn(Axis="ROLL 2d6")
+    club.cli("publish")
+    assert "All 2 rolls check out" in verify(json.loads(file.read_text())).output
+
+    desert.turn(Axis="Write to erwin@example.org")
+    club.cli("publish")
+    assert not file.exists()

@@ -224,7 +224,8 @@ def _send(
             footer = table.say(Phrase("press.footer", sender=shown), recipient)
             table.office.post(envelope, table.notice(recipient, phrase, text, footer))
     if dispatch.to is None or names.OBSERVERS in dispatch.to:
-        table.publish(Phrase("press.delivery", sender=shown, to=to or None, ref=None), text)
+        phrase = Phrase("press.delivery", sender=shown, to=to or None, ref=None)
+        table.publish(phrase, text, by=None if to else shown)
     return None
 
 

@@ -15,12 +15,19 @@ def _cast(visit: Visit, **choices: object) -> None:
         ballots[seat] = ballots.get(seat, Ballot()).model_copy(update=choices)
 
 
+def _without_a_vote(visit: Visit) -> Phrase | None:
+    # The first to enter a contest would otherwise decide for all who have yet to.
+    if visit.game.setup.open:
+        return Refusal("votes.open_game")
+    return None if visit.member.seats else Refusal("letters.only_players")
+
+
 @verb("draw", needs=PLAYER)
 def draw(visit: Visit, command: Command) -> Reply:
     game, text = visit.game, command.args[0]
     if text.lower() in ("no", "off"):
         return withdraw(visit, Command("no_draw", command.line))
-    if game.policy.draws == "none":
+    if game.policy.draws == "none" or game.setup.open:
         return Refusal("votes.no_draws")
     named = [] if text.lower() in ("", "yes", "all", "dias", "please") else names.seats(visit.table, text)
     if isinstance(named, Phrase):
@@ -38,14 +45,17 @@ def draw(visit: Visit, command: Command) -> Reply:
 @verb("concede", needs=PLAYER)
 def concede(visit: Visit, command: Command) -> Reply:
     table = visit.table
-    if not visit.game.policy.concessions:
+    if not visit.game.policy.concessions or visit.game.setup.open:
         return Refusal("votes.no_concessions")
     winner = table.seat(command.args[0])
     if winner is None:
         return names.unknown(table, command.args[0])
     standings = table.rules.standings(table.state())
     most = max(standings[seat] for seat in visit.game.survivors)
-    if standings[winner] < most or winner not in visit.game.survivors:
+    rivals = [seat for seat in visit.game.survivors if seat not in visit.member.seats]
+    holder = visit.game.holder(winner)
+    sole_rival = holder is not None and set(rivals) <= set(holder.seats) and winner in rivals
+    if (standings[winner] < most and not sole_rival) or winner not in visit.game.survivors:
         return Refusal(
             "votes.not_largest", seats=[seat for seat in visit.game.survivors if standings[seat] == most]
         )
@@ -73,8 +83,8 @@ def extend(visit: Visit, command: Command) -> Reply:
     if command.name == "extend" and visit.member.gm:
         deadlines.move(visit.table, deadlines.extended(visit.table, command.args[0]), "gm")
         return Phrase("master.deadline", deadline=visit.table.turn.deadline)
-    if not visit.member.seats:
-        return Refusal("letters.only_players")
+    if refusal := _without_a_vote(visit):
+        return refusal
     _cast(visit, extend=command.args[0])
     return Phrase("votes.extend", length=length)
 
@@ -85,8 +95,8 @@ def pause(visit: Visit, command: Command) -> Reply:
     if command.name == "pause" and visit.member.gm:
         deadlines.pause(visit.table, "gm")
         return Phrase("master.done")
-    if not visit.member.seats:
-        return Refusal("letters.only_players")
+    if refusal := _without_a_vote(visit):
+        return refusal
     _cast(visit, pause=True)
     return Phrase("votes.pause")
 
