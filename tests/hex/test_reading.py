@@ -235,6 +235,14 @@ def test_the_list_to_copy_can_be_sent_back_with_its_notes():
     assert not field.read(text).problems
 
 
+def test_a_leftover_line_of_that_list_undoes_no_move():
+    reading = FIELD.read("3rd to S-14\n3rd holds  (6-4-4 in S-15)\n20th to S-14  (6-4-4 in S-15)")
+
+    assert reading.orders == ("3rd to S-14", "20th to S-14")
+    assert "also moves 3rd" in reading.problems[0].reason
+    assert taken("3rd to S-14\n3rd holds") == {"3rd holds"}
+
+
 def test_a_wrapped_note_of_a_compulsory_attack_is_no_order():
     field = Field("1st Northern Fusiliers 4-4-4 S-17; 2nd Northern Fusiliers 4-4-4 S-17", "5th 4-4-4 R-18")
     notes = Wording(None).render("hex/turn.txt", view=field.view("Blue")).split("\n1st")[0]
@@ -272,7 +280,7 @@ def test_an_endless_letter_is_cut_short_aloud():
     reading = FIELD.read("3rd to S-14\n" * 600 + "3rd to S-13")
 
     assert reading.orders == ("3rd to S-14",)
-    assert "first 600 lines" in reading.problems[0].reason
+    assert "not read from here on" in reading.problems[0].reason
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,8 @@ class Fighting:
                 self._eliminate(unit, "eliminated")
         if result[0] != "A" and not overrun:
             self._advance(battle, facts)
-        outcome = {"die": die, "result": result, "meaning": RESULTS[result], "fates": self._fates}
+        meaning = (RESULTS if overrun else self._position.scenario.meanings)[result]
+        outcome = {"die": die, "result": result, "meaning": meaning, "fates": self._fates}
         self._chronicle.announce("battle", number=self._fought, overrun=overrun, **facts, **outcome)
 
     def follow_up(self, overruns: Sequence[tuple[Battle, list[str]]]) -> None:

@@ -166,6 +166,12 @@ class Scenario(Part):
     def names(self) -> list[str]:
         return [side.name for side in self.sides]
 
+    @property
+    def meanings(self) -> dict[str, str]:
+        """What each result of the table is called."""
+        word = "reduced" if self.rules.step_losses else "eliminated"
+        return {result: meaning.replace("eliminated", word) for result, meaning in RESULTS.items()}
+
     def side(self, name: str) -> Side:
         return self.sides[self.names.index(name)]
 

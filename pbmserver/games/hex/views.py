@@ -4,7 +4,6 @@ from pbmserver.games.hex import combat, grid, paths, upkeep
 from pbmserver.games.hex.plan import Plan
 from pbmserver.games.hex.position import SHADOWED, Position, Unit
 from pbmserver.games.hex.reading import receipt
-from pbmserver.games.hex.scenario import RESULTS
 from pbmserver.ruleset import GM, Json, View
 
 
@@ -96,5 +95,5 @@ def _charts(position: Position) -> Json:
     return {
         "terrain": sorted(kinds.values(), key=lambda kind: (kind["closed"], kind["cost"], kind["name"])),
         "table": [[column, scenario.table[column].split()] for column in combat.columns(scenario)],
-        "results": [list(pair) for pair in RESULTS.items()],
+        "results": [list(pair) for pair in scenario.meanings.items()],
     }

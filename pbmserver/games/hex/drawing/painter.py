@@ -104,11 +104,7 @@ class _Painter:
         for at, sides in wrecks.items():
             for number, side in enumerate(sides):
                 spread = number - (len(sides) - 1) / 2
-                offset = (
-                    38 + 30j - 9j * number
-                    if at in self._stacks
-                    else complex(spread * min(34, 60 / len(sides)))
-                )
+                offset = spread * min(34, 60 / len(sides)) + 40j * (at in self._stacks)
                 size = sheet.size(22 if at in self._stacks else 30)
                 counters.wreck(self._image, sheet.point(at, offset), size, self._liveries[side])
 
@@ -117,13 +113,13 @@ class _Painter:
         for battle in self._picture["battles"]:
             for one, other in product(battle["from"], battle["to"]):
                 start, way = sheet.centre(one), sheet.centre(other) - sheet.centre(one)
-                counters.arrow(self._image, (start + 0.34 * way, start + 0.66 * way), sheet.size(7), BATTLE)
+                counters.arrow(self._image, (start + 0.38 * way, start + 0.63 * way), sheet.size(7), BATTLE)
 
     def _numbers(self) -> None:
         """Number each battle at an end of one of its hexsides, where no counter is."""
         sheet = self._sheet
         taken = [sheet.point(at, -42j + across) for at in self._board.places for across in (-50, 0, 50)]
-        taken += [sheet.point(unit["at"], 38 + 30j) for unit in self._picture["losses"]]
+        taken += [sheet.point(unit["at"], 40j) for unit in self._picture["losses"]]
         for battle in self._picture["battles"]:
             ends = [end for pair in product(battle["from"], battle["to"]) for end in sheet.hexside(*pair)]
             at = max(ends, key=lambda end: all(abs(end - other) > sheet.size(24) for other in taken))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from lark import Lark, Token, Tree, UnexpectedInput
+from lark import Lark, Token, Tree, UnexpectedToken
 
 from pbmserver.games.hex.reading.words import SEPARATORS, Word
 from pbmserver.resources import GRAMMAR
@@ -55,19 +55,19 @@ def _clause(tree: Tree[Token], words: Sequence[Word]) -> Clause:
 
 def _beginnings(words: Sequence[Word]) -> Iterator[Clause]:
     """Yield each clause that the words could begin with."""
-    reader = _parser().parse_interactive("")
-    for number, word in enumerate(words[:MAX_CLAUSE]):
-        try:
-            reader.feed_token(Token(word.kind, str(number)))
-        except UnexpectedInput:
-            return
-        following = words[number + 1].kind if number + 1 < len(words) else "_COMMA"
+    tokens = [Token(word.kind, str(number)) for number, word in enumerate(words[:MAX_CLAUSE])]
+    for end, word in enumerate(words[:MAX_CLAUSE], 1):
+        following = words[end].kind if end < len(words) else "_COMMA"
         if following in SEPARATORS or (word.kind == "HEX" and following in _FOLLOWS_ON):
+            # Starting again is quicker than copying a parser.
+            reader = _parser().parse_interactive("")
             try:
-                tree = reader.copy().feed_eof()
-            except UnexpectedInput:
-                continue
-            yield _clause(tree, words[: number + 1])
+                for token in tokens[:end]:
+                    reader.feed_token(token)
+                yield _clause(reader.feed_eof(), words[:end])
+            except UnexpectedToken as error:
+                if error.token.type != "$END":
+                    return
 
 
 def readings(words: Sequence[Word]) -> list[list[Clause]]:

@@ -93,6 +93,7 @@ class _Reader:
             try:
                 if sentence.fault:
                     raise Unclear(sentence.fault)
+                _refuse_leftover(text, entries)
                 changes = [change for clause in sentence.clauses for change in meaning.changes(clause)]
             except Unclear as unclear:
                 problems.append(Problem(text, unclear.reason, unclear.readings))
@@ -132,6 +133,14 @@ class _Reader:
                 yield f'"{order}" is no longer on file. {why}'
             else:
                 self._problems.append(Problem(str(order), f"This was on file, and has now lapsed. {why}"))
+
+
+def _refuse_leftover(text: str, earlier: Sequence[_Entry]) -> None:
+    """A line of the list to copy, left unedited below a move, would undo that move."""
+    if copied := re.fullmatch(r"(.+) holds \([\d-]+ in \S+\)", text):
+        name = copied[1]
+        if any(entry.slot == ("move", name) and entry.order and entry.order.hexes for entry in earlier):
+            raise Unclear(f'This letter also moves {name}. If it is to stay, write "cancel {name}".')
 
 
 def _about(entry: _Entry, why: str) -> str:

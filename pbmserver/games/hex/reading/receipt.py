@@ -1,7 +1,7 @@
 """What a receipt says of a plan: each path, each battle's odds, and the attacks that are still owed."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from pbmserver.games.hex.combat import Battle
 from pbmserver.games.hex.orders import Order, series
@@ -36,15 +36,15 @@ def sentence(plan: Plan, battle: Battle) -> str:
     return one.replace(" attacks ", " attack ") if len(names) > 1 else one
 
 
-def _odds(position: Position, battle: Battle) -> str:
+def _odds(position: Position, battle: Battle, meanings: Mapping[str, str]) -> str:
     odds = battle.odds(position)
     covers = {battle.cover(position, unit) for unit in battle.defenders}
     cover = series(f"{why} x{times}" for times, why in sorted(covers) if times > 1)
     sums = f"{odds.attack} to {odds.defence}{f' ({cover})' * bool(cover)} is {odds.column}"
     if len(odds.results) == 1:
-        return f"{sums}: {RESULTS[odds.results[0]]}, with no roll."
+        return f"{sums}: {meanings[odds.results[0]]}, with no roll."
     counts = Counter(odds.results)
-    chances = ", ".join(f"{RESULTS[result]} {counts[result]}" for result in RESULTS if counts[result])
+    chances = ", ".join(f"{meanings[result]} {counts[result]}" for result in meanings if counts[result])
     return f"{sums}. Chances in {len(odds.results)}: {chances}."
 
 
@@ -61,7 +61,9 @@ def remarks(position: Position, side: str, plan: Plan | None, orders: Sequence[O
             ", an automatic victory" if battle in plan.overruns else "" if battle.ordered else ", compulsory"
         )
         where = series(position.board.call(unit.at) for unit in {u.at: u for u in battle.defenders}.values())
-        odds = _odds(plan.position, battle)
+        odds = _odds(
+            plan.position, battle, RESULTS if battle in plan.overruns else position.scenario.meanings
+        )
         yield f"Battle {number}{how}: {attackers} against {defenders} in {where}. {odds}"
     unused = position.scenario.rules.searches - len(plan.given("search"))
     if unused:
@@ -69,8 +71,9 @@ def remarks(position: Position, side: str, plan: Plan | None, orders: Sequence[O
 
 
 def _owed(plan: Plan | None) -> list[tuple[Battle, str, str]]:
-    battles = [battle for battle in plan.battles if not battle.ordered] if plan else []
-    return [(b, sentence(plan, b), b.odds(plan.position).column) for b in battles if plan]
+    if plan is None:
+        return []
+    return [(b, sentence(plan, b), b.odds(plan.position).column) for b in plan.battles if not b.ordered]
 
 
 def missing(plan: Plan | None) -> Iterator[str]:

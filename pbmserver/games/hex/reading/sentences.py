@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from pbmserver.games.hex.reading import clauses
 from pbmserver.games.hex.reading.clauses import Clause
@@ -12,6 +12,7 @@ from pbmserver.games.hex.reading.words import Vocabulary, Word, keywords, plain
 
 MAX_LINES = 600
 MAX_LINE = 2000
+MAX_CHARACTERS = 30_000
 WRAPPED = 58
 """A line this long may have been broken by a mail program."""
 _VERBS = {"_MOVE", "_TO", "_HOLD", "_ATTACK", "_ADVANCE", "_NO_ADVANCE", "RETREAT", "FALL_BACK", "_LOSE"}
@@ -56,12 +57,14 @@ class Letter:
         self._under = ""
         """Why what follows is not to be taken."""
         self._heading = 0
+        self._parsed: dict[str, list[list[Clause]]] = {}
         self._later: int | None = None
-        lines = [" ".join(line.split()) for line in plain(text).splitlines()]
-        for number, line in enumerate(self._joined(lines[:MAX_LINES])):
+        lines = [" ".join(line.split())[: MAX_LINE + 1] for line in plain(text).splitlines()]
+        end = sum(total <= MAX_CHARACTERS for total in accumulate(map(len, lines[:MAX_LINES])))
+        for number, line in enumerate(self._joined(lines[:end])):
             self._read_line(number, line)
-        if unread := next(filter(None, lines[MAX_LINES:]), None):
-            fault = f"Only the first {MAX_LINES} lines of a letter are read. Send the rest in another."
+        if unread := next(filter(None, lines[end:]), None):
+            fault = "The letter is too long, and was not read from here on. Send the rest in another."
             self.sentences.append(Sentence(unread, MAX_LINES, fault=fault))
 
     def _kinds(self, text: str) -> set[str]:
@@ -152,9 +155,10 @@ class Letter:
         return self._vocabulary.read(_ASIDE.sub(aside, text).replace("vs.", "vs").rstrip(" .!?"))
 
     def _parse(self, text: str) -> list[list[Clause]]:
-        if text.endswith(":"):
-            return []
-        return clauses.readings(self._words(_LABEL.sub("", text))) or clauses.readings(self._words(text))
+        if text not in self._parsed:
+            forms = () if text.endswith(":") else dict.fromkeys((_LABEL.sub("", text), text))
+            self._parsed[text] = next(filter(None, (clauses.readings(self._words(f)) for f in forms)), [])
+        return self._parsed[text]
 
     def _resembles_order(self, text: str) -> bool:
         kinds = [word.kind for word in self._words(text)]
