@@ -113,7 +113,7 @@ class _Painter:
         for battle in self._picture["battles"]:
             for one, other in product(battle["from"], battle["to"]):
                 start, way = sheet.centre(one), sheet.centre(other) - sheet.centre(one)
-                counters.arrow(self._image, (start + 0.38 * way, start + 0.63 * way), sheet.size(7), BATTLE)
+                counters.arrow(self._image, (start + 0.36 * way, start + 0.7 * way), sheet.size(6), BATTLE)
 
     def _numbers(self) -> None:
         """Number each battle at an end of one of its hexsides, where no counter is."""

@@ -34,7 +34,7 @@ _HANGS = re.compile(
 )
 _REGRET = re.compile(
     r"(?i)\b(?:(?:scratch|ignore|forget|cancel|disregard|scrap) (?:all )?(?:that|this|the above)"
-    r"|never ?mind)\b"
+    r"|never ?mind|maybe not|not really|just kidding)\b"
 )
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 
@@ -166,7 +166,12 @@ class Letter:
         objects = {"HEX", "AREA", "FOE"}.intersection(kinds)
         if (own and objects and verbs) or (own and len(kinds) <= 6 and (verbs or objects)):
             return True
-        if kinds[:1] in (["_SEARCH"], ["_REBUILD"], ["_CANCEL"], ["_ATTACK"]) and 1 < len(kinds) <= 4:
+        if kinds == ["_HOLD"] or (kinds[:1] in (["ALL"], ["REST"]) and _VERBS.intersection(kinds[1:2])):
+            return True
+        if (
+            kinds[:1] in (["UNIT"], ["NAME"], ["_SEARCH"], ["_REBUILD"], ["_CANCEL"], ["_ATTACK"])
+            and 1 < len(kinds) <= 4
+        ):
             return True
         aimed = (a in _VERBS and b in ("HEX", "AREA", "FOE") for a, b in pairwise(kinds[:5]))
         return any(aimed) or bool(

@@ -20,6 +20,8 @@ _WORD = re.compile(
     r"|(?P<hex>\b(?P<row>[a-z])(?P=row)?-?\d\d?\b)"
     r"|(?P<arrow>[-=]*>)|(?P<dash>-+)|[^\W_]+(?:'(?!s\b)[^\W_]+)*|'s\b|\S"
 )
+# "S 17" is a hex only in capitals, and not after "A" or "I", which are words.
+_SPACED = re.compile(r"\b(?![AI] )(([A-Z])\2?) (\d\d?)\b(?![-:]\d)")
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _SPELT = {f"{n}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(n, 'th') }": w for n, w in enumerate(_ORDINALS.split(), 1)}
 
@@ -46,7 +48,8 @@ def split(text: str) -> Phrase:
             return grid.named(match[0]) or match[0]
         return ">" if match["arrow"] else "-" if match["dash"] else match[0]
 
-    return tuple(spelt(match) for match in _WORD.finditer(plain(text).casefold()) if not match["figures"])
+    text = _SPACED.sub(r"\1-\3", plain(text)).casefold()
+    return tuple(spelt(match) for match in _WORD.finditer(text) if not match["figures"])
 
 
 @cache
