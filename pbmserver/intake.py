@@ -15,7 +15,7 @@ from pbmserver.store import Store
 RUSH_LETTERS = 4
 """So many in one commit mean that senders are queueing."""
 LULL_SECONDS = 0.05
-LONGEST_WAIT_SECONDS = 1.0
+LONGEST_WAIT_SECONDS = 2.0
 
 
 @dataclass(frozen=True)

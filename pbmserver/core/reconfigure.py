@@ -65,6 +65,8 @@ def _update(table: Table, config: GameConfig) -> None:
         new = {k: v for k, v in new.items() if k not in fixed} | {
             k: v for k, v in game.written.items() if k in fixed
         }
+    elif not changed and config.setup.options != game.setup.options and not game.ending:
+        table.tell(game.masters, Phrase("config.file_changed"))
     overrides = {key: value for key, value in game.overrides.items() if key not in changed}
     try:
         policy = check_policy(new | overrides, game.setup)

@@ -140,7 +140,7 @@ def _yours(table: Table, member: Member, problems: Mapping[str, Sequence[Problem
     seats = [
         {
             "name": seat,
-            "units": table.report("turn", view=table.view(seat)),
+            "units": teams.own_lines(table, member, table.report("turn", view=table.view(seat))),
             "on_file": orders.standing(table, seat).spelt if orders.on_file(table, seat) else (),
             "problems": problems.get(seat, ()),
             "waiting": seat in asked,

@@ -166,6 +166,20 @@ def remind(table: Table) -> None:
             )
 
 
+def own_lines(table: Table, member: Member, sheet: str) -> str:
+    """Take the others' pieces off a subordinate's orders to copy and edit."""
+    if not member.team:
+        return sheet
+    names, who = table.rules.pieces(table.view(member.team)), commanders(table, member.team)
+    longest_first = sorted(names, key=lambda piece: -len(names[piece]))
+
+    def is_own(line: str) -> bool:
+        piece = next((piece for piece in longest_first if line.startswith(f"{names[piece]} ")), None)
+        return piece is None or who[piece] is member
+
+    return "\n".join(filter(is_own, sheet.split("\n")))
+
+
 def table_of(table: Table, seat: str, reader: Member) -> str:
     """Word who in a team commands what, and who has yet to order."""
     game = table.game

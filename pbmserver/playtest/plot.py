@@ -7,9 +7,9 @@ from math import ceil
 
 from PIL import Image
 
+from pbmserver.games.art.colours import INK, SEA_INK, WASTE, WHITE
+from pbmserver.games.art.pen import Shape, dashes, paint, write
 from pbmserver.games.diplomacy.drawing import legend
-from pbmserver.games.diplomacy.drawing.colours import INK, SEA_INK, WASTE, WHITE
-from pbmserver.games.diplomacy.drawing.pen import Shape, dashes, paint, write
 from pbmserver.ruleset import Json
 
 _WIDTH, _MARGIN = 900, 24

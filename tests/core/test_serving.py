@@ -188,5 +188,8 @@ def test_the_demo_plays_to_a_win_and_leaves_its_mail(tmp_path):
     run = subprocess.run(command, capture_output=True, text=True, check=True)
 
     assert "has won" in run.stdout and not run.stderr
-    assert run.stdout.endswith("site/index.html\n") and "games/heron" in (tmp_path / "site/index.html").read_text()
+    assert (
+        run.stdout.endswith("site/index.html\n")
+        and "games/heron" in (tmp_path / "site/index.html").read_text()
+    )
     assert f"{len(list((tmp_path / 'outbox/new').iterdir()))} mails came out" in run.stdout

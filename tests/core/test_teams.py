@@ -55,7 +55,8 @@ def test_a_unit_keeps_its_subordinate_and_a_front_its_places(team):
     team.reply("bob", "A Par - Gas")
     team.reply("cy", "A Mar - Bur")
     team.play(but=["France"])
-    assert team.results("bob") == ["S1901M"]
+    results = team.last("bob", "S1901M Results")
+    assert "A Gascony holds" in results and "A Burgundy holds" not in results
 
     team.reply("bob", "A Gas - Spa")
     assert "for your commander" in team.reply("cy", "A Bur - Mun")

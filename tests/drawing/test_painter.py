@@ -10,10 +10,10 @@ from itertools import combinations, islice
 import pytest
 from PIL import ImageChops
 
+from pbmserver.games.art.colours import ALARM, GROWTH, LAND, SEA, livery
 from pbmserver.games.diplomacy import reports, turn
 from pbmserver.games.diplomacy.board import map_names
 from pbmserver.games.diplomacy.drawing.chart import chart_named
-from pbmserver.games.diplomacy.drawing.colours import ALARM, GROWTH, LAND, SEA, livery
 from pbmserver.games.diplomacy.drawing.layout import PITCH, WIDEST, lay_out
 from pbmserver.games.diplomacy.drawing.legend import TITLE_HEIGHT
 from pbmserver.games.diplomacy.drawing.tiles import tiled_chart

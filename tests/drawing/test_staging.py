@@ -2,11 +2,11 @@
 
 import pytest
 
+from pbmserver.games.art.pen import along, length
 from pbmserver.games.diplomacy.board import board_named
 from pbmserver.games.diplomacy.drawing import arrows
 from pbmserver.games.diplomacy.drawing.captions import Clutter
 from pbmserver.games.diplomacy.drawing.chart import UNIT_RADIUS, chart_named
-from pbmserver.games.diplomacy.drawing.pen import along, length
 from pbmserver.games.diplomacy.drawing.staging import Stage
 from tests.drawing.sample import sample
 

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
+from pbmserver.games.art.pen import font
 from pbmserver.games.diplomacy.board import province_of
 from pbmserver.games.diplomacy.drawing.chart import (
     CENTER_SIZE,
@@ -13,7 +14,6 @@ from pbmserver.games.diplomacy.drawing.chart import (
     label_of,
     note_lines,
 )
-from pbmserver.games.diplomacy.drawing.pen import font
 
 MARGIN = 70
 ELBOW = 92

@@ -186,3 +186,13 @@ def test_the_demo_plays_by_mail_to_the_gms_verdict(tmp_path):
     run = subprocess.run(command, capture_output=True, text=True, check=True)
 
     assert "the game is won by" in run.stdout and not run.stderr
+
+
+def test_a_table_that_changes_after_the_start_is_not_used_and_the_gm_is_told(desert):
+    file = desert.club.folder / "weather.toml"
+    file.write_text('results = "calm"')
+    club = desert.start(tables={"weather": "weather.toml"})
+    file.write_text('results = "storm"')
+
+    assert "no roll: calm" in desert.turn(Axis="ROLL weather")
+    assert len(club.mails_to("gm", "A changed file was not applied")) == 1

@@ -8,11 +8,7 @@ from math import ceil
 
 from PIL import Image
 
-from pbmserver.games.diplomacy.board import ARMY
-from pbmserver.games.diplomacy.drawing import arrows, legend, painter
-from pbmserver.games.diplomacy.drawing.captions import Clutter
-from pbmserver.games.diplomacy.drawing.chart import Chart, label_of
-from pbmserver.games.diplomacy.drawing.colours import (
+from pbmserver.games.art.colours import (
     ALARM,
     INK,
     LAND,
@@ -24,7 +20,7 @@ from pbmserver.games.diplomacy.drawing.colours import (
     Livery,
     livery,
 )
-from pbmserver.games.diplomacy.drawing.pen import (
+from pbmserver.games.art.pen import (
     Shape,
     dashes,
     disc,
@@ -36,6 +32,10 @@ from pbmserver.games.diplomacy.drawing.pen import (
     stamp,
     write,
 )
+from pbmserver.games.diplomacy.board import ARMY
+from pbmserver.games.diplomacy.drawing import arrows, legend, painter
+from pbmserver.games.diplomacy.drawing.captions import Clutter
+from pbmserver.games.diplomacy.drawing.chart import Chart, label_of
 from pbmserver.games.diplomacy.drawing.pieces import unit_sprite
 from pbmserver.games.diplomacy.drawing.staging import Line, Stage
 from pbmserver.ruleset import Json

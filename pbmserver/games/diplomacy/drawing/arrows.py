@@ -8,9 +8,8 @@ from itertools import pairwise
 
 from PIL import Image
 
-from pbmserver.games.diplomacy.drawing.chart import UNIT_RADIUS
-from pbmserver.games.diplomacy.drawing.colours import ALARM, INK, WHITE, Livery
-from pbmserver.games.diplomacy.drawing.pen import (
+from pbmserver.games.art.colours import ALARM, INK, WHITE, Livery
+from pbmserver.games.art.pen import (
     Shape,
     along,
     arc,
@@ -23,6 +22,7 @@ from pbmserver.games.diplomacy.drawing.pen import (
     section,
     stamp,
 )
+from pbmserver.games.diplomacy.drawing.chart import UNIT_RADIUS
 
 Path = Sequence[complex]
 

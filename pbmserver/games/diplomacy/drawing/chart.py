@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from PIL import Image, ImageChops
 
-from pbmserver.games.diplomacy.drawing.colours import INK, LAND, SEA, SEA_INK, WASTE, WHITE, Colour, mix
-from pbmserver.games.diplomacy.drawing.pen import Shape, curve, dashes, disc, paint
+from pbmserver.games.art.colours import INK, LAND, SEA, SEA_INK, WASTE, WHITE, Colour, mix
+from pbmserver.games.art.pen import Shape, curve, dashes, disc, paint
 
 CHARTS = Path(__file__).with_name("charts")
 UNIT_RADIUS = 20

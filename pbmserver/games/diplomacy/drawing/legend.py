@@ -5,11 +5,11 @@ from math import ceil
 
 from PIL import Image
 
+from pbmserver.games.art.colours import INK, SEA_INK, WHITE, livery
+from pbmserver.games.art.pen import measure, stamp, write
 from pbmserver.games.diplomacy.board import ARMY, FLEET
 from pbmserver.games.diplomacy.drawing import arrows
 from pbmserver.games.diplomacy.drawing.chart import draw_link
-from pbmserver.games.diplomacy.drawing.colours import INK, SEA_INK, WHITE, livery
-from pbmserver.games.diplomacy.drawing.pen import measure, stamp, write
 from pbmserver.games.diplomacy.drawing.picture import BUILT, DISLODGED, LOST, STANDING
 from pbmserver.games.diplomacy.drawing.pieces import center_sprite, unit_sprite
 from pbmserver.games.diplomacy.drawing.staging import Stage, Style

@@ -7,10 +7,7 @@ from itertools import product
 
 from PIL import Image
 
-from pbmserver.games.diplomacy.drawing import arrows, legend
-from pbmserver.games.diplomacy.drawing.captions import Clutter
-from pbmserver.games.diplomacy.drawing.chart import CENTER_SIZE, SHADES, Chart, chart_named
-from pbmserver.games.diplomacy.drawing.colours import (
+from pbmserver.games.art.colours import (
     ALARM,
     GROWTH,
     INK,
@@ -23,7 +20,10 @@ from pbmserver.games.diplomacy.drawing.colours import (
     livery,
     mix,
 )
-from pbmserver.games.diplomacy.drawing.pen import stamp, write
+from pbmserver.games.art.pen import stamp, write
+from pbmserver.games.diplomacy.drawing import arrows, legend
+from pbmserver.games.diplomacy.drawing.captions import Clutter
+from pbmserver.games.diplomacy.drawing.chart import CENTER_SIZE, SHADES, Chart, chart_named
 from pbmserver.games.diplomacy.drawing.picture import BUILT, DISLODGED
 from pbmserver.games.diplomacy.drawing.pieces import center_sprite, unit_sprite
 from pbmserver.games.diplomacy.drawing.staging import Line, Stage, failure_point

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from pbmserver.games.art import colours
 from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, province_of
 from pbmserver.games.diplomacy.calendar import ADJUSTMENT, MOVEMENT, RETREAT
-from pbmserver.games.diplomacy.drawing import colours
 from pbmserver.games.diplomacy.orders import BUILD, CONVOY, DISBAND, HOLD, MOVE, Order, parse_order
 from pbmserver.games.diplomacy.position import Position, Unit, unit_at
 from pbmserver.games.diplomacy.routes import find_route

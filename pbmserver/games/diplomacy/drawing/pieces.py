@@ -4,10 +4,10 @@ from functools import lru_cache, partial
 
 from PIL import Image
 
+from pbmserver.games.art.colours import ALARM, GROWTH, INK, WHITE, livery
+from pbmserver.games.art.pen import Shape, cross, disc, paint, write
 from pbmserver.games.diplomacy.board import ARMY
 from pbmserver.games.diplomacy.drawing.chart import CENTER_SIZE, UNIT_RADIUS
-from pbmserver.games.diplomacy.drawing.colours import ALARM, GROWTH, INK, WHITE, livery
-from pbmserver.games.diplomacy.drawing.pen import Shape, cross, disc, paint, write
 from pbmserver.games.diplomacy.drawing.picture import BUILT, DISLODGED, LOST
 
 _SIDE = 72

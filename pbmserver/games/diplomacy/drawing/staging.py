@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from pbmserver.games.art.colours import Livery
+from pbmserver.games.art.pen import along, curve, gap_to, heading, length, nearest, section
 from pbmserver.games.diplomacy.board import province_of
 from pbmserver.games.diplomacy.drawing import arrows
 from pbmserver.games.diplomacy.drawing.arrows import Path
 from pbmserver.games.diplomacy.drawing.chart import UNIT_RADIUS, Chart
-from pbmserver.games.diplomacy.drawing.colours import Livery
-from pbmserver.games.diplomacy.drawing.pen import along, curve, gap_to, heading, length, nearest, section
 from pbmserver.games.diplomacy.drawing.picture import DISLODGED, ESCAPE, LOST
 from pbmserver.games.diplomacy.orders import CONVOY, HOLD, MOVE, RETREAT
 from pbmserver.ruleset import Json

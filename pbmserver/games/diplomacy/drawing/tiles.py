@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from PIL import Image, ImageDraw
 
+from pbmserver.games.art.colours import INK
+from pbmserver.games.art.pen import Shape, curve, dashes, gap_to, heading, paint, write
 from pbmserver.games.diplomacy.board import province_of
 from pbmserver.games.diplomacy.drawing.chart import (
     COAST_TEXT,
@@ -16,9 +18,7 @@ from pbmserver.games.diplomacy.drawing.chart import (
     name_label,
     unit_places,
 )
-from pbmserver.games.diplomacy.drawing.colours import INK
 from pbmserver.games.diplomacy.drawing.layout import Places, lay_out
-from pbmserver.games.diplomacy.drawing.pen import Shape, curve, dashes, gap_to, heading, paint, write
 from pbmserver.games.diplomacy.drawing.picture import CHARTED
 from pbmserver.ruleset import Json
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from pbmserver.games.diplomacy.drawing import pen
-from pbmserver.games.diplomacy.drawing.colours import INK, WHITE, Colour
-from pbmserver.games.diplomacy.drawing.pen import Shape
+from pbmserver.games.art import pen
+from pbmserver.games.art.colours import INK, WHITE, Colour
+from pbmserver.games.art.pen import Shape
 from pbmserver.ruleset import Json
 
 BATTLE: Colour = (196, 16, 40)

@@ -5,8 +5,8 @@ from functools import partial
 
 from PIL import Image
 
-from pbmserver.games.diplomacy.drawing import pen
-from pbmserver.games.diplomacy.drawing.colours import INK
+from pbmserver.games.art import pen
+from pbmserver.games.art.colours import INK
 from pbmserver.games.hex.board import Board
 from pbmserver.games.hex.drawing import counters, scenery
 from pbmserver.games.hex.drawing.counters import BATTLE, LIVERIES, NEUTRAL

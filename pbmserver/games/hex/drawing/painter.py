@@ -5,9 +5,9 @@ from itertools import product
 
 from PIL import Image
 
-from pbmserver.games.diplomacy.drawing import pen
-from pbmserver.games.diplomacy.drawing.colours import INK, WHITE, mix
-from pbmserver.games.diplomacy.drawing.pen import Shape
+from pbmserver.games.art import pen
+from pbmserver.games.art.colours import INK, WHITE, mix
+from pbmserver.games.art.pen import Shape
 from pbmserver.games.hex import grid
 from pbmserver.games.hex.board import board_of
 from pbmserver.games.hex.drawing import counters, legend, scenery

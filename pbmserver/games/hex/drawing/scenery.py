@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from PIL import Image, ImageDraw
 
-from pbmserver.games.diplomacy.drawing import pen
-from pbmserver.games.diplomacy.drawing.colours import INK, WHITE, Colour, mix
-from pbmserver.games.diplomacy.drawing.pen import Shape
+from pbmserver.games.art import pen
+from pbmserver.games.art.colours import INK, WHITE, Colour, mix
+from pbmserver.games.art.pen import Shape
 from pbmserver.games.hex import grid
 from pbmserver.games.hex.board import Board
 from pbmserver.games.hex.scenario import Terrain

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
 
-from pbmserver.games.diplomacy.drawing.colours import Colour
+from pbmserver.games.art.colours import Colour
 
 _FONT = Path(__file__).with_name("FiraSansCondensed-SemiBold.ttf")
 
