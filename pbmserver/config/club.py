@@ -165,7 +165,8 @@ def fitting(stage: Stage, patterns: Patterns) -> list[str]:
 
 def check_club(tables: Mapping[str, Any], load: Load, judge: Judge, games: Collection[str]) -> Club:
     faults: list[tuple[str, str]] = []
-    zine, zine_games, tournaments = None, {}, {}
+    zine, tournaments = None, {}
+    zine_games: Patterns = {}
     if TAG in games:
         faults.append((f"games.{TAG}", "the zine and the tournaments need this name. Rename the game."))
     try:
