@@ -145,6 +145,8 @@ class Reading:
     """The phase that a heading in the text names."""
     chat: bool = False
     """Whether the text says anything besides orders, headings, a greeting and a sign-off."""
+    warnings: tuple[str, ...] = ()
+    """What the writer must see before ending the turn. READY in the same letter is refused."""
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,7 @@ def body(visit: Visit) -> str:
         problems=[
             Problem(visit.blank(p.line), visit.blank(p.reason), p.readings) for p in dict.fromkeys(problems)
         ],
+        warnings=[visit.blank(text) for reading in visit.readings.values() for text in reading.warnings],
         answers=answers,
         seats=seats,
         turn=turn,

@@ -118,7 +118,8 @@ def submit(table: Table, member: Member, text: str, arrived: datetime) -> Readin
     ]
     problems = tuple(dict.fromkeys((*wish.problems, *refusals, *reading.problems)))
     table.turn.filed[seat].complete &= not problems
-    return replace(reading, problems=problems, remarks=reading.remarks if barred else wish.remarks)
+    told = reading if barred else wish
+    return replace(reading, problems=problems, remarks=told.remarks, warnings=told.warnings)
 
 
 def _why_barred(table: Table, member: Member, pieces: set[str], who: Mapping[str, Member | None]) -> str:

@@ -80,8 +80,10 @@ def ready(visit: Visit, command: Command) -> Reply:
         return Refusal("deadlines.not_on_your_word", asked=bool(seats))
     for seat in seats if command.name == "ready" else ():
         reading = visit.readings.setdefault(seat, orders.standing(table, seat))
-        if reading.problems or (seat == GM and reading.missing):
+        if reading.problems or reading.warnings:
             return Refusal("deadlines.not_ready_yet")
+        if seat == GM and reading.missing:
+            return Refusal("deadlines.gm_not_ready", missing=reading.missing)
     for seat in seats:
         turn.set_ready(seat, command.name == "ready")
         turn.set_wait(seat, False)
