@@ -20,6 +20,7 @@ from pbmserver.listening import Ports, Vigil, cannot_listen
 from pbmserver.mail.dkim import Dns, system_dns
 from pbmserver.mail.imap import MailboxTrouble
 from pbmserver.mail.roads import RoadClosed
+from pbmserver.opener import Opener
 from pbmserver.polling import Poller
 from pbmserver.store import Store, StoreTrouble
 from pbmserver.store.lock import sole_worker
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
 """How soon a deadline, a changed config or another process's work is noticed."""
+TURN_SECONDS = 0.04
 LONGEST_BACKOFF_SECONDS = 120
 HEARTBEAT = timedelta(seconds=30)
 TICK_PATIENCE_SECONDS = 10
@@ -105,6 +107,7 @@ class Server:
         self._stopping = threading.Event()
         self._work = threading.Event()
         self._mail = threading.Event()
+        self._all_sent = threading.Event()
         self._look = threading.Event()
         self._news = threading.Event()
         self._seen_config = self._config_stamp()
@@ -176,7 +179,8 @@ class Server:
                 self._vigil.look()
 
     def _work_on(self, store: Store, intake: Intake, poller: Poller | None) -> None:
-        worker = Worker(store, self.config, self.clock, self.dns)
+        opener = Opener(store)
+        worker = Worker(store, self.config, self.clock, self.dns, opener.exchange)
         applied = None
         while not self._stopping.is_set():
             intake.give_way()
@@ -192,14 +196,21 @@ class Server:
                     self._news.set()
                     self._mail.set()
                 if worker.work(horizon):
-                    self._mail.set()
-                else:
-                    self._work.wait(POLL_SECONDS)
+                    self._hand_over()
+                elif not self._work.wait(POLL_SECONDS):
+                    opener.close()
             except StoreTrouble as error:
                 log.error("The database cannot be written (%s); trying again", error)
                 self._stopping.wait(POLL_SECONDS * 2)
+        opener.close()
         with suppress(StoreTrouble):
             self._beat(store, worker, intake, last=True)
+
+    def _hand_over(self) -> None:
+        """Let the courier have a turn. Two threads at once cost more than one after the other."""
+        self._all_sent.clear()
+        self._mail.set()
+        self._all_sent.wait(TURN_SECONDS)
 
     def _beat(self, store: Store, worker: Worker, intake: Intake, *, last: bool = False) -> None:
         """Record that we are listening, and allow for any time in which we were not."""
@@ -285,8 +296,10 @@ class Server:
                 # With nothing on its way, this thread's loop has nothing else to do and may block.
                 if await courier.send_some():
                     self._news.set()  # Whatever changes in public, by any process, is mailed to somebody.
-                elif not self._mail.wait(POLL_SECONDS):
-                    await courier.rest()
+                else:
+                    self._all_sent.set()
+                    if not self._mail.wait(POLL_SECONDS):
+                        await courier.rest()
                 backoff = POLL_SECONDS
             except (RoadClosed, StoreTrouble) as error:
                 backoff = min(backoff * 2, LONGEST_BACKOFF_SECONDS if isinstance(error, RoadClosed) else 4)

@@ -6,7 +6,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -18,24 +18,27 @@ class SideProcess:
     def __init__(self) -> None:
         self._pool: ProcessPoolExecutor | None = None
         self._turn = asyncio.Lock()
-        self._pid: int | None = None
+        self._pid: Future[int] | None = None
+
+    def submit(self, work: Callable[..., T], *arguments: object) -> Future[T]:
+        if self._pool is not None:
+            return self._pool.submit(work, *arguments)
+        # A forked child would inherit our threads' locks, and our claim on the database.
+        self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent)
+        self._pid = self._pool.submit(os.getpid)
+        return self._pool.submit(work, *arguments)
 
     async def run(self, patience: float | None, work: Callable[..., T], *arguments: object) -> T:
         async with self._turn:
             try:
-                if self._pool is None:
-                    # A forked child would inherit our threads' locks, and our claim on the database.
-                    self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent)
-                    self._pid = await asyncio.wrap_future(self._pool.submit(os.getpid))
-                return await asyncio.wait_for(
-                    asyncio.wrap_future(self._pool.submit(work, *arguments)), patience
-                )
+                return await asyncio.wait_for(asyncio.wrap_future(self.submit(work, *arguments)), patience)
             except (BrokenExecutor, TimeoutError):
                 self.close()
                 raise
 
     def close(self) -> None:
-        pool, pid, self._pool, self._pid = self._pool, self._pid, None, None
+        pool, started, self._pool, self._pid = self._pool, self._pid, None, None
+        pid = started.result() if started and not started.exception() else None
         for child in multiprocessing.active_children():
             if child.pid == pid:
                 child.kill()

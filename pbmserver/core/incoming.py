@@ -3,13 +3,15 @@
 import base64
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from pbmserver.mail import dkim, mime
 from pbmserver.mail.addresses import Judge, is_address
 from pbmserver.mail.extract import Letter, extract
 from pbmserver.store.inbox import Arrival
+
+_COMMAND_IN_SUBJECT = re.compile(r"(?i) *(help|list|(join|observe|standby) [\w-]+) *")
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,12 @@ class Incoming:
     """If any of these has been seen before, the letter is a duplicate."""
 
 
-def examine(arrival: Arrival, raw: bytes, judge: Judge, dns: dkim.Dns) -> Incoming:
-    letter = extract(raw, arrival.mail_from)
+def examine(
+    arrival: Arrival, raw: bytes, judge: Judge, dns: dkim.Dns, opened: Letter | None = None
+) -> Incoming:
+    letter = opened or extract(raw, arrival.mail_from)
+    if not letter.text.strip() and not letter.refusal and _COMMAND_IN_SUBJECT.fullmatch(letter.subject):
+        letter = replace(letter, text=letter.subject)
     address = _sent_to(arrival.recipient.lower(), letter, judge)
     game, key = judge.tag(address)
     ignore = letter.automatic

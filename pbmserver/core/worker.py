@@ -1,6 +1,7 @@
 """Takes letters and deadlines, each game's in time order, and each whole or not at all."""
 
 import logging
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -17,6 +18,7 @@ from pbmserver.core.suspects import DEATHS, Deed, Suspects
 from pbmserver.core.table import Table
 from pbmserver.core.wording import Wording
 from pbmserver.mail.dkim import Dns, system_dns
+from pbmserver.mail.extract import Letter
 from pbmserver.mail.redact import redact
 from pbmserver.settings import SettingError
 from pbmserver.store import Store, StoreTrouble
@@ -26,14 +28,25 @@ log = logging.getLogger(__name__)
 
 TRIES = 3
 # Several pieces of work share a commit, but few enough that intake never waits long for the lock.
-LETTERS_A_COMMIT = 16
+LETTERS_A_COMMIT = 32
 GAMES_A_COMMIT = 4
 BYTES_A_COMMIT = 5_000_000
 FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
 
+OpenAhead = Callable[[Sequence[Arrival]], Mapping[int, Letter]]
+
 
 class Worker:
-    def __init__(self, store: Store, config: Config, clock: Clock, dns: Dns = system_dns) -> None:
+    def __init__(
+        self,
+        store: Store,
+        config: Config,
+        clock: Clock,
+        dns: Dns = system_dns,
+        open_ahead: OpenAhead | None = None,
+    ) -> None:
+        self._open_ahead = open_ahead
+        self._opened: Mapping[int, Letter] = {}
         self._store = store
         self._clock = clock
         self._dns = dns
@@ -85,9 +98,11 @@ class Worker:
         return worked | self._run_annex(horizon) | rounds.collect(self.office())
 
     def read_letters(self, horizon: datetime, until: datetime = FOREVER) -> bool:
-        arrivals = self._store.inbox.unread(until, horizon, LETTERS_A_COMMIT)
+        backlog = self._store.inbox.unread(until, horizon, 2 * LETTERS_A_COMMIT)
+        arrivals = backlog[:LETTERS_A_COMMIT]
         if not arrivals:
             return False
+        self._opened = self._open_ahead(backlog[LETTERS_A_COMMIT:]) if self._open_ahead else {}
         numbers = [arrival.id for arrival in arrivals]
         count = self._letters.safe_count(numbers)
         deaths = self._letters.deaths(numbers[0])
@@ -130,7 +145,7 @@ class Worker:
 
     def _examine(self, arrival: Arrival, raw: bytes) -> Incoming | None:
         try:
-            return examine(arrival, raw, self._server.judge, self._dns)
+            return examine(arrival, raw, self._server.judge, self._dns, self._opened.get(arrival.id))
         except Exception:
             log.exception("Letter %d could not be opened", arrival.id)
             return None

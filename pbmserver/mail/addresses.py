@@ -12,7 +12,7 @@ def is_address(text: str) -> bool:
 
 def checked_address(text: str) -> str:
     """Return the address in `text`, which may have a name before it, or raise ValueError."""
-    named = re.fullmatch(r"[^<>@\r\n]*<(?:mailto:)?([^<>]*)>", text.strip())
+    named = "<" in text and re.fullmatch(r"[^<>@\r\n]*<(?:mailto:)?([^<>]*)>", text.strip())
     address = (named[1] if named else text).strip().lower()
     if not is_address(address):
         raise ValueError(f'"{text}" is not one mail address. Write it like "ann@example.org".')

@@ -56,8 +56,10 @@ class Inbox:
         sql = "SELECT 1 FROM inbox WHERE status = 'new' AND arrived <= ? AND coalesce(game, ?) = ? LIMIT 1"
         return self._db.value(sql, moment, game, game) is not None
 
-    def raw(self, number: int) -> bytes:
-        return bytes(self._db.value("SELECT raw FROM raw_letters WHERE id = ?", number) or b"")
+    def raw(self, number: int, largest: int = 2**62) -> bytes:
+        """Return a letter's bytes, or none if it is no longer kept, or is larger than that."""
+        sql = "SELECT raw FROM raw_letters WHERE id = ? AND length(raw) <= ?"
+        return bytes(self._db.value(sql, number, largest) or b"")
 
     def count_try(self, number: int) -> None:
         self._db.run("UPDATE inbox SET tries = tries + 1 WHERE id = ?", number)
