@@ -28,29 +28,29 @@ class Finding:
 
 def audit(export: Json) -> Iterator[Finding]:
     terms = export["dice"]
-    secret = terms.get("secret_seed")
-    if terms["secrets"]:
-        start = Finding("start", basis=f"secret seed's hash {terms['secret_hash']}")
-        if secret is None:
-            start.notes.append("secret rolls, orders and results can be checked once the game is over")
-            start.faults += ["the game is over, but its secret seed is missing"] * bool(export["ending"])
-        else:
-            start.faults += ["the secret seed does not match its hash"] * (
-                sha256(secret) != terms["secret_hash"]
-            )
-            _check_rolls(start, terms["start_rolls"], f"{secret}:start", "secret roll")
-        yield start
+    seeds = terms.get("secret_seeds")
+    start = Finding("start", basis=f"secret seed's hash {', then '.join(terms['secret_hashes'])}")
+    if seeds:
+        true = list(map(sha256, seeds)) == terms["secret_hashes"]
+        start.faults += ["the secret seed does not match its hash"] * (not true)
+        _check_rolls(start, terms["start_rolls"], f"{seeds[0]}:start", "secret roll")
+    elif export["ending"]:
+        start.faults.append("the game is over, but its secret seed is missing")
+    elif terms["secrets"]:
+        start.notes.append("secret rolls, orders and results can be checked once the game is over")
+    yield start
     for turn in export["turns"]:
         finding = Finding(str(turn["phase"]))
+        secret = seeds[turn["dice"]["era"]] if seeds and turn["dice"] else ""
         if turn["dice"]:
-            _check_phase(finding, turn, terms)
-        if secret or not terms["secrets"]:
-            _replay(finding, export["rules"], turn, secret or "")
+            _check_phase(finding, turn, terms, secret)
+        if seeds or not terms["secrets"]:
+            _replay(finding, export["rules"], turn, secret)
         yield finding
 
 
-def _check_phase(finding: Finding, turn: Json, terms: Json) -> None:
-    dice, secret = turn["dice"], terms.get("secret_seed")
+def _check_phase(finding: Finding, turn: Json, terms: Json, secret: str) -> None:
+    dice = turn["dice"]
     if [mark for mark in _MARKS.values() if mark in dice] != [_MARKS[terms["source"]]]:
         finding.faults.append(f"its dice are not from the game's source, {terms['source']}")
         return
@@ -61,10 +61,10 @@ def _check_phase(finding: Finding, turn: Json, terms: Json) -> None:
             finding.faults.append("the orders do not match their hash")
         if orders_hash(dice["orders"]) != orders_hash(turn["orders"]):
             finding.notes.append("its orders changed after the dice were drawn, as only a rollback allows")
-    key = chance.key(dice)
-    _check_rolls(finding, dice["rolls"], key, "roll", [quote["figure"] for quote in dice.get("figures", ())])
+    key, figures = chance.key(dice), [quote["figure"] for quote in dice.get("figures", ())]
+    _check_rolls(finding, dice["rolls"], key, "roll", figures)
     if secret:
-        _check_rolls(finding, dice["secret_rolls"], f"{secret}:{key}", "secret roll")
+        _check_rolls(finding, dice["secret_rolls"], f"{secret}:{key}", "secret roll", figures)
 
 
 def _check_source(finding: Finding, dice: Json) -> None:

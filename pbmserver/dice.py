@@ -52,6 +52,7 @@ class Cup:
         self._key = key
         self._unused = dict(enumerate(figures, 1))
         self.secret = Cup(secret_key) if secret_key else self
+        self.secret._unused = self._unused
         self.rolls: list[Roll] = []
 
     def roll(self, sides: int, why: str = "") -> int:

@@ -22,17 +22,27 @@ def _seed(table: Table, purpose: str) -> str:
     return hmac.digest(table.game.seed.encode(), f"dice {purpose}".encode(), "sha256").hex()
 
 
-def _secret(table: Table) -> str:
-    return _seed(table, "kept to the end")
+def _secret(table: Table, era: int) -> str:
+    return _seed(table, f"kept to end {era}")
+
+
+def reopen(table: Table) -> None:
+    """Undo a game's ending, if it has one."""
+    game = table.game
+    if game.ending and game.setup.dice:
+        game.era += 1
+        if game.setup.secrets:
+            table.announce(Phrase("dice.new_secret", secret_hash=dice.sha256(_secret(table, game.era))))
+    game.ending = None
 
 
 def secret_seed(table: Table) -> str | None:
     """Return the seed of the secret rolls, once it may be told."""
-    return _secret(table) if table.game.setup.dice and table.game.ending else None
+    return _secret(table, table.game.era) if table.game.setup.dice and table.game.ending else None
 
 
 def starting_cup(table: Table) -> Cup:
-    return Cup(f"{_secret(table)}:start")
+    return Cup(f"{_secret(table, 0)}:start")
 
 
 def settle(table: Table, due: datetime) -> bool:
@@ -68,7 +78,7 @@ def _needs_dice(table: Table) -> bool:
 
 def _new_draw(table: Table, due: datetime) -> Draw:
     turn, policy = table.turn, table.game.policy
-    draw = Draw(phase=turn.phase.code, closed=due, orders=orders.filed(turn))
+    draw = Draw(phase=turn.phase.code, closed=due, orders=orders.filed(turn), era=table.game.era)
     if policy.dice == "beacon":
         draw.round = beacon.round_after(due)
     elif policy.dice == "stock":
@@ -97,8 +107,8 @@ def salt(secret: str, code: str) -> str:
 
 def _basis(table: Table, draw: Draw) -> Json:
     """Return the public facts from which a phase's rolls follow."""
-    salted = salt(_secret(table), draw.phase) if table.game.setup.secrets else ""
-    basis: Json = {"orders_hash": dice.orders_hash(draw.orders, salted)}
+    salted = salt(_secret(table, draw.era), draw.phase) if table.game.setup.secrets else ""
+    basis: Json = {"orders_hash": dice.orders_hash(draw.orders, salted), "era": draw.era}
     if draw.round:
         basis |= {"closed": draw.closed.isoformat(), "round": draw.round, "signature": draw.signature}
     elif draw.quotes:
@@ -127,7 +137,7 @@ def cup(table: Table) -> Cup:
     turn = table.turn
     if turn.draw is None:
         return table.dice(f"play:{turn.phase.code}")
-    return cup_from(_basis(table, turn.draw), _secret(table))
+    return cup_from(_basis(table, turn.draw), _secret(table, turn.draw.era))
 
 
 def record(table: Table, used: Cup) -> Json | None:
@@ -156,7 +166,7 @@ def promise(table: Table) -> str:
         source=game.policy.dice,
         stock=game.policy.stock,
         seed_hash=dice.sha256(_seed(table, turn.phase.code)),
-        secret_hash=dice.sha256(_secret(table)) if turn.number == 1 else None,
+        secret_hash=dice.sha256(_secret(table, game.era)) if turn.number == 1 else None,
     )
 
 
@@ -166,10 +176,11 @@ def terms(table: Table) -> Json | None:
     if not game.setup.dice or game.turn is None:
         return None
     facts: Json = {"source": game.policy.dice, "secrets": game.setup.secrets}
-    facts["secret_hash"] = dice.sha256(_secret(table))
+    seeds = [_secret(table, era) for era in range(game.era + 1)]
+    facts["secret_hashes"] = [dice.sha256(seed) for seed in seeds]
     if game.ending:
         start = table.entries("started")[0].data
-        facts |= {"secret_seed": _secret(table), "start_rolls": start["rolls"]}
+        facts |= {"secret_seeds": seeds, "start_rolls": start["rolls"]}
     return facts
 
 

@@ -136,7 +136,8 @@ def resume(table: Table, stopped: datetime) -> None:
     deadline = turn.deadline
     if deadline < earliest:
         deadline = timetable.calendar(game, turn.phase).first_from(earliest, pace)
-    game.pause = game.ending = None
+    game.pause = None
+    chance.reopen(table)
     turn.changed, turn.prepared = table.now, False
     for ballot in turn.ballots.values():
         ballot.pause, ballot.draw, ballot.concede = False, None, None

@@ -126,6 +126,7 @@ class Draw(BaseModel):
     phase: str
     closed: datetime
     orders: dict[str, list[str]]
+    era: int = 0
     round: int | None = None
     signature: str | None = None
     quotes: list[Quote] = []
@@ -200,6 +201,8 @@ class Game(BaseModel):
     serial: int = 0
     """Counts every opening of a phase, also after a rollback. Keys and held letters are tied to it."""
     snapshot: int = 0
+    era: int = 0
+    """How often it has gone on after an ending, which told its secret seed and so called for a new one."""
     last_played: int | None = None
     """The serial of the latest phase that stands. Its log entry points to the one before."""
     turn: Turn | None = None

@@ -104,7 +104,8 @@ def _mark_conduct(table: Table) -> list[str]:
             continue
         mark = "missed" if name in silent else "late" if name in turn.late else "on_time"
         table.office.store.people.mark(holder.address, game.name, game.serial, mark)
-        if name not in silent:
+        # One person's seats drop out together, or not at all.
+        if any(own in turn.phase.waiting and own not in silent for own in holder.seats):
             seat.misses = 0
         elif turn.phase.kind == next(iter(table.rules.kinds)):
             seat.misses += 1
@@ -127,7 +128,8 @@ def roll_back(table: Table, undone: list[Entry]) -> None:
             if status == "playing":
                 standbys.reinstate(table, name)
     old = Turn.model_validate(first["turn"])
-    game.ending, game.last_played = None, first["previous"]
+    chance.reopen(table)
+    game.last_played = first["previous"]
     table.keep(table.state(first["before"]))
     open_phase(table, old.phase, old.number, timetable.full_time(game, old.phase, table.now), old.charges)
     table.turn.filed = old.filed

@@ -69,12 +69,13 @@ def test_a_wargamers_words_are_orders_and_not_commands(desert, line):
 
 def test_commands_still_work_and_press_is_never_sealed_as_orders(desert):
     club = desert.start()
-    club.reply("Axis", "LIST heron\nPRESS TO Allies\nROLL d6 and give up\nENDPRESS\nDRAW")
+    club.reply("Axis", "LIST heron\nPRESS TO Allies\nROLL d6 and give up\nENDPRESS\nVOTE DRAW")
     assert "give up" in club.last("Allies") and club.orders("Axis") == []
 
     club.reply("Allies", "Never.", club.last("Allies"))
     assert "Never." in club.last("Axis") and club.orders("Allies") == []
-    club.reply("Allies", "draw")
+    assert "VOTE DRAW" in club.reply("Allies", "draw") and club.show()["status"] == "running"
+    club.reply("Allies", "vote draw")
     assert club.show()["status"] == "over"
 
 

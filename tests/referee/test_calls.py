@@ -43,6 +43,8 @@ class Loaded(Cup):
         ("Attack at 19 against 4, -1 on the combat table", "d6-1 on combat 1-1"),
         ("ATTACK 90 v. 4", "no roll on combat 7-1"),
         ("Roll on the supply table", "no roll on supply 1"),
+        ("Please draw a card", "1 from events to Axis"),
+        ("I'll roll 2d6", "2d6"),
         ("Draw a card", "1 from events to Axis"),
         ("draw two event cards", "2 from events to Axis"),
         ("DRAW 3 from the events deck", "3 from events to Axis"),
@@ -66,6 +68,8 @@ def test_a_call_is_read_as_people_write_it(line, meaning):
         ("DEAL 2 to Axis", "Only the GM"),
         ("PLAY Sandstorm", "no Sandstorm in your hand"),
         ("PLAY Joker", "No card has that name"),
+        ("ROLL d6, ROLL d8", "a line of its own"),
+        ("Roll d6 for the port, if he attacks", "cannot judge a condition"),
         ("CANCEL 4", "No line 4"),
         ("x" * 2001, "at most 2000"),
     ],
@@ -77,7 +81,9 @@ def test_a_bad_call_says_why_and_costs_no_other_line(line, reason):
     assert reading.orders == ("Dig in.",) and reason in reading.problems[0].reason
 
 
-@pytest.mark.parametrize("line", ["Roll into Cairo", "If he attacks, I want 2d6", "Play it safe"])
+@pytest.mark.parametrize(
+    "line", ["Roll into Cairo", "If he attacks, I want 2d6", "Play it safe", "Attack at 3-1 on Bardia"]
+)
 def test_prose_that_looks_like_a_call_is_sealed_with_a_warning(line):
     reading = read(line)
 
@@ -174,3 +180,17 @@ def test_whatever_is_taken_can_be_played_and_no_card_is_made_or_lost(letters, se
     assert sorted(held + state["piles"]["events"] + state["discards"]["events"]) == sorted(
         state["decks"]["events"]
     )
+
+
+@pytest.mark.parametrize("heading", ["For the Allies only:", "Allies:", "*ALLIES*", "Private, Allies: psst"])
+def test_no_heading_for_one_side_is_left_in_the_others_write_up(heading):
+    reading = read(f"TO Axis:\nYou take the farm.\n{heading}\nYour men are unseen.", GM, double_blind=True)
+
+    assert [line for line in reading.orders if "Axis" in line] == ["TO Axis: You take the farm."]
+    assert reading.problems or "TO Allies: Your men are unseen." in reading.orders
+
+
+def test_prose_that_would_show_a_card_is_warned_of():
+    reading = read("Discard 1 spy and 1 more", decks={"events": {"Spy": 4}}, deal={"events": 2})
+
+    assert "names your Spy" in reading.warnings[0]

@@ -228,3 +228,31 @@ def test_the_archive_has_what_verify_needs_unless_it_would_show_an_address(deser
     desert.turn(Axis="Write to erwin@example.org")
     club.cli("publish")
     assert not file.exists()
+
+
+def test_a_game_that_goes_on_after_its_secret_seed_was_told_gets_a_new_one(desert):
+    club = desert.start()
+    desert.turn(Axis="DRAW 1")
+    club.reply("gm", "END GAME")
+    told = re.search("hidden rolls:" + HEX, club.last("Axis").text)[1]
+
+    club.reply("gm", "RESUME")
+    promised = re.search(HEX, club.last("Axis", "secrets so far").text)[1]
+    desert.turn(Axis="DRAW 2")
+    club.reply("gm", "END GAME")
+
+    new = re.search("hidden rolls:" + HEX, club.last("Axis").text)[1]
+    assert new != told and sha256(new.encode()).hexdigest() == promised
+    assert "All 3 rolls check out" in verify(desert.export()).output
+
+
+def test_a_double_blind_game_takes_the_last_digit_too(desert):
+    luck = {"luck": {"roll": "digit", "results": list("abcdefghij")}}
+    club = desert.start(dice="stock", double_blind=True, tables=luck)
+    desert.turn(Axis="ROLL luck")
+    club.tick("+4d")
+    club.reply("gm", "FIGURE IBM 4,217,303")
+    assert "rolled 3: d" in club.last("Axis", "Results") and "rolled" not in club.last("Allies", "Results")
+
+    club.reply("gm", "END GAME")
+    assert verify(desert.export()).exit_code == 0

@@ -12,6 +12,11 @@ from pbmserver.ruleset import GM, Json, Problem, View
 
 MAX_DRAW = 50
 _NUMBERS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+_LEAD_IN = re.compile(r"(?i)^((please|then|and|now|also|i|we|i['’]ll|we['’]ll|will),? ){1,4}")
+_CONDITION = re.compile(r"(?i)\b(if|unless|in case|provided|otherwise|only when)\b|\?$")
+_SECOND_CALL = re.compile(
+    r"(?i)([,;]| and| then) ((roll )?[0-9]*d[0-9]+\b|(roll|attack [0-9]|draw|play|discard))"
+)
 _BULLET = re.compile(r"(?:[-*•]|[0-9]{1,3}[.)]) +")
 
 
@@ -78,12 +83,22 @@ def bare(line: str) -> list[str]:
 
 def call(view: View, line: str) -> Call | Problem | None:
     """Return what a line asks for, or None if it is only prose."""
-    for text in bare(line):
+    for text in (_LEAD_IN.sub("", text) for text in bare(line)):
+        if view["decks"] and text.lower().strip(".!") == "draw":
+            return Problem(text, 'Write "DRAW 1 card" for a card, or "VOTE DRAW" to end the game.')
         tree = parsed(text)
         found = _from_tree(view, tree) if tree else _with_names(view, text)
+        if found and not isinstance(found, str):
+            found = _hedged(text.replace(found.card, "") if isinstance(found, Part) else text) or found
         if found:
             return Problem(line.strip(), found) if isinstance(found, str) else found
     return None
+
+
+def _hedged(text: str) -> str | None:
+    if _CONDITION.search(text):
+        return "The server cannot judge a condition. Ask for it outright, or leave it out."
+    return "Give each call a line of its own." if _SECOND_CALL.search(text) else None
 
 
 def _from_tree(view: View, tree: Tree[Token]) -> Call | str | None:

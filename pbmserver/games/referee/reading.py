@@ -15,7 +15,9 @@ _GREETING = re.compile(r"(?i)(hi|hello|hey|dear)\b[\w ]{0,20}[,.!:]?")
 _FAREWELL = re.compile(
     r"(?i)((many )?thanks|thank you|cheers|((best|kind) )?regards|best( wishes)?|yours)([,.!]+ *(\w+)?)?"
 )
-_DICE_TALK = re.compile(r"(?i)^roll\b|\b[0-9]+d[0-9]+\b|\battack\b.*[0-9] *(vs|versus|against)\b")
+_DICE_TALK = re.compile(
+    r"(?i)^roll\b|\b[0-9]+d[0-9]+\b|\battack\b.*[0-9] *(vs|versus|against|[-:] *[0-9]+)\b"
+)
 _CARD_TALK = re.compile(r"(?i)^(draw|deal|play|discard|shuffle)\b")
 
 
@@ -73,6 +75,7 @@ class _Sheet:
         self._heading: Phase | None = None
         self.problems: list[Problem] = []
         self._remarks: list[str] = []
+        self._warnings: list[str] = []
 
     @property
     def _orders(self) -> list[str]:
@@ -146,6 +149,9 @@ class _Sheet:
             self._remarks.append(
                 f'"{line.strip()[:80]}" is sealed as text. It rolls no dice and moves no card.'
             )
+        hand = () if self._view["double_blind"] else self._view["hands"].get(self._view["seat"], ())
+        for card in (card for card in hand if re.search(rf"(?i)(?<!\w){re.escape(card)}(?!\w)", line)):
+            self._warnings.append(f'"{line.strip()[:80]}" names your {card}, and everybody will read it.')
         return None
 
     def reading(self) -> Reading:
@@ -158,6 +164,7 @@ class _Sheet:
             taken=tuple(self._taken),
             problems=tuple(self.problems),
             remarks=tuple(dict.fromkeys(self._remarks)),
+            warnings=tuple(dict.fromkeys(self._warnings)),
             missing=("The write-up" if gm else "Your whole turn (without orders, you pass)",) * owed,
             written_for=self._heading,
             chat=any(not self._calls[line] for line in self._taken),

@@ -101,6 +101,8 @@ class Referee(Ruleset):
         if view["seat"] == GM:
             return bool(_GMS_ORDERS.match(line))
         verb, _, rest = line.lower().partition(" ")
+        if verb.strip(".!") == "draw" and not rest:
+            return bool(view["decks"])
         if verb in ("draw", "concede") and rest:
             return not calls.seats_in(view, rest.removeprefix("to "))
         return bool(_ORDERS.match(line))

@@ -15,7 +15,7 @@ def phase(game: Json) -> Phase:
 def _phase(game: Json, turn: int, mover: int, writing: bool) -> Phase:
     seats = game["seats"][mover : mover + 1] if game["rotation"] else game["seats"]
     code = f"T{turn}" + f".{mover + 1}" * game["rotation"] + "W" * writing
-    title = f"Turn {turn}" + f", {seats[0]}" * game["rotation"] + " write-up" * writing
+    title = f"Turn {turn}" + f" ({seats[0]})" * game["rotation"] + " write-up" * writing
     rank = (turn * _SEATS + mover) * 2 + writing
     if writing:
         return Phase(code, code, title, "writing", turn, rank, gm="must", runs="ready")

@@ -8,7 +8,8 @@ from pbmserver.ruleset import GM, Problem, View
 
 _ALL = "ALL"
 _BREAK = "¶"
-_HEADING = re.compile(r"(?i) *to +([^:]{1,300}?) *(?::(?: |$)(.*)|$)")
+_HEADING = re.compile(r"(?i) *(?:to|for) +([^:]{1,300}?)(?: only| alone)? *(?::(?: |$)(.*)|$)")
+_LONGEST_HEADING = 6
 
 
 def is_addressed(view: View, line: str) -> bool:
@@ -32,6 +33,10 @@ def addressed(view: View, lines: Sequence[str]) -> tuple[list[str], list[Problem
             readers, fault = _readers(view, heading[1])
             problems += [Problem(line[:200], f"{fault} Nothing under it was taken.")] * bool(fault)
             line, gap = heading[2] or "", False
+        elif _may_be_heading(view, line, readers):
+            reason = 'It may be a heading, so nothing from here to the next was taken. Begin one with "TO".'
+            problems.append(Problem(line[:200], reason))
+            readers = ""
         elif not line:
             gap = bool(kept) and kept[-1].startswith(f"TO {readers}: ")
         elif _is_call(view, line):
@@ -50,7 +55,19 @@ def addressed(view: View, lines: Sequence[str]) -> tuple[list[str], list[Problem
 
 def _is_heading(view: View, found: re.Match[str]) -> bool:
     # A misspelt seat must end the section above it, or one side would read what was meant for another.
-    return bool(calls.seats_in(view, found[1])) or (":" in found[0] and len(found[1].split()) <= 4)
+    addresses = found[0].lstrip().lower().startswith("to") and ":" in found[0] and len(found[1].split()) <= 4
+    return addresses or bool(calls.seats_in(view, found[1]))
+
+
+def _may_be_heading(view: View, line: str, readers: str | None) -> bool:
+    """Say whether a line seems to turn to a seat other than those who would read what follows."""
+    if not readers or (readers == _ALL and not view["double_blind"]):
+        return False
+    label, colon, _ = line.strip(" *_-=#").partition(":")
+    others = [seat for seat in view["seats"] if readers == _ALL or seat not in calls.seats_in(view, readers)]
+    named = any(re.search(rf"(?i)(?<!\w){re.escape(seat)}(?!\w)", label) for seat in others)
+    is_short = len(label.split()) <= (_LONGEST_HEADING if colon else 3) and not label.endswith((".", "!"))
+    return named and is_short and not _is_call(view, line)
 
 
 def _readers(view: View, names: str) -> tuple[str, str]:
