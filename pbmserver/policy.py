@@ -135,10 +135,15 @@ def check_game(table: object, load: Callable[[str], str]) -> GameConfig:
     except LookupError as error:
         raise SettingError(("rules", str(error))) from None
     # Only the ruleset knows its kinds of phase, and any other key that we do not know is its own.
-    kinds = rules.kinds
+    kinds, players = rules.kinds, written.get("players")
+    for key in (key for key in (*KEYS, *kinds) if isinstance(players, dict) and key in players):
+        if "@" not in str(players[key]):
+            raise SettingError(
+                (f"players.{key}", "this is the game's key. Move it above the players' heading.")
+            )
     options = {key: value for key, value in written.items() if key not in KEYS and key not in kinds}
     try:
-        setup = set_up(rules, options, load, written.get("players"))
+        setup = set_up(rules, options, load, players)
     except OptionError as error:
         near = get_close_matches(error.key.lower(), [*KEYS, *kinds], 1, 0.75)
         raise SettingError(

@@ -13,7 +13,7 @@ from pbmserver import times, trial
 from pbmserver.cli.options import at_option, config_option, plain_errors
 from pbmserver.clock import Clock
 from pbmserver.config import Config
-from pbmserver.core import forming, timetable
+from pbmserver.core import forming, reconfigure, timetable
 from pbmserver.core.office import Office
 from pbmserver.core.table import Table
 from pbmserver.core.wording import Wording, template_faults, when
@@ -93,6 +93,8 @@ def _outlook(name: str, config: GameConfig, table: Table | None, now: datetime) 
         return [f"{name}: {game.status}"]
     if game and game.turn:
         lines, deadline, first = [f"{name}: running"], game.turn.deadline, game.turn.phase.code
+        if fixed := reconfigure.too_late(table, config.written) if table else []:
+            lines.append(f"Warning: {', '.join(fixed)} cannot change now that it has started.")
         was = timetable.planned(game, game.turn.phase, game.turn.number)
         game.policy = policy
         planned = timetable.planned(game, game.turn.phase, game.turn.number)
@@ -110,6 +112,8 @@ def _outlook(name: str, config: GameConfig, table: Table | None, now: datetime) 
         if deadline <= now:
             deadline = calendar.following(now.replace(second=0, microsecond=0), pace)
     lines.append(f"{first:<7} {_dated(deadline, config)}")
+    if config.setup.open:
+        return lines
     for _ in range(DEADLINES_LISTED - 1):
         deadline = calendar.following(deadline, pace)
         lines.append(f"{'then':<7} {_dated(deadline, config)}")

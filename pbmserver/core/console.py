@@ -7,7 +7,7 @@ from pbmserver.core.game import Member
 from pbmserver.core.sitting import hash_passwords
 from pbmserver.core.table import Table
 from pbmserver.core.visit import Visit
-from pbmserver.core.wording import Refusal
+from pbmserver.core.wording import Phrase, Refusal
 
 EXPORT_FORMAT = 1
 
@@ -25,6 +25,8 @@ def run(table: Table, member: Member, text: str) -> tuple[str, bool]:
     understood = bool(visit.answers or any(r.taken for r in readings)) and not any(
         r.problems for r in readings
     )
+    if not visit.answers and not any(r.taken or r.problems for r in readings):
+        visit.note(Phrase("letters.nothing_found", seats=[]))
     return receipts.body(visit), understood and not any(
         isinstance(answer.phrase, Refusal) for answer in visit.answers
     )

@@ -58,6 +58,8 @@ def _is_chat(visit: Visit, command: Command) -> bool:
         return False
     if command.name in ("ready", "not_ready"):
         return turn is None or turn.phase.runs == "deadline"
+    if command.name == "correct":
+        return not visit.member.gm
     if command.name in ("stock", "figure"):
         return game.policy.dice != "stock" or not any(map(str.isdigit, line))
     if command.name in _OF_TEAMS:

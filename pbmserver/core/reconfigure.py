@@ -53,13 +53,23 @@ def apply(office: Office, name: str, config: GameConfig) -> None:
     table.save()
 
 
+def _changed(game: Game, new: Mapping[str, Any]) -> list[str]:
+    return sorted(key for key in {*game.written, *new} if game.written.get(key) != new.get(key))
+
+
+def too_late(table: Table, new: Mapping[str, Any]) -> list[str]:
+    """Return the changed keys that a game which has started cannot take."""
+    free = {*KEYS, *table.rules.kinds} - set(FIXED_AT_START)
+    return [key for key in _changed(table.game, new) if key not in free]
+
+
 def _update(table: Table, config: GameConfig) -> None:
     game = table.game
     new = dict(config.written)
-    changed = sorted(key for key in {*game.written, *new} if game.written.get(key) != new.get(key))
+    changed = _changed(game, new)
     if game.turn is None:
         game.setup = config.setup
-    elif fixed := [key for key in changed if key in FIXED_AT_START or key not in (*KEYS, *table.rules.kinds)]:
+    elif fixed := too_late(table, new):
         table.tell(game.masters, Phrase("config.too_late", keys=fixed))
         changed = [key for key in changed if key not in fixed]
         new = {k: v for k, v in new.items() if k not in fixed} | {

@@ -140,8 +140,7 @@ def _yours(table: Table, member: Member, problems: Mapping[str, Sequence[Problem
     seats = [
         {
             "name": seat,
-            "units": teams.own_lines(table, member, table.report("turn", view=table.view(seat))),
-            "on_file": orders.standing(table, seat).spelt if orders.on_file(table, seat) else (),
+            **_sheet(table, member, seat),
             "problems": problems.get(seat, ()),
             "waiting": seat in asked,
             "team": teams.table_of(table, seat, member),
@@ -160,6 +159,20 @@ def _yours(table: Table, member: Member, problems: Mapping[str, Sequence[Problem
         "may_end": turn is not None and turn.phase.runs == "ready" and not member.team,
         "promise": chance.promise(table),
     }
+
+
+def _sheet(table: Table, member: Member, seat: str) -> dict[str, Any]:
+    """Offer orders to copy and edit, which must not undo those on file when they are sent back."""
+    view = table.view(seat)
+    units = teams.own_lines(table, member, table.report("turn", view=view))
+    if not orders.on_file(table, seat):
+        return {"units": units, "on_file": (), "is_filed": False}
+    filed = orders.standing(table, seat)
+    text = "\n".join(filed.spelt)
+    if table.game.setup.secrets or table.rules.read(view, text, ()).orders != filed.orders:
+        return {"units": units, "on_file": filed.spelt, "is_filed": False}
+    text += "\n\nStill unordered:\n\n" * bool(filed.missing) + "\n".join(filed.missing)
+    return {"units": teams.own_lines(table, member, text), "on_file": (), "is_filed": True}
 
 
 def _post(table: Table, member: Member, mail: Mail, figures: list[Json]) -> None:

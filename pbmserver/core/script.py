@@ -20,6 +20,9 @@ _EVERYDAY = re.compile(
 _UNFINISHED = re.compile(
     r"an?|the|to|not|never|\w+n't|will|would|shall|should|might|may|must|or|and|i|we|you|for|of"
 )
+_CONFIRMATION = re.compile(
+    r"(?i)((yes|ok(ay)?|i|please)[ ,.!]+){0,3}confirm(ed)?([ ,.!]+(it|them|that|please|thanks)){0,3}[.!]*"
+)
 _OF_A_GAME = ("join", "observe", "standby", "leave", "resign")
 _EMPHASIS = '*_`"“”'
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff"))
@@ -110,6 +113,7 @@ class _Sorter:
     def _recognise(self, line: str) -> Command | None:
         line = line.strip()
         bare = line.strip(_EMPHASIS) if line[:1] in _EMPHASIS else line
+        bare = "confirm" if _CONFIRMATION.fullmatch(bare) else bare
         first = re.split(r"[\s:,.!]", bare, maxsplit=1)[0]
         if not syntax.opens_command(first):
             return None
@@ -147,8 +151,8 @@ class _Sorter:
             return command
         if command.name == "correct_below":
             return None
-        if command.line.endswith("?") or command.name in ("unsupported", "correct"):
-            return command if command.name == "correct" and ":" in command.line else None
+        if command.line.endswith("?") or command.name == "unsupported":
+            return None
         if command.name in ("confirm", "send") and not re.fullmatch("[0-9a-f]*", args[0].lower()):
             return command if args[0].lower() in ("please", "it", "them", "orders") else None
         if command.name in ("takeover", "map") and args[0] and command.line[:8].lower() != "takeover":

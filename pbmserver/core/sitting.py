@@ -27,6 +27,7 @@ from pbmserver.mail.extract import Letter
 
 MAX_PASSWORDS = 8
 MAX_UNREAD = 5000
+_WISH = re.compile(r"(?i)\b(draw|resign|take ?over|extend|pause|concede)\b")
 Kind = Literal["unproven", "stale", "press", "signup"]
 
 
@@ -111,7 +112,7 @@ class Sitting:
         elif not visit.member.belongs:
             entering = entries.is_entry(visit.table, visit.member, written.orders)
             if entering or written.first("join", "observe", "standby"):
-                self._hold("signup")
+                self._hold("signup", "entry" * entries.are_open(visit.game))
             else:
                 self._obey(visit, written, [])
         elif (
@@ -138,6 +139,13 @@ class Sitting:
         """Say where orders stood that did not count, and that a letter held nothing for us."""
         visit, letter = self._visit, self._letter
         gave_orders = any(reading.taken or reading.problems for reading in visit.readings.values())
+        idle, code = not gave_orders and not did_something, self._thread.get("held")
+        if idle and code and held.find(visit.office, code, visit.member.address):
+            visit.note(Phrase("held.still_held"))
+            return
+        if idle and visit.member.belongs and (word := _WISH.search(letter.text[:MAX_UNREAD])):
+            visit.note(Phrase("letters.near_command", word=word[0].lower().replace(" ", "")))
+            return
         quoted = "" if gave_orders or did_something else re.sub(r"(?m)^[> ]+", "", letter.quoted[:MAX_UNREAD])
         for place, text in (
             ("signoff", self._script.unread),

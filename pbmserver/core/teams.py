@@ -110,7 +110,9 @@ def submit(table: Table, member: Member, text: str, arrived: datetime) -> Readin
     orders.record(table, seat, table.rules.read(view, "", kept), arrived)
     reading = orders.submit(table, seat, "\n".join(allowed), arrived)
     shares.heard = sorted({*shares.heard}.union(*map(moves, allowed)))
-    spelt = dict(zip(wish.orders, wish.spelt, strict=False))
+    spelt = {
+        order: words for order, words in zip(wish.orders, wish.spelt, strict=False) if order not in words
+    }
     refusals = [
         Problem(spelt.get(order, order), _why_barred(table, member, moves(order) - own, who))
         for order in barred
@@ -125,7 +127,8 @@ def submit(table: Table, member: Member, text: str, arrived: datetime) -> Readin
 def _why_barred(table: Table, member: Member, pieces: set[str], who: Mapping[str, Member | None]) -> str:
     piece = min(pieces, default="")
     other = who.get(piece)
-    phrase = Phrase("teams.not_yours", overridden=other is member, other=other and other.address)
+    own = [name for key, name in table.rules.pieces(table.view(member.team)).items() if who[key] is member]
+    phrase = Phrase("teams.not_yours", overridden=other is member, other=other and other.address, own=own)
     return " ".join(table.say(phrase, member).split())
 
 

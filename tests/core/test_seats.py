@@ -208,3 +208,15 @@ def test_a_change_of_player_in_the_config_changes_the_key(club):
 
     assert club.orders("France") == ["A MAR - SPA"]
     assert "no longer play France" in club.last("France")
+
+
+def test_one_persons_seats_drop_out_together(club):
+    players = {"england": "ann@example.org", "austria": "dan@example.org"}
+    club.start('player_count = 2\nsilent_start = true\ngrace = "0h"', players=players)
+    club.reply("dan", "A Bud H")
+
+    for expected in ([], [], ["Austria, Germany and Turkey"]):
+        club.reply("ann", "All units hold")
+        club.tick(club.deadline)
+        drops = [mail for mail in club.mails_to("gm") if "civil disorder" in mail.subject]
+        assert len(drops) == len(expected) and all(expected[0] in mail for mail in drops)

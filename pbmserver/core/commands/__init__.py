@@ -79,6 +79,8 @@ def _obey_own(visit: Visit, commands: list[Command]) -> None:
 
 def _take_orders(visit: Visit, text: str) -> None:
     table, member = visit.table, visit.member
+    if table.game.setup.open and text.strip() and not member.belongs and not entries.are_open(table.game):
+        visit.note(Refusal("seats.entries_closed"))
     if table.game.open_turn is None:
         if text.strip() and visit.member.belongs and table.game.turn is None:
             visit.note(Phrase("letters.no_orders_yet"))

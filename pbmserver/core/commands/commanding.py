@@ -32,6 +32,8 @@ def enlist(visit: Visit, command: Command) -> Reply:
         address = checked_address(command.args[0])
     except ValueError as error:
         return Refusal("letters.bad_value", fix=str(error))
+    if not game.hides_names and game.has_played(address) and address not in record.served:
+        return Refusal("teams.has_played", address=address)
     places = {address, *record.invited, *(mate.address for mate in game.subordinates(seat))}
     if len(places) >= MAX_TEAM:
         return Refusal("teams.full", most=MAX_TEAM)

@@ -96,9 +96,11 @@ def preview(visit: Visit, command: Command) -> Reply:
 def replace(visit: Visit, command: Command) -> Reply:
     table = visit.table
     word, newcomer = command.args if len(command.args) == 2 else command.args[0].rpartition(" ")[::2]
+    if not word:
+        return Refusal("master.replace_form")
     seat = table.seat(word)
     if seat is None or table.game.seats[seat].status == "unplayed":
-        return names.unknown(table, word or newcomer)
+        return names.unknown(table, word)
     if newcomer.lower() == BOT:
         reconfigure.give_to_bot(table, [seat])
         return Phrase("master.done")

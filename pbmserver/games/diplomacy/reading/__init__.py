@@ -5,6 +5,7 @@ each phrase decides whether it is meant (`sentences`, `letter`), the position de
 (`meaning`), and `reader` merges it into the orders on file (`sheet`).
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,6 +14,11 @@ from pbmserver.games.diplomacy.reading.ahead import RankedReader, faults, stands
 from pbmserver.games.diplomacy.reading.letter import Letter
 from pbmserver.games.diplomacy.reading.reader import MOST_PROBLEMS, Reader
 from pbmserver.ruleset import Phase, Problem, Reading
+
+_AHEAD = re.compile(r"(?i)\bdislodged\b|\bretreat to\b|\bbuild (an? )?(army|fleet|[AF])\b")
+_HOW_TO_SEND_AHEAD = (
+    'Retreats and builds are kept for later only from lines like "RETREATS: A Bur - Gas" and "BUILDS: F Bre".'
+)
 
 
 def read(
@@ -29,7 +35,10 @@ def read(
     order for one of the power's own units is recorded if its names are beyond doubt.
     """
     letter = Letter(position, (power, *partners), text)
-    return Reader(position, power, on_file, partners, misorders).read(letter)
+    reading = Reader(position, power, on_file, partners, misorders).read(letter)
+    if position.phase[-1] == "M" and letter.chat and _AHEAD.search(text):
+        reading = replace(reading, remarks=(*reading.remarks, _HOW_TO_SEND_AHEAD))
+    return reading
 
 
 def read_ranked(position: Position, power: str, text: str, on_file: Sequence[str] = ()) -> Reading:

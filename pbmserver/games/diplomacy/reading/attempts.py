@@ -16,6 +16,8 @@ def looks_like_order(words: Words, own: frozenset[str]) -> bool:
     first, rest = said[0], said[1:]
     unknown = sum(not word.kinds for word in said)
     if not own.isdisjoint(first.provinces):
+        if len(rest) == 3 and "RESULT" in rest[0].kinds and rest[0].word.endswith("s") and rest[2].provinces:
+            return True  # "Vienna bounces in Galicia"
         return has(rest[:2], *VERBS, "TO", "COLON", "PLACE") and (unknown <= 2 or has(rest, "PLACE"))
     if "UNIT" in first.kinds and first.word != "a":
         header = first.word == "unit" and not has(rest, "PLACE")  # The top row of a table.
