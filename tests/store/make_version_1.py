@@ -1,4 +1,4 @@
-"""Write version-1/: a database in mid-game, and some mail that its players hold.
+"""Write version-1/: two databases in mid-game, and some mail that the players hold.
 
     python -m tests.store.make_version_1
 
@@ -11,6 +11,8 @@ from pathlib import Path
 
 from pbmserver.store.schema import VERSION
 from tests.club import GM, Club, game_table
+from tests.clubhouse.house import House
+from tests.store import every_game
 
 HERE = Path(__file__).parent
 
@@ -44,6 +46,11 @@ def main():
             "results.eml": club.last("Austria", "Results").raw,
             "repeated.eml": repeated,
         }
+    with tempfile.TemporaryDirectory() as folder:
+        house = House(Path(folder))
+        every_game.begin(house)
+        files["club.db.gz"] = gzip.compress(house.database.read_bytes(), mtime=0)
+        files["club.toml"], files["club.time"] = house.path.read_bytes(), house.clock().isoformat().encode()
     (HERE / "version-1").mkdir(exist_ok=True)
     for suffix, content in files.items():
         (HERE / "version-1" / f"pbm.{suffix}").write_bytes(content)

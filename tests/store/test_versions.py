@@ -1,4 +1,5 @@
 import gzip
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -7,6 +8,9 @@ import pytest
 
 from pbmserver.store import Store
 from tests.club import GM, Mail
+from tests.clubhouse.house import House
+from tests.referee.desert import verify
+from tests.store import every_game
 from tests.upkeep.rig import rows
 
 STORED = Path(__file__).parent / "version-1"
@@ -54,6 +58,25 @@ def test_a_game_from_version_1_plays_on(old):
     )
     assert old.cli("gm", "heron", "rollback", "S1901M", "--at", old.clock().isoformat()).exit_code == 0
     assert "A PAR - BUR" in old.orders("France")
+
+
+def test_every_other_game_and_the_club_from_version_1_play_on(tmp_path):
+    house = House(tmp_path)
+    house.database.write_bytes(gzip.decompress(stored("club.db.gz")))
+    house.path.write_bytes(stored("club.toml"))
+    house.set_clock(stored("club.time").decode())
+    before = {name: every_game.table(house, name).game for name in every_game.RULES}
+
+    for name in every_game.RULES:
+        every_game.send_orders(house, name)
+    house.play_out(lambda *_: "ben")
+    house.tick("2031-04-02 12:00Z")
+
+    for name, old in before.items():
+        game = every_game.table(house, name).game
+        assert game.status != "paused" and (old.ending or game.last_played != old.last_played), name
+        assert verify(json.loads(house.cli("export", name).output)).exit_code == 0
+    assert house.name(house.cup.champion) == "ann" and house.issue("ann", 1)
 
 
 @pytest.mark.parametrize(
