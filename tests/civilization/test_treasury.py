@@ -2,6 +2,8 @@
 
 import pytest
 
+from pbmserver.core.results import visible
+from pbmserver.core.wording import Wording
 from pbmserver.ruleset import Finished
 from tests.civilization.table import RULES, Loaded, Table, still
 
@@ -221,6 +223,46 @@ def test_cards_are_drawn_one_at_a_time():
     game.play(dealing_france("Lawyers", "Faddism", "Politics"))
 
     assert game["France"].columns[0] == ["Law", "Literacy", "Architecture"]
+
+
+def test_cards_are_reported_in_the_order_drawn():
+    game = still().treasury(France=[6, 6]).play(dealing_france("Lawyers", "Faddism", "Politics"))
+
+    report = Wording(None).render("fall-of-civilization/events.txt", events=visible(game.events, []))
+
+    drawn = "in this order: Lawyers (no harm), Faddism (PHILOSOPHY falls), Politics (DEMOCRACY falls)"
+    assert drawn in " ".join(report.split())
+
+
+def test_a_receipt_forecasts_what_a_buy_off_leaves_and_its_cancellation():
+    game = still().treasury(France=[1])
+    reading = game.read("buy off")
+    cancelled = game.read("cancel buy off", reading.orders)
+
+    balance = game.play(France="buy off")["France"].books.balance
+
+    assert balance == -2
+    assert "With these orders you end the turn $2 short, which becomes a debt of $4." in reading.remarks
+    assert "With these orders you end the turn with $38." in cancelled.remarks
+
+
+def test_a_receipt_forecasts_the_cards_that_a_buy_off_would_cost():
+    game = still().treasury(France=[5, 5])
+    remark = game.read("buy off").remarks[-1]
+
+    assert game.play(France="buy off").told("decline")[0]["extra"] == 3
+    assert remark.endswith("$92 short, which costs you 3 extra cards.")
+
+
+def test_the_forecast_of_a_build_is_out_by_just_the_overrun():
+    game = still().treasury(France=[1])
+    game.world.units.pop("PAR", None)
+    remark = game.read("build A Paris").remarks[-1]
+
+    lines = game.play(France="build A Paris").told("ledger")[0]["lines"]
+
+    before = sum(line["amount"] + line.get("overrun", 0) for line in lines)
+    assert remark.endswith(f"with ${before}. That is before the overrun on each build.")
 
 
 def test_a_nation_with_no_institution_is_out_and_leaves_its_workers_behind():

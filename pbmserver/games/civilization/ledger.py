@@ -7,7 +7,7 @@ from math import ceil
 from typing import Any
 
 from pbmserver.games.civilization import bureaucracy
-from pbmserver.games.civilization.decrees import Decree
+from pbmserver.games.civilization.decrees import BUILD, BUY_OFF, Decree, those
 from pbmserver.games.civilization.opening import worth
 from pbmserver.games.civilization.terms import ELECTION
 from pbmserver.games.civilization.world import World
@@ -72,11 +72,13 @@ def collect_taxes(world: World, key: str, ledger: Ledger) -> int:
 
 
 def forecast(world: World, key: str, decrees: Sequence[Decree] = ()) -> Json:
-    """Return where step 8 would leave a nation that spends nothing more and makes no deal."""
+    """Return where step 8 would leave a nation with these orders, but for overruns and deals."""
     trial = world.copy()
     ledger = open_ledger(trial, key)
     bureaucracy.run_offices(trial, key, decrees)
     charge_upkeep(trial, key, ledger)
+    ledger.add_each("build", len(those(decrees, BUILD)), -world.terms.build_cost)
+    ledger.add_each("buy_off", bool(those(decrees, BUY_OFF)), -world.terms.buy_off_cost)
     cards = collect_taxes(trial, key, ledger)
     return {
         "balance": ledger.total - (ledger.lines[-1]["amount"] if cards else 0),

@@ -6,6 +6,7 @@ from pbmserver.games.civilization import bureaucracy, disasters, legality
 from pbmserver.games.civilization import decrees as d
 from pbmserver.games.civilization.dealings import answer
 from pbmserver.games.civilization.decrees import Decree, parse_decree, spell, those
+from pbmserver.games.civilization.ledger import forecast
 from pbmserver.games.civilization.reading.letter import MOST_ORDERS, STAND_IN, Letter, is_haunted
 from pbmserver.games.civilization.reading.meaning import Meaning, meaning_of, pensionable
 from pbmserver.games.civilization.terms import MELTDOWN
@@ -17,6 +18,8 @@ from pbmserver.ruleset import Problem, Reading
 
 MOST_PROBLEMS = 50
 _TANGLED = "I cannot tell how this fits with the words around it. Write each order whole, on its own line."
+_DEALS = (d.GIVE, d.ACCEPT, d.SELL, d.BUY)
+_COSTLY = (d.BUY_OFF, d.BUILD, d.PENSION, d.CONVERT)
 _NO_MOVES = "Units move in a movement phase. In this one they can only be built or sold."
 
 
@@ -25,6 +28,7 @@ class Sheet:
         self.world, self.nation, self.partners = world, nation, partners
         self.decrees = [decree for text in on_file if (decree := parse_decree(text))]
         self.units = [order for text in on_file if not parse_decree(text) and (order := parse_order(text))]
+        self.was_spending = bool(those(self.decrees, *_COSTLY))
         self.taken: list[Order | Decree] = []
         self.problems: list[Problem] = []
         self.remarks: list[str] = []
@@ -137,7 +141,7 @@ class Sheet:
             spelt=tuple(map(self._spell, orders)),
             taken=tuple(dict.fromkeys(str(order) for order in self.taken if order in orders)),
             problems=tuple(problems),
-            remarks=tuple(dict.fromkeys([*self.remarks, *self._cautions()])),
+            remarks=tuple(dict.fromkeys([*self.remarks, *self._cautions(), *self._outlook()])),
             missing=() if those(self.decrees, d.DEFAULTS) else tuple(self._missing()),
             written_for=named[0] if named else None,
             chat=heard.chat,
@@ -145,7 +149,7 @@ class Sheet:
 
     def _cautions(self) -> Iterator[str]:
         world, nation = self.world, self.nation
-        for decree in those(self.decrees, d.GIVE, d.ACCEPT, d.SELL, d.BUY):
+        for decree in those(self.decrees, *_DEALS):
             reply = self._spell(answer(nation, decree))
             yield f'{world.name(decree.other)} must order "{reply}", or there is no deal.'
         moves = those(self.decrees, d.MIGRATE)
@@ -164,6 +168,30 @@ class Sheet:
                 yield f"You will have only {due} to {verb}. The first that you named come first."
         if not world.sails(nation) and any(each.item == FLEET for each in those(self.decrees, d.BUILD)):
             yield f"Without {world.terms.seafaring}, a new fleet will never move."
+
+    def _outlook(self) -> Iterator[str]:
+        """Renew the forecast of the last results, which knew of no orders."""
+        world = self.world
+        if world.stage != TREASURY or not (self.was_spending or those(self.decrees, *_COSTLY)):
+            return
+        outlook = forecast(world, self.nation, self.decrees)
+        balance, cards = outlook["balance"], outlook["cards"]
+        if balance >= 0:
+            end = f"with ${balance}"
+        elif cards:
+            end = f"${-balance} short, which costs you {cards} extra card{'s' * (cards > 1)}"
+        else:
+            end = f"${-balance} short, which becomes a debt of ${-balance * world.terms.deficit_factor}"
+        unknown = (
+            ["the overrun on each build"]
+            if those(self.decrees, d.BUILD) and world.terms.overrun_cards
+            else []
+        )
+        unknown += ["any deal"] if those(self.decrees, *_DEALS) else []
+        yield (
+            f"With these orders you end the turn {end}."
+            + f" That is before {' and '.join(unknown)}." * bool(unknown)
+        )
 
     def _missing(self) -> Iterator[str]:
         world, nation, own = self.world, self.nation, self.world.nations[self.nation]
