@@ -69,7 +69,7 @@ class Field:
         mover = self.view()["mover"]
         letters = {mover: text, "Red" if mover == "Blue" else "Blue": defender}
         readings = {seat: self.read(letter, seat=seat) for seat, letter in letters.items()}
-        assert heedless or not any(reading.problems for reading in readings.values()), readings
+        assert heedless or not any(r.problems or r.warnings for r in readings.values()), readings
         self.dice = Loaded(*faces)
         outcome = RULES.resolve(self.state, {seat: r.orders for seat, r in readings.items()}, self.dice)
         assert not self.dice.faces, "a die was not rolled"

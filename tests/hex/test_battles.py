@@ -37,9 +37,13 @@ def test_a_forgotten_attack_is_pointed_out_and_then_fought():
     reading = field.read("3rd to S-17")
 
     assert reading.orders == ("3rd to S-17",)
-    assert reading.missing == ("3rd attacks R-18 (compulsory; it will be fought at 2-1)",)
-    assert reading.problems
-    assert not field.read("", reading.orders).problems
+    assert (reading.problems, reading.missing) == ((), ())
+    assert 'will play "3rd attacks R-18" at 2-1' in reading.warnings[0]
+    later = field.read("", reading.orders)
+    assert (later.missing, later.warnings) == (
+        ("3rd attacks R-18 (compulsory; it will be fought at 2-1)",),
+        (),
+    )
     assert "A compulsory attack" in field.play("3rd to S-17", 1, heedless=True).report()
 
 
@@ -63,7 +67,7 @@ def test_a_soak_off_frees_the_main_attack_and_is_fought_after_it():
 def test_the_server_finds_the_soak_off_that_was_left_out():
     reading = Field("3rd 10-4-4 S-17; Scouts 1-1-4 S-17", TWO).read("3rd and Scouts attack R-18")
 
-    assert reading.missing[1] == "Scouts attacks S-18 (compulsory; it will be fought at 1-6)"
+    assert 'will play "Scouts attacks S-18" at 1-6' in reading.warnings[1]
     assert reading.spelt[1] == "Scouts attacks R-18 (changed: see battle 2)"
 
 

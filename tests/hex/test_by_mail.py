@@ -50,6 +50,25 @@ def test_ready_waits_while_an_attack_is_missing_or_a_move_illegal(ford, letter):
     assert "Battle 1, D-7" in ford.last(GM, "Results")
 
 
+def test_a_correction_is_played(ford):
+    ford.reply("Blue", "Lancers to F-5. No wait, make that G-4.\nREADY")
+
+    assert places(ford)["Lancers"] == "G-4"
+
+
+def test_ready_waits_after_a_second_thought_that_was_not_understood(ford):
+    assert "Take care" in ford.reply("Blue", "Lancers to F-5\nBut only if it is safe.\nREADY")
+    assert ford.results() == []
+
+
+def test_a_compulsory_attack_gets_one_warning(ford):
+    ford.reply("Blue", "Tanks to D-6, attack D-7")
+    receipt = ford.reply("Blue", "3rd and 20th to E-6")
+
+    assert receipt.text.count("Take care") == 1
+    assert "Not taken" not in receipt and "Still unordered" not in receipt
+
+
 def test_the_deadline_plays_what_is_on_file(ford):
     ford.reply("Blue", "Lancers to F-5")
     ford.tick(ford.deadline)
@@ -67,7 +86,7 @@ def test_after_silence_and_grace_nothing_has_moved(ford):
 
 
 def test_the_defender_may_instruct_in_the_attackers_turn_unseen(ford):
-    assert "5th retreats toward A-9" in ford.reply("Orange", "If attacked, 5th retreats to A-9")
+    assert ford.reply("Orange", "If attacked, 5th retreats to A-9").text.count("5th retreats toward A-9") == 1
 
     ford.reply("Blue", "All hold\nREADY")
 
@@ -134,6 +153,7 @@ def test_a_front_follows_the_ground_and_a_team_attacks_together(club):
     table = game_table(settings='rules = "hex"', players=("Blue", "Orange"))
     club.configure(table, f"[games.heron.teams]\nblue = {[address('ann'), address('bob')]}")
     club.tick()
+    assert "your side is Blue" in club.mails_to("ann")[0]
     club.reply("Blue", "ASSIGN FRONT North to ann\nASSIGN FRONT South to bob")
     club.reply("ann", "Tanks to D-6, attack D-7")
     receipt = club.reply("bob", "3rd to E-6, attack D-7\nTanks to D-5\n20th to D-5")

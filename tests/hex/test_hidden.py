@@ -24,6 +24,14 @@ def test_only_its_side_and_the_gm_see_a_hidden_unit_or_its_moves():
     ]
 
 
+def test_a_unit_that_a_retreat_shows_up_is_reported_with_the_cause():
+    field = sea("Kestrel 8-4-6 S-16", "Squall 2-2-4 R-18; Typhoon 4-4-4 R-20, hidden")
+
+    report = field.play("Kestrel to S-17, attack R-18", 3).report("Blue")
+
+    assert "Typhoon is spotted in R-20, as it was within the range of a retreat." in report
+
+
 def test_a_gm_who_sees_hidden_units_may_not_play():
     assert RULES.configure({"scenario": "carriers"}, str).blind
     assert not RULES.configure({}, str).blind
@@ -39,7 +47,7 @@ def test_an_empty_search_is_known_only_to_the_searcher():
 
 def test_what_is_found_is_shadowed_through_its_next_move_and_then_slips_away():
     field = sea().play("search North")
-    assert "Red Typhoon is spotted in R-18" in field.report("Red")
+    assert "Red Typhoon is spotted in R-18 by a search." in field.report("Red")
 
     assert "Typhoon: R-18 > R-19" in field.play("Typhoon to R-19").report("Blue")
     assert not field.refusal("Kestrel to S-18, attack R-19")

@@ -219,8 +219,8 @@ def test_orders_can_be_taken_back(text, left):
     assert reading.taken
 
 
-def test_a_second_thought_that_names_nothing_is_queried():
-    assert "takes back no order" in FIELD.refusal("3rd to S-14. No, scratch that.")
+def test_a_take_back_that_could_mean_one_order_or_all_is_queried():
+    assert "takes back no order" in FIELD.refusal("3rd to S-14\n20th to S-13\nNo, scratch that.")
 
 
 def test_a_receipt_can_be_sent_back():

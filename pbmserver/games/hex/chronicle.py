@@ -27,12 +27,12 @@ class Chronicle:
         else:
             self.announce(kind, unit=unit.cited(), **data)
 
-    def spot(self, units: Iterable[Unit]) -> None:
+    def spot(self, units: Iterable[Unit], cause: str) -> None:
         """Bring hidden units into view for the whole of their enemy's next turn."""
         for unit in units:
             level = SEEN if unit.side == self.position.mover else SHADOWED
             if unit.hidden and unit.sighting < level:
-                self.announce("spotted", unit=unit.cited(), again=not unit.unseen)
+                self.announce("spotted", unit=unit.cited(), again=not unit.unseen, cause=cause)
                 unit.sighting = level
 
     def contacts(self) -> list[Unit]:

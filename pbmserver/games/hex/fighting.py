@@ -41,7 +41,7 @@ class Fighting:
     def fight(self, battle: Battle, *, overrun: bool = False) -> None:
         self._fought += 1
         self._fates = []
-        self._chronicle.spot([*battle.attackers, *battle.defenders])
+        self._chronicle.spot([*battle.attackers, *battle.defenders], "battle")
         facts, odds = described(self._position, battle), battle.odds(self._position)
         why = f"Battle {self._fought}: {series(battle.hexes)} at {odds.column}"
         die = self._dice.roll(len(odds.results), why) if len(odds.results) > 1 else None
@@ -75,7 +75,8 @@ class Fighting:
 
     def _way_back(self, unit: Unit, length: int) -> paths.Path | None:
         # Whoever could bar the way is shown, or the choice of way would give them away.
-        self._chronicle.spot(u for u in self._position.present() if grid.distance(u.at, unit.at) <= length)
+        near = [u for u in self._position.present() if grid.distance(u.at, unit.at) <= length]
+        self._chronicle.spot(near, "retreat")
         return paths.retreat(self._position, unit, length)
 
     def _drive_back(self, units: Sequence[Unit]) -> None:

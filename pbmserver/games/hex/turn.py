@@ -61,7 +61,7 @@ class _Turn:
         self._rebuild()
         planned = [*self._plan.battles, *self._move()]
         self._capture()
-        chronicle.spot(chronicle.contacts())
+        chronicle.spot(chronicle.contacts(), "contact")
         self._search()
         battles = []
         for one in planned:
@@ -106,7 +106,7 @@ class _Turn:
                 note = "halted" if unit in self._halted else ""
                 self._chronicle.report(unit, "moved", path=list(self._trails[unit]), note=note)
             for unit in (unit for unit in movers if unit in self._halted):
-                self._chronicle.spot([unit, *self._halted[unit]])
+                self._chronicle.spot([unit, *self._halted[unit]], "halt")
             for planned in wave.overruns:
                 battle = self._real(planned)
                 if battle.attackers and battle.odds(self._position).certain:
@@ -157,4 +157,4 @@ class _Turn:
             area = position.board.region(position.scenario.areas[order.unit])
             found = [unit for unit in position.present(position.opponent) if unit.at in area]
             self._chronicle.confide(position.mover, "searched", area=order.unit, found=len(found))
-            self._chronicle.spot(found)
+            self._chronicle.spot(found, "search")

@@ -33,13 +33,13 @@ def set_up(scenario: Scenario, played: Sequence[str], dice: Dice) -> Position:
     position.pools, position.kills = dict.fromkeys(scenario.names, 0), dict.fromkeys(scenario.names, 0)
     chronicle = Chronicle(position)
     _take_places(chronicle)
-    chronicle.spot(chronicle.contacts())
+    chronicle.spot(chronicle.contacts(), "contact")
     return position
 
 
 def end_turn(chronicle: Chronicle) -> None:
     position = chronicle.position
-    chronicle.spot(chronicle.contacts())
+    chronicle.spot(chronicle.contacts(), "contact")
     _take_places(chronicle)
     _isolate(chronicle)
     if ending := _ending(position):
@@ -49,7 +49,7 @@ def end_turn(chronicle: Chronicle) -> None:
         return
     position.half += 1
     _reinforce(chronicle)
-    chronicle.spot(unit for unit in chronicle.contacts() if unit.unseen)
+    chronicle.spot((unit for unit in chronicle.contacts() if unit.unseen), "contact")
     if position.turn > 1:
         position.pools[position.mover] += income(position, position.mover)
 
@@ -65,7 +65,7 @@ def _take_places(chronicle: Chronicle) -> None:
         name = position.board.places.get(unit.at)
         if name and not unit.supply and position.owners[name] != unit.side:
             position.owners[name] = unit.side
-            chronicle.spot([unit])
+            chronicle.spot([unit], "place")
             chronicle.announce("taken", place=name, at=unit.at, side=unit.side)
 
 
@@ -76,7 +76,7 @@ def _isolate(chronicle: Chronicle) -> None:
     for unit in position.troops(position.mover) if limit else ():
         unit.isolated = 0 if unit.at in supplied else unit.isolated + 1
         if unit.isolated >= limit:
-            chronicle.spot([unit])
+            chronicle.spot([unit], "isolation")
             chronicle.announce("starved", unit=unit.cited())
             chronicle.destroy(unit)
         elif unit.isolated and position.scenario.rules.searches:

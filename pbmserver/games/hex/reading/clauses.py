@@ -1,6 +1,7 @@
 """Cuts a sentence into clauses that grammar/hex.lark accepts."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -14,7 +15,7 @@ MAX_CLAUSE = 80
 # "And" more often joins a list than two clauses, so a cut there is a last resort but one.
 _CUTS = {"_COMMA": 1, "_THEN": 1, "_AND": 2}
 _BARE_CUT = 3
-_FOLLOWS_ON = ("_ATTACK", "_ADVANCE", "_NO_ADVANCE")
+_FOLLOWS_ON = ("_ATTACK", "_JOIN", "_ADVANCE", "_NO_ADVANCE")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,10 @@ class Clause:
     def everybody(self) -> bool:
         """Whether its subject is "all" or "the rest"."""
         return any(self.each("subject"))
+
+    @property
+    def corrects(self) -> bool:
+        return self.has("SORRY") or self.words[0].text == "change"
 
     def has(self, terminal: str) -> bool:
         return any(word.kind == terminal for word in self.words)
@@ -50,24 +55,29 @@ def _clause(tree: Tree[Token], words: Sequence[Word]) -> Clause:
     for node in tree.iter_subtrees_topdown():
         own = [words[int(child)] for child in node.children if isinstance(child, Token)]
         parts.setdefault(str(node.data), []).append(own)
-    return Clause(str(tree.data), words, parts)
+    order = tree.children[-1] if tree.data == "instead" else tree
+    assert isinstance(order, Tree), "the grammar has a rule there"
+    return Clause(str(order.data), words, parts)
 
 
 def _beginnings(words: Sequence[Word]) -> Iterator[Clause]:
     """Yield each clause that the words could begin with."""
     tokens = [Token(word.kind, str(number)) for number, word in enumerate(words[:MAX_CLAUSE])]
+    scout = _parser().parse_interactive("")
     for end, word in enumerate(words[:MAX_CLAUSE], 1):
+        try:
+            scout.feed_token(tokens[end - 1])
+        except UnexpectedToken:
+            return
         following = words[end].kind if end < len(words) else "_COMMA"
-        if following in SEPARATORS or (word.kind == "HEX" and following in _FOLLOWS_ON):
+        at_cut = following in SEPARATORS or (word.kind == "HEX" and following in _FOLLOWS_ON)
+        if at_cut and "$END" in scout.choices():
             # Starting again is quicker than copying a parser.
             reader = _parser().parse_interactive("")
-            try:
+            with suppress(UnexpectedToken):
                 for token in tokens[:end]:
                     reader.feed_token(token)
                 yield _clause(reader.feed_eof(), words[:end])
-            except UnexpectedToken as error:
-                if error.token.type != "$END":
-                    return
 
 
 def readings(words: Sequence[Word]) -> list[list[Clause]]:

@@ -48,7 +48,9 @@ class Meaning:
 
     def changes(self, clause: Clause) -> list[Change]:
         reader: Callable[[Clause], Sequence[Order | Change]] = getattr(self, f"_{clause.kind}")
-        changes = [(one.slot, one) if isinstance(one, Order) else one for one in reader(clause)]
+        return self.enter([(one.slot, one) if isinstance(one, Order) else one for one in reader(clause)])
+
+    def enter(self, changes: list[Change]) -> list[Change]:
         for slot, order in changes:
             self.sheet.pop(slot, None)
             self.sheet |= {slot: order} if order else {}
@@ -101,7 +103,7 @@ class Meaning:
         for unit in units:
             # "3rd to S-16, then to S-17" is one move.
             onward = (
-                not clause.each("subject")
+                not (clause.each("subject") or clause.corrects)
                 and unit in self.context.moved
                 and ("move", unit.name) in self.sheet
             )
@@ -170,6 +172,26 @@ class Meaning:
                 raise Unclear(f"{unit.name} has no order to move to {post[0]}.", move)
         context.last, context.moved, context.attacked = list(dict.fromkeys(units)), [], True
         return [attack_order(self._position, unit.name, targets) for unit in context.last]
+
+    def _join(self, clause: Clause) -> list[Order]:
+        if clause.each("target"):
+            return self._attack(clause)
+        units, exits = self._subject(clause, after_moving=True), self._position.board.exits
+        foes = self._position.troops(self._enemy)
+        aims = {
+            tuple(foe for foe in foes if foe.at in order.hexes or foe.name in order.foes)
+            for order in self.sheet.values()
+            if order.kind == "attack"
+        }
+        # The first reading of a letter does not yet know the goal of a move in this same sentence.
+        moves = {u: self.sheet.get(("move", u.name)) for u in units}
+        ends = [move.hexes[-1] if move and move.hexes else self._end(u) for u, move in moves.items()]
+        near = [aim for aim in aims if all(at in exits[foe.at] for at in ends for foe in aim)]
+        if len(near) != 1:
+            why = "More than one attack is" if near else "No attack that you have ordered so far is"
+            raise Unclear(f'{why} within reach. Name the hex, as in "attack R-18".')
+        self.context.moved, self.context.attacked = [], True
+        return [attack_order(self._position, unit.name, near[0]) for unit in units]
 
     def _advance(self, clause: Clause) -> list[Order]:
         goal = tuple(clause.hexes("goal"))

@@ -9,12 +9,14 @@ from pbmserver.games.hex.orders import Order, Slot
 from pbmserver.games.hex.plan import Plan, admitted, objection
 from pbmserver.games.hex.position import Position
 from pbmserver.games.hex.reading import receipt
+from pbmserver.games.hex.reading.afterthoughts import Afterthoughts
 from pbmserver.games.hex.reading.meaning import Change, Context, Meaning, Unclear
 from pbmserver.games.hex.reading.sentences import Letter, Sentence
 from pbmserver.games.hex.reading.words import Vocabulary
 from pbmserver.ruleset import Problem, Reading
 
 MAX_PROBLEMS = 40
+MAX_NOTES = 10
 MAX_REVISIONS = 5
 """Of one order in one letter. Each that fails costs a new plan."""
 
@@ -37,6 +39,8 @@ class _Reader:
         self._side = side
         self._filed = {order.slot: order for order in admitted(position, side, on_file)}
         self._problems: list[Problem] = []
+        self._remarks: list[str] = []
+        self._warnings: list[str] = []
 
     def read(self, letter: Letter) -> Reading:
         position, side = self._position, self._side
@@ -44,15 +48,22 @@ class _Reader:
         if letter.turn and letter.turn > position.turn:
             ahead = calendar.phase_of(position, letter.turn, side).code
             why = f"This is turn {position.turn}. To send orders ahead, put PHASE {ahead} above them."
-            sentences = [Sentence(sentence.text, sentence.line, fault=why) for sentence in sentences]
+            sentences = [
+                Sentence(s.text, s.line, fault=why) if s.clauses or s.fault else s for s in sentences
+            ]
         written = self._entries(sentences)
         standing, plan, lapsed = self._settle(written)
         orders = [entry.order for entry in standing if entry.order]
         fresh = [entry for entry in standing if entry.line]
         remarks = list(self._lapses(lapsed, {entry.slot[1] for entry in fresh}))
-        # READY waits for a letter with problems, so nobody fights a battle that they have not been shown.
+        # READY waits for a letter with warnings, so nobody fights a battle that they have not been shown.
         ordered = {entry.slot[1] for entry in fresh if entry.slot[0] in ("move", "attack")}
-        self._problems += receipt.neglected(plan, ordered)
+        talk = [sentence.text for sentence in sentences if sentence.suspect]
+        warnings = (
+            *receipt.passed_over(talk),
+            *self._warnings[:MAX_NOTES],
+            *receipt.neglected(plan, ordered),
+        )
         # A cancellation is not an order on file, but the core must know that the letter did something.
         taken = (str(entry.order or f"cancel {entry.slot[1]}") for entry in fresh)
         return Reading(
@@ -60,10 +71,11 @@ class _Reader:
             spelt=tuple(receipt.spelt(plan, order) for order in orders),
             taken=tuple(dict.fromkeys(taken)),
             problems=tuple(dict.fromkeys(self._problems))[:MAX_PROBLEMS],
-            remarks=(*receipt.remarks(position, side, plan, orders), *remarks),
-            missing=tuple(receipt.missing(plan)),
+            remarks=(*self._remarks[:MAX_NOTES], *receipt.remarks(position, side, plan), *remarks),
+            missing=tuple(receipt.missing(plan, ordered)),
             written_for=calendar.phase_of(position, letter.turn, side) if letter.turn else None,
             chat=letter.chat,
+            warnings=warnings,
         )
 
     def _entries(self, sentences: Sequence[Sentence]) -> list[_Entry]:
@@ -86,7 +98,11 @@ class _Reader:
     ) -> tuple[list[_Entry], list[Problem]]:
         meaning = Meaning(self._position, self._side, self._filed, goals)
         entries, problems, line = list[_Entry](), list[Problem](), -1
+        thoughts = Afterthoughts(meaning)
         for sentence in sentences:
+            if not (sentence.clauses or sentence.fault):
+                thoughts.interrupt()
+                continue
             if sentence.line != line:
                 meaning.context, line = Context(), sentence.line
             text, sheet = sentence.text[:200], dict(meaning.sheet)
@@ -94,10 +110,11 @@ class _Reader:
                 if sentence.fault:
                     raise Unclear(sentence.fault)
                 _refuse_leftover(text, entries)
-                changes = [change for clause in sentence.clauses for change in meaning.changes(clause)]
+                changes = thoughts.changes(sentence)
             except Unclear as unclear:
                 problems.append(Problem(text, unclear.reason, unclear.readings))
                 meaning.sheet, meaning.context = sheet, Context(broken=True)
+                thoughts.interrupt()
                 continue
             meaning.context.broken = False
             for slot, order in dict(changes).items():
@@ -105,6 +122,7 @@ class _Reader:
                     problems.append(Problem(text, _about(_Entry(slot, order, text), why)))
                 else:
                     entries.append(_Entry(slot, order, text))
+        self._remarks, self._warnings = thoughts.remarks, thoughts.warnings
         return entries, problems
 
     def _settle(self, written: list[_Entry]) -> tuple[list[_Entry], Plan | None, dict[Order, str]]:

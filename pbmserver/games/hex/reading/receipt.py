@@ -8,7 +8,8 @@ from pbmserver.games.hex.orders import Order, series
 from pbmserver.games.hex.plan import Plan, attack_order
 from pbmserver.games.hex.position import Position
 from pbmserver.games.hex.scenario import RESULTS
-from pbmserver.ruleset import Problem
+
+MAX_QUOTES = 8
 
 
 def spelt(plan: Plan | None, order: Order) -> str:
@@ -48,10 +49,8 @@ def _odds(position: Position, battle: Battle, meanings: Mapping[str, str]) -> st
     return f"{sums}. Chances in {len(odds.results)}: {chances}."
 
 
-def remarks(position: Position, side: str, plan: Plan | None, orders: Sequence[Order]) -> Iterator[str]:
+def remarks(position: Position, side: str, plan: Plan | None) -> Iterator[str]:
     if plan is None:
-        if orders:
-            yield f"These standing instructions count from this turn on: {'; '.join(map(str, orders))}."
         return
     for number, battle in enumerate([*plan.overruns, *plan.battles], 1):
         attackers, defenders = (
@@ -70,25 +69,35 @@ def remarks(position: Position, side: str, plan: Plan | None, orders: Sequence[O
         yield f"{side} may search {unused} more area{'s' * (unused > 1)} this turn."
 
 
-def _owed(plan: Plan | None) -> list[tuple[Battle, str, str]]:
-    if plan is None:
-        return []
-    return [(b, sentence(plan, b), b.odds(plan.position).column) for b in plan.battles if not b.ordered]
+def _owed(plan: Plan, ordered: Collection[str], *, warned: bool) -> Iterator[tuple[Battle, str]]:
+    """Yield the compulsory attacks and their odds. Those of units that the letter orders get a warning."""
+    for battle in plan.battles:
+        if not battle.ordered and warned == any(unit.name in ordered for unit in battle.attackers):
+            odds = battle.odds(plan.position)
+            yield battle, odds.column + ", and lost with no roll" * odds.hopeless
 
 
-def missing(plan: Plan | None) -> Iterator[str]:
-    for battle, order, odds in _owed(plan):
-        lost = plan is not None and battle.odds(plan.position).hopeless
-        yield f"{order} (compulsory; it will be fought at {odds}{', and lost with no roll' * lost})"
+def missing(plan: Plan | None, ordered: Collection[str] = ()) -> Iterator[str]:
+    if plan:
+        for battle, odds in _owed(plan, ordered, warned=False):
+            yield f"{sentence(plan, battle)} (compulsory; it will be fought at {odds})"
 
 
-def neglected(plan: Plan | None, ordered: Collection[str]) -> Iterator[Problem]:
-    """Object to the compulsory attacks that a letter leaves out for the units that it orders."""
-    for battle, order, odds in _owed(plan):
-        if any(unit.name in ordered for unit in battle.attackers):
-            yield Problem(
-                f"The attack on {series(battle.hexes)}",
+def neglected(plan: Plan | None, ordered: Collection[str]) -> Iterator[str]:
+    if plan:
+        for battle, odds in _owed(plan, ordered, warned=True):
+            yield (
                 "Every unit next to an enemy must attack, and every enemy next to one must be attacked. "
-                f'Unless you order otherwise, the server will play "{order}" at {odds}. '
-                "Your other orders are on file.",
+                f'Unless you order otherwise, the server will play "{sentence(plan, battle)}" at {odds}.'
             )
+
+
+def passed_over(talk: Sequence[str]) -> Iterator[str]:
+    """Warn of sentences that gave no order, though the writer may think that they did."""
+    if talk:
+        quotes = [f'"{text[:80]}{"..." * (len(text) > 80)}"' for text in talk[:MAX_QUOTES]]
+        more = [f"{len(talk) - MAX_QUOTES} more"] * (len(talk) > MAX_QUOTES)
+        yield (
+            f"No order was given or changed by {series([*quotes, *more], 'or')}. If you meant one, "
+            'write it whole, as in "3rd to S-17" or "cancel 3rd". Put remarks in brackets.'
+        )

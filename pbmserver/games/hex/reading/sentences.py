@@ -3,27 +3,31 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from itertools import accumulate, pairwise
 
-from pbmserver.games.hex.reading import clauses
+from pbmserver.games.hex.reading import clauses, cues
 from pbmserver.games.hex.reading.clauses import Clause
-from pbmserver.games.hex.reading.words import Vocabulary, Word, keywords, plain
+from pbmserver.games.hex.reading.words import Vocabulary, Word, plain
 
 MAX_LINES = 600
 MAX_LINE = 2000
 MAX_CHARACTERS = 30_000
+MAX_EFFORT = 4000
+"""Words parsed, plus words obeyed. Full orders for thirty units take about a third of this."""
+_EFFORT_OF_ALL = 40
 WRAPPED = 58
 """A line this long may have been broken by a mail program."""
 _VERBS = {"_MOVE", "_TO", "_HOLD", "_ATTACK", "_ADVANCE", "_NO_ADVANCE", "RETREAT", "FALL_BACK", "_LOSE"}
-_VERBS |= {"_SEARCH", "_REBUILD", "_CANCEL"}
-_DOUBTS = {"DOUBT", "WON", "BEATEN"}
+_VERBS |= {"_SEARCH", "_REBUILD", "_CANCEL", "_JOIN", "_OCCUPY"}
+_DOUBTS = {"DOUBT", "NOT", "WON", "BEATEN"}
+_AFTERTHOUGHTS = {"SORRY", "UNDO"}
+_NAMES = {"HEX", "UNIT", "NAME"}
 _BULLET = re.compile(r"^\s*(?:[-*•·]|\d{1,2}[.)])\s+")
 _GREETING = re.compile(r"(?i)^(?:hi|hello|hey|dear)\b(?: \w+)?(?:[,!:.]\s*|$)")
 _COURTESY = re.compile(r"(?i)(?:thanks|thank you|cheers|regards|best|yours)\b.{0,20}|\w+[,.!]?")
 _LABEL = re.compile(
     r"(?i)^(?:(?:here|are|is|go|goes|my|the|new|revised|orders?|moves?|movement|attacks|combat|battles?|change"
-    r"|correction|instructions|standing|ps|\d+)\b[ ,]*)+:\s*"
+    r"|instructions|standing|ps|\d+)\b[ ,]*)+:\s*"
 )
 _TURN = re.compile(r"(?i)\b(?:turn |t(?=\d+-[a-z]))(\d{1,2})\b")
 _HEADING = re.compile(r"(?i)\b(?:here|are|is|your|moves?|of|to copy and edit)\b|[-(),.]")
@@ -31,10 +35,6 @@ _OPENS = re.compile(r"(?:and|or|but|then|to|via|with|only|provided|assuming|towa
 _HANGS = re.compile(
     r"(?i)(?:\b(?:and|or|then|to|via|with|the|from|at|toward|not|never|might|could|would|will|if|maybe|perhaps)"
     r"|n't|&)$"
-)
-_REGRET = re.compile(
-    r"(?i)\b(?:(?:scratch|ignore|forget|cancel|disregard|scrap) (?:all )?(?:that|this|the above)"
-    r"|never ?mind|maybe not|not really|just kidding)\b"
 )
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 
@@ -45,6 +45,9 @@ class Sentence:
     line: int
     clauses: list[Clause] = field(default_factory=list)
     fault: str = ""
+    """With neither this nor clauses, it is talk."""
+    suspect: bool = False
+    """Whether it is talk that may have been meant to give an order or to change one."""
 
 
 class Letter:
@@ -59,11 +62,14 @@ class Letter:
         self._heading = 0
         self._parsed: dict[str, list[list[Clause]]] = {}
         self._later: int | None = None
+        self._effort = 0
+        self._unread = ""
+        self._ordered = False
         lines = [" ".join(line.split())[: MAX_LINE + 1] for line in plain(text).splitlines()]
         end = sum(total <= MAX_CHARACTERS for total in accumulate(map(len, lines[:MAX_LINES])))
         for number, line in enumerate(self._joined(lines[:end])):
             self._read_line(number, line)
-        if unread := next(filter(None, lines[end:]), None):
+        if unread := self._unread or next(filter(None, lines[end:]), None):
             fault = "The letter is too long, and was not read from here on. Send the rest in another."
             self.sentences.append(Sentence(unread, MAX_LINES, fault=fault))
 
@@ -74,6 +80,9 @@ class Letter:
         """Put wrapped sentences back together, so that no "if" or "not" is parted from its order."""
         held = ""
         for number, written in enumerate(lines):
+            if self._effort > MAX_EFFORT:
+                self._unread = self._unread or held or next(filter(None, lines[number:]), "")
+                return
             line = _BULLET.sub("", written)
             aside = held.count("(") > held.count(")") and re.match(r"[^(]*\)", " ".join(lines[number:][:20]))
             if held and line and len(held) <= MAX_LINE and (aside or self._runs_on(held, written)):
@@ -102,20 +111,46 @@ class Letter:
     def _read_line(self, number: int, line: str) -> None:
         if not line:
             # A blank line ends a list, unless it comes before the first of its orders.
-            self._under *= not self.sentences or self.sentences[-1].line < self._heading
+            listed = (s.line >= self._heading for s in reversed(self.sentences) if s.clauses or s.fault)
+            self._under *= not next(listed, False)
             return
-        if _is_aside(line):
+        if self._is_remark(line):
             return
         if len(line) > MAX_LINE:
-            if self._resembles_order(line[:MAX_LINE]):
-                self.sentences.append(Sentence(line, number, fault="This line is too long. Break it up."))
+            fault = "This line is too long. Break it up." * self._resembles_order(line[:MAX_LINE])
+            self.sentences.append(Sentence(line, number, fault=fault, suspect=not fault))
             return
         line = self._without_heading(_GREETING.sub("", line))
-        for text in filter(None, re.split(r"(?<=[.!?])(?<!\bvs\.)\s+(?![^(]*\))", line)):
+        for text in self._split(line):
+            if self._effort > MAX_EFFORT:
+                self._unread = self._unread or text
+                return
             self._read_sentence(number, text)
         if line.endswith(":"):
             doubtful = self._kinds(re.split("[,.!?;]", line)[-1]) & _DOUBTS
             self._under, self._heading = f'It stands under "{line[-60:]}".' * bool(doubtful), number
+
+    def _split(self, line: str) -> Iterator[str]:
+        held = ""
+        for text in filter(None, re.split(r"(?<=[.!?])(?<!\bvs\.)\s+(?![^(]*\))", line)):
+            # "Oops! G-4" is one thought.
+            if self._kinds(text.rstrip(".!") + ",") == {"SORRY"}:
+                held += text.rstrip(".!") + ", "
+            else:
+                yield held + text
+                held = ""
+        if held:
+            yield held.removesuffix(", ")
+
+    def _is_remark(self, text: str) -> bool:
+        return _is_aside(text) and not self._retracts(text.strip("()."))
+
+    def _retracts(self, remark: str) -> bool:
+        """Brackets hide anything but a correction or a proviso."""
+        kinds = self._kinds(remark)
+        sorry = kinds & _AFTERTHOUGHTS and ("HEX" in kinds or not cues.APOLOGY.search(remark))
+        prefers = "HEX" in kinds and cues.PREFERENCE.search(remark)
+        return bool(sorry or prefers or cues.REGRET.search(remark) or cues.PROVISO.search(remark))
 
     def _without_heading(self, line: str) -> str:
         head, _, rest = line.partition(":")
@@ -130,16 +165,33 @@ class Letter:
         parts = [part.strip() for part in text.split(";") if part.strip()]
         doubted = any(self._kinds(part) & _DOUBTS and not self._parse(part) for part in parts)
         for part in parts:
+            if self._effort > MAX_EFFORT:
+                self._unread = self._unread or part
+                return
             found = self._parse(part)
+            self._effort += 1 + sum(map(_effort, found[0] if found else ()))
             if not found and not self._resembles_order(part):
                 self.chat |= bool(self._words(part)) and not (_COURTESY.fullmatch(part) or part[-1] == ":")
-                if _REGRET.search(part) and self.sentences:
-                    fault = 'This takes back no order. To do that, name the unit, as in "cancel 3rd".'
-                    self.sentences.append(Sentence(part, number, fault=fault))
+                self._read_talk(number, part)
             elif fault := self._fault(part, found, question=text.endswith("?"), doubted=doubted):
                 self.sentences.append(Sentence(part, number, fault=fault))
             else:
                 self.sentences.append(Sentence(part, number, found[0]))
+                self._ordered = True
+
+    def _read_talk(self, number: int, text: str) -> None:
+        kinds = [word.kind for word in self._words(text)]
+        if not kinds or (text.endswith(":") and _NAMES.isdisjoint(kinds)):
+            return
+        if cues.REGRET.search(text) and self._ordered:
+            fault = 'This takes back no order. To do that, name the unit, as in "cancel 3rd".'
+            self.sentences.append(Sentence(text, number, fault=fault))
+            return
+        apology = cues.APOLOGY.search(text) and "UNDO" not in kinds
+        qualm = cues.QUALM.search(text) or (_AFTERTHOUGHTS.intersection(kinds) and not apology)
+        bidding = kinds[0] in _VERBS - {"_TO"} or cues.TROOPS.search(text) or cues.REGRET.search(text)
+        suspect = _NAMES.intersection(kinds) or bidding or (self._ordered and qualm)
+        self.sentences.append(Sentence(text, number, suspect=bool(suspect)))
 
     def _words(self, text: str) -> list[Word]:
         def aside(match: re.Match[str]) -> str:
@@ -148,17 +200,25 @@ class Letter:
                 return f" at {match[1]} "
             # A remark is dropped, but not one that might change the order.
             alters = {*kinds} & _DOUBTS or kinds[:1] in (["_VIA"], ["_FROM"], ["_ADVANCE"], ["_NO_ADVANCE"])
-            return f" {match[1]} " if alters or ({*kinds} & _VERBS and "HEX" in kinds) else " "
+            alters = alters or self._retracts(match[1])
+            return f" {match[1].rstrip('.!')} " if alters or ({*kinds} & _VERBS and "HEX" in kinds) else " "
 
-        if _is_aside(text):
+        if self._is_remark(text):
             return []
         return self._vocabulary.read(_ASIDE.sub(aside, text).replace("vs.", "vs").rstrip(" .!?"))
 
     def _parse(self, text: str) -> list[list[Clause]]:
         if text not in self._parsed:
             forms = () if text.endswith(":") else dict.fromkeys((_LABEL.sub("", text), text))
-            self._parsed[text] = next(filter(None, (clauses.readings(self._words(f)) for f in forms)), [])
+            self._parsed[text] = next(filter(None, map(self._readings, forms)), [])
         return self._parsed[text]
+
+    def _readings(self, text: str) -> list[list[Clause]]:
+        words = self._words(text)
+        if any(word.kind in ("UNKNOWN", "TALK", "DOUBT") for word in words):
+            return []
+        self._effort += len(words)
+        return clauses.readings(words)
 
     def _resembles_order(self, text: str) -> bool:
         kinds = [word.kind for word in self._words(text)]
@@ -196,13 +256,14 @@ class Letter:
             )
         if len(found) > 1:
             return "This can be read in two ways. Put each order on a line of its own."
-        return "" if found else self._why_unread(words)
+        return "" if found else self._why_unread(text, words)
 
-    def _why_unread(self, words: Sequence[Word]) -> str:
-        if unknown := next((word.text for word in words if word.kind == "UNKNOWN"), None):
-            known = {name.casefold(): name for name in (*self._vocabulary.names, *map(" ".join, keywords()))}
-            near = get_close_matches(unknown[:40], known, 1, 0.75)
-            hint = f'Did you mean "{known[near[0]]}"?' if near else "Put any remark in brackets."
+    def _why_unread(self, text: str, words: Sequence[Word]) -> str:
+        if cues.BEARING.search(text) and all(word.kind != "HEX" for word in words):
+            return 'A direction or a distance is not enough. Name the hex, as in "3rd to S-17".'
+        if unknown := next((word.text for word in words if word.kind in ("UNKNOWN", "TALK")), None):
+            near = self._vocabulary.misspelt(unknown[:40])
+            hint = f'Did you mean "{near}"?' if near else "Put any remark in brackets."
             return f'"{unknown[:40]}" is not a unit, a place or a word of orders that you have here. {hint}'
         subject = words[words[0].kind in ("_MOVE", "_CANCEL")] if len(words) > 1 else words[0]
         if subject.kind in ("FOE", "_ENEMY"):
@@ -214,9 +275,18 @@ def _is_aside(text: str) -> bool:
     return re.fullmatch(r"\((?:[^()]|\([^()]*\))*\)\.?", text) is not None
 
 
+def _effort(clause: Clause) -> int:
+    many = clause.everybody or clause.kind == "pass" or any(word.group for word in clause.words)
+    return len(clause.words) + _EFFORT_OF_ALL * many
+
+
+def _opening(clause: Clause) -> str:
+    return next(word.kind for word in clause.words if word.kind != "SORRY")
+
+
 def _conditional(found: Sequence[Clause]) -> bool:
     """Say whether an "if beaten" or an "if we win" leads on to an order that cannot wait for it."""
-    led = next((n for n, clause in enumerate(found) if clause.words[0].kind in _DOUBTS), len(found))
+    led = next((n for n, clause in enumerate(found) if _opening(clause) in _DOUBTS), len(found))
     return any(clause.kind not in ("retreat", "lose", "advance") for clause in found[led:])
 
 

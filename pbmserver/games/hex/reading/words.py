@@ -5,7 +5,9 @@ import tomllib
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cache
+from itertools import pairwise
 
 from pbmserver.games.hex import grid
 from pbmserver.games.hex.position import Position, Unit
@@ -29,7 +31,7 @@ _SPELT = {f"{n}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(n, 'th') }": w for n, w in enum
 @dataclass(frozen=True)
 class Word:
     kind: str
-    """A terminal of the grammar; or FRONT, NOISE, DOUBT or UNKNOWN."""
+    """A terminal of the grammar; or FRONT, TALK, NOISE, DOUBT or UNKNOWN."""
     text: str = ""
     """The hex, area or front that it names, or else the words as written."""
     own: tuple[str, ...] = ()
@@ -99,14 +101,28 @@ class Vocabulary:
                     words[split(text)] = Word(kind, name)
         words |= {split(name): Word("HEX", place.at) for name, place in scenario.places.items()}
         words |= {split(side): Word("NOISE"), split(enemy): Word("_ENEMY")}
-        self._longest = max(map(len, words))
+        self._seen: dict[str, list[Word]] = {}
+        self._longest: dict[str, int] = {}
+        for phrase in filter(None, words):
+            self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 1))
         self.names = [unit.name for unit in mine] + [*scenario.places, *scenario.areas, *scenario.fronts]
+
+    def misspelt(self, word: str) -> str:
+        """Return the name or the word of orders that this is a slip for. Slips keep the first letter."""
+        useful = (w.text for w in keywords().values() if w.kind not in ("DOUBT", "NOISE", "TALK", "SORRY"))
+        known = {text.casefold(): text for text in (*useful, *self.names) if text[0].casefold() == word[0]}
+        return next((known[near] for near in get_close_matches(word, known, 1, 0.8)), "")
 
     def read(self, text: str) -> list[Word]:
         """Return the words that matter."""
+        if text not in self._seen:
+            self._seen[text] = self._read(text)
+        return list(self._seen[text])
+
+    def _read(self, text: str) -> list[Word]:
         raw, found, start = split(text), list[Word](), 0
         while start < len(raw):
-            sizes = range(min(self._longest, len(raw) - start), 0, -1)
+            sizes = range(min(self._longest.get(raw[start], 1), len(raw) - start), 0, -1)
             size = next((n for n in sizes if raw[start : start + n] in self._words), 1)
             phrase, start = raw[start : start + size], start + size
             word = self._words.get(phrase) or Word("HEX" if phrase[0].isupper() else "UNKNOWN")
@@ -116,8 +132,31 @@ class Vocabulary:
                 word = Word("FIRST", "first")  # Not the 1st.
             elif phrase == ("first",) and before in (["UNIT", "_LOSE"], ["NAME", "_LOSE"]):
                 word = Word("FIRST", "first")
+            if phrase in (("actually",), ("instead",)) and (not found or found[-1].kind in SEPARATORS):
+                word = Word("SORRY", phrase[0])
             if word.kind in SEPARATORS and found and found[-1].kind in SEPARATORS:
                 found[-1] = max(word, found[-1], key=lambda one: SEPARATORS.index(one.kind))
             elif word.kind != "NOISE" and (found or word.kind not in SEPARATORS):
                 found.append(word)
+        if raw[-1:] == ("instead",) or (raw[:1] == ("*",) and len(raw) == 2):
+            found.insert(0, Word("SORRY", "instead"))
+        found = _gathered(found)
         return found[:-1] if found and found[-1].kind == "_COMMA" else found
+
+
+def _gathered(words: list[Word]) -> list[Word]:
+    """Make one SORRY of "- no, wait, I meant", and let it begin a clause."""
+    found: list[Word] = []
+    for word, following in pairwise([*words, Word("")]):
+        pause = word.kind == "_COMMA" or word.text == "-"
+        sorry = word.kind == "SORRY" or (word.text == "no" and following.kind in ("_COMMA", "SORRY", "UNDO"))
+        if found and found[-1].kind == "SORRY" and (sorry or pause):
+            continue
+        if sorry or (word.kind == "UNDO" and found and found[-1].kind != "SORRY"):
+            if found and found[-1].text == "-":
+                found.pop()
+            if found and found[-1].kind not in SEPARATORS:
+                found.append(Word("_COMMA", ","))
+        if not (pause and following.kind == "NOT"):
+            found.append(replace(word, kind="SORRY") if sorry else word)
+    return found
