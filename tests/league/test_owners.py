@@ -125,6 +125,9 @@ def test_a_line_up_is_read_however_it_is_typed(drafted, text):
         ("Passes: -5", "make 60"),
         ("Do not start Montana", "Write a slot"),
         ("Bench Elway", "Name who starts"),
+        ("Bench Payton, start Montana", "Name who starts at RB instead. Joe Montana plays QB"),
+        ("Bench Elway, start Marino", "Not on your roster"),
+        ("Bench Montana, start Montana", "both"),
         ("Should I start Montana?", "Write a slot"),
         ("Week 2\nQB: Montana", "PHASE week 2"),
         (STATISTICS, "Only the commissioner"),
@@ -208,3 +211,30 @@ def test_the_commissioner_trades_adds_and_retires(drafted):
 )
 def test_a_faulty_change_is_refused(drafted, text, said):
     assert said in complaints(RULES.amend(drafted.state, text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Bench Payton, start Craig",
+        "Start Craig, bench Payton",
+        "Bench Payton\nStart Craig",
+        "Start Craig\n\nBench Payton",
+        "Please sit Walter Payton and play Craig instead.",
+        "Bench Payton. Start R. Craig.",
+        "Bench Payton for Craig",
+        "Craig in, Payton out",
+        "Start: Craig\nBench: Payton",
+        "Rest assured.\n\nStart Craig and Allen",
+    ],
+)
+def test_one_player_is_benched_and_another_started(drafted, text):
+    reading = drafted.read(text)
+
+    assert reading.problems == () and reading.orders[1] == "RB: Roger Craig; Marcus Allen"
+
+
+def test_several_changes_are_paired_by_position(drafted):
+    reading = drafted.read("Bench Montana and Payton, start Craig and Elway")
+
+    assert reading.orders[:2] == ("QB: John Elway", "RB: Roger Craig; Marcus Allen")

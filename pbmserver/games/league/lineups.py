@@ -6,16 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from pbmserver.games.contests.sheet import Sheet, listed, parts, series, shortened
-from pbmserver.games.league import calendar, plays, squads
+from pbmserver.games.league import calendar, plays, squads, swaps
 from pbmserver.games.league.naming import BENCH, Item, Reader
 from pbmserver.ruleset import Json, Problem, Reading, View
 
 PLAYS = "Plays"
 _HEADING = re.compile(r"(?i)\W*(?:(?:my )?line.?up (?:for )?)?(?:week|wk) ?([0-9]{1,3})(?: line.?ups?)?\W*")
-_SWAP = re.compile(
-    r"(?i)(?:please )?(?:(?:start|play) (.{2,50}?) (?:for|over|instead of|in place of) (.{2,50}?)"
-    r"|replace (.{2,50}?) with (.{2,50}?))(?:,? please)?[.!]?"
-)
 
 
 def read(view: View, text: str, on_file: Sequence[str]) -> Reading:
@@ -70,11 +66,15 @@ class _Coach:
         if split:
             self.lineup["split"] = split
             self._sheet.taken.append(PLAYS)
-        letter = self._reader.read("\n".join(line for line in rest if not _SWAP.fullmatch(line)))
+        rest, changes = swaps.take(self._reader, rest)
+        letter = self._reader.read("\n".join(rest))
+        bench = [item for item in letter.items if item.label == BENCH]
         self._set(self._by_slot([item for item in letter.items if item.label != BENCH]))
-        for swap in filter(None, map(_SWAP.fullmatch, rest)):
-            self._swap(swap[0], swap[1] or swap[4], swap[2] or swap[3])
-        self._check_bench([item for item in letter.items if item.label == BENCH])
+        for line, coming, going in changes.pairs:
+            if len(names := self._clear([coming, going])) == 2:
+                self._swap(line, *names)
+        self._exchange(changes, bench)
+        self._check_bench(bench)
         self._sheet.chat = letter.chat
         example = "Write a slot, a colon and its players, or: Start Smith for Jones."
         for line in letter.talk[:3]:
@@ -145,12 +145,47 @@ class _Coach:
         slots.update(good)
         self._sheet.taken += good
 
-    def _swap(self, line: str, coming: str, going: str) -> None:
-        new, old = (self._own(Item(said, self._reader.find(said))) for said in (coming, going))
-        if isinstance(new, Problem) or isinstance(old, Problem):
-            self._sheet.problems += [name for name in (new, old) if isinstance(name, Problem)]
+    def _clear(self, items: Sequence[Item]) -> list[str]:
+        """Return the owner's players that these name, and report the rest."""
+        names = [self._own(item) for item in items]
+        self._sheet.problems += [name for name in names if isinstance(name, Problem)]
+        return [name for name in names if isinstance(name, str)]
+
+    def _slot_of(self, name: str) -> str | None:
+        return next((slot for slot, names in self.lineup["slots"].items() if name in names), None)
+
+    def _exchange(self, changes: swaps.Changes, bench: Sequence[Item]) -> None:
+        """Pair those who are to start with those who are to sit, wherever in the letter each is named."""
+        coming, going = self._clear(changes.coming), self._clear(changes.going)
+        if len(coming) + len(going) < len(changes.coming) + len(changes.going):
             return
-        slot = next((slot for slot, names in self.lineup["slots"].items() if old in names), None)
+        if both := [name for name in coming if name in going]:
+            self._sheet.problems.append(Problem(series(both), "The letter says both to start and to bench."))
+            return
+        sitting = [*going, *(item.names[0] for item in bench if len(item.names) == 1)]
+
+        def places(new: str) -> list[str]:
+            return [old for old in sitting if (slot := self._slot_of(old)) and self._fits(new, slot)]
+
+        # Whoever fits the fewest places chooses first.
+        for new in sorted(coming, key=lambda name: len(places(name))):
+            if not self._slot_of(new) and (free := places(new)):
+                self._swap(f"Start {new}", new, free[0])
+        if stuck := [old for old in going if self._slot_of(old)]:
+            for old in stuck:
+                reason = f"Name who starts at {self._slot_of(old)} instead."
+                spare = [f"{new} plays {self._players[new]}." for new in coming if not self._slot_of(new)]
+                self._sheet.problems.append(Problem(f"Bench {old}", " ".join([reason, *spare])))
+            return
+        wanted = self._by_slot([Item(name, (name,)) for name in coming])
+        self._set({slot: names for slot, names in wanted.items() if not all(map(self._slot_of, names))})
+        # What is so already is still an order, and the receipt should show the line-up.
+        self._sheet.taken += filter(None, map(self._slot_of, coming))
+        if going and not self._sheet.taken:
+            self._sheet.remarks.append(f"On your bench already: {series(going)}.")
+
+    def _swap(self, line: str, new: str, old: str) -> None:
+        slot = self._slot_of(old)
         if slot is None:
             self._sheet.problems.append(Problem(shortened(line), f"{old} is not in your line-up."))
         elif not self._fits(new, slot):

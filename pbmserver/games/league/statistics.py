@@ -14,14 +14,17 @@ MAX_CHARACTERS = 200_000
 ABSENT = "did not play"
 Weeks = dict[int, Rows]
 _CORRECTING = re.compile(r"(?i)\b(?:correct|revis|amend)")
+_FORGET = re.compile(r"(?im)^ {0,9}forget week (\d{1,2})[. ]{0,9}$")
 _ON_FILE = re.compile(
     rf"Week (\d{{1,2}}) \| ([^|]+) \| ({ABSENT}|\w+ -?\d+(?:\.\d+)?(?:, \w+ -?\d+(?:\.\d+)?)*)"
 )
 
 
 def read(state: State, text: str, on_file: Sequence[str]) -> Reading:
-    filed = figures(on_file)
-    given, problems, remarks = _given(state, text, filed)
+    forgotten = {int(number) for number in _FORGET.findall(text)}
+    filed = {number: week for number, week in figures(on_file).items() if number not in forgotten}
+    given, problems, remarks = _given(state, _FORGET.sub("", text), filed)
+    remarks += [f"What was on file for week {number} is dropped." for number in sorted(forgotten)[:20]]
     merged = _changes(state, {n: filed.get(n, {}) | given.get(n, {}) for n in sorted({*filed, *given})})
     if (
         given
@@ -32,7 +35,7 @@ def read(state: State, text: str, on_file: Sequence[str]) -> Reading:
         fix = f"First write ROLLBACK week {upset} line-ups."
         problems.append(Problem("The correction", f"{reason} {fix}"))
     if problems:
-        given, merged = {}, filed
+        given, merged = {}, figures(on_file)
         remarks = ["Nothing in this letter was taken. Mend the file, and send all of it again."]
     orders = {(n, name): _line(n, name, row) for n, week in merged.items() for name, row in week.items()}
     due = calendar.week(state) if calendar.stage(state) == "statistics" else None
@@ -43,7 +46,20 @@ def read(state: State, text: str, on_file: Sequence[str]) -> Reading:
         problems=capped(problems),
         remarks=(*remarks, *_outlook(state, merged, due)),
         missing=(f"The statistics of week {due}, as a CSV file",) * bool(due and due not in merged),
-        chat=not given and not problems and bool(text.strip()),
+        chat=not given and not problems and not forgotten and bool(text.strip()),
+        warnings=_wrong_week(given, merged, due),
+    )
+
+
+def _wrong_week(given: Weeks, merged: Weeks, due: int | None) -> tuple[str, ...]:
+    """Last week's heading is easily left on this week's file."""
+    return tuple(
+        f"This file is for week {number}, but week {due} is the one that is waiting. "
+        + f"It is on file as a correction to week {number}; to take that back, write FORGET WEEK {number}. "
+        * (number in merged)
+        + f'If it is meant for week {due}, send it again headed "Week {due}".'
+        for number in given
+        if due and due not in merged and number != due
     )
 
 
