@@ -89,6 +89,9 @@ def test_chat_changes_nothing(contest, text):
         ("My guess is 3.5", "3.5"),
         ("How many votes will be cast? 1000", "1000"),
         ("412", "412"),
+        ("I guess 250 votes.", "250"),
+        ("I'd say about 1,250", "1250"),
+        ("I guess 2 thousand", None),
         ("Tie-break: 400 or 500", None),
         ("Tie-break: 1.250", None),
         ("Tie-break: 2k", None),
@@ -211,3 +214,13 @@ def test_no_text_breaks_a_reader_or_leaves_part_of_a_list(contest, closed_pool, 
         for order in game.read(text, seat=seat).orders:
             if not order.startswith("Tie-break"):
                 assert sorted(order.partition(": ")[2].replace(" = ", "; ").split("; ")) == sorted(names)
+
+
+def test_a_number_that_is_not_taken_as_the_guess_is_reported(contest):
+    reading = contest.read("Put me down for something like 250 votes.", RANKED)
+
+    assert len(reading.orders) == 1 and "was not read as a guess" in " ".join(reading.remarks)
+
+
+def test_a_title_is_no_guess(contest):
+    assert len(contest.read("I guess 1830 wins.", RANKED).orders) == 1

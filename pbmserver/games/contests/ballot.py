@@ -35,7 +35,9 @@ class Ballot(sealed.Sealed):
         if state["stage"] == "over":
             best = {row["name"] for award in state["awards"] for row in award["rows"] if row["place"] == 1}
             return Finished(tuple(seat for seat in state["seats"] if best & set(_owned(state, seat))))
-        return Phase("VOTE", "Ballot", "the ballot", "voting", 1, 0, tuple(state["seats"]), optional=True)
+        return Phase(
+            "VOTE", "Ballot", "the voting round", "voting", 1, 0, tuple(state["seats"]), optional=True
+        )
 
     def view(self, state: State, seat: str | None) -> View:
         terms: Json = state["terms"]

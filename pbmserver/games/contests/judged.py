@@ -8,20 +8,19 @@ from pbmserver.games.contests.names import Roll, roll_of
 from pbmserver.games.contests.sheet import Sheet, listed, parts
 from pbmserver.ruleset import GM, Dice, Event, Finished, Json, Outcome, Phase, Problem, Reading, State, View
 
-_TITLES = {"ranking": "the real ranking", "pool": "the final standings", "quiz": "the answer key"}
-
 
 class Judged(sealed.Sealed):
     def phase(self, state: State) -> Phase | Finished:
         entries, judging = self.kinds
         if state["stage"] == "entries":
             waiting = tuple(state["seats"])
-            return Phase("ENTRIES", "Entries", "the entries", entries, 1, 0, waiting, optional=True)
+            return Phase("ENTRIES", "Entries", "the entry round", entries, 1, 0, waiting, optional=True)
         if state["stage"] == "over":
             return Finished(tuple(row["name"] for row in state["table"] if row["won"]))
         code = f"FINAL{state['tries'] + 1}" if state["tries"] else "FINAL"
-        title = _TITLES.get(state["terms"]["kind"], "the verdict")
-        return Phase(code, "Final", title, judging, 1, state["tries"] + 1, gm="must", runs="ready")
+        return Phase(
+            code, "Final", "the judging round", judging, 1, state["tries"] + 1, gm="must", runs="ready"
+        )
 
     def view(self, state: State, seat: str | None) -> View:
         terms, entries = state["terms"], state.get("entries", {})

@@ -3,12 +3,19 @@
 import re
 from decimal import Decimal
 
+from pbmserver.games.contests.lists import read_list
 from pbmserver.games.contests.names import Roll, key
-from pbmserver.games.contests.sheet import Sheet
+from pbmserver.games.contests.sheet import Sheet, shortened
 
 LABEL = "Tie-break"
 _NUMBER = r"-?\d(?:[\d.,]|[ '’](?=\d{3}\b))*"
 _CUE = re.compile(r"(?i)(?:\b(?:my|the|for) )*\b(?:tie[- ]?break(?:er)?|tb|(?<!\bi )guess)\b")
+_IN_WORDS = re.compile(
+    r"(?i)i(?:['’]d|['’]ll| would| will)? (?:guess|say|reckon|think|predict)[:,]? "
+    r"(?:(?:it|there)(?:['’]ll| will) be )?(?:about |around |roughly )?"
+    r"(?P<number>-?\d[\d.,]*)(?: ?[^\W\d]+\b){0,3}[.!]?"
+)
+_LONGEST_GUESS = 200
 
 
 def take_guess(sheet: Sheet, text: str, question: str, roll: Roll | None) -> str:
@@ -29,6 +36,9 @@ def take_guess(sheet: Sheet, text: str, question: str, roll: Roll | None) -> str
         elif roll and re.fullmatch(_NUMBER, line.strip()) and _stands_alone(line.strip(), roll):
             guesses.append((line, line.strip(), ""))
             line = ""
+        elif roll and (worded := _IN_WORDS.fullmatch(line.strip())) and _names_nothing(line, roll):
+            guesses.append((line, worded["number"], line))
+            line = ""
         rest.append(line)
     values = {_value(number, tail) for _, number, tail in guesses}
     if len(values) > 1 or None in values:
@@ -36,7 +46,23 @@ def take_guess(sheet: Sheet, text: str, question: str, roll: Roll | None) -> str
         sheet.refuse(LABEL, guesses[-1][0], reason)
     elif values:
         sheet.take(LABEL, str(values.pop()))
+    elif roll and (stray := next((line for line in rest if _may_be_guess(line, roll)), None)):
+        sheet.remarks.append(
+            f'"{shortened(stray)}" was not read as a guess. For one, write "{LABEL}:" and a number.'
+        )
     return "\n".join(rest)
+
+
+def _may_be_guess(line: str, roll: Roll) -> bool:
+    # A number that opens a line with a stop after it is a place in the list.
+    unnumbered = re.sub(r"^\W*\d{1,3}[.):] ", "", line)
+    return len(line) < _LONGEST_GUESS and bool(re.search(r"\d", unnumbered)) and _names_nothing(line, roll)
+
+
+def _names_nothing(line: str, roll: Roll) -> bool:
+    """In "I guess 1830 wins", the number may be a title."""
+    listing = read_list(line, roll, {})
+    return not listing.talk and not any(mention.names for mention in listing.mentions)
 
 
 def _stands_alone(number: str, roll: Roll) -> bool:
