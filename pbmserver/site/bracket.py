@@ -17,7 +17,7 @@ def bracket(rounds: Sequence[Json]) -> Json:
     """Lay out a knockout's rounds. A bye is not drawn: its player first appears in the second round."""
     names = [side["name"] or "" for match in rounds[0]["matches"] for side in match["sides"]]
     width = max(LEAST_WIDTH, round(LETTER_WIDTH * max(map(len, names))) + 40)
-    xs = [1 + number * (width + GAP) for number in range(len(rounds) + 1)]
+    xs = [1 + number * (width + GAP) for number in range(len(rounds))]
     middles = _middles(rounds)
     final = rounds[-1]["matches"][0]
     matches, lines = [], []
@@ -25,19 +25,23 @@ def bracket(rounds: Sequence[Json]) -> Json:
         for index, match in enumerate(one_round["matches"]):
             if (y := middles[number][index]) is None:
                 continue
-            onward = y if match is final else (middles[number + 1][index // 2] or 0) + ROW * (index % 2 - 0.5)
             matches.append(match | {"x": xs[number], "y": y - ROW})
+            if match is final:
+                continue
+            onward = (middles[number + 1][index // 2] or 0) + ROW * (index % 2 - 0.5)
             path = f"M{xs[number] + width} {y}h{GAP / 2}V{onward}h{GAP / 2}"
             lines.append({"path": path, "taken": bool(match["how"])})
     champion = next((side["name"] for side in final["sides"] if side["won"]), None)
+    # Under the final, as a column of its own would be off a phone's screen.
+    crown = matches[-1]["y"] + PITCH + 18
     return {
-        "width": xs[-1] + width - 18,
-        "height": max(match["y"] for match in matches) + PITCH - 6,
+        "width": xs[-1] + width + 2,
+        "height": max(crown + ROW + 10, *(match["y"] + PITCH - 6 for match in matches)),
         "box": {"width": width, "row": ROW},
         "titles": [(one_round["title"], x) for one_round, x in zip(rounds, xs, strict=False)],
         "matches": matches,
         "lines": lines,
-        "winner": {"name": champion, "x": xs[-1], "y": (middles[-1][0] or 0) - ROW / 2 - 3},
+        "winner": {"name": champion, "x": xs[-1], "y": crown},
     }
 
 

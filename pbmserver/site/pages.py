@@ -22,6 +22,8 @@ from pbmserver.store.games import Entry
 
 log = logging.getLogger(__name__)
 LATEST_PRESS = 3
+_CALENDAR_YEARS = 100
+"""A smaller `year` counts turns or seasons."""
 _TERMS = {
     *("paces", "early", "grace", "missed", "press", "private_press", "fake_press"),
     *("anonymous", "draws", "last_year", "timezone"),
@@ -44,6 +46,7 @@ class GamePages:
         opened = game.turn and game.turn.opened
         self.stamp = stamp(self._edition, self._facts, game.serial, game.snapshot, opened, news)
         self._pages: dict[str, Page] = {}
+        self._views: dict[int, Json] = {}
         self._whole = True
 
     def _public_facts(self) -> Json:
@@ -58,6 +61,8 @@ class GamePages:
             "open": entries.are_open(game),
             "phase": turn and turn.phase.title,
             "deadline": self._when(turn.deadline) if turn and not game.pause else None,
+            "waiting": turn is not None and (turn.stage != "open" or turn.deadline < self.table.now),
+            "in_tournament": self.table.office.store.club.get("fixture", game.name) is not None,
             "ending": endings.sentence(self.table),
             "winners": game.ending.winners if game.ending else [],
             "seats": {
@@ -157,7 +162,8 @@ class GamePages:
         since = played[number - 2].serial if number > 1 else 0
         said = [self._notice(notice) for notice in notices if since < notice.serial <= entry.serial]
         values = {
-            "title": turn.phase.title,
+            "title": _heading(turn),
+            "superseded": self._superseded(events, turn, played),
             "played": self._when(entry.at),
             "picture": self._picture(entry.data["after"], f"{self.game.name}: {turn.phase.title}", events),
             "press": said + self._postal(entry, turn),
@@ -175,6 +181,17 @@ class GamePages:
         # Only the latest results quote the present deadline.
         later = following.deadline if following else self.stamp
         self._pages[f"turn-{number}.html"] = Page(stamp(self._edition, entry.serial, later, values), make)
+
+    def _superseded(self, events: Sequence[Event], turn: Turn, played: Sequence[Entry]) -> list[str]:
+        """Return what has been corrected since these results, if the ruleset has a template for that."""
+        table = self.table
+        if not table.office.wording.has(f"{self.game.policy.rules}/superseded.txt"):
+            return []
+        later = (e.data["before"] for e in played if e.data["turn"]["phase"]["year"] > turn.phase.year)
+        snapshot = next(later, self.game.snapshot)
+        if snapshot not in self._views:
+            self._views[snapshot] = table.view(None, snapshot)
+        return table.report("superseded", events=events, view=self._views[snapshot]).strip().splitlines()
 
     def _outcome(self, events: Sequence[Event]) -> str | None:
         """Return results as HTML, if the ruleset has a template for that."""
@@ -198,12 +215,18 @@ class GamePages:
                 "plot": plot(chart, list(self.game.seats)) if len(chart) > 1 and self.game.seats else None,
                 "scores": endings.scores(table),
                 "listing": results.listing(table),
-                "turns": [
-                    _link(turns, number) | {"year": turn.phase.year} for number, turn in enumerate(turns, 1)
-                ],
+                "turns": [self._button(turns, number) for number in range(1, len(turns) + 1)],
                 "before": _link(turns, len(turns)),
             },
         }
+
+    def _button(self, turns: Sequence[Turn], number: int) -> Json:
+        """In a row that is headed 1901, "Spring 1901 movement" is "Spring". Other titles stay whole."""
+        link, year = _link(turns, number), turns[number - 1].phase.year
+        dated = re.fullmatch(rf"(.+) {year} (.+)", link["title"]) if year >= _CALENDAR_YEARS else None
+        if dated:
+            link["title"] = dated[1] + f" {dated[2]}" * (dated[2] != next(iter(self.table.rules.kinds)))
+        return link | {"year": year, "dated": bool(dated)}
 
     def _notice(self, entry: Entry) -> Json:
         topic = " ".join(entry.data["topic"].split())
@@ -230,8 +253,12 @@ class GamePages:
         return [paragraph for paragraph in paragraphs if paragraph["text"]]
 
 
+def _heading(turn: Turn) -> str:
+    return turn.phase.title[:1].upper() + turn.phase.title[1:]
+
+
 def _link(turns: Sequence[Turn], number: int) -> Json:
     """Name a turn's page. Before the first is the start, and after the last the game as it stands."""
     if number > len(turns):
         return {"file": "index.html", "title": None}
-    return {"file": f"turn-{number}.html", "title": turns[number - 1].phase.title if number else "Start"}
+    return {"file": f"turn-{number}.html", "title": _heading(turns[number - 1]) if number else "Start"}

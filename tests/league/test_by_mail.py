@@ -137,3 +137,23 @@ def test_the_demo_plays_two_seasons(tmp_path):
     )
 
     assert "The champion of season 2 is" in result.output
+
+
+def test_the_archives_page_of_a_corrected_week_opens_with_the_new_score(club):
+    page = club.folder / "site/games/heron/turn-3.html"
+    after_week_one(club).cli("publish")
+    assert "have been corrected" not in page.read_text()
+
+    send_file(club, "CORRECT\nWeek 1", BETTER)
+    club.cli("publish")
+    assert "Bob 16 at Ann 35 (was 13-35)" in page.read_text().partition("<table")[0]
+
+
+def test_a_file_under_last_weeks_heading_is_pointed_out_and_can_be_taken_back(club):
+    after_week_one(club).tick(club.deadline)
+
+    above, _, below = send_file(club, "Week 1\nREADY", BETTER).words.partition("> READY")
+    assert "on file as a correction to week 1" in above and "has not been ended" in below
+    assert "week 1 is dropped" in club.reply("gm", "FORGET WEEK 1")
+    send_file(club, "Week 2\nREADY", STATISTICS)
+    assert [week["Ann"] + week["Bob"] for week in club.show()["scores"]] == [48, 48]

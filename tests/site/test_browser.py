@@ -5,7 +5,10 @@ import shutil
 
 import pytest
 
+from pbmserver.games.diplomacy.rules import Diplomacy
 from tests.club import game_table
+from tests.clubhouse.house import CLOSE, House, cup, zine
+from tests.league.ground import STATISTICS, begin, send_file
 
 CHROMIUM = shutil.which("chromium")
 FLAGS = [
@@ -101,3 +104,51 @@ def test_every_mail_fits_every_screen_shows_its_map_and_takes_the_readers_colour
         assert all(width > 500 for width in widths)
         maps += len(widths)
     assert maps >= 4
+
+
+@pytest.fixture
+def club_pages(tmp_path, monkeypatch):
+    monkeypatch.setattr(Diplomacy, "picture", lambda *_: None)
+    house = House(tmp_path)
+    house.open(zine('identity = "sender"'), cup())
+    for number, name in enumerate(("Ann Quill", "Ben Okafor", "Cora Lind", "Maximilian Featherstonehaugh")):
+        house.ask(f"p{number}", f"ENTER cup\nNAME {name}")
+    house.tick(CLOSE)
+    house.play_out(loser=min)
+    house.tick("2031-04-01 09:00Z")
+    house.page("index")
+    return sorted((tmp_path / "www/club").glob("*.html"))
+
+
+@pytest.fixture
+def league_pages(club, archive):
+    begin(club).tick(club.deadline)
+    send_file(club, "READY", STATISTICS)
+    archive.publish()
+    return sorted((archive.folder / "games/heron").glob("*.html"))
+
+
+CLIPPED = """[document.documentElement, ...document.querySelectorAll('.wide')]
+    .filter(box => box.scrollWidth > box.clientWidth).map(box => box.textContent.slice(0, 80))"""
+BROKEN = """[...document.querySelectorAll('.n')].filter(cell => {
+    const range = document.createRange();
+    range.selectNodeContents(cell);
+    return range.getClientRects().length > 1;
+}).map(cell => cell.textContent)"""
+
+
+def assert_whole_on_a_phone(browser, paths):
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    for path in paths:
+        page.goto(path.as_uri())
+        assert (page.evaluate(CLIPPED), page.evaluate(BROKEN)) == ([], []), path.name
+
+
+def test_a_phone_clips_nothing_of_the_clubs_pages(club_pages, browser):
+    assert {"ratings", "tournament-cup", "zine-1"} <= {path.stem for path in club_pages}
+    assert_whole_on_a_phone(browser, club_pages)
+
+
+def test_a_phone_breaks_none_of_a_leagues_figures(league_pages, browser):
+    assert any("Box scores" in path.read_text("utf-8") for path in league_pages)
+    assert_whole_on_a_phone(browser, league_pages)
