@@ -116,10 +116,12 @@ def _footer(desk: Desk, writer: Person) -> Phrase:
 def _reply(visit: Visit, command: Command) -> Reply:
     desk, person = visit.desk, visit.person
     ad = desk.files.get(Piece, command.numbers[0])
-    if ad is None or ad.issue is None or not zine.is_live(desk, ad):
-        return [Phrase("ads.no_such_ad", number=command.numbers[0])]
+    if ad is None or not zine.is_live(desk, ad):
+        return [Phrase("ads.no_such_ad", number=command.numbers[0], was=bool(ad and ad.sort == "ad"))]
     if ad.person == person.id:
         return [Phrase("ads.your_own")]
+    if ad.issue is None:
+        return [Phrase("ads.not_printed", number=ad.number)]
     contact = Contact(people=(person.id, ad.person))
     contact = desk.files.get(Contact, contact.key) or contact
     contact.sides[ad.person] = ad.side

@@ -72,6 +72,7 @@ def _add(desk: Desk, name: str, since: datetime, known: Json, found: dict[str, l
         "comment": desk.censor(game.policy.comment),
         "phase": turn and desk.censor(turn.phase.title),
         "deadline": when(turn.deadline, [game.policy.zone]) if turn and not game.pause else None,
+        "waiting": turn is not None and (turn.stage != "open" or turn.deadline < desk.now),
     }
     if game.status == "forming" or entries.are_open(game):
         found["openings"].append(card | {"places": None if turn else forming.places_left(game)})
@@ -82,7 +83,8 @@ def _add(desk: Desk, name: str, since: datetime, known: Json, found: dict[str, l
     in_full &= game.last_played is not None or not (game.ending or desk.files.get(Fixture, name))
     if game.ending is None:
         if seats := [seat for seat in game.survivors if game.seats[seat].status in ("vacant", "dropped")]:
-            found["standbys"] += [card | {"seats": seats}] * (not game.setup.open)
+            wanted = not game.setup.open and not desk.files.get(Fixture, name)
+            found["standbys"] += [card | {"seats": seats}] * wanted
         found["running"].append(card | _report(desk, table, in_full))
         return
     old = next((old for old in known["finished"] if old["name"] == name), None)

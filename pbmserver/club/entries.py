@@ -1,5 +1,7 @@
 """Setting a tournament up, entering it, and leaving it."""
 
+import re
+
 from pbmserver.club import script
 from pbmserver.club.desk import Desk
 from pbmserver.club.records import Entry, Person, Tournament
@@ -51,10 +53,24 @@ def remove(desk: Desk, tournament: Tournament) -> None:
         Director(desk, tournament).cancel("removed")
 
 
+def _bare(title: str) -> str:
+    words = " ".join(re.findall(r"[^\W_]+", title.casefold()))
+    return re.sub(r"^(?:me\b ?)?(?:(?:in|into|for|from|of) )?(?:the )?", "", words)
+
+
+def called(desk: Desk, words: str) -> list[Tournament]:
+    """Return the tournament of this name, or else those of this title."""
+    known = desk.files.all(Tournament)
+    exact = [t for t in known if t.name == words.lower()]
+    return exact or [t for t in known if _bare(words) in {_bare(t.name), _bare(t.terms.title)} - {""}]
+
+
 def _meant(visit: Visit, command: Command, statuses: tuple[str, ...]) -> Tournament | Phrase:
     known = visit.desk.files.all(Tournament)
     fitting = [tournament for tournament in known if tournament.status in statuses]
-    named = [t for t in known if t.name == command.words] if command.words else fitting
+    named = called(visit.desk, command.words) if _bare(command.words) else fitting
+    # Each year's cup may have the same title.
+    named = [tournament for tournament in named if tournament in fitting] or named
     if len(named) != 1:
         return Phrase("tournaments.no_such", names=[tournament.name for tournament in fitting])
     if named[0].status not in statuses:

@@ -14,7 +14,7 @@ from pbmserver.core.wording import Phrase
 ENTRIES_A_COMMIT = 200
 _MARK = "log read by the club"
 _ENDINGS = ("ended", "rolled_back", "resumed")
-_KINDS = (*_ENDINGS, "played", "vacated", "moved")
+_KINDS = (*_ENDINGS, "played", "vacated", "called", "moved")
 
 
 def unread_since(office: Office) -> datetime | None:
@@ -51,6 +51,7 @@ def look_at(desk: Desk, name: str) -> None:
     if news:
         desk.files.delete(news)
         _follow_moves(desk, table, news.moves)
+    bout = None
     if fixture := desk.files.get(Fixture, name):
         tournament = desk.files.get(Tournament, fixture.tournament)
         assert tournament is not None, "nor are tournaments"
@@ -60,7 +61,8 @@ def look_at(desk: Desk, name: str) -> None:
             phrase = Phrase("tournaments.reopened", title=tournament.terms.title, game=name)
             desk.tell(tournament.terms.gm, phrase)
             desk.files.put(fixture.model_copy(update={"reopened": True}))
-    ratings.note(desk, table)
+        bout = Director(desk, tournament).bout(name)
+    ratings.note(desk, table, bout)
 
 
 def _follow_moves(desk: Desk, table: Table, moments: list[datetime]) -> None:

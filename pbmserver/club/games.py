@@ -13,6 +13,8 @@ from pbmserver.policy import BOT, GameConfig, check_policy
 ERASED_DOMAIN = "@erased.invalid"
 NOBODY = 0
 """The number of somebody who was erased before the club had heard of them."""
+CONTESTS = ("contest", "pool", "ballot")
+"""The rulesets in which nobody plays against anybody."""
 _STEM = 14
 _MAX_COMMENT = 200
 
@@ -44,17 +46,26 @@ def finishes(table: Table, sides: Sequence[Sequence[str]]) -> list[Finish]:
     winners = game.ending.winners or game.survivors
     strength = table.rules.standings(table.state())
     years = endings.chart(table).values() if table.rules.chart else ()
+    left = [has_left(table, side) for side in sides]
+    # A game that everybody has left is a draw.
+    if all(gone or game.seats[side[0]].status == "bot" for gone, side in zip(left, sides, strict=True)):
+        left = [False] * len(sides)
+    conceded = len(sides) == 2 and any(left)
     return [
         Finish(
-            won=any(seat in winners for seat in side),
+            won=not gone if conceded else any(seat in winners for seat in side),
+            forfeit=gone,
             strength=sum(strength.get(seat, 0) for seat in side),
             lasted=sum(any(year.get(seat, 0) for seat in side) for year in years),
         )
-        for side in sides
+        for gone, side in zip(left, sides, strict=True)
     ]
 
 
 def has_left(table: Table, side: Sequence[str]) -> bool:
-    """Say whether the player of a side that is still in the game has resigned or dropped out."""
-    left = [table.game.seats[seat].status for seat in side if seat in table.game.survivors]
-    return bool(left) and all(status in ("dropped", "vacant") for status in left)
+    """Say whether the player of a side that is still in the game has lost any of its seats."""
+    seats = [table.game.seats[seat] for seat in side if seat in table.game.survivors]
+    return any(
+        seat.status in ("dropped", "vacant") or len({held.address for held in seat.holders}) > 1
+        for seat in seats
+    )

@@ -170,6 +170,11 @@ class Delivery:
                 self._parts += [f"> {command.line[:100]}", *reply]
         if written.first("subscribe") and self._desk.charter.zine:
             self._parts.append(readers.help_text(self._desk, visit.address))
+        if enclosed := [line[:100] for line in written.enclosed[:MAX_DOUBTS]]:
+            self._parts += [Phrase("club.enclosed"), quoted("\n".join(enclosed))]
+        if written.left_over and not ads.is_message(visit, written):
+            first = "\n".join(line[:100] for line in written.left_over[:MAX_DOUBTS])
+            self._parts += [Phrase("club.left_over", count=len(written.left_over)), quoted(first)]
         if doubts := [line[:100] for line in written.doubtful[:MAX_DOUBTS]]:
             self._parts += [Phrase("club.doubtful"), quoted("\n".join(doubts))]
 

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from pbmserver.club import games
 from pbmserver.club.desk import Desk, mention
-from pbmserver.club.records import Person, Result
+from pbmserver.club.records import Bout, Person, Result
 from pbmserver.core.table import Table
 from pbmserver.core.wording import Phrase
 from pbmserver.policy import seat_groups
@@ -19,21 +19,38 @@ K = 32
 SCALE = 400
 
 
-def note(desk: Desk, table: Table) -> None:
-    """Bring a game's result up to date. One that has been reopened has none."""
-    game, ending = table.game, table.game.ending
-    desk.office.store.club.delete(Result.kind, game.name)
-    if ending is None or not ending.winners or game.setup.open:
-        return
+def _by_seats(table: Table) -> tuple[dict[str, bool], int]:
+    """Return who won and who did not, and how many sides won."""
+    game, winners = table.game, table.game.ending.winners if table.game.ending else []
     won: dict[str, bool] = {}
     winning_sides = 0
-    for side in seat_groups(game.policy, game.setup):
-        wins = any(seat in ending.winners for seat in side)
+    for side in seat_groups(game.policy, game.setup) if winners else ():
+        wins = any(seat in winners for seat in side)
         winning_sides += wins
         # A side is rated for whoever began it: a standby has nothing to lose, and a leaver nothing to gain.
         if holders := game.seats[side[0]].holders:
             stayed = any(len(game.seats[s].holders) == 1 and game.seats[s].status == "playing" for s in side)
             won[holders[0].address] = won.get(holders[0].address, False) or (wins and stayed)
+    return won, winning_sides
+
+
+def _as_counted(table: Table, bout: Bout) -> tuple[dict[str, bool], int]:
+    """The same, as a tournament has counted it."""
+    won = {
+        holders[0].address: finish.won and not finish.forfeit
+        for side, finish in zip(bout.sides, bout.finishes, strict=True)
+        if (holders := table.game.seats[side[0]].holders)
+    }
+    return won, sum(finish.won for finish in bout.finishes)
+
+
+def note(desk: Desk, table: Table, bout: Bout | None) -> None:
+    """Bring a game's result up to date. One that has been reopened has none."""
+    game, ending = table.game, table.game.ending
+    desk.office.store.club.delete(Result.kind, game.name)
+    if ending is None or game.setup.open or game.policy.rules in games.CONTESTS:
+        return
+    won, winning_sides = _as_counted(table, bout) if bout else _by_seats(table)
     if len(won) < 2:
         return
     newcomers = [address for address in won if desk.find(address) is None]
@@ -71,7 +88,8 @@ def rate(results: Iterable[Result]) -> dict[int, float]:
 def lists(desk: Desk, most: int | None = None) -> list[Json]:
     by_rules = defaultdict(list)
     for result in sorted(desk.files.all(Result), key=lambda result: result.at):
-        by_rules[result.rules].append(result)
+        if result.rules not in games.CONTESTS:
+            by_rules[result.rules].append(result)
     present = {int(name) for name in desk.office.store.club.names(Person.kind)}
     return [_list(rules, results, present, most) for rules, results in sorted(by_rules.items())]
 

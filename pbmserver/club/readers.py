@@ -3,7 +3,7 @@
 import hmac
 import re
 
-from pbmserver.club import ratings, script, standings, zine
+from pbmserver.club import entries, ratings, script, standings, zine
 from pbmserver.club.desk import Desk
 from pbmserver.club.records import Issue, Person, Piece, Tournament
 from pbmserver.club.script import Command
@@ -45,7 +45,7 @@ def _standings(visit: Visit, command: Command) -> Reply:
     desk = visit.desk
     known = [t for t in desk.files.all(Tournament) if t.status != "cancelled"]
     current = [t for t in known if t.status != "over"] or known[-1:]
-    wanted = [t for t in known if t.name == command.words] if command.words else current
+    wanted = [t for t in entries.called(desk, command.words) if t in known] if command.words else current
     if not wanted:
         return [Phrase("tournaments.no_such", names=[t.name for t in known])]
     parts = [standings.text(desk, tournament) for tournament in wanted]

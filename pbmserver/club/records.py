@@ -184,6 +184,8 @@ class Finish(BaseModel):
     strength: int
     lasted: int = 0
     """The years at whose end it was still there."""
+    forfeit: bool = False
+    """Its entrant had left, and gets nothing for it."""
 
 
 class Bout(BaseModel):

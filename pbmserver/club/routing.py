@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from pbmserver.club import readers, script
+from pbmserver.club import entries, readers, script
 from pbmserver.club.desk import Desk
-from pbmserver.club.records import Held, Tournament
+from pbmserver.club.records import Held
 from pbmserver.club.script import Command
 from pbmserver.config.club import TAG
 from pbmserver.core import orders
@@ -36,7 +36,8 @@ def is_ours(office: Office, incoming: Incoming) -> bool:
     if any(store.games.has_member(word, letter.sender) for word in words):
         return False
     lines = [line.strip() for line in letter.text[:MAX_TRIED].splitlines() if line.strip()]
-    found = script.command(next((line for line in lines if not _GREETING.fullmatch(line)), letter.subject))
+    said = (line for line in lines if not _GREETING.fullmatch(line) or script.command(line))
+    found = script.command(next(said, letter.subject))
     if found is None or not _only_ours(Desk(office), found, letter.sender):
         return False
     return not games_ordered_in(office, letter.sender, script.read(letter.text).chat)
@@ -49,11 +50,13 @@ def _only_ours(desk: Desk, found: Command, sender: str) -> bool:
         return TAG in found.line.lower() or not games
     if found.name == "confirm":
         return desk.files.get(Held, found.words) is not None
+    if found.name == "subscribe" and desk.charter.zine:
+        return True
     if found.name == "unsubscribe":
         person = desk.find(sender)
         return bool(readers.leaver(desk, found) or (not found.words and person and person.subscribed))
     if found.name in ("enter", "withdraw", "standings") and (found.words or games):
-        return desk.files.get(Tournament, found.words) is not None
+        return bool(entries.called(desk, found.words))
     if found.name in ("new_key", "plain", "html", "preview"):
         return not games and desk.find(sender) is not None
     if found.name in ("end", "games"):  # "GAME heron" names a game.

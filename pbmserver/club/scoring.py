@@ -52,6 +52,12 @@ SYSTEMS: Mapping[str, Callable[[Sequence[Finish]], list[float]]] = {
 }
 
 
+def points(stage: Stage, finishes: Sequence[Finish]) -> list[float]:
+    """A forfeit scores nothing, and changes nobody else's score: a shared draw does not become a solo."""
+    scores = SYSTEMS[stage.scoring](finishes)
+    return [0 if one.forfeit else score for one, score in zip(finishes, scores, strict=True)]
+
+
 def victor(bout: Bout) -> int | None:
     """Return who won a game outright."""
     winners = [player for player, one in zip(bout.players, bout.finishes, strict=False) if one.won]
@@ -74,7 +80,7 @@ def matches(group: Group) -> Iterator[Match]:
 def board_scores(group: Group, stage: Stage) -> dict[int, list[float]]:
     scores: dict[int, list[float]] = {player: [] for player in group.players}
     for bout in (bout for match in matches(group) for bout in match.bouts if bout.finishes):
-        for player, score in zip(bout.players, SYSTEMS[stage.scoring](bout.finishes), strict=True):
+        for player, score in zip(bout.players, points(stage, bout.finishes), strict=True):
             if player is not None:
                 scores[player].append(score)
     return scores

@@ -107,7 +107,7 @@ def _match(match: Match, sides: list[int | None]) -> Json:
 
 def _board(stage: Stage, match: Match) -> Json:
     (bout,) = match.bouts
-    scores = scoring.SYSTEMS[stage.scoring](bout.finishes) if bout.finishes else [None] * len(bout.sides)
+    scores = scoring.points(stage, bout.finishes) if bout.finishes else [None] * len(bout.sides)
     seats = [
         {"name": mention(player), "side": "/".join(side), "score": score}
         for player, side, score in zip(bout.players, bout.sides, scores, strict=True)

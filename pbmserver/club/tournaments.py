@@ -263,15 +263,28 @@ class Director:
             if player in bout.players and not bout.finishes:
                 self.desk.files.put(News(game=bout.game, at=self.desk.now))
 
+    def bout(self, game: str) -> Bout:
+        return next(bout for bout in self._bouts() if bout.game == game)
+
     def look_at(self, fixture: Fixture, table: Table) -> None:
         """End a game that cannot go on, and take the result of one that has ended."""
-        bout = next(bout for bout in self._bouts() if bout.game == fixture.game)
+        bout = self.bout(fixture.game)
         if not table.game.ending:
+            self._turn_standbys_away(table)
             self._end_if_need_be(fixture, bout, table)
         if table.game.ending:
             bout.finishes, fixture.counted = games.finishes(table, bout.sides), True
             self._advance()
         self.desk.files.put(fixture)
+
+    def _turn_standbys_away(self, table: Table) -> None:
+        """A seat here was won by entering, so it is not a stranger's to take."""
+        standbys = [member for member in table.game.members if member.standby]
+        for member in standbys:
+            member.standby = False
+        for seat in table.game.seats.values():
+            seat.call = None
+        table.tell(standbys, Phrase("tournaments.no_standbys", title=self.terms.title))
 
     def _end_if_need_be(self, fixture: Fixture, bout: Bout, table: Table) -> None:
         game, in_time = table.game, fixture.limit is None or self.desk.now < fixture.limit

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from pbmserver.club import contents
 from pbmserver.club.desk import Desk, mention
+from pbmserver.club.games import CONTESTS
 from pbmserver.club.records import Issue, Mailing, Person, Piece
 from pbmserver.config.club import TAG, Patterns, Zine
 from pbmserver.core.markup import Text
@@ -18,6 +19,7 @@ from pbmserver.mail.compose import Mail
 from pbmserver.ruleset import Json
 
 COPIES_A_COMMIT = 25
+_HAVE_TABLES = ("league", *CONTESTS)
 ISSUES_AN_AD_LASTS = 2
 
 
@@ -119,6 +121,11 @@ def opened(desk: Desk, issue: Issue) -> Json:
     """Return an issue for its templates, with the names and the pieces that have not been erased."""
     kept = (desk.files.get(Piece, number) for number in issue.content["pieces"])
     shown: Json = desk.named(issue.content | {"pieces": [printed(desk, piece) for piece in kept if piece]})
+    shown["tables"] = []
+    for game in (*shown["running"], *shown["finished"]):
+        if game["rules"] in _HAVE_TABLES and game["played"] and game["position"]:
+            shown["tables"].append(dict(game))
+            game["position"] = ""
     return shown
 
 

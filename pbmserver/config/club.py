@@ -240,6 +240,10 @@ def _tournament(table: dict[str, Any], load: Load, judge: Judge) -> tuple[Tourna
         for key, value in _NEVER_STALLS.items():
             if game.get(key, value) != value:
                 raise SettingError((key, "a silent player would hold up the tournament. Remove this key."))
+        if game.get("standbys"):
+            raise SettingError(
+                ("standbys", "whoever leaves a tournament's game forfeits it. Remove this key.")
+            )
         made = _pattern(shared | dict(game), load)
         if game.get("anonymous") and len(made.sides) == 2:
             raise SettingError(("anonymous", "the draw names both players of a match. Remove this key."))

@@ -92,7 +92,7 @@ def test_replies_are_relayed_with_no_address_and_two_who_agree_start_a_game(hous
 
     house.open(zine(), server=server).subscribe("Ann", "Ben")
     number = number_in(house.ask("Ann", "AD\nSIDE: Turkey\nAnybody?"))
-    assert f"no ad {number} is open" in house.ask("Ben", f"REPLY {number} Too soon.")
+    assert "not been printed yet" in house.ask("Ben", f"REPLY {number} Too soon.")
     house.tick(APRIL)
     house.ask("Ben", f"REPLY {number}\nI will.")
     assert "I will." in house.last("Ben", "confirm") and "I will." in house.last("Ann", "Ben answers your ad")

@@ -1,6 +1,7 @@
 """The club and the archive with every ruleset that is installed."""
 
 import logging
+import re
 from html import unescape
 
 import pytest
@@ -14,7 +15,7 @@ from pbmserver.policy import set_up
 from pbmserver.ruleset import GM as MASTER
 from pbmserver.store import Store
 from tests.club import GM
-from tests.clubhouse.house import CLOSE, zine
+from tests.clubhouse.house import CLOSE, html, zine
 
 
 @pytest.fixture(autouse=True)
@@ -88,3 +89,62 @@ def test_a_tournament_of_any_ruleset_finds_a_champion(house, name):
 
     assert house.game("cup-1").last_played and house.mails_to(GM, "is the champion")
     assert "is the champion" in house.page("tournament-cup")
+
+
+def previewed(house, name, phases):
+    """Play a ruleset's sample among named players, and return the coming issue and the game's page."""
+    rules = rulesets.find(name)
+    sample = {key: value for key, value in rules.sample().items() if key != "open"}
+    seats = set_up(rules, sample, str).seats
+    players = {seat.name: f"p{number}@example.org" for number, seat in enumerate(seats)}
+    game = {"rules": name, "gm": GM, "identity": "sender", **sample, "players": players}
+    house.open(
+        zine('identity = "sender"', first="2032-01-01T09:00:00"), tomli_w.dumps({"games": {"heron": game}})
+    )
+    for _ in range(phases):
+        play_phase(house, "heron")
+    house.ask("editor", "PREVIEW")
+    house.page("index")
+    return house.last("editor", "Preview"), (house.folder / "www/games/heron/index.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "phases", "table", "links"),
+    [
+        ("contest", 2, "Place Entrant Score", ["The entry round", "The judging round"]),
+        ("pool", 2, "Place Entrant Score", ["The entry round", "The judging round"]),
+        ("ballot", 1, "Most Valuable Player", ["The voting round"]),
+        ("league", 3, "W L T For Against", ["Season 1 draft", "Week 1 line-ups", "Week 1 statistics"]),
+    ],
+)
+def test_tables_are_under_standings_and_turns_keep_their_titles(house, name, phases, table, links):
+    preview, page = previewed(house, name, phases)
+
+    assert table in preview.words.partition("STANDINGS ---")[2]
+    assert table.split()[0] in html(preview).partition("<h2>Standings</h2>")[2]
+    assert "ratings, after" not in preview and not house.mails_to("p0", "ratings list")
+    assert re.findall(r'<a href="turn-[1-9].html">([^<]+)', page) == links
+    assert "Pool, Prediction" not in page
+
+
+def test_a_contests_round_reads_well_in_a_sentence(house):
+    previewed(house, "contest", 0)
+
+    assert "heron is in the entry round" in house.write("p0", "STATUS heron")
+
+
+def test_diplomacys_turns_go_by_season_under_their_year(house):
+    assert '<b>1901</b> <a href="turn-1.html">Spring</a>' in previewed(house, "diplomacy", 1)[1]
+
+
+def test_a_stalled_game_is_said_to_be_waiting(house):
+    preview, page = previewed(house, "diplomacy", 0)
+    assert ", due " in preview.text.replace("\n ", "") and ", due " in page
+    house.tick("+30d")
+    house.ask("editor", "PREVIEW")
+    house.page("index")
+
+    assert "Waiting in Spring 1901 movement" in house.last("editor", "Preview")
+    for path in ("index.html", "games/heron/index.html"):
+        page = (house.folder / "www" / path).read_text("utf-8")
+        assert "Waiting in" in page and ", due " not in page
