@@ -18,6 +18,7 @@ class _Said:
     line: int
     changes: list[Change]
     replaced: dict[Slot, Order | None]
+    corrects: bool
 
     @property
     def orders(self) -> list[Order]:
@@ -57,7 +58,8 @@ class Afterthoughts:
                 changes = self._meaning.changes(clause)
                 if clause.corrects and (left := self._left_standing(changes, last, before)):
                     warnings.append(f"{quote} does not take back: {_listed(left)}. To do so, cancel it.")
-            own.append(_Said(sentence.line, changes, {slot: before.get(slot) for slot, _ in changes}))
+            replaced = {slot: before.get(slot) for slot, _ in changes}
+            own.append(_Said(sentence.line, changes, replaced, clause.corrects or clause.kind == "amend"))
         self._said += own
         self._hexes |= {order.slot: order.hexes for said in own for order in said.orders}
         self._last = own if sentence.clauses[-1].kind != "undo" else []
@@ -96,11 +98,9 @@ class Afterthoughts:
     def _undo(self, clause: Clause, last: list[_Said], line: int) -> list[Change]:
         # Under a list of orders, "scratch that" may mean the last or the lot.
         pointed = any("last" in word.text for word in clause.words)
-        if (
-            len(last) != 1
-            or not last[0].orders
-            or not (pointed or last[0].line == line or self._said == last)
-        ):
+        # After a correction, it may mean the correction or the whole order.
+        single = len(last) == 1 and last[0].orders and not last[0].corrects
+        if not (single and (pointed or last[0].line == line or self._said == last)):
             raise Unclear('This takes back no order. To do that, name the unit, as in "cancel 3rd".')
         return [
             (slot, old or (Order("move", slot[1]) if slot[0] == "move" else None))

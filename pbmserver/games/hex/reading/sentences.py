@@ -148,7 +148,9 @@ class Letter:
     def _retracts(self, remark: str) -> bool:
         """Brackets hide anything but a correction or a proviso."""
         kinds = self._kinds(remark)
-        sorry = kinds & _AFTERTHOUGHTS and ("HEX" in kinds or not cues.APOLOGY.search(remark))
+        sorry = kinds & _AFTERTHOUGHTS and (
+            kinds & {"HEX", "UNDO"} or "UNKNOWN" not in kinds or cues.QUALM.search(remark)
+        )
         prefers = "HEX" in kinds and cues.PREFERENCE.search(remark)
         return bool(sorry or prefers or cues.REGRET.search(remark) or cues.PROVISO.search(remark))
 
