@@ -55,7 +55,7 @@ def record(table: Table, seat: str, reading: Reading, arrived: datetime) -> None
         orders=list(reading.orders),
         arrived=[dates.get(order, arrived) for order in reading.orders],
         # A rejected line is something that the player will want to mend before an early run.
-        complete=bool(reading.orders) and not reading.missing and not reading.problems,
+        complete=bool(reading.orders) and not (reading.missing or reading.problems or reading.warnings),
     )
 
 
