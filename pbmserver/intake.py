@@ -84,13 +84,14 @@ class Intake:
             self._on_stored()
 
     def _write(self, batch: list[_Received]) -> None:
-        with self._store.transaction():
-            for letter in batch:
-                # Several of our addresses for one game are one letter; the worker finds the key among them.
-                by_game = {self._judge.tag(to)[0]: to for to in sorted(letter.recipients, key=len)}
-                for game, recipient in by_game.items():
-                    if game or len(by_game) == 1:
-                        self._store.inbox.add(letter.arrived, "smtp", letter.mail_from, recipient, letter.raw)
+        copies = []
+        for letter in batch:
+            # Several of our addresses for one game are one letter; the worker finds the key among them.
+            by_game = {self._judge.tag(to)[0]: to for to in sorted(letter.recipients, key=len)}
+            for game, recipient in by_game.items():
+                if game or len(by_game) == 1:
+                    copies.append((letter.arrived, letter.mail_from, recipient, letter.raw))
+        self._store.inbox.add_all("smtp", copies)
 
     async def close(self) -> None:
         if self._writing:

@@ -4,9 +4,12 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from pbmserver.store.connection import Connection, dumps, instant
+
+_ROWS_A_STATEMENT = 200
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,24 @@ class Inbox:
         self._db = db
 
     def add(self, arrived: datetime, source: str, mail_from: str | None, recipient: str, raw: bytes) -> int:
+        return self.add_all(source, [(arrived, mail_from, recipient, raw)])
+
+    def add_all(self, source: str, letters: Sequence[tuple[datetime, str | None, str, bytes]]) -> int:
+        """Store letters together, and return the last one's number."""
+        last = 0
         with self._db.transaction():
-            sql = "INSERT INTO inbox (arrived, source, mail_from, recipient) VALUES (?, ?, ?, ?)"
-            number = self._db.run(sql, arrived, source, _storable(mail_from), _storable(recipient)).lastrowid
-            self._db.run("INSERT INTO raw_letters VALUES (?, ?)", number, raw)
-        assert number is not None
-        return number
+            # Few statements, as after each this thread must queue for the interpreter again.
+            for first in range(0, len(letters), _ROWS_A_STATEMENT):
+                some = letters[first : first + _ROWS_A_STATEMENT]
+                heads = [(at, source, _storable(sender), _storable(to)) for at, sender, to, _ in some]
+                last = self._insert("inbox (arrived, source, mail_from, recipient)", heads)
+                numbered = enumerate((raw for *_, raw in some), last - len(some) + 1)
+                self._insert("raw_letters", list(numbered))
+        return last
+
+    def _insert(self, into: str, rows: Sequence[Sequence[object]]) -> int:
+        places = ", ".join([f"({', '.join('?' * len(rows[0]))})"] * len(rows))
+        return self._db.run(f"INSERT INTO {into} VALUES {places}", *chain(*rows)).lastrowid or 0
 
     def unread(self, until: datetime, horizon: datetime, limit: int) -> list[Arrival]:
         """Return the oldest unread letters, less those behind a deadline that is beyond `horizon`."""
