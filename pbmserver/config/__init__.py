@@ -3,9 +3,10 @@
 import codecs
 import re
 import tomllib
+from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -15,6 +16,7 @@ from pbmserver.config.post import Login, Receive, Send
 from pbmserver.config.values import Endpoint, Place, endpoint
 from pbmserver.mail.addresses import Judge
 from pbmserver.policy import GAME_NAME, GAME_NAME_FIX, GameConfig, check_game
+from pbmserver.ruleset import Setup
 from pbmserver.settings import (
     ONE_OR_MANY,
     Address,
@@ -245,6 +247,7 @@ def _games(tables: object, folder: Path, server: Server | None) -> dict[str, Gam
     if not isinstance(tables, dict):
         raise SettingError(("", "begin each game with a line such as [games.heron]."))
     games: dict[str, GameConfig] = {}
+    setups: deque[Setup] = deque(maxlen=20)
     faults: list[tuple[str, str]] = []
     for name, table in tables.items():
         try:
@@ -252,7 +255,11 @@ def _games(tables: object, folder: Path, server: Server | None) -> dict[str, Gam
                 raise SettingError(("", GAME_NAME_FIX))
             if name.lower() in games:
                 raise SettingError(("", "another game has this name but for its capitals. Rename one."))
-            games[name.lower()] = game = check_game(table, lambda file: read_text(folder / file))
+            game = check_game(table, lambda file: read_text(folder / file))
+            # Most games start alike, and thousands of copies of one board would fill the memory.
+            if game.setup not in setups:
+                setups.append(game.setup)
+            games[name.lower()] = replace(game, setup=setups[setups.index(game.setup)])
             if server:
                 _no_loop(game, server.judge)
         except SettingError as error:
