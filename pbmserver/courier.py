@@ -20,7 +20,7 @@ from pbmserver.studio import Studio
 
 log = logging.getLogger(__name__)
 
-MAILS_A_COMMIT = 32
+MAILS_A_COMMIT = 16
 CONNECTIONS = 3  # Microsoft 365 allows no more.
 PATIENCE_SECONDS = 1.0
 """A mail that takes longer is left to finish, and the next one gets a connection of its own."""
