@@ -3,17 +3,13 @@
 from collections.abc import Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Future
 
-from pbmserver.mail.extract import Letter, extract
+from pbmserver.mail.extract import Letter, extract_all
 from pbmserver.sidework import SideProcess
 from pbmserver.store import Store
 from pbmserver.store.inbox import Arrival
 
 LARGEST = 100_000
 """Bytes. A larger letter is left to the worker, so that few are ever held twice."""
-
-
-def _open_all(letters: Mapping[int, tuple[bytes, str | None]]) -> dict[int, Letter]:
-    return {number: extract(*letter) for number, letter in letters.items()}
 
 
 class Opener:
@@ -32,7 +28,7 @@ class Opener:
         raws = {letter.id: (self._store.inbox.raw(letter.id, LARGEST), letter.mail_from) for letter in coming}
         small = {number: letter for number, letter in raws.items() if letter[0]}
         try:
-            self._opening = self._process.submit(_open_all, small) if small else None
+            self._opening = self._process.submit(extract_all, small) if small else None
         except (BrokenExecutor, OSError):
             self.close()
         return last.result() if last and not last.exception() else {}
