@@ -9,7 +9,6 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from email.message import EmailMessage
-from email.utils import make_msgid
 from pathlib import Path
 from typing import Any
 
@@ -109,13 +108,14 @@ class World:
         letter["From"] = sender
         letter["To"] = answering["Reply-To"] if answering else to
         letter["Subject"] = "My letter"
-        letter["Message-ID"] = number = make_msgid(domain=DOMAIN)
+        self.letters += 1
+        # A random ID may look like a key, which the judge would not quote in its answer.
+        letter["Message-ID"] = number = f"<letter{self.letters}@{DOMAIN}>"
         if answering:
             letter["In-Reply-To"] = answering["Message-ID"]
         letter.set_content(text)
         port = self._server.ports["smtp"]
         await aiosmtplib.send(letter, hostname="127.0.0.1", port=port, local_hostname=DOMAIN)
-        self.letters += 1
         return await self.mail_to(sender, lambda mail: str(mail.get("In-Reply-To", "")).strip() == number)
 
     def publish(self) -> Path:
