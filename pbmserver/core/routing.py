@@ -72,10 +72,8 @@ def as_takeover(script: Script) -> None:
 
 def new_password(command: Command) -> str:
     """Return the password that a command sets, if any."""
-    misnamed = command.name == "no_such_game" and command.line.upper().startswith(
-        ("JOIN", "SIGN", "OBS", "RES")
-    )
-    joins = misnamed or command.name in (*JOINING, "create")
+    # With the game's name misspelt, the password must still be blanked.
+    joins = command.name in (*JOINING, "create", "no_such_game") and len(command.children) > 1
     position = 0 if command.name == "password" else 1 if joins else None
     word = None if position is None else command.children[position]
     return str(word) if isinstance(word, Token) else ""

@@ -65,3 +65,10 @@ def test_check_names_a_key_in_the_wrong_table_and_one_that_comes_too_late(club):
 
     club.path.write_text(club.path.read_text() + "early = true\n")
     assert "players.early: this is the game's key" in club.cli("check").output
+
+
+@pytest.mark.parametrize("word", ["JOIN", "WATCH", "STANDBY"])
+def test_a_password_after_a_misspelt_game_is_not_shown(club, word):
+    receipt = club.start().reply("France", f"{word} hron plover\nA Par - Bur")
+
+    assert "hron" in receipt and "plover" not in receipt
