@@ -99,7 +99,7 @@ class House(Club):
         self.deliver(letter(who, text, JUDGE.replace("@", f"+{game}@")))
 
     def lose(self, game, loser):
-        """A game may be conceded only to its largest power, which is Russia. Russia's player must resign."""
+        """Russia's player resigns and the other concedes, so that both ways of losing are played."""
         seats = self.game(game).member(address(loser)).seats
         self.post(loser, game, "RESIGN" if "Russia" in seats else "CONCEDE Russia")
 

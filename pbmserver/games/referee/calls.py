@@ -11,6 +11,7 @@ from pbmserver.resources import GRAMMAR
 from pbmserver.ruleset import GM, Json, Problem, View
 
 MAX_DRAW = 50
+EVERYBODY = ("all", "everybody", "everyone")
 _NUMBERS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _LEAD_IN = re.compile(r"(?i)^((please|then|and|now|also|i|we|i['’]ll|we['’]ll|will),? ){1,4}")
 _CONDITION = re.compile(r"(?i)\b(if|unless|in case|provided|otherwise|only when)\b|\?$")
@@ -177,7 +178,7 @@ def seats_in(view: View, text: str) -> tuple[str, ...]:
     """Return the seats that a list names, or none if it names anything else."""
     known = {seat.casefold(): seat for seat in view["seats"]}
     text = text.strip(" .!").casefold()
-    if text in ("all", "everybody", "everyone"):
+    if text in EVERYBODY:
         return tuple(seat for seat in view["seats"] if seat not in view["out"])
     words = [text] if text in known else re.split(r" *(?:, *and |,| and | & ) *", text)
     named = [known.get(word) or known.get(word.removeprefix("the ")) for word in words]

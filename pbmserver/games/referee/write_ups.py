@@ -71,7 +71,7 @@ def _may_be_heading(view: View, line: str, readers: str | None) -> bool:
 
 
 def _readers(view: View, names: str) -> tuple[str, str]:
-    if names.lower() in ("all", "everybody", "everyone"):
+    if names.lower() in calls.EVERYBODY:
         return _ALL, ""
     if not (seats := calls.seats_in(view, names)):
         return "", f"Write TO ALL, or TO and any of {', '.join(view['seats'])}."
