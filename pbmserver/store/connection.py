@@ -55,7 +55,9 @@ class Connection:
             if not path.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.touch(0o600)
-            self._conn = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            self._conn = sqlite3.connect(
+                path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
         except (OSError, sqlite3.Error) as error:
             raise StoreError(
                 f"{path}: cannot be opened ({error}). Check server.database and its folder."

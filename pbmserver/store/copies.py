@@ -14,7 +14,7 @@ SIDE_FILES = ("-wal", "-shm")
 
 def _open(path: Path) -> "closing[sqlite3.Connection]":
     uri = f"{path.absolute().as_uri()}?mode=rw"
-    return closing(sqlite3.connect(uri, BUSY_SECONDS, isolation_level=None, uri=True))
+    return closing(sqlite3.connect(uri, timeout=BUSY_SECONDS, isolation_level=None, uri=True))
 
 
 def is_database(path: Path) -> bool:

@@ -15,7 +15,8 @@ def sole_worker(database: Path, patience: float = 0) -> Iterator[None]:
     """Hold the lock beside the database, waiting up to `patience` seconds for it."""
     # SQLite's own file lock works on every system, and ends with the process however that ends.
     path = database.with_name(database.name + ".lock")
-    with closing(sqlite3.connect(path, patience, isolation_level=None, check_same_thread=False)) as lock:
+    connection = sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
+    with closing(connection) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")
             lock.execute("BEGIN EXCLUSIVE")

@@ -24,7 +24,7 @@ PATIENCE_SECONDS = 60
 
 
 def rows(database, sql, *values):
-    with closing(sqlite3.connect(database, PATIENCE_SECONDS)) as db:
+    with closing(sqlite3.connect(database, timeout=PATIENCE_SECONDS)) as db:
         return db.execute(sql, values).fetchall()
 
 

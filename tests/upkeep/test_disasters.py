@@ -46,7 +46,7 @@ def test_orders_turned_away_by_a_locked_database_still_count(rig):
     rig.begin().order("France", "A Par - Bur")
     rig.set_clock("2031-03-07 17:59:00Z")
     orders = rig.letter("Italy", "A Ven - Tyr")
-    with closing(sqlite3.connect(rig.database, 30, isolation_level=None)) as other:
+    with closing(sqlite3.connect(rig.database, timeout=30, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
         assert rig.offer(orders) == 451
         rig.set_clock("2031-03-07 18:10:00Z")
