@@ -12,7 +12,6 @@ from pbmserver import config as configs
 from pbmserver import polling, times, upkeep, webmaster
 from pbmserver.clock import Clock, system_clock
 from pbmserver.config import Config, ConfigError, endpoint
-from pbmserver.core.annex import Annex
 from pbmserver.core.worker import Worker
 from pbmserver.courier import Courier
 from pbmserver.intake import Intake
@@ -20,10 +19,10 @@ from pbmserver.listening import Ports, Vigil, cannot_listen
 from pbmserver.mail.dkim import Dns, system_dns
 from pbmserver.mail.imap import MailboxTrouble
 from pbmserver.mail.roads import RoadClosed
-from pbmserver.opener import Opener
 from pbmserver.polling import Poller
 from pbmserver.store import Store, StoreTrouble
 from pbmserver.store.lock import sole_worker
+from pbmserver.wiring import make_worker
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +42,8 @@ def tick(config: Config, clock: Clock = system_clock, dns: Dns = system_dns) -> 
     or else `RoadClosed` if mail had to stay in the outbox.
     """
     with Store(config.server.database) as store, sole_worker(config.server.database, TICK_PATIENCE_SECONDS):
-        worker = Worker(store, config, clock, dns)
-        worker.configure(config, _club(config))
+        worker = make_worker(store, config, clock, dns)
+        worker.configure()
         poller, trouble = _poller(store, config, clock), None
         if poller:
             with closing(poller.mailbox):
@@ -66,15 +65,6 @@ def tick(config: Config, clock: Clock = system_clock, dns: Dns = system_dns) -> 
                 log.error("%s", fault)
         if trouble:
             raise trouble
-
-
-def _club(config: Config) -> Annex | None:
-    """Once attached it stays, so that one which leaves the config still finishes its tournaments."""
-    if config.club is None:
-        return None
-    from pbmserver.club.house import Clubhouse  # Most servers have none, and every tick would pay.
-
-    return Clubhouse()
 
 
 def _poller(store: Store, config: Config, clock: Clock) -> Poller | None:
@@ -179,8 +169,7 @@ class Server:
                 self._vigil.look()
 
     def _work_on(self, store: Store, intake: Intake, poller: Poller | None) -> None:
-        opener = Opener(store)
-        worker = Worker(store, self.config, self.clock, self.dns, opener.exchange)
+        worker = make_worker(store, self.config, self.clock, self.dns)
         applied = None
         while not self._stopping.is_set():
             intake.give_way()
@@ -191,18 +180,18 @@ class Server:
                 self._beat(store, worker, intake)
                 self._reload()
                 if applied is not (config := self.config):
-                    worker.configure(config, _club(config))
+                    worker = make_worker(store, config, self.clock, self.dns)
+                    worker.configure()
                     applied = config
                     self._news.set()
                     self._mail.set()
                 if worker.work(horizon):
                     self._hand_over()
-                elif not self._work.wait(POLL_SECONDS):
-                    opener.close()
+                else:
+                    self._work.wait(POLL_SECONDS)
             except StoreTrouble as error:
                 log.error("The database cannot be written (%s); trying again", error)
                 self._stopping.wait(POLL_SECONDS * 2)
-        opener.close()
         with suppress(StoreTrouble):
             self._beat(store, worker, intake, last=True)
 

@@ -20,6 +20,7 @@ from pbmserver.core.worker import Worker
 from pbmserver.mail import charsets, files, limits
 from pbmserver.store import Store
 from pbmserver.store.lock import AlreadyRunning, sole_worker
+from pbmserver.wiring import make_worker
 
 PATIENCE_SECONDS = 10
 
@@ -29,7 +30,7 @@ def _opened(path: Path, clock: Clock = system_clock) -> Iterator[tuple[Config, S
     with plain_errors():
         config = server_config(path)
         with Store(config.server.database) as store:
-            yield config, store, Worker(store, config, clock)
+            yield config, store, make_worker(store, config, clock)
 
 
 def _table(worker: Worker, name: str) -> Table:

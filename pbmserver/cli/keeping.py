@@ -7,12 +7,12 @@ import click
 from pbmserver import config as configs
 from pbmserver.cli.options import at_option, config_option, plain_errors, server_config
 from pbmserver.clock import Clock
-from pbmserver.core.worker import Worker
 from pbmserver.mail.addresses import checked_address
 from pbmserver.store import Store
 from pbmserver.store.lock import sole_worker
 from pbmserver.upkeep import backups, erasure
 from pbmserver.upkeep.health import stamp
+from pbmserver.wiring import make_worker
 
 MAX_NAMED = 20
 
@@ -83,8 +83,8 @@ def erase(address: str, path: Path, yes: bool, clock: Clock) -> None:
     with plain_errors():
         config = configs.load(path)
         with Store.existing(config.server.database) as store, sole_worker(config.server.database, 1):
-            worker = Worker(store, config, clock)
-            worker.configure(config)
+            worker = make_worker(store, config, clock)
+            worker.configure()
             configs.remember(config)
             done = erasure.erase(worker.office(), config, address)
     if not (done.games or done.deleted or done.rewritten):

@@ -12,11 +12,11 @@ from pbmserver.cli.options import config_option, plain_errors, server_config
 from pbmserver.clock import system_clock
 from pbmserver.core import keys
 from pbmserver.core.office import Office
-from pbmserver.core.worker import Worker
 from pbmserver.store import Store
 from pbmserver.store.backlog import Outgoing, SetAside
 from pbmserver.upkeep import resending
 from pbmserver.upkeep.health import stamp
+from pbmserver.wiring import make_worker
 
 T = TypeVar("T")
 _all_option = click.option("--all", "everything", is_flag=True, help="Every one that `queue` lists.")
@@ -27,7 +27,7 @@ def _office(path: Path) -> Iterator[Office]:
     with plain_errors():
         config = server_config(path)
         with Store.existing(config.server.database) as store:
-            yield Worker(store, config, system_clock).office()
+            yield make_worker(store, config, system_clock).office()
 
 
 def _letters(office: Office) -> dict[str, SetAside]:

@@ -1,4 +1,4 @@
-"""The club as the worker sees it: see `core.annex.Annex`."""
+"""The club as the worker sees it: see `core.club_interface`."""
 
 import hashlib
 import json

@@ -11,7 +11,6 @@ from pbmserver.club.script import Command, Script
 from pbmserver.club.visit import VERBS, Reply, Visit, quoted
 from pbmserver.config.club import TAG
 from pbmserver.core import held, keys, receipts
-from pbmserver.core.annex import ANNEX
 from pbmserver.core.game import new_seed
 from pbmserver.core.incoming import Incoming
 from pbmserver.core.letters import Fate, Overdue
@@ -42,7 +41,7 @@ class Delivery:
     def handle(self) -> Fate | Overdue:
         office, incoming = self._desk.office, self._incoming
         if (due := feed.due(office)) and due < incoming.arrived:
-            return Overdue(ANNEX, due)
+            return Overdue(None, due)
         self._desk = desk = Desk(office)
         # Mail programs mark the letter that their unsubscribe button sends as automatic.
         by_button = script.command(self._letter.subject)

@@ -30,10 +30,8 @@ class Incoming:
     """If any of these has been seen before, the letter is a duplicate."""
 
 
-def examine(
-    arrival: Arrival, raw: bytes, judge: Judge, dns: dkim.Dns, opened: Letter | None = None
-) -> Incoming:
-    letter = opened or extract(raw, arrival.mail_from)
+def examine(arrival: Arrival, raw: bytes, judge: Judge, dns: dkim.Dns) -> Incoming:
+    letter = extract(raw, arrival.mail_from)
     if not letter.text.strip() and not letter.refusal and _COMMAND_IN_SUBJECT.fullmatch(letter.subject):
         letter = replace(letter, text=letter.subject)
     address = _sent_to(arrival.recipient.lower(), letter, judge)

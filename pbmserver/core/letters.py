@@ -22,7 +22,8 @@ from pbmserver.core.wording import Phrase
 class Overdue:
     """The letter came after something fell due in its game, and that must happen first."""
 
-    game: str
+    game: str | None
+    """None for the club."""
     due: datetime
 
 

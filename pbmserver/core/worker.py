@@ -1,7 +1,7 @@
 """Takes letters and deadlines, each game's in time order, and each whole or not at all."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -10,7 +10,7 @@ from pbmserver import times
 from pbmserver.clock import Clock, SetClock
 from pbmserver.config import Config
 from pbmserver.core import deadlines, keys, reconfigure, rounds, timetable, trouble
-from pbmserver.core.annex import ANNEX, Annex, attach, attached
+from pbmserver.core.club_interface import ClubInterface
 from pbmserver.core.incoming import Incoming, examine
 from pbmserver.core.letters import Delivery, Fate, Overdue
 from pbmserver.core.office import Office
@@ -18,11 +18,10 @@ from pbmserver.core.suspects import DEATHS, Deed, Suspects
 from pbmserver.core.table import Table
 from pbmserver.core.wording import Wording
 from pbmserver.mail.dkim import Dns, system_dns
-from pbmserver.mail.extract import Letter
 from pbmserver.mail.redact import redact
 from pbmserver.settings import SettingError
 from pbmserver.store import Store, StoreTrouble
-from pbmserver.store.inbox import Arrival
+from pbmserver.store.inbox import NO_GAME, Arrival
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +32,7 @@ GAMES_A_COMMIT = 4
 BYTES_A_COMMIT = 5_000_000
 FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
 
-OpenAhead = Callable[[Sequence[Arrival]], Mapping[int, Letter]]
+_CLUB_STEP = "club"
 
 
 class Worker:
@@ -43,39 +42,34 @@ class Worker:
         config: Config,
         clock: Clock,
         dns: Dns = system_dns,
-        open_ahead: OpenAhead | None = None,
+        club: ClubInterface | None = None,
     ) -> None:
-        self._open_ahead = open_ahead
-        self._opened: Mapping[int, Letter] = {}
         self._store = store
         self._clock = clock
         self._dns = dns
         self._config = config
         self._server = config.server
+        self._club = club
         self._wording = Wording(config.server.templates)
         self._letters = Suspects(store, config.server.database, "letters in hand")
         self._games = Suspects(store, config.server.database, "games in hand")
-        self._steps = Suspects(store, config.server.database, "annex in hand")
-        self._annex = attached(store)
+        self._steps = Suspects(store, config.server.database, "club steps in hand")
 
     def office(self) -> Office:
         return Office(self._store, self._server, self._wording, self._clock())
 
-    def configure(self, config: Config, annex: Annex | None = None) -> None:
-        """Start the games that are new, and apply what has changed in the others."""
-        self._server, self._wording = config.server, Wording(config.server.templates)
+    def configure(self) -> None:
+        """Start the games that are new in the config, and apply what has changed in the others."""
+        config = self._config
         applied = self._store.games.config_digests()
         names = [name for name, game in config.games.items() if applied.get(name) != reconfigure.digest(game)]
         for first in range(0, len(names), LETTERS_A_COMMIT):
             with self._store.transaction():
                 for name in names[first : first + LETTERS_A_COMMIT]:
                     self._configure(config, name)
-        if annex:
-            attach(self._store, annex)
-            self._annex = annex
-        if self._annex:
+        if self._club:
             with trouble.contained(self.office(), f"{config.path}: not all its tables could be applied"):
-                self._annex.configure(self.office(), config)
+                self._club.configure(self.office(), config)
 
     def _configure(self, config: Config, name: str) -> None:
         try:
@@ -95,18 +89,17 @@ class Worker:
         Every source of mail has been read up to `horizon`. Letters that arrived after `until` are left.
         """
         worked = self.read_letters(horizon, until) | self._run_deadlines(horizon)
-        return worked | self._run_annex(horizon) | rounds.collect(self.office())
+        return worked | self._run_club(horizon) | rounds.collect(self.office())
 
     def read_letters(self, horizon: datetime, until: datetime = FOREVER) -> bool:
-        backlog = self._store.inbox.unread(until, horizon, 2 * LETTERS_A_COMMIT)
-        arrivals = backlog[:LETTERS_A_COMMIT]
+        arrivals = self._store.inbox.unread(until, horizon, LETTERS_A_COMMIT)
         if not arrivals:
             return False
-        self._opened = self._open_ahead(backlog[LETTERS_A_COMMIT:]) if self._open_ahead else {}
         numbers = [arrival.id for arrival in arrivals]
         count = self._letters.safe_count(numbers)
         deaths = self._letters.deaths(numbers[0])
-        kills = deaths and self._letters.guilty(numbers[0], self._deed(arrivals[0], horizon))
+        again = partial(Worker._read_batch, arrivals=arrivals[:1], horizon=horizon)
+        kills = deaths and self._letters.guilty(numbers[0], self._in_child(again))
         with self._letters.in_hand(numbers[:count]):
             if kills or arrivals[0].tries >= TRIES:
                 why = "it kept killing the server" if kills else "it kept raising an error"
@@ -116,19 +109,10 @@ class Worker:
                 self._read_batch(arrivals[:count], horizon)
         return True
 
-    def _deed(self, suspect: Arrival | str, horizon: datetime) -> Deed:
-        config = replace(self._config, server=self._server, games={}, text="", club=None)
-        return partial(Worker._rehearse, config, SetClock(self._clock()), suspect, horizon)
-
-    @staticmethod
-    def _rehearse(
-        config: Config, clock: Clock, suspect: Arrival | str, horizon: datetime, store: Store
-    ) -> None:
-        worker = Worker(store, config, clock, lambda name: None)
-        if isinstance(suspect, str):
-            worker.advance(suspect, horizon)
-        else:
-            worker._read_batch([suspect], horizon)
+    def _in_child(self, work: Callable[["Worker"], object]) -> Deed:
+        """Wrap some work so that a child process can do it with a worker of its own."""
+        config = replace(self._config, games={}, text="", club=None)
+        return partial(_work_in_child, config, SetClock(self._clock()), self._club, work)
 
     def _read_batch(self, arrivals: list[Arrival], horizon: datetime) -> None:
         examined: list[tuple[Arrival, bytes, Incoming | None]] = []
@@ -145,7 +129,7 @@ class Worker:
 
     def _examine(self, arrival: Arrival, raw: bytes) -> Incoming | None:
         try:
-            return examine(arrival, raw, self._server.judge, self._dns, self._opened.get(arrival.id))
+            return examine(arrival, raw, self._server.judge, self._dns)
         except Exception:
             log.exception("Letter %d could not be opened", arrival.id)
             return None
@@ -154,14 +138,11 @@ class Worker:
         inbox = self._store.inbox
         try:
             with self._store.transaction():
-                claimed = self._annex.claim(self.office(), incoming) if self._annex else None
+                claimed = self._club.claim(self.office(), incoming) if self._club else None
                 delivery = claimed or Delivery(self.office(), incoming)
                 while isinstance(fate := delivery.handle(), Overdue):
-                    # After a death the two are kept apart, so that the blame falls on the right one.
-                    others = self._steps if fate.game == ANNEX else self._games
-                    apart = self._letters.deaths(arrival.id) or others.deaths(fate.game)
-                    if apart or fate.due > horizon or not self.advance(fate.game, fate.due):
-                        inbox.park(arrival.id, fate.game, fate.due)
+                    if not self._run_first(fate, arrival, horizon):
+                        inbox.park(arrival.id, fate.game or NO_GAME, fate.due)
                         return True
                 if incoming.letter.bounced and (refs := trouble.take_bounce(self.office(), incoming, raw)):
                     fate = Fate("bounce", data={"mails": refs})
@@ -178,12 +159,21 @@ class Worker:
         )
         return True
 
+    def _run_first(self, overdue: Overdue, arrival: Arrival, horizon: datetime) -> bool:
+        """Run the step that fell due before a letter arrived. False if the letter has to wait for it."""
+        crashes = self._games.deaths(overdue.game) if overdue.game else self._steps.deaths(_CLUB_STEP)
+        # After a crash the letter and the step run separately, so that the right one is blamed.
+        if crashes or self._letters.deaths(arrival.id) or overdue.due > horizon:
+            return False
+        return self.advance(overdue.game, overdue.due) if overdue.game else self._step_club(overdue.due)
+
     def _run_deadlines(self, horizon: datetime) -> bool:
         names = self._store.games.due_by(horizon, GAMES_A_COMMIT, unless_unread=True)
         if not names:
             return False
         names = names[: self._games.safe_count(names)]
-        kills = self._games.deaths(names[0]) and self._games.guilty(names[0], self._deed(names[0], horizon))
+        again = partial(Worker.advance, name=names[0], horizon=horizon)
+        kills = self._games.deaths(names[0]) and self._games.guilty(names[0], self._in_child(again))
         with self._games.in_hand(names), self._store.transaction():
             if kills:
                 log.error("%s: its turn kept killing the server, so it is paused", names[0])
@@ -191,39 +181,38 @@ class Worker:
                 return True
             return any([self.advance(name, horizon) for name in names])  # noqa: C419  (all must run)
 
-    def _annex_may_step(self, horizon: datetime) -> bool:
-        """It reports on the games, so their earlier deadlines go first, as do earlier letters."""
-        due = self._annex.due(self.office()) if self._annex else None
+    def _club_may_step(self, horizon: datetime) -> bool:
+        """The club reports on the games, so their earlier deadlines go first, as do earlier letters."""
+        due = self._club.due(self.office()) if self._club else None
         if due is None or due > horizon:
             return False
-        return not self._store.inbox.unread_by(due, ANNEX) and not self._store.games.due_by(due, 1)
+        return not self._store.inbox.unread_by(due, NO_GAME) and not self._store.games.due_by(due, 1)
 
-    def _run_annex(self, horizon: datetime) -> bool:
-        if self._annex is None or not self._annex_may_step(horizon):
+    def _run_club(self, horizon: datetime) -> bool:
+        if self._club is None or not self._club_may_step(horizon):
             return False
-        kills = self._steps.deaths(ANNEX) and self._steps.guilty(ANNEX, self._deed(ANNEX, horizon))
-        with self._steps.in_hand([ANNEX]), self._store.transaction():
+        again = partial(Worker._step_club, horizon=horizon)
+        kills = self._steps.deaths(_CLUB_STEP) and self._steps.guilty(_CLUB_STEP, self._in_child(again))
+        with self._steps.in_hand([_CLUB_STEP]), self._store.transaction():
             if kills:
-                self._annex.put_off(self.office(), "a crash of the server")
-            return bool(kills) or self._step_annex(horizon)
+                self._club.put_off(self.office(), "a crash of the server")
+            return bool(kills) or self._step_club(horizon)
 
-    def _step_annex(self, horizon: datetime) -> bool:
-        if self._annex is None or not self._annex_may_step(horizon):
+    def _step_club(self, horizon: datetime) -> bool:
+        if self._club is None or not self._club_may_step(horizon):
             return False
         try:
             with self._store.transaction():
-                self._annex.step(self.office())
+                self._club.step(self.office())
         except StoreTrouble:
             raise
         except Exception as error:
-            log.exception("A step beside the games failed, so it is put off")
-            self._annex.put_off(self.office(), type(error).__name__)
+            log.exception("A step of the club failed, so it is put off")
+            self._club.put_off(self.office(), type(error).__name__)
         return True
 
     def advance(self, name: str, horizon: datetime) -> bool:
         """Take a game's next step, unless a letter that came before it is still unread."""
-        if name == ANNEX:
-            return self._step_annex(horizon)
         try:
             with self._store.transaction():
                 if (table := Table.load(self.office(), name)) is None:
@@ -252,3 +241,9 @@ class Worker:
                 if table := Table.load(office, name):
                     deadlines.allow_for_downtime(table, closed, grace)
                     table.save()
+
+
+def _work_in_child(
+    config: Config, clock: Clock, club: ClubInterface | None, work: Callable[[Worker], object], store: Store
+) -> None:
+    work(Worker(store, config, clock, lambda name: None, club))

@@ -1,7 +1,6 @@
 """From the bytes of a letter to who wrote it and what they said."""
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from pbmserver.mail import headers, limits, mime, phrases, screen
@@ -58,10 +57,6 @@ def extract(raw: bytes, envelope_from: str | None = None) -> Letter:
         bounced=bounced,
         fingerprint=_fingerprint(top, letter),
     )
-
-
-def extract_all(letters: Mapping[int, tuple[bytes, str | None]]) -> dict[int, Letter]:
-    return {number: extract(*letter) for number, letter in letters.items()}
 
 
 def _from_headers(top: mime.Part) -> Letter:

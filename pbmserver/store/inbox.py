@@ -9,6 +9,8 @@ from typing import Any
 
 from pbmserver.store.connection import Connection, dumps, instant
 
+NO_GAME = ""
+"""In the `game` column of a waiting letter that is for the club. NULL means that we do not know yet."""
 _ROWS_A_STATEMENT = 200
 
 
@@ -71,10 +73,9 @@ class Inbox:
         sql = "SELECT 1 FROM inbox WHERE status = 'new' AND arrived <= ? AND coalesce(game, ?) = ? LIMIT 1"
         return self._db.value(sql, moment, game, game) is not None
 
-    def raw(self, number: int, largest: int = 2**62) -> bytes:
-        """Return a letter's bytes, or none if it is no longer kept, or is larger than that."""
-        sql = "SELECT raw FROM raw_letters WHERE id = ? AND length(raw) <= ?"
-        return bytes(self._db.value(sql, number, largest) or b"")
+    def raw(self, number: int) -> bytes:
+        """Return a letter's bytes, which are empty if it is no longer kept."""
+        return bytes(self._db.value("SELECT raw FROM raw_letters WHERE id = ?", number) or b"")
 
     def count_try(self, number: int) -> None:
         self._db.run("UPDATE inbox SET tries = tries + 1 WHERE id = ?", number)

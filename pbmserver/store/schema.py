@@ -3,7 +3,7 @@
 from sqlite_utils import Database, Migrations
 
 migrations = Migrations("pbmserver")
-VERSION = 1
+VERSION = 2
 
 # Times are seconds since 1970. Columns named `data` hold JSON.
 _VERSION_1 = """
@@ -127,3 +127,15 @@ def version_1(db: Database) -> None:
     for statement in _VERSION_1.split(";"):
         db.execute(statement)
     db.execute("PRAGMA user_version = 1")
+
+
+@migrations()
+def version_2(db: Database) -> None:
+    # Version 1 stored the club's Python class path, and gave the club the game name "(annex)".
+    db.execute("DELETE FROM marks WHERE name = 'annex'")
+    db.execute(
+        "UPDATE marks SET name = 'club steps in hand', data = replace(data, '(annex)', 'club')"
+        " WHERE name = 'annex in hand'"
+    )
+    db.execute("UPDATE inbox SET game = '' WHERE game = '(annex)'")
+    db.execute("PRAGMA user_version = 2")

@@ -9,7 +9,6 @@ import pytest
 from pbmserver.club import contents
 from pbmserver.club import zine as zines
 from pbmserver.club.records import Person
-from pbmserver.core.annex import ANNEX
 from pbmserver.core.suspects import DEATHS, MOST_DEATHS
 from pbmserver.games.diplomacy.rules import Diplomacy
 from pbmserver.store import Store
@@ -215,7 +214,7 @@ def test_a_failing_issue_is_tried_again_and_holds_up_no_letter(house, monkeypatc
 def test_a_step_that_may_have_killed_the_server_is_tried_apart_or_put_off(house, deaths, guilty):
     house.open(zine(), server='operator = "op@example.org"')
     with Store(house.database) as store:
-        store.set_mark("annex in hand", {ANNEX: deaths})
+        store.set_mark("club steps in hand", {"club": deaths})
     house.tick(APRIL)
 
     assert len(house.mails_to("editor", "Preview")) == (not guilty)

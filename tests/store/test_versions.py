@@ -79,6 +79,17 @@ def test_every_other_game_and_the_club_from_version_1_play_on(tmp_path):
     assert house.name(house.cup.champion) == "ann" and house.issue("ann", 1)
 
 
+def test_the_clubs_class_path_is_migrated_away(tmp_path):
+    database = tmp_path / "pbm.db"
+    database.write_bytes(gzip.decompress(stored("club.db.gz")))
+    naming_it = "SELECT name FROM marks WHERE name || data LIKE '%annex%' OR data LIKE '%pbmserver.%'"
+    assert ("annex",) in rows(database, naming_it)
+
+    Store(database).close()
+
+    assert rows(database, naming_it) == []
+
+
 @pytest.mark.parametrize(
     ("words", "status"), [("tick", 1), ("serve", 1), ("show heron", 1), ("health", 1), ("deliver", 75)]
 )
