@@ -21,7 +21,7 @@ bench: .venv/.installed
 	$(BIN)/python -m tests.bench.serving
 
 soak: .venv/.installed
-	$(BIN)/python -m tests.upkeep.soak --kills 200
+	$(BIN)/python -m tests.bench.soak --kills 200
 
 clean:
 	rm -rf .venv .venv-peer demo-out dist

@@ -1,4 +1,4 @@
-# The config, the database and any keys live in ./data. docs/deploy.md has the steps.
+# The config, the database and any keys live in ./data. docs/operator/deploy.md has the steps.
 name: pbmserver
 services:
   judge:

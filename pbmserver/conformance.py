@@ -1,4 +1,4 @@
-"""What every ruleset must hold to, checked by having its bots play. See docs/rulesets.md."""
+"""What every ruleset must hold to, checked by having its bots play. See docs/developer/rulesets.md."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 from pbmserver import rulesets
-from pbmserver.core.results import visible
-from pbmserver.core.wording import Wording
+from pbmserver.config.policy import set_up
+from pbmserver.core.notify.templates import Templates
+from pbmserver.core.phases.results import visible
 from pbmserver.dice import Cup, seeded
-from pbmserver.policy import set_up
 from pbmserver.ruleset import GM, Event, Finished, Json, Outcome, Phase, Ruleset, State
 
 __all__ = ["check"]
@@ -165,7 +165,7 @@ class _Trial:
 
     def _render(self, name: str, **values: Any) -> str:
         common = {"judge": "PBMS", "game": "heron", "variant": self.setup.variant}
-        return Wording(None).render(f"{self.name}/{name}.txt", **common, **values)
+        return Templates(None).render(f"{self.name}/{name}.txt", **common, **values)
 
 
 def _told(outcome: Outcome, reader: str | None) -> list[Event]:

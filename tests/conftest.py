@@ -1,9 +1,8 @@
-from pathlib import Path
-
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.club import Club
+from tests.helpers.paths import ROOT
+from tests.helpers.server import LocalServer
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -14,7 +13,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def shared():
     """The folder of outside test data, which is not part of this repository."""
-    folder = Path(__file__).resolve().parents[2] / "shared"
+    folder = ROOT.parent / "shared"
     if not (folder / "rules").is_dir():
         pytest.skip("the outside test data is not in ../shared")
     return folder
@@ -22,4 +21,4 @@ def shared():
 
 @pytest.fixture
 def club(tmp_path):
-    return Club(tmp_path)
+    return LocalServer(tmp_path)

@@ -12,7 +12,7 @@ from pbmserver import rulesets
 from pbmserver.cli.options import plain_errors, start_logging
 from pbmserver.demo.club import ClubDemo
 from pbmserver.demo.game import Demo, Progress
-from pbmserver.demo.world import World
+from pbmserver.demo.world import DemoServer
 from pbmserver.site import SiteError
 
 CLUB = "club"
@@ -41,7 +41,7 @@ def demo(rules: str, out: Path | None) -> None:
     folder = out or Path(tempfile.mkdtemp(prefix="pbmserver-demo-"))
     console = Console(highlight=False, markup=False, soft_wrap=True)
     try:
-        world = World(folder)
+        world = DemoServer(folder)
     except OSError as error:
         raise click.ClickException(f"{error.filename}: {error.strerror}. Choose another --out.") from None
     with plain_errors():
@@ -59,7 +59,7 @@ def demo(rules: str, out: Path | None) -> None:
     console.print(f"Step through it, turn by turn, at {front_page.absolute().as_uri()}")
 
 
-async def _play(rules: str, world: World, console: Console) -> str:
+async def _play(rules: str, world: DemoServer, console: Console) -> str:
     if rules != CLUB:
         return await Demo(rules, world).play(lambda progress: _show(console, progress))
 

@@ -14,15 +14,19 @@ import click
 from pbmserver.cli.options import at_option, config_option, plain_errors, server_config
 from pbmserver.clock import Clock, system_clock
 from pbmserver.config import Config
-from pbmserver.core import console, endings, results
-from pbmserver.core.table import Table
+from pbmserver.core import console
+from pbmserver.core.game import endings
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.phases import results
 from pbmserver.core.worker import Worker
-from pbmserver.mail import charsets, files, limits
+from pbmserver.mail import limits
+from pbmserver.mail.incoming import files
+from pbmserver.mail.mime import charsets
+from pbmserver.service.wiring import make_worker
 from pbmserver.store import Store
 from pbmserver.store.lock import AlreadyRunning, sole_worker
-from pbmserver.wiring import make_worker
 
-PATIENCE_SECONDS = 10
+TIMEOUT_SECONDS = 10
 
 
 @contextmanager
@@ -33,14 +37,14 @@ def _opened(path: Path, clock: Clock = system_clock) -> Iterator[tuple[Config, S
             yield config, store, make_worker(store, config, clock)
 
 
-def _table(worker: Worker, name: str) -> Table:
-    table = Table.load(worker.office(), name.lower())
-    if table is None:
+def _session(worker: Worker, name: str) -> GameSession:
+    session = GameSession.load(worker.context(), name.lower())
+    if session is None:
         fix = (
             "Check the name. A game that is new in the config begins at the next `pbmserver tick` or `serve`."
         )
         raise click.ClickException(f'There is no game "{name}". {fix}')
-    return table
+    return session
 
 
 @click.command()
@@ -55,14 +59,16 @@ def show(game: str, path: Path, as_json: bool) -> None:
       pbmserver show heron --json
     """
     with _opened(path) as (_, _, worker):
-        table = _table(worker, game)
-        facts = console.show(table)
+        session = _session(worker, game)
+        facts = console.show(session)
         if as_json:
             click.echo(json.dumps(facts))
             return
-        click.echo(f"{table.game.name} is {table.game.status}. {endings.sentence(table) or ''}".rstrip())
-        if table.game.turn:
-            click.echo(f"\n{results.listing(table)}\n\nOrders on file:{'' if facts['orders'] else ' none'}")
+        click.echo(
+            f"{session.game.name} is {session.game.status}. {endings.sentence(session) or ''}".rstrip()
+        )
+        if session.game.turn:
+            click.echo(f"\n{results.listing(session)}\n\nOrders on file:{'' if facts['orders'] else ' none'}")
         for seat, orders in facts["orders"].items():
             click.echo(f"  {seat.title()}: {'; '.join(orders)}")
 
@@ -78,7 +84,7 @@ def export(game: str, path: Path) -> None:
       pbmserver export heron > heron.json
     """
     with _opened(path) as (_, _, worker):
-        click.echo(json.dumps(console.export(_table(worker, game)), indent=1))
+        click.echo(json.dumps(console.export(_session(worker, game)), indent=1))
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -106,19 +112,19 @@ def gm(
     text = _text_of(sys.stdin.buffer) if words == ("-",) else " ".join(words)
     text += f"\n{_text_of(file)}" if file else ""
     with _opened(path, clock) as (config, store, worker):
-        name = _table(worker, game).game.name
+        name = _session(worker, game).game.name
         _read_waiting_mail(config, store, worker, clock())
         with store.transaction():
-            table = _table(worker, name)
-            acting = (address or table.game.policy.gm).lower()
-            masters = table.game.masters
+            session = _session(worker, name)
+            acting = (address or session.game.policy.gm).lower()
+            masters = session.game.masters
             member = next((m for m in masters if m.address == acting), None if address else masters[0])
             if member is None:
                 raise click.ClickException(
                     f"{address} is not a GM of {name}. Name a deputy, or leave --as out."
                 )
-            receipt, done = console.run(table, member, text)
-            if table.game.open_turn and table.turn.forced:
+            receipt, done = console.run(session, member, text)
+            if session.game.open_turn and session.turn.forced:
                 worker.advance(name, clock())
     click.echo(receipt)
     if not done:
@@ -137,7 +143,7 @@ def _text_of(file: BinaryIO) -> str:
 def _read_waiting_mail(config: Config, store: Store, worker: Worker, now: datetime) -> None:
     """Let the letters that came before this command count, without running a deadline that it may move."""
     never = datetime.fromtimestamp(0, UTC)
-    give_up = time.monotonic() + PATIENCE_SECONDS
+    give_up = time.monotonic() + TIMEOUT_SECONDS
     while store.inbox.unread(now, never, 1) and time.monotonic() < give_up:
         with suppress(AlreadyRunning), sole_worker(config.server.database, 0.1):
             while worker.read_letters(never, now):

@@ -8,11 +8,11 @@ from pbmserver import config as configs
 from pbmserver.cli.options import at_option, config_option, plain_errors, server_config
 from pbmserver.clock import Clock
 from pbmserver.mail.addresses import checked_address
+from pbmserver.ops import backups, erasure
+from pbmserver.ops.health import stamp
+from pbmserver.service.wiring import make_worker
 from pbmserver.store import Store
 from pbmserver.store.lock import sole_worker
-from pbmserver.upkeep import backups, erasure
-from pbmserver.upkeep.health import stamp
-from pbmserver.wiring import make_worker
 
 MAX_NAMED = 20
 
@@ -86,7 +86,7 @@ def erase(address: str, path: Path, yes: bool, clock: Clock) -> None:
             worker = make_worker(store, config, clock)
             worker.configure()
             configs.remember(config)
-            done = erasure.erase(worker.office(), config, address)
+            done = erasure.erase(worker.context(), config, address)
     if not (done.games or done.deleted or done.rewritten):
         click.echo(f"Nothing is stored about {address}.")
         return

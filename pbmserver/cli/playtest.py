@@ -10,8 +10,8 @@ import click
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from pbmserver.playtest import STYLES, Plan, configure, play_games, report, summarise
-from pbmserver.playtest.games import Record
+from pbmserver.playtest import STYLES, PlaytestPlan, configure, play_games, report, summarise
+from pbmserver.playtest.games import GameRecord
 from pbmserver.ruleset import OptionError
 
 _BOTS = click.Choice(list(STYLES))
@@ -59,7 +59,7 @@ def playtest(
     """
     named = {key: value for key, value in (("map", board), ("preset", preset)) if value is not None}
     try:
-        plan = Plan(configure(keys | named, _load), seed, bots, odd)
+        plan = PlaytestPlan(configure(keys | named, _load), seed, bots, odd)
     except OptionError as error:
         raise click.ClickException(f"{error}.") from None
     if plot.is_dir() or not os.access(plot if plot.exists() else plot.parent, os.W_OK):
@@ -80,7 +80,7 @@ def _load(name: str) -> str:
     return Path(name).read_text("utf-8-sig", errors="replace")
 
 
-def _play(plan: Plan, games: int, jobs: int) -> list[Record]:
+def _play(plan: PlaytestPlan, games: int, jobs: int) -> list[GameRecord]:
     console, records = Console(stderr=True), []
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:

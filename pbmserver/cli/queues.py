@@ -10,32 +10,32 @@ import click
 
 from pbmserver.cli.options import config_option, plain_errors, server_config
 from pbmserver.clock import system_clock
-from pbmserver.core import keys
-from pbmserver.core.office import Office
+from pbmserver.core.context import Context
+from pbmserver.core.identity import keys
+from pbmserver.ops import resending
+from pbmserver.ops.health import stamp
+from pbmserver.service.wiring import make_worker
 from pbmserver.store import Store
 from pbmserver.store.backlog import Outgoing, SetAside
-from pbmserver.upkeep import resending
-from pbmserver.upkeep.health import stamp
-from pbmserver.wiring import make_worker
 
 T = TypeVar("T")
 _all_option = click.option("--all", "everything", is_flag=True, help="Every one that `queue` lists.")
 
 
 @contextmanager
-def _office(path: Path) -> Iterator[Office]:
+def _context(path: Path) -> Iterator[Context]:
     with plain_errors():
         config = server_config(path)
         with Store.existing(config.server.database) as store:
-            yield make_worker(store, config, system_clock).office()
+            yield make_worker(store, config, system_clock).context()
 
 
-def _letters(office: Office) -> dict[str, SetAside]:
-    return {str(letter.id): letter for letter in office.store.backlog.set_aside()}
+def _letters(context: Context) -> dict[str, SetAside]:
+    return {str(letter.id): letter for letter in context.store.backlog.set_aside()}
 
 
-def _mails(office: Office) -> dict[str, Outgoing]:
-    return {mail.ref: mail for mail in office.store.backlog.unsent()}
+def _mails(context: Context) -> dict[str, Outgoing]:
+    return {mail.ref: mail for mail in context.store.backlog.unsent()}
 
 
 def _chosen(stuck: Mapping[str, T], ids: Sequence[str], everything: bool, kind: str) -> list[T]:
@@ -64,11 +64,11 @@ def queue(name: str | None, path: Path, as_json: bool) -> None:
     Example:
       pbmserver queue
     """
-    with _office(path) as office:
-        letters, mails = _letters(office), _mails(office)
+    with _context(path) as context:
+        letters, mails = _letters(context), _mails(context)
         if name is not None:
             [one] = _chosen({**letters, **mails}, [name], False, "stuck mail or letter")
-            click.echo(_safe(_text(office, one).replace("\r\n", "\n")))
+            click.echo(_safe(_text(context, one).replace("\r\n", "\n")))
             return
     rows = [*map(_letter_row, letters.values()), *map(_mail_row, mails.values())]
     if as_json:
@@ -84,11 +84,11 @@ def queue(name: str | None, path: Path, as_json: bool) -> None:
         click.echo("Nothing is queued, failed or set aside.")
 
 
-def _text(office: Office, one: object) -> str:
+def _text(context: Context, one: object) -> str:
     if isinstance(one, SetAside):
-        return office.store.inbox.raw(one.id).decode(errors="replace")
+        return context.store.inbox.raw(one.id).decode(errors="replace")
     assert isinstance(one, Outgoing)
-    return f"To: {one.recipient}\nSubject: {one.subject}\n\n{office.store.outbox.text(one.ref)}"
+    return f"To: {one.recipient}\nSubject: {one.subject}\n\n{context.store.outbox.text(one.ref)}"
 
 
 def _letter_row(letter: SetAside) -> dict[str, Any]:
@@ -118,10 +118,10 @@ def retry(ids: tuple[str, ...], everything: bool, path: Path) -> None:
     Example:
       pbmserver retry --all
     """
-    with _office(path) as office, office.store.transaction():
-        mails = _chosen(_mails(office), ids, everything, "queued or failed mail")
+    with _context(path) as context, context.store.transaction():
+        mails = _chosen(_mails(context), ids, everything, "queued or failed mail")
         for mail in mails:
-            resending.retry(office, mail)
+            resending.retry(context, mail)
     click.echo(f"Mails to be sent now: {len(mails)}.")
 
 
@@ -136,10 +136,10 @@ def release(ids: tuple[str, ...], everything: bool, path: Path) -> None:
     Example:
       pbmserver release 412
     """
-    with _office(path) as office, office.store.transaction():
-        letters = _chosen(_letters(office), ids, everything, "letter set aside")
+    with _context(path) as context, context.store.transaction():
+        letters = _chosen(_letters(context), ids, everything, "letter set aside")
         for letter in letters:
-            office.store.backlog.release(letter.id)
+            context.store.backlog.release(letter.id)
     click.echo(f"Letters to be read again: {len(letters)}.")
 
 
@@ -153,11 +153,11 @@ def discard(ids: tuple[str, ...], path: Path) -> None:
     Example:
       pbmserver discard 412 5f0c9a1b7e22
     """
-    with _office(path) as office, office.store.transaction():
-        stuck = _chosen({**_letters(office), **_mails(office)}, ids, False, "stuck mail or letter")
+    with _context(path) as context, context.store.transaction():
+        stuck = _chosen({**_letters(context), **_mails(context)}, ids, False, "stuck mail or letter")
         for one in stuck:
             if isinstance(one, SetAside):
-                office.store.backlog.discard_letter(one.id)
+                context.store.backlog.discard_letter(one.id)
             elif isinstance(one, Outgoing):
-                office.store.backlog.discard_mail(one.ref, office.now)
+                context.store.backlog.discard_mail(one.ref, context.now)
     click.echo(f"Discarded: {len(stuck)}.")

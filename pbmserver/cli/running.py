@@ -9,11 +9,11 @@ from pathlib import Path
 import click
 
 from pbmserver import config as configs
-from pbmserver import server
 from pbmserver.cli.options import at_option, config_option, plain_errors, start_logging
 from pbmserver.clock import Clock
-from pbmserver.mail.imap import MailboxTrouble
-from pbmserver.mail.roads import RoadClosed
+from pbmserver.mail.incoming.imap import MailboxTrouble
+from pbmserver.mail.outgoing.transports import TransportDown
+from pbmserver.service import server
 
 
 @click.command()
@@ -62,7 +62,7 @@ def tick(path: Path, clock: Clock) -> None:
         configs.remember(config)
         try:
             server.tick(config, clock)
-        except RoadClosed as closed:
+        except TransportDown as closed:
             click.echo(f"Warning: mail waits in the outbox for the next pass: {closed}", err=True)
         except MailboxTrouble as trouble:
             click.echo(f"Warning: deadlines wait until the mailbox can be read: {trouble}", err=True)

@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING
 import click
 
 from pbmserver import config as configs
-from pbmserver import times, trial
 from pbmserver.cli.options import at_option, config_option, plain_errors
 from pbmserver.clock import Clock
-from pbmserver.config import Config
-from pbmserver.core import forming, reconfigure, timetable
-from pbmserver.core.office import Office
-from pbmserver.core.table import Table
-from pbmserver.core.wording import Wording, template_faults, when
-from pbmserver.policy import GameConfig, seat_groups
+from pbmserver.config import Config, times
+from pbmserver.config.policy import GameConfig, seat_groups
+from pbmserver.core.context import Context
+from pbmserver.core.game import timetable
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.templates import Templates, template_faults, when
+from pbmserver.core.setup import forming, reconfigure
+from pbmserver.service import connection_check
 from pbmserver.store import Store
 
 if TYPE_CHECKING:
-    from pbmserver.config.club import Club
+    from pbmserver.config.club import ClubSettings
 
 DEADLINES_LISTED = 4
 
@@ -42,7 +43,7 @@ def check(path: Path, clock: Clock, live: bool) -> None:
         if faults := template_faults(config.server.templates):
             raise configs.ConfigError("\n".join(f"{path}: server.templates: {fault}" for fault in faults))
         click.echo(f"{path} is good.")
-        for warning in trial.missing(config):
+        for warning in connection_check.missing(config):
             click.echo(f"Warning: {warning}")
         if not config.games and not config.club:
             click.echo("It names no game. Add one under a line such as [games.heron].")
@@ -55,7 +56,7 @@ def check(path: Path, clock: Clock, live: bool) -> None:
             _check_live(config)
 
 
-def _club_outlook(club: "Club", now: datetime) -> Iterator[str]:
+def _club_outlook(club: "ClubSettings", now: datetime) -> Iterator[str]:
     if zine := club.zine:
         yield f"\n{zine.title}:"
         for date in islice(zine.dates(now), DEADLINES_LISTED):
@@ -68,32 +69,32 @@ def _club_outlook(club: "Club", now: datetime) -> Iterator[str]:
 def _check_live(config: Config) -> None:
     click.echo()
     good = True
-    for finding in trial.findings(config):
+    for finding in connection_check.findings(config):
         click.echo(f"{'ok' if finding.good else 'FAILED':<7}{finding.text}")
         good &= finding.good
     if not good:
         raise click.ClickException("Mend what failed, and run `pbmserver check --live` again.")
 
 
-def _stored(config: Config, now: datetime) -> dict[str, Table | None]:
+def _stored(config: Config, now: datetime) -> dict[str, GameSession | None]:
     if not config.server.database.exists():
         return {}
     with Store(config.server.database) as store:
-        office = Office(store, config.server, Wording(None), now)
-        return {name: Table.load(office, name) for name in config.games}
+        context = Context(store, config.server, Templates(None), now)
+        return {name: GameSession.load(context, name) for name in config.games}
 
 
-def _outlook(name: str, config: GameConfig, table: Table | None, now: datetime) -> list[str]:
+def _outlook(name: str, config: GameConfig, session: GameSession | None, now: datetime) -> list[str]:
     policy = config.policy
     kind, text = next(iter(policy.paces.items()))
     pace, zones = times.pace(text), [policy.zone]
-    game = table.game if table else None
+    game = session.game if session else None
     calendar = policy.calendar(game.clock if game else None)
     if game and game.status in ("over", "paused"):
         return [f"{name}: {game.status}"]
     if game and game.turn:
         lines, deadline, first = [f"{name}: running"], game.turn.deadline, game.turn.phase.code
-        if fixed := reconfigure.too_late(table, config.written) if table else []:
+        if fixed := reconfigure.too_late(session, config.written) if session else []:
             lines.append(f"Warning: {', '.join(fixed)} cannot change now that it has started.")
         was = timetable.planned(game, game.turn.phase, game.turn.number)
         game.policy = policy

@@ -8,11 +8,11 @@ import click
 from pbmserver import config as configs
 from pbmserver.cli.options import config_option, plain_errors
 from pbmserver.clock import system_clock
-from pbmserver.core.wording import Wording
-from pbmserver.mail import consent, records, signing
-from pbmserver.mail.access import AccessError
-from pbmserver.mail.oauth import OAuth
-from pbmserver.settings import SettingError, check
+from pbmserver.config.settings import SettingError, check
+from pbmserver.core.notify.templates import Templates
+from pbmserver.mail.auth import dns_records, oauth_login, signing
+from pbmserver.mail.auth.access import AccessError
+from pbmserver.mail.auth.oauth import OAuth
 
 _PASSWORD = "Make an app password at your provider, and put it in the environment variable PBM_PASSWORD."
 _NEXT_STEPS = {
@@ -39,11 +39,15 @@ def init(path: Path, preset: str | None, address: str | None) -> None:
     if preset and not address:
         raise click.UsageError("A preset needs the judge's own address. Add --address.")
     try:
-        server = check(configs.Server, {"address": address}, {"folder": path.parent}) if address else None
+        server = (
+            check(configs.ServerSettings, {"address": address}, {"folder": path.parent}) if address else None
+        )
     except SettingError as error:
         raise click.BadParameter(error.faults[0][1], param_hint="--address") from None
     values = {"preset": preset} | ({"address": server.address} if server else {})
-    text = Wording(None).render("pbm.toml", first_day=(system_clock() + timedelta(days=14)).date(), **values)
+    text = Templates(None).render(
+        "pbm.toml", first_day=(system_clock() + timedelta(days=14)).date(), **values
+    )
     _write(path, text)
     if not (preset and server):
         click.echo(f"Wrote {path}. Put in your addresses, then run `pbmserver check` and `pbmserver serve`.")
@@ -70,7 +74,7 @@ def _records(key_file: Path, domain: str) -> list[str]:
     try:
         if not key_file.exists():  # One that is there may be published already.
             signing.make_key(key_file)
-        return list(records.wanted(signing.Signer(key_file, "pbm", domain)).values())
+        return list(dns_records.wanted(signing.Signer(key_file, "pbm", domain)).values())
     except (AccessError, OSError) as error:
         raise click.ClickException(str(error)) from None
 
@@ -106,10 +110,10 @@ def _consent(oauth: OAuth, paste: bool) -> None:
         return str(click.prompt(ask, hide_input=True)) if paste else None
 
     if oauth.provider.device_url:
-        consent.by_device(
+        oauth_login.by_device(
             oauth, lambda url, code: click.echo(f"Open {url} as {oauth.user}, and enter {code}")
         )
     elif oauth.provider.authorize_url:
-        consent.by_browser(oauth, show)
+        oauth_login.by_browser(oauth, show)
     else:
         raise AccessError("give device_url or authorize_url, or put a refresh token in token_file.")

@@ -5,8 +5,8 @@ from typing import BinaryIO
 
 import click
 
-from pbmserver.audit import Finding, audit
 from pbmserver.core.console import EXPORT_FORMAT
+from pbmserver.ops.verify import PhaseCheck, audit
 from pbmserver.ruleset import Json
 
 MAX_BYTES = 200_000_000
@@ -60,7 +60,7 @@ def _read(file: BinaryIO) -> Json:
     return export
 
 
-def _show(finding: Finding) -> None:
+def _show(finding: PhaseCheck) -> None:
     lines = [f"{finding.phase:<8} {finding.rolls:>4} rolls  {finding.basis}".rstrip()]
     lines += [f"    FALSE: {fault}" for fault in finding.faults]
     lines += [f"    Note: {note}" for note in finding.notes]

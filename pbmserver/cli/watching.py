@@ -9,12 +9,12 @@ from pathlib import Path
 import click
 
 from pbmserver import config as configs
-from pbmserver import times, upkeep
+from pbmserver import ops
 from pbmserver.cli.options import at_option, config_option, plain_errors, server_config
 from pbmserver.clock import Clock
-from pbmserver.config import ConfigError
+from pbmserver.config import ConfigError, times
+from pbmserver.ops.health import MAX_AGE, Vitals, measure, problems, stamp, warnings
 from pbmserver.store import StoreError, StoreTrouble
-from pbmserver.upkeep.health import PATIENCE, Vitals, measure, problems, stamp, warnings
 
 
 def _length(ctx: click.Context, param: click.Parameter, text: str) -> timedelta:
@@ -29,7 +29,7 @@ def _length(ctx: click.Context, param: click.Parameter, text: str) -> timedelta:
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option(
     "--patience",
-    default=PATIENCE,
+    default=MAX_AGE,
     show_default=True,
     callback=_length,
     metavar="LENGTH",
@@ -90,7 +90,7 @@ def metrics(path: Path, out: Path | None, clock: Clock) -> None:
       pbmserver metrics --out /var/lib/prometheus/node-exporter/pbm.prom
     """
     with plain_errors():
-        text = upkeep.metrics.exposition(server_config(path), clock)
+        text = ops.metrics.exposition(server_config(path), clock)
     if out is None:
         click.echo(text, nl=False)
         return

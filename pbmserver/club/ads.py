@@ -1,18 +1,18 @@
 """Opponents wanted: ads, the matches between them, relayed replies, and the games that come of it."""
 
 from pbmserver.club import games, script, zine
-from pbmserver.club.desk import Desk
+from pbmserver.club.context import ClubContext
 from pbmserver.club.records import Contact, Person, Piece
+from pbmserver.club.request import ClubRequest, Reply, quoted, verb
 from pbmserver.club.script import Command, Script
-from pbmserver.club.visit import Reply, Visit, quoted, verb
 from pbmserver.config.club import Pattern
-from pbmserver.core import creating
-from pbmserver.core.game import new_seed
-from pbmserver.core.office import Ration
-from pbmserver.core.wording import Phrase
+from pbmserver.config.policy import seat_named
+from pbmserver.config.settings import SettingError
+from pbmserver.core.commands import creating
+from pbmserver.core.game.record import new_seed
+from pbmserver.core.notify.outgoing import RateLimit
+from pbmserver.core.notify.templates import Phrase
 from pbmserver.dice import seeded
-from pbmserver.policy import seat_named
-from pbmserver.settings import SettingError
 
 MAX_WORDS = 50
 MAX_CHARACTERS = 600
@@ -38,43 +38,43 @@ def _bad_ad(text: str, named: list[str], details: list[str]) -> Phrase | None:
 
 
 @verb("ad", who="subscriber")
-def _place(visit: Visit, command: Command) -> Reply:
-    desk, person = visit.desk, visit.person
+def _place(request: ClubRequest, command: Command) -> Reply:
+    club, person = request.club, request.person
     named = script.listed(command.details.get("games", ""))
     side, level = (" ".join(command.details.get(key, "").split()) for key in ("side", "level"))
     if fault := _bad_ad(command.text, named, [side, level]):
         return [fault]
-    issue = zine.issue_for_ad(desk, visit.arrived)
+    issue = zine.issue_for_ad(club, request.arrived)
     rivals = [
         old
-        for old in desk.files.of(Piece, visit.address)
-        if old.sort == "ad" and old.issue is None and zine.issue_for_ad(desk, old.arrived) == issue
+        for old in club.records.of(Piece, request.address)
+        if old.sort == "ad" and old.issue is None and zine.issue_for_ad(club, old.arrived) == issue
     ]
     # A held letter keeps its place in time, so it must not undo a later one.
-    if later := next((old for old in rivals if old.arrived > visit.arrived), None):
+    if later := next((old for old in rivals if old.arrived > request.arrived), None):
         return [Phrase("ads.overtaken", ad=later)]
     for old in rivals:
-        desk.files.delete(old)
+        club.records.delete(old)
     ad = Piece(
-        number=desk.files.next_number(Piece),
+        number=club.records.next_number(Piece),
         sort="ad",
         person=person.id,
-        arrived=visit.arrived,
+        arrived=request.arrived,
         text=command.text,
         approved=True,
         games=named,
         side=side,
         level=level,
     )
-    desk.files.put(ad)
-    missed = next(zine.coming(desk)).ads_close if issue.number > desk.charter.number else None
+    club.records.put(ad)
+    missed = next(zine.coming(club)).ads_close if issue.number > club.state.number else None
     facts = {"number": issue.number, "date": issue.date, "missed": missed, "replaced": rivals}
     placed = Phrase("ads.placed", ad=ad, **facts)
-    return [placed, _shown(desk, ad), Phrase("ads.matches", count=_introduce(desk, ad), named=bool(named))]
+    return [placed, _shown(club, ad), Phrase("ads.matches", count=_introduce(club, ad), named=bool(named))]
 
 
-def _shown(desk: Desk, ad: Piece) -> str:
-    return quoted(desk.render("ad", ad=desk.named(zine.printed(desk, ad))))
+def _shown(club: ClubContext, ad: Piece) -> str:
+    return quoted(club.render("ad", ad=club.named(zine.printed(club, ad))))
 
 
 def _bare(text: str) -> str:
@@ -90,56 +90,58 @@ def shared_games(one: Piece, other: Piece) -> list[str]:
     return [] if same_side or unlike else [game for game in one.games if _bare(game) in theirs]
 
 
-def _introduce(desk: Desk, ad: Piece) -> int:
+def _introduce(club: ClubContext, ad: Piece) -> int:
     """Tell both writers of each match, unless the two are in touch already. Return how many there were."""
     count = 0
-    for other in reversed(desk.files.all(Piece)):
-        if other.person == ad.person or not zine.is_live(desk, other) or count >= MAX_MATCHES:
+    for other in reversed(club.records.all(Piece)):
+        if other.person == ad.person or not zine.is_live(club, other) or count >= MAX_MATCHES:
             continue
         contact = Contact(people=(ad.person, other.person), sides={p.person: p.side for p in (ad, other)})
-        if (common := shared_games(ad, other)) and not desk.files.get(Contact, contact.key):
+        if (common := shared_games(ad, other)) and not club.records.get(Contact, contact.key):
             count += 1
-            desk.files.put(contact)
+            club.records.put(contact)
             for own, theirs in ((ad, other), (other, ad)):
-                reader, writer = (desk.files.get(Person, piece.person) for piece in (own, theirs))
+                reader, writer = (club.records.get(Person, piece.person) for piece in (own, theirs))
                 assert reader and writer, "a person's ads are erased with them"
-                phrase = Phrase("ads.match", name=writer.called, own=own, games=desk.censor(common))
-                desk.tell(reader.address, phrase, _shown(desk, theirs), _footer(desk, writer), peer=writer.id)
+                phrase = Phrase("ads.match", name=writer.called, own=own, games=club.censor(common))
+                club.tell(reader.address, phrase, _shown(club, theirs), _footer(club, writer), peer=writer.id)
     return count
 
 
-def _footer(desk: Desk, writer: Person) -> Phrase:
-    return Phrase("ads.footer", name=writer.called, games=list(desk.charter.games))
+def _footer(club: ClubContext, writer: Person) -> Phrase:
+    return Phrase("ads.footer", name=writer.called, games=list(club.state.games))
 
 
 @verb("reply", who="subscriber")
-def _reply(visit: Visit, command: Command) -> Reply:
-    desk, person = visit.desk, visit.person
-    ad = desk.files.get(Piece, command.numbers[0])
-    if ad is None or not zine.is_live(desk, ad):
+def _reply(request: ClubRequest, command: Command) -> Reply:
+    club, person = request.club, request.person
+    ad = club.records.get(Piece, command.numbers[0])
+    if ad is None or not zine.is_live(club, ad):
         return [Phrase("ads.no_such_ad", number=command.numbers[0], was=bool(ad and ad.sort == "ad"))]
     if ad.person == person.id:
         return [Phrase("ads.your_own")]
     if ad.issue is None:
         return [Phrase("ads.not_printed", number=ad.number)]
     contact = Contact(people=(person.id, ad.person))
-    contact = desk.files.get(Contact, contact.key) or contact
+    contact = club.records.get(Contact, contact.key) or contact
     contact.sides[ad.person] = ad.side
-    desk.files.put(contact)
-    return _relay(visit, ad.person, command.text, ad.number)
+    club.records.put(contact)
+    return _relay(request, ad.person, command.text, ad.number)
 
 
-def is_message(visit: Visit, written: Script) -> bool:
+def is_message(request: ClubRequest, written: Script) -> bool:
     """Say whether a letter answers another reader, with words that are meant for them."""
-    return "peer" in visit.thread and any(map(str.strip, written.chat)) and not written.first("stop", "reply")
+    return (
+        "peer" in request.thread and any(map(str.strip, written.chat)) and not written.first("stop", "reply")
+    )
 
 
-def pass_on(visit: Visit, text: str) -> Reply:
-    return _relay(visit, visit.thread["peer"], text, None)
+def pass_on(request: ClubRequest, text: str) -> Reply:
+    return _relay(request, request.thread["peer"], text, None)
 
 
-def _in_touch(visit: Visit, peer: int | None) -> tuple[Contact, Person] | Phrase:
-    files, person = visit.desk.files, visit.person
+def _in_touch(request: ClubRequest, peer: int | None) -> tuple[Contact, Person] | Phrase:
+    files, person = request.club.records, request.person
     if peer is None:
         return Phrase("ads.no_peer")
     contact, other = files.get(Contact, Contact(people=(person.id, peer)).key), files.get(Person, peer)
@@ -151,71 +153,73 @@ def _in_touch(visit: Visit, peer: int | None) -> tuple[Contact, Person] | Phrase
     return contact, other
 
 
-def _send(visit: Visit, other: Person, phrase: Phrase, *parts: Phrase | str) -> bool:
-    ration = Ration(f"relayed from {visit.person.id}", MESSAGES_PER_HOUR)
-    return visit.desk.tell(other.address, phrase, *parts, ration=ration, peer=visit.person.id)
+def _send(request: ClubRequest, other: Person, phrase: Phrase, *parts: Phrase | str) -> bool:
+    rate_limit = RateLimit(f"relayed from {request.person.id}", MESSAGES_PER_HOUR)
+    return request.club.tell(other.address, phrase, *parts, rate_limit=rate_limit, peer=request.person.id)
 
 
-def _relay(visit: Visit, peer: int, text: str, number: int | None) -> Reply:
-    if isinstance(found := _in_touch(visit, peer), Phrase):
+def _relay(request: ClubRequest, peer: int, text: str, number: int | None) -> Reply:
+    if isinstance(found := _in_touch(request, peer), Phrase):
         return [found]
     if not text.strip():
         return [Phrase("zine.empty", command="reply")]
     if len(text) > MAX_MESSAGE:
         return [Phrase("zine.too_long", length=len(text), most=MAX_MESSAGE)]
-    person, other = visit.person, found[1]
+    person, other = request.person, found[1]
     phrase = Phrase("ads.message", name=person.called, number=number)
-    words = quoted(zine.own_words(visit.desk, text, person.address))
-    sent = _send(visit, other, phrase, words, _footer(visit.desk, person))
+    words = quoted(zine.own_words(request.club, text, person.address))
+    sent = _send(request, other, phrase, words, _footer(request.club, person))
     return [Phrase("ads.relayed", name=other.called) if sent else Phrase("club.too_fast")]
 
 
 @verb("stop", who="proven")
-def _stop(visit: Visit, command: Command) -> Reply:
-    if (peer := visit.thread.get("peer")) is None:
+def _stop(request: ClubRequest, command: Command) -> Reply:
+    if (peer := request.thread.get("peer")) is None:
         return [Phrase("ads.no_peer")]
-    contact = Contact(people=(visit.person.id, peer))
-    before = visit.desk.files.get(Contact, contact.key) or contact
-    contact.stopped_by = sorted({*before.stopped_by, visit.person.id})
-    visit.desk.files.put(contact)
+    contact = Contact(people=(request.person.id, peer))
+    before = request.club.records.get(Contact, contact.key) or contact
+    contact.stopped_by = sorted({*before.stopped_by, request.person.id})
+    request.club.records.put(contact)
     return [Phrase("ads.stopped")]
 
 
 @verb("play", who="proven")
-def _play(visit: Visit, command: Command) -> Reply:
-    desk, person, patterns = visit.desk, visit.person, visit.desk.charter.games
-    if isinstance(found := _in_touch(visit, visit.thread.get("peer")), Phrase):
+def _play(request: ClubRequest, command: Command) -> Reply:
+    club, person, patterns = request.club, request.person, request.club.state.games
+    if isinstance(found := _in_touch(request, request.thread.get("peer")), Phrase):
         return [found]
     contact, other = found
     # A bare PLAY accepts the offer that it answers, and not one that has replaced it since.
-    name = command.words or visit.thread.get("offer") or (next(iter(patterns)) if len(patterns) == 1 else "")
+    name = (
+        command.words or request.thread.get("offer") or (next(iter(patterns)) if len(patterns) == 1 else "")
+    )
     if name not in patterns:
         return [Phrase("ads.which_game", games=list(patterns))]
     hidden = bool(patterns[name].written.get("anonymous"))
     if contact.offers.get(other.id) == name:
-        return _start(visit, contact, other, name)
+        return _start(request, contact, other, name)
     phrase = Phrase("ads.offer", name=person.called, game=name, hidden=hidden)
-    ration = Ration(f"relayed from {person.id}", MESSAGES_PER_HOUR)
-    if not desk.tell(other.address, phrase, ration=ration, peer=person.id, offer=name):
+    rate_limit = RateLimit(f"relayed from {person.id}", MESSAGES_PER_HOUR)
+    if not club.tell(other.address, phrase, rate_limit=rate_limit, peer=person.id, offer=name):
         return [Phrase("club.too_fast")]
     contact.offers[person.id] = name
-    desk.files.put(contact)
+    club.records.put(contact)
     return [Phrase("ads.offered", name=other.called, game=name, hidden=hidden)]
 
 
-def _start(visit: Visit, contact: Contact, other: Person, kind: str) -> Reply:
-    desk, pattern = visit.desk, visit.desk.charter.games[kind]
-    people = _seated(contact, [visit.person, other], pattern)
-    playing = (desk.office.store.games.of_member(one.address, creating.MAX_GAMES) for one in people)
+def _start(request: ClubRequest, contact: Contact, other: Person, kind: str) -> Reply:
+    club, pattern = request.club, request.club.state.games[kind]
+    people = _seated(contact, [request.person, other], pattern)
+    playing = (club.context.store.games.of_member(one.address, creating.MAX_GAMES) for one in people)
     if any(sum(listed.values()) >= creating.MAX_GAMES for listed in playing):
         return [Phrase("ads.too_many_games", most=creating.MAX_GAMES)]
-    name, _ = games.free_name(desk, kind, 0)
+    name, _ = games.free_name(club, kind, 0)
     try:
-        games.start(desk, name, pattern, [one.address for one in people], "")
+        games.start(club, name, pattern, [one.address for one in people], "")
     except SettingError as error:
         return [Phrase("ads.cannot_start", why=error.faults[0][1])]
     contact.offers = {}
-    desk.files.put(contact)
+    club.records.put(contact)
     return [Phrase("ads.started", game=name, name=other.called)]
 
 

@@ -6,13 +6,15 @@ from datetime import date, datetime, timedelta
 from functools import partial
 
 from pbmserver.club import games, ratings, standings
-from pbmserver.club.desk import Desk, mention
+from pbmserver.club.context import ClubContext, mention
 from pbmserver.club.records import Fixture, Issue, Tournament
-from pbmserver.config.club import Zine
-from pbmserver.core import endings, entries, forming, results
+from pbmserver.config.club import ZineSettings
 from pbmserver.core.commands.names import MASTER
-from pbmserver.core.table import Table
-from pbmserver.core.wording import Phrase, when
+from pbmserver.core.game import endings, pictures
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.templates import Phrase, when
+from pbmserver.core.phases import results
+from pbmserver.core.setup import entries, forming
 from pbmserver.ruleset import Json
 from pbmserver.store import StoreTrouble
 
@@ -25,20 +27,20 @@ MAX_RATED = 20
 MAX_SEATS_NAMED = 40
 
 
-def gather(desk: Desk, zine: Zine, day: date) -> Json:
+def gather(club: ClubContext, zine: ZineSettings, day: date) -> Json:
     # What happened in the very instant of the last issue may have come just before it, or just after.
-    store, since = desk.office.store, (desk.charter.since or desk.now) - timedelta(milliseconds=1)
-    last = desk.files.get(Issue, desk.charter.reported)
+    store, since = club.context.store, (club.state.since or club.now) - timedelta(milliseconds=1)
+    last = club.records.get(Issue, club.state.reported)
     known = last.content if last else {"finished": [], "tournaments": []}
     live = [name for status in ("forming", "running", "paused") for name in store.games.names(status)]
     stirred = {name for kind in ("ended", "public") for name in store.games.logged_after(kind, since)}
     names = sorted({*live, *stirred}, key=lambda name: (store.club.get(Fixture.kind, name) is not None, name))
     found: dict[str, list[Json]] = {"openings": [], "standbys": [], "running": [], "finished": []}
     for name in names:
-        _contained(name, partial(_add, desk, name, since, known, found))
+        _contained(name, partial(_add, club, name, since, known, found))
     tournaments = [
-        standings.view(desk, tournament)
-        for tournament in desk.files.all(Tournament)
+        standings.view(club, tournament)
+        for tournament in club.records.all(Tournament)
         if tournament.status != "cancelled" and (tournament.ended is None or tournament.ended > since)
         if not any(old["name"] == tournament.name and old["status"] == "over" for old in known["tournaments"])
     ]
@@ -48,7 +50,7 @@ def gather(desk: Desk, zine: Zine, day: date) -> Json:
             {"name": m.name, "day": f"{m.day:%a} {m.day.day} {m.day:%b %Y}", "place": m.place} for m in meets
         ],
         "tournaments": tournaments,
-        "ratings": ratings.lists(desk, MAX_RATED),
+        "ratings": ratings.lists(club, MAX_RATED),
     }
 
 
@@ -61,18 +63,18 @@ def _contained(name: str, deed: Callable[[], None]) -> None:
         log.exception("%s: it could not be reported, so the issue goes without it", name)
 
 
-def _add(desk: Desk, name: str, since: datetime, known: Json, found: dict[str, list[Json]]) -> None:
-    table = Table.load(desk.office, name)
-    assert table is not None
-    game, turn = table.game, table.game.open_turn
+def _add(club: ClubContext, name: str, since: datetime, known: Json, found: dict[str, list[Json]]) -> None:
+    session = GameSession.load(club.context, name)
+    assert session is not None
+    game, turn = session.game, session.game.open_turn
     card = {
         "name": name,
         "rules": game.policy.rules,
         "variant": game.setup.variant,
-        "comment": desk.censor(game.policy.comment),
-        "phase": turn and desk.censor(turn.phase.title),
+        "comment": club.censor(game.policy.comment),
+        "phase": turn and club.censor(turn.phase.title),
         "deadline": when(turn.deadline, [game.policy.zone]) if turn and not game.pause else None,
-        "waiting": turn is not None and (turn.stage != "open" or turn.deadline < desk.now),
+        "waiting": turn is not None and (turn.stage != "open" or turn.deadline < club.now),
     }
     if game.status == "forming" or entries.are_open(game):
         found["openings"].append(card | {"places": None if turn else forming.places_left(game)})
@@ -80,33 +82,37 @@ def _add(desk: Desk, name: str, since: datetime, known: Json, found: dict[str, l
         return
     in_full = sum(bool(one["in_full"]) for one in (*found["running"], *found["finished"])) < MAX_REPORTS
     # A tournament starts many games at once, and their opening maps are all the same.
-    in_full &= game.last_played is not None or not (game.ending or desk.files.get(Fixture, name))
+    in_full &= game.last_played is not None or not (game.ending or club.records.get(Fixture, name))
     if game.ending is None:
         if seats := [seat for seat in game.survivors if game.seats[seat].status in ("vacant", "dropped")]:
-            wanted = not game.setup.open and not desk.files.get(Fixture, name)
+            wanted = not game.setup.open and not club.records.get(Fixture, name)
             found["standbys"] += [card | {"seats": seats}] * wanted
-        found["running"].append(card | _report(desk, table, in_full))
+        found["running"].append(card | _report(club, session, in_full))
         return
     old = next((old for old in known["finished"] if old["name"] == name), None)
     fresh = game.ending.at > since and not (old and old["ended"] == game.ending.at.isoformat())
-    said = [one for one in _statements(desk, table, since) if not old or one not in old["statements"]]
+    said = [one for one in _statements(club, session, since) if not old or one not in old["statements"]]
     if fresh or said:
-        ending = {"ending": endings.sentence(table), "statements": said, "ended": game.ending.at.isoformat()}
-        record = _record(desk, table) if fresh else {"years": [], "seats": [], "heading": ""}
-        found["finished"].append(card | _report(desk, table, in_full and fresh) | ending | record)
+        ending = {
+            "ending": endings.sentence(session),
+            "statements": said,
+            "ended": game.ending.at.isoformat(),
+        }
+        record = _record(club, session) if fresh else {"years": [], "seats": [], "heading": ""}
+        found["finished"].append(card | _report(club, session, in_full and fresh) | ending | record)
 
 
-def _cut(desk: Desk, text: str) -> str:
-    text = str(desk.censor(str(text))).strip("\n")
+def _cut(club: ClubContext, text: str) -> str:
+    text = str(club.censor(str(text))).strip("\n")
     if len(text) <= MAX_TEXT:
         return text
     kept = text[:MAX_TEXT].rpartition("\n")[0] or text[:MAX_TEXT]
-    return f"{kept}\n\n{desk.words(Phrase('zine.cut'))}"
+    return f"{kept}\n\n{club.words(Phrase('zine.cut'))}"
 
 
-def _report(desk: Desk, table: Table, in_full: bool) -> Json:
-    entry, game = table.last_played(), table.game
-    strength = table.rules.standings(table.state()) if table.rules.chart else {}
+def _report(club: ClubContext, session: GameSession, in_full: bool) -> Json:
+    entry, game = session.last_played(), session.game
+    strength = session.rules.standings(session.state()) if session.rules.chart else {}
     report: Json = {"in_full": in_full, "played": None, "results": "", "position": "", "figures": []}
     report["strength"] = [[seat, strength[seat]] for seat in game.survivors if seat in strength]
     if not in_full:
@@ -114,41 +120,41 @@ def _report(desk: Desk, table: Table, in_full: bool) -> Json:
     played = results.Played.logged(entry) if entry else None
     events = results.visible(played.events, ()) if played else []
     if played:
-        report["played"] = desk.censor(played.turn.phase.title)
-        report["results"] = _cut(desk, table.report("events", events=events))
+        report["played"] = club.censor(played.turn.phase.title)
+        report["results"] = _cut(club, session.mailer.report("events", events=events))
     # After a GM's correction, the arrows of the last phase would not fit the position.
     arrows = events if entry and entry.data["after"] == game.snapshot else []
-    report["figures"] = table.figure(report["played"] or table.turn.phase.title, None, arrows)
+    report["figures"] = pictures.describe(session, report["played"] or session.turn.phase.title, None, arrows)
     if not report["figures"]:
-        report["position"] = _cut(desk, results.listing(table))
+        report["position"] = _cut(club, results.listing(session))
     return report
 
 
-def _record(desk: Desk, table: Table) -> Json:
+def _record(club: ClubContext, session: GameSession) -> Json:
     """Return a finished game's players and chart. Those who enter a contest go by their seats' names."""
-    game = table.game
-    chart = endings.chart(table) if table.rules.chart else {}
+    game = session.game
+    chart = endings.chart(session) if session.rules.chart else {}
     played = [(name, seat) for name, seat in game.seats.items() if seat.status != "unplayed"]
     seats = [
         {
             "seat": name,
-            "players": [mention(games.number_of(desk, held.address)) for held in seat.holders]
+            "players": [mention(games.number_of(club, held.address)) for held in seat.holders]
             + [mention(None)] * (seat.status == "bot"),
             "chart": [strength.get(name, 0) for strength in chart.values()],
         }
         for name, seat in ([] if game.setup.open else played[:MAX_SEATS_NAMED])
     ]
-    return {"years": list(chart), "seats": seats, "heading": table.rules.chart}
+    return {"years": list(chart), "seats": seats, "heading": session.rules.chart}
 
 
-def _statements(desk: Desk, table: Table, since: datetime) -> list[Json]:
+def _statements(club: ClubContext, session: GameSession, since: datetime) -> list[Json]:
     """Return what the players and the GM have broadcast since the end. Mere observers get no free page."""
-    game = table.game
+    game = session.game
     assert game.ending is not None
     signatures = {"/".join(member.seats) for member in game.members if member.seats} | {MASTER}
     latest = {
         entry.data["by"]: entry.data["text"].partition("\n\n")[2]
-        for entry in table.entries("public")
+        for entry in session.entries("public")
         if entry.at >= game.ending.at and entry.at > since and entry.data.get("by") in signatures
     }
-    return [{"by": by, "text": _cut(desk, text)} for by, text in list(latest.items())[:MAX_SEATS_NAMED]]
+    return [{"by": by, "text": _cut(club, text)} for by, text in list(latest.items())[:MAX_SEATS_NAMED]]

@@ -3,14 +3,14 @@
 import re
 
 from pbmserver.club import script
-from pbmserver.club.desk import Desk
+from pbmserver.club.context import ClubContext
 from pbmserver.club.records import Entry, Person, Tournament
+from pbmserver.club.request import ClubRequest, Reply, verb
 from pbmserver.club.script import Command
 from pbmserver.club.tournaments import Director
-from pbmserver.club.visit import Reply, Visit, verb
 from pbmserver.config import club as settings
-from pbmserver.core.wording import Phrase
-from pbmserver.policy import check_policy
+from pbmserver.config.policy import check_policy
+from pbmserver.core.notify.templates import Phrase
 
 MAX_ENTRANTS = 256
 MAX_OPPONENTS = 5
@@ -18,13 +18,13 @@ MAX_NAME = 30
 
 
 def configure(
-    desk: Desk, name: str, terms: settings.Tournament, games: settings.Patterns, digest: str
+    club: ClubContext, name: str, terms: settings.TournamentSettings, games: settings.Patterns, digest: str
 ) -> None:
-    tournament = desk.files.get(Tournament, name) or Tournament(name=name, terms=terms, games=games)
+    tournament = club.records.get(Tournament, name) or Tournament(name=name, terms=terms, games=games)
     if tournament.digest == digest:
         return
     tournament.digest = digest
-    if tournament.status == "cancelled" and terms.closes > desk.now:
+    if tournament.status == "cancelled" and terms.closes > club.now:
         tournament.status = "open"
     if not tournament.stages:
         tournament.terms, tournament.games = terms, games
@@ -38,19 +38,19 @@ def configure(
         else:
             late.append("games")
         if late:
-            desk.tell(terms.gm, Phrase("tournaments.too_late", title=terms.title, keys=late))
-    desk.files.put(tournament)
+            club.tell(terms.gm, Phrase("tournaments.too_late", title=terms.title, keys=late))
+    club.records.put(tournament)
 
 
 def _shape(games: settings.Patterns) -> dict[str, object]:
     return {name: pattern.sides for name, pattern in games.items()}
 
 
-def remove(desk: Desk, tournament: Tournament) -> None:
+def remove(club: ClubContext, tournament: Tournament) -> None:
     """One that has left the config is called off, unless it has begun."""
     if tournament.status == "open":
         tournament.digest = ""
-        Director(desk, tournament).cancel("removed")
+        Director(club, tournament).cancel("removed")
 
 
 def _bare(title: str) -> str:
@@ -58,17 +58,17 @@ def _bare(title: str) -> str:
     return re.sub(r"^(?:me\b ?)?(?:(?:in|into|for|from|of) )?(?:the )?", "", words)
 
 
-def called(desk: Desk, words: str) -> list[Tournament]:
+def called(club: ClubContext, words: str) -> list[Tournament]:
     """Return the tournament of this name, or else those of this title."""
-    known = desk.files.all(Tournament)
+    known = club.records.all(Tournament)
     exact = [t for t in known if t.name == words.lower()]
     return exact or [t for t in known if _bare(words) in {_bare(t.name), _bare(t.terms.title)} - {""}]
 
 
-def _meant(visit: Visit, command: Command, statuses: tuple[str, ...]) -> Tournament | Phrase:
-    known = visit.desk.files.all(Tournament)
+def _meant(request: ClubRequest, command: Command, statuses: tuple[str, ...]) -> Tournament | Phrase:
+    known = request.club.records.all(Tournament)
     fitting = [tournament for tournament in known if tournament.status in statuses]
-    named = called(visit.desk, command.words) if _bare(command.words) else fitting
+    named = called(request.club, command.words) if _bare(command.words) else fitting
     # Each year's cup may have the same title.
     named = [tournament for tournament in named if tournament in fitting] or named
     if len(named) != 1:
@@ -86,14 +86,14 @@ def _sees_secrets(tournament: Tournament, address: str) -> bool:
 
 
 @verb("enter", who="proven")
-def _enter(visit: Visit, command: Command) -> Reply:
-    desk, person, details = visit.desk, visit.person, command.details
-    if isinstance(tournament := _meant(visit, command, ("open",)), Phrase):
+def _enter(request: ClubRequest, command: Command) -> Reply:
+    club, person, details = request.club, request.person, command.details
+    if isinstance(tournament := _meant(request, command, ("open",)), Phrase):
         return [tournament]
     terms, entry = tournament.terms, Entry(tournament=tournament.name, person=person.id)
-    before = desk.files.get(Entry, entry.key)
+    before = club.records.get(Entry, entry.key)
     entry = before or entry
-    entered = Director(desk, tournament).entries
+    entered = Director(club, tournament).entries
     if before is None and len(entered) >= MAX_ENTRANTS:
         return [Phrase("tournaments.full", most=MAX_ENTRANTS)]
     if _sees_secrets(tournament, person.address):
@@ -110,23 +110,23 @@ def _enter(visit: Visit, command: Command) -> Reply:
         entry.opponents = script.listed(details["opponents"])
     if len(entry.opponents) > MAX_OPPONENTS or any(len(n) > MAX_NAME or "@" in n for n in entry.opponents):
         return [Phrase("tournaments.bad_opponents", most=MAX_OPPONENTS)]
-    desk.files.put(entry)
-    known = {one.called.casefold() for one in desk.files.all(Person) if one.id in entered}
+    club.records.put(entry)
+    known = {one.called.casefold() for one in club.records.all(Person) if one.id in entered}
     unknown = [name for name in entry.opponents if name.casefold() not in known]
     facts = {"entry": entry, "name": person.called, "closes": terms.closes, "unknown": unknown}
-    return [desk.say(Phrase("tournaments.entered", title=terms.title, **facts), person.address, terms.zone)]
+    return [club.say(Phrase("tournaments.entered", title=terms.title, **facts), person.address, terms.zone)]
 
 
 @verb("withdraw", who="proven")
-def _withdraw(visit: Visit, command: Command) -> Reply:
-    desk = visit.desk
-    if isinstance(tournament := _meant(visit, command, ("open", "running")), Phrase):
+def _withdraw(request: ClubRequest, command: Command) -> Reply:
+    club = request.club
+    if isinstance(tournament := _meant(request, command, ("open", "running")), Phrase):
         return [tournament]
-    entry = desk.files.get(Entry, Entry(tournament=tournament.name, person=visit.person.id).key)
+    entry = club.records.get(Entry, Entry(tournament=tournament.name, person=request.person.id).key)
     if entry is None:
         return [Phrase("tournaments.not_entered", title=tournament.terms.title)]
-    desk.files.delete(entry)
+    club.records.delete(entry)
     begun = tournament.status == "running"
     if begun:
-        Director(desk, tournament).look_at_games_of(entry.person)
+        Director(club, tournament).look_at_games_of(entry.person)
     return [Phrase("tournaments.withdrawn", title=tournament.terms.title, begun=begun)]

@@ -1,19 +1,19 @@
 """What erasing a person needs of the club, beyond deleting the records under their address."""
 
-from pbmserver.club.desk import Desk
+from pbmserver.club.context import ClubContext
 from pbmserver.club.records import Contact, Entry
-from pbmserver.core.office import Office
+from pbmserver.core.context import Context
 
 
-def forget(office: Office, address: str) -> None:
-    desk = Desk(office)
-    if (person := desk.find(address)) is None:
+def forget(context: Context, address: str) -> None:
+    club = ClubContext(context)
+    if (person := club.find(address)) is None:
         return
-    for contact in (contact for contact in desk.files.all(Contact) if person.id in contact.people):
-        desk.files.delete(contact)
-    for entry in desk.files.all(Entry):
+    for contact in (contact for contact in club.records.all(Contact) if person.id in contact.people):
+        club.records.delete(contact)
+    for entry in club.records.all(Entry):
         kept = [name for name in entry.opponents if name.casefold() != person.called.casefold()]
         if kept != entry.opponents:
-            desk.files.put(entry.model_copy(update={"opponents": kept}))
+            club.records.put(entry.model_copy(update={"opponents": kept}))
     # Our copies of the issues and replies that went to others hold their words, always beside their name.
-    office.store.forgetting.prune_mail_naming(person.called)
+    context.store.erasure.prune_mail_naming(person.called)

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from itertools import count
 
-from pbmserver.club.desk import Desk
+from pbmserver.club.context import ClubContext
 from pbmserver.club.records import Finish
 from pbmserver.config.club import Pattern
-from pbmserver.core import endings, forming, reconfigure
-from pbmserver.core.table import Table
-from pbmserver.policy import BOT, GameConfig, check_policy
+from pbmserver.config.policy import BOT, GameConfig, check_policy
+from pbmserver.core.game import endings
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.setup import forming, reconfigure
 
 ERASED_DOMAIN = "@erased.invalid"
 NOBODY = 0
@@ -19,34 +20,36 @@ _STEM = 14
 _MAX_COMMENT = 200
 
 
-def number_of(desk: Desk, address: str) -> int:
-    return NOBODY if address.endswith(ERASED_DOMAIN) else desk.admit(address).id
+def number_of(club: ClubContext, address: str) -> int:
+    return NOBODY if address.endswith(ERASED_DOMAIN) else club.admit(address).id
 
 
-def free_name(desk: Desk, stem: str, last: int) -> tuple[str, int]:
+def free_name(club: ClubContext, stem: str, last: int) -> tuple[str, int]:
     names = ((f"{stem[:_STEM]}-{number}", number) for number in count(last + 1))
-    return next((name, number) for name, number in names if not desk.office.store.games.exists(name))
+    return next((name, number) for name, number in names if not club.context.store.games.exists(name))
 
 
-def start(desk: Desk, name: str, pattern: Pattern, addresses: Sequence[str | None], comment: str) -> None:
+def start(
+    club: ClubContext, name: str, pattern: Pattern, addresses: Sequence[str | None], comment: str
+) -> None:
     """Start a game with a player for each side, or for None a bot. Raises `SettingError` if they may not."""
     sides = zip(pattern.sides, addresses, strict=True)
     players = {seat: address or BOT for side, address in sides for seat in side}
     written = {"comment": comment[:_MAX_COMMENT], **pattern.written, "players": players}
     config = GameConfig(written, check_policy(written, pattern.setup), pattern.setup)
-    table = reconfigure.create(desk.office, name, config)
-    forming.start(table)
-    table.save()
+    session = reconfigure.create(club.context, name, config)
+    forming.start(session)
+    session.save()
 
 
-def finishes(table: Table, sides: Sequence[Sequence[str]]) -> list[Finish]:
+def finishes(session: GameSession, sides: Sequence[Sequence[str]]) -> list[Finish]:
     """Say how each side ended. A game that its GM stopped counts as a draw among those who were left."""
-    game = table.game
+    game = session.game
     assert game.ending is not None
     winners = game.ending.winners or game.survivors
-    strength = table.rules.standings(table.state())
-    years = endings.chart(table).values() if table.rules.chart else ()
-    left = [has_left(table, side) for side in sides]
+    strength = session.rules.standings(session.state())
+    years = endings.chart(session).values() if session.rules.chart else ()
+    left = [has_left(session, side) for side in sides]
     # A game that everybody has left is a draw.
     if all(gone or game.seats[side[0]].status == "bot" for gone, side in zip(left, sides, strict=True)):
         left = [False] * len(sides)
@@ -62,9 +65,9 @@ def finishes(table: Table, sides: Sequence[Sequence[str]]) -> list[Finish]:
     ]
 
 
-def has_left(table: Table, side: Sequence[str]) -> bool:
+def has_left(session: GameSession, side: Sequence[str]) -> bool:
     """Say whether the player of a side that is still in the game has lost any of its seats."""
-    seats = [table.game.seats[seat] for seat in side if seat in table.game.survivors]
+    seats = [session.game.seats[seat] for seat in side if seat in session.game.survivors]
     return any(
         seat.status in ("dropped", "vacant") or len({held.address for held in seat.holders}) > 1
         for seat in seats

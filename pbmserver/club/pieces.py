@@ -3,12 +3,12 @@
 from typing import Literal, cast
 
 from pbmserver.club import zine
-from pbmserver.club.desk import Desk
+from pbmserver.club.context import ClubContext
 from pbmserver.club.records import Person, Piece
+from pbmserver.club.request import ClubRequest, Reply, quoted, verb
 from pbmserver.club.script import Command
-from pbmserver.club.visit import Reply, Visit, quoted, verb
-from pbmserver.core.office import Ration
-from pbmserver.core.wording import Phrase
+from pbmserver.core.notify.outgoing import RateLimit
+from pbmserver.core.notify.templates import Phrase
 
 MAX_CHARACTERS = {"article": 12_000, "letter": 4000, "question": 1000, "answer": 4000}
 MAX_TITLE = 80
@@ -26,68 +26,68 @@ def _bad_text(command: Command) -> Reply:
 
 
 @verb("article", "letter", "question", who="subscriber")
-def _submit(visit: Visit, command: Command) -> Reply:
-    desk, person, by_editor = visit.desk, visit.person, visit.desk.is_editor(visit.address)
+def _submit(request: ClubRequest, command: Command) -> Reply:
+    club, person, by_editor = request.club, request.person, request.club.is_editor(request.address)
     title = " ".join(command.words.split()) if command.name == "article" else ""
     if command.name == "article" and not 0 < len(title) <= MAX_TITLE:
         return [Phrase("zine.needs_title", most=MAX_TITLE)]
     if fault := _bad_text(command):
         return fault
-    if sum(not piece.approved for piece in desk.files.of(Piece, visit.address)) >= MAX_WAITING:
+    if sum(not piece.approved for piece in club.records.of(Piece, request.address)) >= MAX_WAITING:
         return [Phrase("zine.too_many", most=MAX_WAITING)]
     piece = Piece(
-        number=desk.files.next_number(Piece),
+        number=club.records.next_number(Piece),
         sort=cast(Literal["article", "letter", "question"], command.name),
         person=person.id,
-        arrived=visit.arrived,
+        arrived=request.arrived,
         title=title,
         text=command.text,
         editorial=by_editor,
         approved=by_editor and command.name != "question",
     )
-    desk.files.put(piece)
+    club.records.put(piece)
     if piece.approved:
-        return [Phrase("zine.approved", piece=piece, number=desk.charter.number)]
-    desk.tell(
-        zine.terms(desk).editor,
+        return [Phrase("zine.approved", piece=piece, number=club.state.number)]
+    club.tell(
+        zine.terms(club).editor,
         Phrase("zine.for_approval", piece=piece, name=person.called, address=person.address),
         quoted(f"{title}\n\n{piece.text}".strip("\n")),
-        ration=Ration("for approval", NOTICES_PER_HOUR),
+        rate_limit=RateLimit("for approval", NOTICES_PER_HOUR),
         piece=piece.number,
     )
     return [Phrase("zine.submitted", piece=piece, name=person.called)]
 
 
 @verb("cancel", who="proven")
-def _cancel(visit: Visit, command: Command) -> Reply:
-    desk = visit.desk
+def _cancel(request: ClubRequest, command: Command) -> Reply:
+    club = request.club
     own = [
         piece
-        for piece in desk.files.of(Piece, visit.address)
-        if (zine.is_live(desk, piece) if piece.sort == "ad" else piece.issue is None)
+        for piece in club.records.of(Piece, request.address)
+        if (zine.is_live(club, piece) if piece.sort == "ad" else piece.issue is None)
     ]
     meant = [p for p in own if (p.number in command.numbers if command.numbers else p.sort == "ad")]
     for piece in meant:
-        zine.close_ad(desk, piece)
+        zine.close_ad(club, piece)
     return [Phrase("zine.cancelled", pieces=meant) if meant else Phrase("zine.cancel_which", pieces=own)]
 
 
-def _meant(visit: Visit, command: Command) -> list[Piece | Phrase]:
+def _meant(request: ClubRequest, command: Command) -> list[Piece | Phrase]:
     """Return the pieces that the editor names, or else the one whose notice they are answering."""
-    numbers = command.numbers or [visit.thread.get("piece", 0)]
-    found = ((number, visit.desk.files.get(Piece, number)) for number in dict.fromkeys(numbers))
+    numbers = command.numbers or [request.thread.get("piece", 0)]
+    found = ((number, request.club.records.get(Piece, number)) for number in dict.fromkeys(numbers))
     return [
-        piece or Phrase("zine.no_such_piece", number=number, waiting=zine.waiting(visit.desk))
+        piece or Phrase("zine.no_such_piece", number=number, waiting=zine.waiting(request.club))
         for number, piece in found
     ]
 
 
-def _tell_writer(desk: Desk, piece: Piece, phrase: Phrase, *parts: str) -> None:
-    if (writer := desk.files.get(Person, piece.person)) and not piece.editorial:
-        desk.tell(writer.address, phrase, *parts)
+def _tell_writer(club: ClubContext, piece: Piece, phrase: Phrase, *parts: str) -> None:
+    if (writer := club.records.get(Person, piece.person)) and not piece.editorial:
+        club.tell(writer.address, phrase, *parts)
 
 
-def _accept(desk: Desk, piece: Piece) -> Phrase:
+def _accept(club: ClubContext, piece: Piece) -> Phrase:
     if piece.issue is not None:
         return Phrase("zine.already_printed", piece=piece)
     if piece.sort == "ad":
@@ -95,33 +95,33 @@ def _accept(desk: Desk, piece: Piece) -> Phrase:
     if piece.sort == "question" and not piece.answer:
         return Phrase("zine.needs_answer", piece=piece)
     if not piece.approved:
-        _tell_writer(desk, piece, Phrase("zine.yours_approved", piece=piece, number=desk.charter.number))
+        _tell_writer(club, piece, Phrase("zine.yours_approved", piece=piece, number=club.state.number))
     piece.approved = True
-    desk.files.put(piece)
-    return Phrase("zine.approved", piece=piece, number=desk.charter.number)
+    club.records.put(piece)
+    return Phrase("zine.approved", piece=piece, number=club.state.number)
 
 
 @verb("approve", who="editor")
-def _approve(visit: Visit, command: Command) -> Reply:
-    return [_accept(visit.desk, one) if isinstance(one, Piece) else one for one in _meant(visit, command)]
+def _approve(request: ClubRequest, command: Command) -> Reply:
+    return [_accept(request.club, one) if isinstance(one, Piece) else one for one in _meant(request, command)]
 
 
 @verb("answer", who="editor")
-def _answer(visit: Visit, command: Command) -> Reply:
-    (piece,) = _meant(visit, command)
+def _answer(request: ClubRequest, command: Command) -> Reply:
+    (piece,) = _meant(request, command)
     if isinstance(piece, Phrase):
         return [piece]
     if piece.issue is not None or piece.sort == "ad":
-        return [_accept(visit.desk, piece)]
+        return [_accept(request.club, piece)]
     if fault := _bad_text(command):
         return fault
     piece.answer = command.text
-    return [_accept(visit.desk, piece), Phrase("zine.with_answer"), quoted(piece.answer)]
+    return [_accept(request.club, piece), Phrase("zine.with_answer"), quoted(piece.answer)]
 
 
 @verb("reject", who="editor")
-def _reject(visit: Visit, command: Command) -> Reply:
-    (piece,) = _meant(visit, command)
+def _reject(request: ClubRequest, command: Command) -> Reply:
+    (piece,) = _meant(request, command)
     if isinstance(piece, Phrase):
         return [piece]
     # "REJECT 3, 4" must not mail the writer of 3 that the reason is "4".
@@ -129,12 +129,12 @@ def _reject(visit: Visit, command: Command) -> Reply:
         return [Phrase("zine.reject_one")]
     reason = command.words[: MAX_CHARACTERS["question"]]
     phrase = Phrase("zine.yours_rejected", piece=piece, why=bool(reason))
-    _tell_writer(visit.desk, piece, phrase, reason and quoted(reason))
-    visit.desk.files.delete(piece)
+    _tell_writer(request.club, piece, phrase, reason and quoted(reason))
+    request.club.records.delete(piece)
     return [Phrase("zine.rejected", piece=piece)]
 
 
 @verb("preview", who="editor")
-def _preview(visit: Visit, command: Command) -> Reply:
-    zine.preview(visit.desk)
+def _preview(request: ClubRequest, command: Command) -> Reply:
+    zine.preview(request.club)
     return [Phrase("zine.copy_sent")]

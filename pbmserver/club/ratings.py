@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from itertools import combinations
 
 from pbmserver.club import games
-from pbmserver.club.desk import Desk, mention
+from pbmserver.club.context import ClubContext, mention
 from pbmserver.club.records import Bout, Person, Result
-from pbmserver.core.table import Table
-from pbmserver.core.wording import Phrase
-from pbmserver.policy import seat_groups
+from pbmserver.config.policy import seat_groups
+from pbmserver.config.schedule import DAY
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.templates import Phrase
 from pbmserver.ruleset import Json
-from pbmserver.schedule import DAY
 
 START = 1500.0
 K = 32
@@ -19,9 +19,9 @@ K = 32
 SCALE = 400
 
 
-def _by_seats(table: Table) -> tuple[dict[str, bool], int]:
+def _by_seats(session: GameSession) -> tuple[dict[str, bool], int]:
     """Return who won and who did not, and how many sides won."""
-    game, winners = table.game, table.game.ending.winners if table.game.ending else []
+    game, winners = session.game, session.game.ending.winners if session.game.ending else []
     won: dict[str, bool] = {}
     winning_sides = 0
     for side in seat_groups(game.policy, game.setup) if winners else ():
@@ -34,27 +34,27 @@ def _by_seats(table: Table) -> tuple[dict[str, bool], int]:
     return won, winning_sides
 
 
-def _as_counted(table: Table, bout: Bout) -> tuple[dict[str, bool], int]:
+def _as_counted(session: GameSession, bout: Bout) -> tuple[dict[str, bool], int]:
     """The same, as a tournament has counted it."""
     won = {
         holders[0].address: finish.won and not finish.forfeit
         for side, finish in zip(bout.sides, bout.finishes, strict=True)
-        if (holders := table.game.seats[side[0]].holders)
+        if (holders := session.game.seats[side[0]].holders)
     }
     return won, sum(finish.won for finish in bout.finishes)
 
 
-def note(desk: Desk, table: Table, bout: Bout | None) -> None:
+def note(club: ClubContext, session: GameSession, bout: Bout | None) -> None:
     """Bring a game's result up to date. One that has been reopened has none."""
-    game, ending = table.game, table.game.ending
-    desk.office.store.club.delete(Result.kind, game.name)
+    game, ending = session.game, session.game.ending
+    club.context.store.club.delete(Result.kind, game.name)
     if ending is None or game.setup.open or game.policy.rules in games.CONTESTS:
         return
-    won, winning_sides = _as_counted(table, bout) if bout else _by_seats(table)
+    won, winning_sides = _as_counted(session, bout) if bout else _by_seats(session)
     if len(won) < 2:
         return
-    newcomers = [address for address in won if desk.find(address) is None]
-    numbers = {games.number_of(desk, address): wins for address, wins in won.items()}
+    newcomers = [address for address in won if club.find(address) is None]
+    numbers = {games.number_of(club, address): wins for address, wins in won.items()}
     result = Result(
         game=game.name,
         rules=game.policy.rules,
@@ -63,11 +63,11 @@ def note(desk: Desk, table: Table, bout: Bout | None) -> None:
         losers=[number for number, wins in numbers.items() if not wins],
         alone=winning_sides == 1,
     )
-    desk.files.put(result)
+    club.records.put(result)
     # A new club reads old games too, whose players must not be mailed out of the blue.
-    for address in newcomers if desk.now - ending.at < DAY else ():
-        if person := desk.find(address):
-            desk.tell(address, Phrase("club.rated", game=game.name, name=person.called))
+    for address in newcomers if club.now - ending.at < DAY else ():
+        if person := club.find(address):
+            club.tell(address, Phrase("club.rated", game=game.name, name=person.called))
 
 
 def rate(results: Iterable[Result]) -> dict[int, float]:
@@ -85,12 +85,12 @@ def rate(results: Iterable[Result]) -> dict[int, float]:
     return dict(rating)
 
 
-def lists(desk: Desk, most: int | None = None) -> list[Json]:
+def lists(club: ClubContext, most: int | None = None) -> list[Json]:
     by_rules = defaultdict(list)
-    for result in sorted(desk.files.all(Result), key=lambda result: result.at):
+    for result in sorted(club.records.all(Result), key=lambda result: result.at):
         if result.rules not in games.CONTESTS:
             by_rules[result.rules].append(result)
-    present = {int(name) for name in desk.office.store.club.names(Person.kind)}
+    present = {int(name) for name in club.context.store.club.names(Person.kind)}
     return [_list(rules, results, present, most) for rules, results in sorted(by_rules.items())]
 
 

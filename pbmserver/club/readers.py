@@ -4,118 +4,118 @@ import hmac
 import re
 
 from pbmserver.club import entries, ratings, script, standings, zine
-from pbmserver.club.desk import Desk
+from pbmserver.club.context import ClubContext
 from pbmserver.club.records import Issue, Person, Piece, Tournament
+from pbmserver.club.request import ClubRequest, Reply, verb
 from pbmserver.club.script import Command
-from pbmserver.club.visit import Reply, Visit, verb
-from pbmserver.core.game import new_seed
-from pbmserver.core.markup import Text, rich
-from pbmserver.core.office import Ration
-from pbmserver.core.wording import Phrase
+from pbmserver.core.game.record import new_seed
+from pbmserver.core.notify.markup import Text, rich
+from pbmserver.core.notify.outgoing import RateLimit
+from pbmserver.core.notify.templates import Phrase
 
 COPIES_PER_HOUR = 5
 
 
-def help_text(desk: Desk, address: str) -> str:
-    listed = [t.name for t in desk.files.all(Tournament) if t.status in ("open", "running")]
-    return desk.render("help", zine=desk.charter.zine, tournaments=listed, editor=desk.is_editor(address))
+def help_text(club: ClubContext, address: str) -> str:
+    listed = [t.name for t in club.records.all(Tournament) if t.status in ("open", "running")]
+    return club.render("help", zine=club.state.zine, tournaments=listed, editor=club.is_editor(address))
 
 
 @verb("help", who="anybody")
-def _help(visit: Visit, command: Command) -> Reply:
-    office, ours = visit.desk.office, help_text(visit.desk, visit.address)
+def _help(request: ClubRequest, command: Command) -> Reply:
+    context, ours = request.club.context, help_text(request.club, request.address)
     if command.line.lower().strip(" .!") != "help":
         return [ours]
-    return [office.wording.render("help.txt", address=office.server.address).rstrip(), ours]
+    return [context.templates.render("help.txt", address=context.server.address).rstrip(), ours]
 
 
 @verb(*script.DETAILS, who="anybody")
-def _stray_detail(visit: Visit, command: Command) -> Reply:
+def _stray_detail(request: ClubRequest, command: Command) -> Reply:
     return [Phrase("club.stray_detail")]
 
 
 @verb("ratings", who="anybody")
-def _ratings(visit: Visit, command: Command) -> Reply:
-    lists = visit.desk.named(ratings.lists(visit.desk))
-    return [visit.desk.render("ratings", ratings=lists) if lists else Phrase("club.no_ratings")]
+def _ratings(request: ClubRequest, command: Command) -> Reply:
+    lists = request.club.named(ratings.lists(request.club))
+    return [request.club.render("ratings", ratings=lists) if lists else Phrase("club.no_ratings")]
 
 
 @verb("standings", who="anybody")
-def _standings(visit: Visit, command: Command) -> Reply:
-    desk = visit.desk
-    known = [t for t in desk.files.all(Tournament) if t.status != "cancelled"]
+def _standings(request: ClubRequest, command: Command) -> Reply:
+    club = request.club
+    known = [t for t in club.records.all(Tournament) if t.status != "cancelled"]
     current = [t for t in known if t.status != "over"] or known[-1:]
-    wanted = [t for t in entries.called(desk, command.words) if t in known] if command.words else current
+    wanted = [t for t in entries.called(club, command.words) if t in known] if command.words else current
     if not wanted:
         return [Phrase("tournaments.no_such", names=[t.name for t in known])]
-    parts = [standings.text(desk, tournament) for tournament in wanted]
+    parts = [standings.text(club, tournament) for tournament in wanted]
     return [Text("\n\n".join(parts), lambda: "".join(map(rich, parts)))]
 
 
 @verb("name", who="proven")
-def _name(visit: Visit, command: Command) -> Reply:
-    person, name = visit.person, " ".join(command.words.split())
-    if fault := visit.desk.name_fault(person, name):
+def _name(request: ClubRequest, command: Command) -> Reply:
+    person, name = request.person, " ".join(command.words.split())
+    if fault := request.club.name_fault(person, name):
         return [Phrase(f"club.name_{fault}", name=person.called)]
     person.name = name
-    visit.desk.files.put(person)
+    request.club.records.put(person)
     return [Phrase("club.named", name=name)]
 
 
 @verb("new_key", who="proven")
-def _new_key(visit: Visit, command: Command) -> Reply:
-    visit.desk.files.put(visit.person.model_copy(update={"seed": new_seed()}))
+def _new_key(request: ClubRequest, command: Command) -> Reply:
+    request.club.records.put(request.person.model_copy(update={"seed": new_seed()}))
     return [Phrase("club.new_key")]
 
 
 @verb("plain", "html", who="proven")
-def _format(visit: Visit, command: Command) -> Reply:
-    visit.desk.office.store.people.prefer(visit.address, plain=command.name == "plain")
+def _format(request: ClubRequest, command: Command) -> Reply:
+    request.club.context.store.people.prefer(request.address, plain=command.name == "plain")
     return [Phrase("club.format", plain=command.name == "plain")]
 
 
 @verb("subscribe", who="proven")
-def _subscribe(visit: Visit, command: Command) -> Reply:
-    desk, person = visit.desk, visit.person
+def _subscribe(request: ClubRequest, command: Command) -> Reply:
+    club, person = request.club, request.person
     person.subscribed = True
-    desk.files.put(person)
-    coming = next(zine.coming(desk))
+    club.records.put(person)
+    coming = next(zine.coming(club))
     facts = {"number": coming.number, "date": coming.date, "name": person.called}
-    return [Phrase("zine.subscribed", title=zine.terms(desk).title, **facts)]
+    return [Phrase("zine.subscribed", title=zine.terms(club).title, **facts)]
 
 
-def leaver(desk: Desk, command: Command) -> Person | None:
+def leaver(club: ClubContext, command: Command) -> Person | None:
     """Return the reader whose unsubscribe link this is. Its code is good for nothing else."""
     found = re.fullmatch(r"([0-9]{1,9})-([0-9a-f]{12})", command.words)
-    person = desk.files.get(Person, int(found[1])) if found and command.name == "unsubscribe" else None
+    person = club.records.get(Person, int(found[1])) if found and command.name == "unsubscribe" else None
     return person if found and person and hmac.compare_digest(person.leaving, found[2]) else None
 
 
-def let_go(desk: Desk, person: Person, *, tell: bool) -> None:
+def let_go(club: ClubContext, person: Person, *, tell: bool) -> None:
     if person.subscribed and tell:
-        desk.tell(person.address, Phrase("zine.farewell"))
+        club.tell(person.address, Phrase("zine.farewell"))
     person.subscribed = False
-    desk.files.put(person)
-    for ad in (piece for piece in desk.files.of(Piece, person.address) if piece.sort == "ad"):
-        zine.close_ad(desk, ad)
+    club.records.put(person)
+    for ad in (piece for piece in club.records.of(Piece, person.address) if piece.sort == "ad"):
+        zine.close_ad(club, ad)
 
 
 @verb("unsubscribe", who="anybody")
-def _unsubscribe(visit: Visit, command: Command) -> Reply:
+def _unsubscribe(request: ClubRequest, command: Command) -> Reply:
     """Without a code, the letter has been held unless it was proven."""
-    person = leaver(visit.desk, command) or visit.desk.find(visit.address)
+    person = leaver(request.club, command) or request.club.find(request.address)
     if person is None or not person.subscribed:
         return [Phrase("zine.not_subscribed")]
-    let_go(visit.desk, person, tell=person.address != visit.address)
+    let_go(request.club, person, tell=person.address != request.address)
     return [Phrase("zine.unsubscribed")]
 
 
 @verb("issue", who="subscriber")
-def _back_number(visit: Visit, command: Command) -> Reply:
-    desk = visit.desk
-    numbers = [int(name) for name in desk.office.store.club.names(Issue.kind)]
-    issue = desk.files.get(Issue, (command.numbers or numbers or [0])[-1])
+def _back_number(request: ClubRequest, command: Command) -> Reply:
+    club = request.club
+    numbers = [int(name) for name in club.context.store.club.names(Issue.kind)]
+    issue = club.records.get(Issue, (command.numbers or numbers or [0])[-1])
     if issue is None:
         return [Phrase("zine.no_such_issue", numbers=numbers)]
-    sent = zine.send(desk, issue, [visit.person], Ration("back number", COPIES_PER_HOUR))
+    sent = zine.send(club, issue, [request.person], RateLimit("back number", COPIES_PER_HOUR))
     return [Phrase("zine.copy_sent" if sent else "club.too_fast")]

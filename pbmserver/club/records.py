@@ -9,10 +9,10 @@ from typing import Any, ClassVar, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
-from pbmserver import times
 from pbmserver.config import club as settings
-from pbmserver.core import keys
-from pbmserver.core.game import Member, new_seed
+from pbmserver.config import times
+from pbmserver.core.game.record import Member, new_seed
+from pbmserver.core.identity import keys
 from pbmserver.ruleset import Json
 from pbmserver.store import Store
 
@@ -32,12 +32,12 @@ class Record(BaseModel):
         return None
 
 
-class Charter(Record):
+class ClubState(Record):
     """The config as last applied, and how far the zine has got."""
 
     kind = "charter"
     digest: str = ""
-    zine: settings.Zine | None = None
+    zine: settings.ZineSettings | None = None
     games: settings.Patterns = {}
     trusts_sender: bool = False
     number: int = 1
@@ -220,7 +220,7 @@ class Group(BaseModel):
 class Tournament(Record):
     kind = "tournament"
     name: str
-    terms: settings.Tournament
+    terms: settings.TournamentSettings
     games: settings.Patterns
     digest: str = ""
     seed: str = Field(default_factory=new_seed)
@@ -297,7 +297,7 @@ class Result(Record):
 R = TypeVar("R", bound=Record)
 
 
-class Files:
+class Records:
     def __init__(self, store: Store) -> None:
         self._store = store
 
@@ -322,6 +322,6 @@ class Files:
     def next_number(self, model: type[Record]) -> int:
         """No number is given twice, even when its record has been erased."""
         mark = f"last {model.kind} of the club"
-        number: int = (self._store.mark(mark) or 0) + 1
-        self._store.set_mark(mark, number)
+        number: int = (self._store.meta(mark) or 0) + 1
+        self._store.set_meta(mark, number)
         return number

@@ -1,11 +1,11 @@
-"""What a game, a match and a table are worth. docs/tournaments.md states each rule."""
+"""What a game, a match and a table are worth. docs/player/games/tournaments.md states each rule."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 from pbmserver.club.records import Bout, Finish, Group, Match
-from pbmserver.config.club import Stage
+from pbmserver.config.club import StageSettings
 
 # Both systems were made for the standard map, and give a solo its 34 centres.
 CARNAGE_STEP = 1000
@@ -52,7 +52,7 @@ SYSTEMS: Mapping[str, Callable[[Sequence[Finish]], list[float]]] = {
 }
 
 
-def points(stage: Stage, finishes: Sequence[Finish]) -> list[float]:
+def points(stage: StageSettings, finishes: Sequence[Finish]) -> list[float]:
     """A forfeit scores nothing, and changes nobody else's score: a shared draw does not become a solo."""
     scores = SYSTEMS[stage.scoring](finishes)
     return [0 if one.forfeit else score for one, score in zip(finishes, scores, strict=True)]
@@ -77,7 +77,7 @@ def matches(group: Group) -> Iterator[Match]:
     return (match for one_round in group.rounds for match in one_round)
 
 
-def board_scores(group: Group, stage: Stage) -> dict[int, list[float]]:
+def board_scores(group: Group, stage: StageSettings) -> dict[int, list[float]]:
     scores: dict[int, list[float]] = {player: [] for player in group.players}
     for bout in (bout for match in matches(group) for bout in match.bouts if bout.finishes):
         for player, score in zip(bout.players, points(stage, bout.finishes), strict=True):
@@ -86,7 +86,7 @@ def board_scores(group: Group, stage: Stage) -> dict[int, list[float]]:
     return scores
 
 
-def merits(group: Group, stage: Stage) -> dict[int, tuple[float, ...]]:
+def merits(group: Group, stage: StageSettings) -> dict[int, tuple[float, ...]]:
     """Return what each player is ranked by: more is better, and the first figure counts most."""
     if stage.format == "boards":
         scores = {player: own or [0] for player, own in board_scores(group, stage).items()}
@@ -103,6 +103,6 @@ def merits(group: Group, stage: Stage) -> dict[int, tuple[float, ...]]:
     return {player: (*level[player], between[player]) for player in group.players}
 
 
-def ranked(group: Group, stage: Stage, lot: Callable[[int], int]) -> list[int]:
+def ranked(group: Group, stage: StageSettings, lot: Callable[[int], int]) -> list[int]:
     merit = merits(group, stage)
     return sorted(group.players, key=lambda player: (merit[player], lot(player)), reverse=True)

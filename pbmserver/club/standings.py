@@ -4,39 +4,39 @@ from collections import Counter
 from statistics import fmean
 
 from pbmserver.club import scoring
-from pbmserver.club.desk import Desk, mention
+from pbmserver.club.context import ClubContext, mention
 from pbmserver.club.records import Entry, Group, Match, Tournament
-from pbmserver.config.club import Stage
-from pbmserver.core.wording import Phrase, when
+from pbmserver.config.club import StageSettings
+from pbmserver.core.notify.templates import Phrase, when
 from pbmserver.ruleset import Json
 
 
-def entries(desk: Desk, tournament: Tournament) -> dict[int, Entry]:
-    return {entry.person: entry for entry in desk.files.all(Entry) if entry.tournament == tournament.name}
+def entries(club: ClubContext, tournament: Tournament) -> dict[int, Entry]:
+    return {entry.person: entry for entry in club.records.all(Entry) if entry.tournament == tournament.name}
 
 
-def _round_title(desk: Desk, stage: Stage, group: Group, number: int) -> str:
+def _round_title(club: ClubContext, stage: StageSettings, group: Group, number: int) -> str:
     to_go = len(group.rounds) - number if stage.format == "knockout" else None
-    return desk.words(Phrase("tournaments.round", number=number + 1, to_go=to_go))
+    return club.words(Phrase("tournaments.round", number=number + 1, to_go=to_go))
 
 
-def place(desk: Desk, tournament: Tournament, group: Group, number: int) -> str:
+def place(club: ClubContext, tournament: Tournament, group: Group, number: int) -> str:
     """Name a round of the present stage."""
     stages, count = tournament.terms.stages, len(tournament.stages)
-    title = _round_title(desk, stages[count - 1], group, number)
+    title = _round_title(club, stages[count - 1], group, number)
     facts = {"region": group.region, "stage": count if len(stages) > 1 else None, "title": title}
-    return desk.words(Phrase("tournaments.place", **facts))
+    return club.words(Phrase("tournaments.place", **facts))
 
 
-def text(desk: Desk, tournament: Tournament, *, latest_only: bool = False) -> str:
-    shown = view(desk, tournament)
+def text(club: ClubContext, tournament: Tournament, *, latest_only: bool = False) -> str:
+    shown = view(club, tournament)
     if latest_only:
         shown["stages"] = [stage for stage in shown["stages"] if stage["groups"]][-1:]
-    return desk.render("tournament", tournament=desk.named(shown))
+    return club.render("tournament", tournament=club.named(shown))
 
 
-def view(desk: Desk, tournament: Tournament) -> Json:
-    terms, entered = tournament.terms, entries(desk, tournament)
+def view(club: ClubContext, tournament: Tournament) -> Json:
+    terms, entered = tournament.terms, entries(club, tournament)
     drawn = [*tournament.stages, *[[]] * len(terms.stages)]
     return {
         "name": tournament.name,
@@ -50,16 +50,16 @@ def view(desk: Desk, tournament: Tournament) -> Json:
         "stages": [
             stage.model_dump()
             | {"number": number, "last": number == len(terms.stages), "only": len(terms.stages) == 1}
-            | {"groups": [_group(desk, stage, group, set(entered)) for group in groups]}
+            | {"groups": [_group(club, stage, group, set(entered)) for group in groups]}
             for number, (stage, groups) in enumerate(zip(terms.stages, drawn, strict=False), 1)
         ],
     }
 
 
-def _group(desk: Desk, stage: Stage, group: Group, entered: set[int]) -> Json:
+def _group(club: ClubContext, stage: StageSettings, group: Group, entered: set[int]) -> Json:
     rounds = [
         {
-            "title": _round_title(desk, stage, group, number),
+            "title": _round_title(club, stage, group, number),
             "matches": [
                 _board(stage, match)
                 if stage.format == "boards"
@@ -79,7 +79,7 @@ def _group(desk: Desk, stage: Stage, group: Group, entered: set[int]) -> Json:
     }
 
 
-def _sides(stage: Stage, group: Group, number: int, index: int) -> list[int | None]:
+def _sides(stage: StageSettings, group: Group, number: int, index: int) -> list[int | None]:
     """Return the two of a match, as far as they are known."""
     if stage.format != "knockout" or not number:
         return [*group.rounds[number][index].players, None][:2]
@@ -105,7 +105,7 @@ def _match(match: Match, sides: list[int | None]) -> Json:
     }
 
 
-def _board(stage: Stage, match: Match) -> Json:
+def _board(stage: StageSettings, match: Match) -> Json:
     (bout,) = match.bouts
     scores = scoring.points(stage, bout.finishes) if bout.finishes else [None] * len(bout.sides)
     seats = [
@@ -115,7 +115,7 @@ def _board(stage: Stage, match: Match) -> Json:
     return {"game": bout.game, "seats": [] if bout.anonymous and not bout.finishes else seats}
 
 
-def _table(stage: Stage, group: Group, entered: set[int]) -> list[Json]:
+def _table(stage: StageSettings, group: Group, entered: set[int]) -> list[Json]:
     merit, order = scoring.merits(group, stage), group.ranking or scoring.ranked(group, stage, lambda p: -p)
     figures = _board_figures(stage, group) if stage.format == "boards" else _match_figures(group)
     return [
@@ -130,7 +130,7 @@ def _table(stage: Stage, group: Group, entered: set[int]) -> list[Json]:
     ]
 
 
-def _board_figures(stage: Stage, group: Group) -> dict[int, list[str]]:
+def _board_figures(stage: StageSettings, group: Group) -> dict[int, list[str]]:
     scores = scoring.board_scores(group, stage)
     return {
         p: [str(len(own)), f"{max(own or [0]):.1f}", f"{fmean(own or [0]):.1f}"] for p, own in scores.items()

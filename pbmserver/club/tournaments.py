@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from pbmserver import times
 from pbmserver.club import games, pairings, scoring, standings
-from pbmserver.club.desk import Desk
+from pbmserver.club.context import ClubContext
 from pbmserver.club.records import Bout, Entry, Fixture, Group, Match, News, Person, Tournament
-from pbmserver.config.club import Stage, fitting
-from pbmserver.core import endings
-from pbmserver.core.table import Table
-from pbmserver.core.wording import Phrase
+from pbmserver.config import times
+from pbmserver.config.club import StageSettings, fitting
+from pbmserver.config.schedule import DAY
+from pbmserver.core.game import endings
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.templates import Phrase
 from pbmserver.dice import Cup, seeded
 from pbmserver.ruleset import Json
-from pbmserver.schedule import DAY
 
 
 def _match(players: list[int]) -> Match:
@@ -24,34 +24,34 @@ def _match(players: list[int]) -> Match:
 
 
 class Director:
-    def __init__(self, desk: Desk, tournament: Tournament) -> None:
-        self.desk = desk
+    def __init__(self, club: ClubContext, tournament: Tournament) -> None:
+        self.club = club
         self.tournament = tournament
         self.terms = tournament.terms
 
     @cached_property
     def entries(self) -> dict[int, Entry]:
         """Those who have neither withdrawn nor been erased."""
-        return standings.entries(self.desk, self.tournament)
+        return standings.entries(self.club, self.tournament)
 
     @property
-    def _stage(self) -> Stage:
+    def _stage(self) -> StageSettings:
         return self.terms.stages[len(self.tournament.stages) - 1]
 
     def _dice(self, *purpose: object) -> Cup:
         return seeded(self.tournament.seed, f"{len(self.tournament.stages)} {purpose}")
 
     def _person(self, number: int) -> Person | None:
-        return self.desk.files.get(Person, number)
+        return self.club.records.get(Person, number)
 
     def _called(self, number: int | None) -> str:
-        return str(self.desk.named({"person": number}))
+        return str(self.club.named({"person": number}))
 
     def _tell(self, players: Iterable[int], name: str, *parts: str, gm: bool = False, **facts: Any) -> None:
         people = (self._person(player) for player in players if player in self.entries)
         phrase = Phrase(f"tournaments.{name}", title=self.terms.title, name=self.tournament.name, **facts)
         for address in dict.fromkeys([one.address for one in people if one] + [self.terms.gm] * gm):
-            self.desk.tell(address, phrase, *parts, zone=self.terms.zone)
+            self.club.tell(address, phrase, *parts, zone=self.terms.zone)
 
     # The draw.
 
@@ -66,7 +66,7 @@ class Director:
     def cancel(self, why: str) -> None:
         self.tournament.status = "cancelled"
         self._tell(self.entries, "cancelled", gm=True, why=why)
-        self.desk.files.put(self.tournament)
+        self.club.records.put(self.tournament)
 
     def _open_stage(self, players: list[int]) -> None:
         """After the first stage, `players` come best first."""
@@ -75,7 +75,7 @@ class Director:
         for region in self.terms.regions if self._stage.by_region else ("",):
             if field := [player for player in players if region in ("", self._region(player))]:
                 groups.append(Group(region=region, players=field, rounds=self._draw(region, field)))
-        text = standings.text(self.desk, self.tournament, latest_only=True)
+        text = standings.text(self.club, self.tournament, latest_only=True)
         facts: Json = {"stage": self._stage, "number": len(self.tournament.stages), "terms": self.terms}
         self._tell(players, "draw", text, gm=True, **facts)
 
@@ -143,16 +143,16 @@ class Director:
             if len(tournament.stages) < len(self.terms.stages) and through:
                 out = [player for one in left for player in one if player not in through]
                 if self._stage.format != "knockout":
-                    self._tell(out, "out", standings.text(self.desk, tournament, latest_only=True))
+                    self._tell(out, "out", standings.text(self.club, tournament, latest_only=True))
                 self._open_stage(through)
             else:
                 self._crown(through[0] if through else None)
-        self.desk.files.put(tournament)
+        self.club.records.put(tournament)
 
     def _crown(self, champion: int | None) -> None:
         tournament = self.tournament
-        tournament.status, tournament.champion, tournament.ended = "over", champion, self.desk.now
-        text = standings.text(self.desk, tournament)
+        tournament.status, tournament.champion, tournament.ended = "over", champion, self.club.now
+        text = standings.text(self.club, tournament)
         self._tell(self.entries, "over", text, gm=True, champion=champion and self._called(champion))
 
     def _play_on(self, group: Group) -> bool:
@@ -173,7 +173,7 @@ class Director:
         return all(match.how for match in scoring.matches(group))
 
     def _play_match(self, group: Group, number: int, match: Match) -> None:
-        where = standings.place(self.desk, self.tournament, group, number)
+        where = standings.place(self.club, self.tournament, group, number)
         self._decide(match, (group.region, number, match.players))
         if match.how:
             names = [self._called(player) for player in match.players]
@@ -221,17 +221,17 @@ class Director:
         seating = pairings.boards(field, size, earlier, self._dice("boards", group.region, number))
         group.rounds.append([Match(players=sorted(p for p in board if p is not None)) for board in seating])
         for match, board in zip(group.rounds[-1], seating, strict=True):
-            self._start(match, kind, board, standings.place(self.desk, self.tournament, group, number))
+            self._start(match, kind, board, standings.place(self.club, self.tournament, group, number))
         return False
 
     def _start(self, match: Match, kind: str, order: Sequence[int | None], where: str) -> None:
-        desk, tournament, pattern = self.desk, self.tournament, self.tournament.games[kind]
-        name, tournament.started = games.free_name(desk, tournament.name, tournament.started)
+        club, tournament, pattern = self.club, self.tournament, self.tournament.games[kind]
+        name, tournament.started = games.free_name(club, tournament.name, tournament.started)
         anonymous = bool(pattern.written.get("anonymous", pattern.setup.defaults.get("anonymous")))
         sides = [list(side) for side in pattern.sides]
         match.bouts.append(Bout(game=name, players=list(order), sides=sides, anonymous=anonymous))
-        limit = desk.now + times.length(self.terms.time_limit) if self.terms.time_limit else None
-        desk.files.put(Fixture(game=name, tournament=tournament.name, limit=limit))
+        limit = club.now + times.length(self.terms.time_limit) if self.terms.time_limit else None
+        club.records.put(Fixture(game=name, tournament=tournament.name, limit=limit))
         facts: Json = {
             "game": name,
             "where": where,
@@ -245,7 +245,7 @@ class Director:
             self._tell([player], "game", others=others, score=score, **facts)
         people = [None if player is None else self._person(player) for player in order]
         games.start(
-            desk,
+            club,
             name,
             pattern,
             [one.address if one else None for one in people],
@@ -261,44 +261,46 @@ class Director:
     def look_at_games_of(self, player: int) -> None:
         for bout in self._bouts():
             if player in bout.players and not bout.finishes:
-                self.desk.files.put(News(game=bout.game, at=self.desk.now))
+                self.club.records.put(News(game=bout.game, at=self.club.now))
 
     def bout(self, game: str) -> Bout:
         return next(bout for bout in self._bouts() if bout.game == game)
 
-    def look_at(self, fixture: Fixture, table: Table) -> None:
+    def look_at(self, fixture: Fixture, session: GameSession) -> None:
         """End a game that cannot go on, and take the result of one that has ended."""
         bout = self.bout(fixture.game)
-        if not table.game.ending:
-            self._turn_standbys_away(table)
-            self._end_if_need_be(fixture, bout, table)
-        if table.game.ending:
-            bout.finishes, fixture.counted = games.finishes(table, bout.sides), True
+        if not session.game.ending:
+            self._turn_standbys_away(session)
+            self._end_if_need_be(fixture, bout, session)
+        if session.game.ending:
+            bout.finishes, fixture.counted = games.finishes(session, bout.sides), True
             self._advance()
-        self.desk.files.put(fixture)
+        self.club.records.put(fixture)
 
-    def _turn_standbys_away(self, table: Table) -> None:
+    def _turn_standbys_away(self, session: GameSession) -> None:
         """A seat here was won by entering, so it is not a stranger's to take."""
-        standbys = [member for member in table.game.members if member.standby]
+        standbys = [member for member in session.game.members if member.standby]
         for member in standbys:
             member.standby = False
-        for seat in table.game.seats.values():
+        for seat in session.game.seats.values():
             seat.call = None
-        table.tell(standbys, Phrase("tournaments.no_standbys", title=self.terms.title))
+        session.mailer.tell(standbys, Phrase("tournaments.no_standbys", title=self.terms.title))
 
-    def _end_if_need_be(self, fixture: Fixture, bout: Bout, table: Table) -> None:
-        game, in_time = table.game, fixture.limit is None or self.desk.now < fixture.limit
+    def _end_if_need_be(self, fixture: Fixture, bout: Bout, session: GameSession) -> None:
+        game, in_time = session.game, fixture.limit is None or self.club.now < fixture.limit
         staying = [
             side
             for player, side in zip(bout.players, bout.sides, strict=True)
-            if player in self.entries and not games.has_left(table, side) and {*side} & {*game.survivors}
+            if player in self.entries and not games.has_left(session, side) and {*side} & {*game.survivors}
         ]
         if len(bout.sides) == 2 and len(staying) == 1:
-            table.announce(Phrase("tournaments.forfeit", title=self.terms.title))
-            endings.end(table, "concession", [next(seat for seat in staying[0] if seat in game.survivors)])
+            session.mailer.announce(Phrase("tournaments.forfeit", title=self.terms.title))
+            endings.end(session, "concession", [next(seat for seat in staying[0] if seat in game.survivors)])
         elif staying and not in_time and game.pause:
-            fixture.limit = self.desk.now + DAY
+            fixture.limit = self.club.now + DAY
         elif not staying or not in_time:
-            table.announce(Phrase("tournaments.called", title=self.terms.title, deserted=not staying))
-            endings.end(table, "draw", game.survivors)
-        table.save()
+            session.mailer.announce(
+                Phrase("tournaments.called", title=self.terms.title, deserted=not staying)
+            )
+            endings.end(session, "draw", game.survivors)
+        session.save()

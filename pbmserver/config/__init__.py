@@ -12,12 +12,9 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, Field, StrictBool, StrictInt
 
-from pbmserver.config.post import Login, Receive, Send
-from pbmserver.config.values import Endpoint, Place, endpoint
-from pbmserver.mail.addresses import Judge
-from pbmserver.policy import GAME_NAME, GAME_NAME_FIX, GameConfig, check_game
-from pbmserver.ruleset import Setup
-from pbmserver.settings import (
+from pbmserver.config.mail import Login, Receive, Send
+from pbmserver.config.policy import GAME_NAME, GAME_NAME_FIX, GameConfig, check_game
+from pbmserver.config.settings import (
     ONE_OR_MANY,
     Address,
     Length,
@@ -27,9 +24,12 @@ from pbmserver.settings import (
     check,
     unknown,
 )
+from pbmserver.config.values import Endpoint, Place, endpoint
+from pbmserver.mail.addresses import Judge
+from pbmserver.ruleset import Setup
 
 if TYPE_CHECKING:
-    from pbmserver.config.club import Club
+    from pbmserver.config.club import ClubSettings
 
 __all__ = [
     "Config",
@@ -37,7 +37,7 @@ __all__ = [
     "Login",
     "Receive",
     "Send",
-    "Server",
+    "ServerSettings",
     "endpoint",
     "load",
     "load_or_last_good",
@@ -74,7 +74,7 @@ def _web_address(text: str) -> str:
     return text.rstrip("/")
 
 
-class Server(Settings):
+class ServerSettings(Settings):
     address: Annotated[Address, AfterValidator(_own_address)] = Field(examples=["judge@judge.example.net"])
     database: Place = Field(Path("pbm.db"), validate_default=True)
     code: Annotated[str, AfterValidator(_code)] = "PBMS"
@@ -99,12 +99,12 @@ class Server(Settings):
 @dataclass(frozen=True)
 class Config:
     path: Path
-    server: Server
+    server: ServerSettings
     receive: Receive
     send: Send
     games: Mapping[str, GameConfig] = field(default_factory=dict)
     text: str = field(default="", repr=False)
-    club: "Club | None" = None
+    club: "ClubSettings | None" = None
     whole: bool = True
     """False if the games and the club were passed over."""
 
@@ -199,7 +199,7 @@ def _check(path: Path, text: str, tables: dict[str, Any], games: bool) -> Config
             return None
 
     context = {"folder": folder}
-    server = attempt("server", check, Server, tables.get("server", {}), context)
+    server = attempt("server", check, ServerSettings, tables.get("server", {}), context)
     receive = send = None
     account = {"user": server.address if server else "unknown"}
     shared = tables.get("login") and attempt("login", _login, tables["login"], account, context)
@@ -243,7 +243,7 @@ def _client(
     return check(model, table | {"login": login}, context)
 
 
-def _games(tables: object, folder: Path, server: Server | None) -> dict[str, GameConfig]:
+def _games(tables: object, folder: Path, server: ServerSettings | None) -> dict[str, GameConfig]:
     if not isinstance(tables, dict):
         raise SettingError(("", "begin each game with a line such as [games.heron]."))
     games: dict[str, GameConfig] = {}

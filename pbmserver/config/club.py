@@ -11,12 +11,12 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, StrictBool, StrictInt
 
-from pbmserver import times
+from pbmserver.config import times
+from pbmserver.config.policy import GAME_NAME, GAME_NAME_FIX, Moment, check_game, seat_groups
+from pbmserver.config.schedule import DAY
+from pbmserver.config.settings import ONE_OR_MANY, Address, Length, SettingError, Settings, check, readable_by
 from pbmserver.mail.addresses import Judge
-from pbmserver.policy import GAME_NAME, GAME_NAME_FIX, Moment, check_game, seat_groups
 from pbmserver.ruleset import Setup
-from pbmserver.schedule import DAY
-from pbmserver.settings import ONE_OR_MANY, Address, Length, SettingError, Settings, check, readable_by
 
 TAG = "club"
 """The club's part of the server's address, where a game has its name: judge+club@."""
@@ -57,7 +57,7 @@ class Meet(Settings):
     place: Line = Field(examples=["The Anchor, Leeds"])
 
 
-class Zine(Settings):
+class ZineSettings(Settings):
     title: Line = Field(examples=["The Postal Heron"])
     editor: Address = Field(examples=["editor@example.org"])
     identity: Literal["key", "sender"] = "key"
@@ -101,7 +101,7 @@ def _day_in(start: datetime, months_on: int, day: int) -> date:
     return date(year, month + 1, min(day, monthrange(year, month + 1)[1]))
 
 
-class Stage(Settings):
+class StageSettings(Settings):
     format: Literal["knockout", "round_robin", "boards"] = "knockout"
     by_region: StrictBool = False
     advance: Annotated[StrictInt, Field(ge=1)] = 1
@@ -119,7 +119,7 @@ _ONLY_FOR = {
 }
 
 
-class Tournament(Settings):
+class TournamentSettings(Settings):
     title: Line = ""
     gm: Address = Field(examples=["gm@example.org"])
     identity: Literal["key", "sender"] = "key"
@@ -127,7 +127,7 @@ class Tournament(Settings):
     entries_close: Moment = Field(examples=["2031-04-01T18:00:00"])
     regions: Annotated[tuple[Line, ...], ONE_OR_MANY] = ()
     time_limit: Length | None = None
-    stages: tuple[Stage, ...] = (Stage(),)
+    stages: tuple[StageSettings, ...] = (StageSettings(),)
 
     @property
     def zone(self) -> ZoneInfo:
@@ -152,18 +152,18 @@ Patterns = dict[str, Pattern]
 
 
 @dataclass(frozen=True)
-class Club:
-    zine: Zine | None
+class ClubSettings:
+    zine: ZineSettings | None
     zine_games: Patterns
-    tournaments: Mapping[str, tuple[Tournament, Patterns]]
+    tournaments: Mapping[str, tuple[TournamentSettings, Patterns]]
 
 
-def fitting(stage: Stage, patterns: Patterns) -> list[str]:
+def fitting(stage: StageSettings, patterns: Patterns) -> list[str]:
     """Return the games that a stage can be played at: those for two, or for boards those for more."""
     return [name for name, game in patterns.items() if (len(game.sides) > 2) == (stage.format == "boards")]
 
 
-def check_club(tables: Mapping[str, Any], load: Load, judge: Judge, games: Collection[str]) -> Club:
+def check_club(tables: Mapping[str, Any], load: Load, judge: Judge, games: Collection[str]) -> ClubSettings:
     faults: list[tuple[str, str]] = []
     zine, tournaments = None, {}
     zine_games: Patterns = {}
@@ -193,7 +193,7 @@ def check_club(tables: Mapping[str, Any], load: Load, judge: Judge, games: Colle
             faults += error.under(f"tournaments.{written}").faults
     if faults:
         raise SettingError(*faults)
-    return Club(zine, zine_games, tournaments)
+    return ClubSettings(zine, zine_games, tournaments)
 
 
 def _own_keys(table: object, listed: str, model: type[Settings]) -> object:
@@ -211,8 +211,8 @@ def _own_keys(table: object, listed: str, model: type[Settings]) -> object:
     return {key: value for key, value in table.items() if key != "games"}
 
 
-def _zine(table: Any, load: Load, judge: Judge) -> tuple[Zine, Patterns]:
-    zine = check(Zine, _own_keys(table, "meets", Meet))
+def _zine(table: Any, load: Load, judge: Judge) -> tuple[ZineSettings, Patterns]:
+    zine = check(ZineSettings, _own_keys(table, "meets", Meet))
     _no_loop("editor", zine.editor, judge)
     if "preview" not in table and zine.interval < 6 * DAY:
         zine = zine.model_copy(update={"preview": "12h"})
@@ -221,7 +221,7 @@ def _zine(table: Any, load: Load, judge: Judge) -> tuple[Zine, Patterns]:
     return zine, _patterns(table.get("games", {}), lambda game: pattern_for_two(game, zine, load))
 
 
-def pattern_for_two(table: Mapping[str, Any], zine: Zine, load: Load) -> Pattern:
+def pattern_for_two(table: Mapping[str, Any], zine: ZineSettings, load: Load) -> Pattern:
     shared = {"gm": zine.editor, "identity": zine.identity, "timezone": zine.timezone}
     pattern = _pattern(shared | dict(table), load)
     if len(pattern.sides) > 2 and 2 in pattern.setup.shares and "player_count" not in table:
@@ -231,8 +231,8 @@ def pattern_for_two(table: Mapping[str, Any], zine: Zine, load: Load) -> Pattern
     return pattern
 
 
-def _tournament(table: dict[str, Any], load: Load, judge: Judge) -> tuple[Tournament, Patterns]:
-    terms = check(Tournament, _own_keys(table, "stages", Stage))
+def _tournament(table: dict[str, Any], load: Load, judge: Judge) -> tuple[TournamentSettings, Patterns]:
+    terms = check(TournamentSettings, _own_keys(table, "stages", StageSettings))
     _no_loop("gm", terms.gm, judge)
     shared = {"gm": terms.gm, "identity": terms.identity, "timezone": terms.timezone} | _NEVER_STALLS
 
@@ -264,7 +264,9 @@ def _tournament(table: dict[str, Any], load: Load, judge: Judge) -> tuple[Tourna
     return terms, patterns
 
 
-def _stage_faults(stage: Stage, terms: Tournament, patterns: Patterns, last: bool) -> list[tuple[str, str]]:
+def _stage_faults(
+    stage: StageSettings, terms: TournamentSettings, patterns: Patterns, last: bool
+) -> list[tuple[str, str]]:
     faults = [
         (key, f'a stage with format = "{stage.format}" has no use for this key. Remove it.')
         for key, formats in _ONLY_FOR.items()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, ValidationInfo
 
-from pbmserver.settings import readable_by
+from pbmserver.config.settings import readable_by
 
 
 def endpoint(text: str) -> tuple[str, int]:

@@ -5,30 +5,30 @@ from datetime import datetime
 from typing import Protocol
 
 from pbmserver.config import Config
-from pbmserver.core.incoming import Incoming
-from pbmserver.core.letters import Fate, Overdue
-from pbmserver.core.office import Office
+from pbmserver.core.context import Context
+from pbmserver.core.letters.handler import Disposition, Overdue
+from pbmserver.core.letters.incoming import Incoming
 
 
 class Handling(Protocol):
     blank: Callable[[str], str]
     """Masks the letter's secrets in the copy that is kept."""
 
-    def handle(self) -> Fate | Overdue: ...
+    def handle(self) -> Disposition | Overdue: ...
 
 
 class ClubInterface(Protocol):
     """It keeps all its state in the store, so it can be pickled for a child process."""
 
-    def configure(self, office: Office, config: Config) -> None: ...
+    def configure(self, context: Context, config: Config) -> None: ...
 
-    def claim(self, office: Office, incoming: Incoming) -> Handling | None:
+    def claim(self, context: Context, incoming: Incoming) -> Handling | None:
         """Return a handler if the letter is for the club, or None if it is for a game."""
 
-    def due(self, office: Office) -> datetime | None:
+    def due(self, context: Context) -> datetime | None:
         """Return the time of the club's next step."""
 
-    def step(self, office: Office) -> None: ...
+    def step(self, context: Context) -> None: ...
 
-    def put_off(self, office: Office, cause: str) -> None:
+    def put_off(self, context: Context, cause: str) -> None:
         """Postpone a step that has failed, so that the steps after it can run."""

@@ -6,20 +6,23 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 
-from pbmserver import times
 from pbmserver.clock import Clock, SetClock
-from pbmserver.config import Config
-from pbmserver.core import deadlines, keys, reconfigure, rounds, timetable, trouble
+from pbmserver.config import Config, times
+from pbmserver.config.settings import SettingError
+from pbmserver.core import faults
 from pbmserver.core.club_interface import ClubInterface
-from pbmserver.core.incoming import Incoming, examine
-from pbmserver.core.letters import Delivery, Fate, Overdue
-from pbmserver.core.office import Office
-from pbmserver.core.suspects import DEATHS, Deed, Suspects
-from pbmserver.core.table import Table
-from pbmserver.core.wording import Wording
-from pbmserver.mail.dkim import Dns, system_dns
-from pbmserver.mail.redact import redact
-from pbmserver.settings import SettingError
+from pbmserver.core.context import Context
+from pbmserver.core.crash_guard import DEATHS, CrashGuard, Deed
+from pbmserver.core.game import beacon_rounds, timetable
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.identity import keys
+from pbmserver.core.letters.handler import Disposition, LetterHandler, Overdue
+from pbmserver.core.letters.incoming import Incoming, examine
+from pbmserver.core.notify.templates import Templates
+from pbmserver.core.phases import deadlines
+from pbmserver.core.setup import reconfigure
+from pbmserver.mail.auth.dkim import Dns, system_dns
+from pbmserver.mail.incoming.redact import redact
 from pbmserver.store import Store, StoreTrouble
 from pbmserver.store.inbox import NO_GAME, Arrival
 
@@ -50,13 +53,13 @@ class Worker:
         self._config = config
         self._server = config.server
         self._club = club
-        self._wording = Wording(config.server.templates)
-        self._letters = Suspects(store, config.server.database, "letters in hand")
-        self._games = Suspects(store, config.server.database, "games in hand")
-        self._steps = Suspects(store, config.server.database, "club steps in hand")
+        self._templates = Templates(config.server.templates)
+        self._letters = CrashGuard(store, config.server.database, "letters in hand")
+        self._games = CrashGuard(store, config.server.database, "games in hand")
+        self._steps = CrashGuard(store, config.server.database, "club steps in hand")
 
-    def office(self) -> Office:
-        return Office(self._store, self._server, self._wording, self._clock())
+    def context(self) -> Context:
+        return Context(self._store, self._server, self._templates, self._clock())
 
     def configure(self) -> None:
         """Start the games that are new in the config, and apply what has changed in the others."""
@@ -68,13 +71,13 @@ class Worker:
                 for name in names[first : first + LETTERS_A_COMMIT]:
                     self._configure(config, name)
         if self._club:
-            with trouble.contained(self.office(), f"{config.path}: not all its tables could be applied"):
-                self._club.configure(self.office(), config)
+            with faults.contained(self.context(), f"{config.path}: not all its tables could be applied"):
+                self._club.configure(self.context(), config)
 
     def _configure(self, config: Config, name: str) -> None:
         try:
             with self._store.transaction():
-                reconfigure.apply(self.office(), name, config.games[name])
+                reconfigure.apply(self.context(), name, config.games[name])
             log.info("%s: took its settings from %s", name, config.path)
         except StoreTrouble:
             raise
@@ -89,7 +92,7 @@ class Worker:
         Every source of mail has been read up to `horizon`. Letters that arrived after `until` are left.
         """
         worked = self.read_letters(horizon, until) | self._run_deadlines(horizon)
-        return worked | self._run_club(horizon) | rounds.collect(self.office())
+        return worked | self._run_club(horizon) | beacon_rounds.collect(self.context())
 
     def read_letters(self, horizon: datetime, until: datetime = FOREVER) -> bool:
         arrivals = self._store.inbox.unread(until, horizon, LETTERS_A_COMMIT)
@@ -104,7 +107,7 @@ class Worker:
             if kills or arrivals[0].tries >= TRIES:
                 why = "it kept killing the server" if kills else "it kept raising an error"
                 with self._store.transaction():
-                    trouble.set_aside(self.office(), arrivals[0], why, unopened=deaths > DEATHS)
+                    faults.set_aside(self.context(), arrivals[0], why, unopened=deaths > DEATHS)
             else:
                 self._read_batch(arrivals[:count], horizon)
         return True
@@ -138,15 +141,17 @@ class Worker:
         inbox = self._store.inbox
         try:
             with self._store.transaction():
-                claimed = self._club.claim(self.office(), incoming) if self._club else None
-                delivery = claimed or Delivery(self.office(), incoming)
-                while isinstance(fate := delivery.handle(), Overdue):
-                    if not self._run_first(fate, arrival, horizon):
-                        inbox.park(arrival.id, fate.game or NO_GAME, fate.due)
+                claimed = self._club.claim(self.context(), incoming) if self._club else None
+                delivery = claimed or LetterHandler(self.context(), incoming)
+                while isinstance(disposition := delivery.handle(), Overdue):
+                    if not self._run_first(disposition, arrival, horizon):
+                        inbox.park(arrival.id, disposition.game or NO_GAME, disposition.due)
                         return True
-                if incoming.letter.bounced and (refs := trouble.take_bounce(self.office(), incoming, raw)):
-                    fate = Fate("bounce", data={"mails": refs})
-                inbox.file(arrival.id, fate.status, incoming.letter.sender, fate.game, fate.data)
+                if incoming.letter.bounced and (refs := faults.take_bounce(self.context(), incoming, raw)):
+                    disposition = Disposition("bounce", data={"mails": refs})
+                inbox.file(
+                    arrival.id, disposition.status, incoming.letter.sender, disposition.game, disposition.data
+                )
                 kept = redact(raw, delivery.blank)
                 inbox.keep_as(arrival.id, keys.without_keys(arrival.recipient), None if kept == raw else kept)
         except StoreTrouble:
@@ -155,7 +160,11 @@ class Worker:
             log.exception("Letter %d could not be dealt with", arrival.id)
             return False
         log.info(
-            "%s: letter %d from %s: %s", fate.game or "-", arrival.id, incoming.letter.sender, fate.status
+            "%s: letter %d from %s: %s",
+            disposition.game or "-",
+            arrival.id,
+            incoming.letter.sender,
+            disposition.status,
         )
         return True
 
@@ -177,13 +186,13 @@ class Worker:
         with self._games.in_hand(names), self._store.transaction():
             if kills:
                 log.error("%s: its turn kept killing the server, so it is paused", names[0])
-                trouble.pause_for_fault(self.office(), names[0], "a crash of the server")
+                faults.pause_for_fault(self.context(), names[0], "a crash of the server")
                 return True
             return any([self.advance(name, horizon) for name in names])  # noqa: C419  (all must run)
 
     def _club_may_step(self, horizon: datetime) -> bool:
         """The club reports on the games, so their earlier deadlines go first, as do earlier letters."""
-        due = self._club.due(self.office()) if self._club else None
+        due = self._club.due(self.context()) if self._club else None
         if due is None or due > horizon:
             return False
         return not self._store.inbox.unread_by(due, NO_GAME) and not self._store.games.due_by(due, 1)
@@ -195,7 +204,7 @@ class Worker:
         kills = self._steps.deaths(_CLUB_STEP) and self._steps.guilty(_CLUB_STEP, self._in_child(again))
         with self._steps.in_hand([_CLUB_STEP]), self._store.transaction():
             if kills:
-                self._club.put_off(self.office(), "a crash of the server")
+                self._club.put_off(self.context(), "a crash of the server")
             return bool(kills) or self._step_club(horizon)
 
     def _step_club(self, horizon: datetime) -> bool:
@@ -203,44 +212,44 @@ class Worker:
             return False
         try:
             with self._store.transaction():
-                self._club.step(self.office())
+                self._club.step(self.context())
         except StoreTrouble:
             raise
         except Exception as error:
             log.exception("A step of the club failed, so it is put off")
-            self._club.put_off(self.office(), type(error).__name__)
+            self._club.put_off(self.context(), type(error).__name__)
         return True
 
     def advance(self, name: str, horizon: datetime) -> bool:
         """Take a game's next step, unless a letter that came before it is still unread."""
         try:
             with self._store.transaction():
-                if (table := Table.load(self.office(), name)) is None:
+                if (session := GameSession.load(self.context(), name)) is None:
                     return False
-                step = timetable.next_step(table.game)
+                step = timetable.next_step(session.game)
                 if step is None or step[0] > horizon or self._store.inbox.unread_by(step[0], name):
-                    table.save()  # If an upgrade has moved its time, it must not block the head of the line.
+                    session.save()  # Refreshes its stored due time, which an upgrade may have moved.
                     return False
-                phase = table.turn.phase.code
-                deadlines.take(table, *step)
-                table.save()
+                phase = session.turn.phase.code
+                deadlines.take(session, *step)
+                session.save()
         except StoreTrouble:
             raise
         except Exception as error:
             log.exception("%s: its turn failed, so it is paused", name)
-            trouble.pause_for_fault(self.office(), name, type(error).__name__)
+            faults.pause_for_fault(self.context(), name, type(error).__name__)
             return True
         log.info("%s: %s: %s", name, phase, step[1].replace("_", " "))
         return True
 
     def allow_for_downtime(self, closed: datetime) -> None:
         """Our listeners took no mail from `closed` until now."""
-        office, grace = self.office(), times.length(self._server.downtime_grace)
-        for name in self._store.games.due_by(office.now + grace) if grace else ():
-            with trouble.contained(office, f"{name}: it could not be given time after the outage"):
-                if table := Table.load(office, name):
-                    deadlines.allow_for_downtime(table, closed, grace)
-                    table.save()
+        context, grace = self.context(), times.length(self._server.downtime_grace)
+        for name in self._store.games.due_by(context.now + grace) if grace else ():
+            with faults.contained(context, f"{name}: it could not be given time after the outage"):
+                if session := GameSession.load(context, name):
+                    deadlines.allow_for_downtime(session, closed, grace)
+                    session.save()
 
 
 def _work_in_child(

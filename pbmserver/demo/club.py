@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 from email.message import EmailMessage
 
 from pbmserver.club import feed
-from pbmserver.club.records import Files, Fixture, Tournament
-from pbmserver.core.game import Member
-from pbmserver.core.office import Priority
-from pbmserver.core.table import Table
-from pbmserver.demo.world import World, address_of, text_of
+from pbmserver.club.records import Fixture, Records, Tournament
+from pbmserver.core.game.record import Member
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.outgoing import Priority
+from pbmserver.demo.world import DemoServer, address_of, text_of
 from pbmserver.dice import seeded
 from pbmserver.ruleset import Json
 
@@ -58,7 +58,7 @@ Show = Callable[[str, str], None]
 
 
 class ClubDemo:
-    def __init__(self, world: World, show: Show) -> None:
+    def __init__(self, world: DemoServer, show: Show) -> None:
         self._world, self._show = world, show
         self._latest: dict[str, EmailMessage] = {}
         self._keyed: dict[str, EmailMessage] = {}
@@ -95,7 +95,7 @@ class ClubDemo:
     async def _wait_until(self, moment: datetime) -> None:
         world = self._world
         world.skip_to(moment)
-        await world.until(lambda: (due := feed.due(world.office)) is None or due > world.clock.now)
+        await world.until(lambda: (due := feed.due(world.context)) is None or due > world.clock.now)
 
     async def _sign_up(self) -> None:
         for region, names in REGIONS.items():
@@ -112,7 +112,7 @@ class ClubDemo:
         self._show("Two ads match", text_of(match))
         await self._write(ANN, "PLAY duel\nShall we?", match)
         await self._write(BEN, "PLAY", await self._mail(BEN, "offers a game"))
-        await self._order(self._table("duel-1"))
+        await self._order(self._session("duel-1"))
 
     async def _edit(self) -> None:
         await self._write(CORA, ARTICLE)
@@ -123,50 +123,52 @@ class ClubDemo:
         late = await self._write(CORA, "AD Seeking six patient people for a game by real post.")
         self._show("An ad misses the cut-off", late)
 
-    def _table(self, name: str) -> Table:
-        table = Table.load(self._world.office, name)
-        assert table is not None, "the club has said that it has begun"
-        return table
+    def _session(self, name: str) -> GameSession:
+        session = GameSession.load(self._world.context, name)
+        assert session is not None, "the club has said that it has begun"
+        return session
 
-    async def _to_game(self, table: Table, member: Member, text: str) -> None:
+    async def _to_game(self, session: GameSession, member: Member, text: str) -> None:
         """Answer the game's mail that has this phase's key."""
-        key = table.envelope(member, Priority.NOTICE).reply_to
+        key = session.mailer.envelope(member, Priority.NOTICE).reply_to
         mail = self._keyed.get(key) or await self._world.mail_to(
             member.address, lambda m: m["Reply-To"] == key
         )
         self._keyed[key] = mail
         await self._world.write(member.address, text, mail)
 
-    async def _order(self, table: Table) -> None:
-        for member in table.game.holders(list(table.turn.phase.waiting)):
-            dice = seeded("club", f"{table.game.name} {table.turn.number}")
-            seats = (seat for seat in member.seats if seat in table.turn.phase.waiting)
-            await self._to_game(table, member, "\n".join(table.rules.bot(table.view(s), dice) for s in seats))
+    async def _order(self, session: GameSession) -> None:
+        for member in session.game.holders(list(session.turn.phase.waiting)):
+            dice = seeded("club", f"{session.game.name} {session.turn.number}")
+            seats = (seat for seat in member.seats if seat in session.turn.phase.waiting)
+            await self._to_game(
+                session, member, "\n".join(session.rules.bot(session.view(s), dice) for s in seats)
+            )
 
     async def _play_year(self, name: str) -> None:
-        games, year = self._world.office.store.games, self._table(name).turn.phase.year
-        while (table := self._table(name)).turn.phase.year == year:
-            await self._order(table)
-            await self._wait_until(table.turn.deadline)
+        games, year = self._world.context.store.games, self._session(name).turn.phase.year
+        while (session := self._session(name)).turn.phase.year == year:
+            await self._order(session)
+            await self._wait_until(session.turn.deadline)
             await self._world.until(lambda: not games.due_by(self._world.clock.now))
 
     async def _play_round(self) -> bool:
         """Finish each of the tournament's running games, and say whether it goes on."""
-        files = Files(self._world.office.store)
+        files = Records(self._world.context.store)
         (tournament,) = files.all(Tournament)
         for fixture in (fixture for fixture in files.all(Fixture) if not fixture.counted):
             if len(tournament.stages) > 1:  # To be quick, only the final is fought out.
                 await self._play_year(fixture.game)
-            await self._give_up(self._table(fixture.game))
+            await self._give_up(self._session(fixture.game))
         await self._wait_until(self._world.clock.now + timedelta(hours=6))
         return files.all(Tournament)[0].status == "running"
 
-    async def _give_up(self, table: Table) -> None:
+    async def _give_up(self, session: GameSession) -> None:
         """The weaker player concedes or resigns, and the other has the last word."""
-        strength = table.rules.standings(table.state())
-        players = (member for member in table.game.members if member.seats)
+        strength = session.rules.standings(session.state())
+        players = (member for member in session.game.members if member.seats)
         loser, winner = sorted(players, key=lambda member: sum(strength[seat] for seat in member.seats))
         largest = max(strength, key=strength.__getitem__)
-        await self._to_game(table, loser, f"CONCEDE {largest}" if largest in winner.seats else "RESIGN")
+        await self._to_game(session, loser, f"CONCEDE {largest}" if largest in winner.seats else "RESIGN")
         await self._wait_until(self._world.clock.now + timedelta(hours=1))
-        await self._to_game(table, winner, "STATEMENT\nA short game, and a friendly one.")
+        await self._to_game(session, winner, "STATEMENT\nA short game, and a friendly one.")

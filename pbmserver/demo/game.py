@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from email.message import EmailMessage
 
 from pbmserver import rulesets
-from pbmserver.core import timetable
-from pbmserver.core.table import Table
-from pbmserver.demo.world import World, address_of, text_of
+from pbmserver.config.policy import set_up
+from pbmserver.core.game import timetable
+from pbmserver.core.game.session import GameSession
+from pbmserver.demo.world import DemoServer, address_of, text_of
 from pbmserver.dice import seeded
-from pbmserver.policy import set_up
 from pbmserver.ruleset import GM, Json
 
 GAME = "heron"
@@ -32,7 +32,7 @@ class Progress:
 
 
 class Demo:
-    def __init__(self, rules: str, world: World) -> None:
+    def __init__(self, rules: str, world: DemoServer) -> None:
         self._name = rules
         self._rules = rulesets.find(rules)
         self._setup = set_up(self._rules, self._rules.sample(), str)
@@ -46,9 +46,9 @@ class Demo:
         async with self._world.running({"games": {GAME: self._config()}}):
             for seat in (*self._seats, GM):
                 self._latest[seat] = await self._world.mail_to(address_of(seat), lambda _: True)
-            while (table := self._table()).game.open_turn:
-                show(await self._play_phase(table))
-            await self._read_results(table)
+            while (session := self._session()).game.open_turn:
+                show(await self._play_phase(session))
+            await self._read_results(session)
         return text_of(self._latest[GM])
 
     def _config(self) -> Json:
@@ -63,41 +63,41 @@ class Demo:
             "players": {seat: address_of(seat) for seat in self._seats},
         }
 
-    def _table(self) -> Table:
-        table = Table.load(self._world.office, GAME)
-        assert table is not None, "its players have had their first mail"
-        return table
+    def _session(self) -> GameSession:
+        session = GameSession.load(self._world.context, GAME)
+        assert session is not None, "its players have had their first mail"
+        return session
 
-    async def _play_phase(self, table: Table) -> Progress:
-        world, turn = self._world, table.turn
-        await self._read_results(table)
+    async def _play_phase(self, session: GameSession) -> Progress:
+        world, turn = self._world, session.turn
+        await self._read_results(session)
         world.clock.now += timedelta(hours=1)
         exchanges = {}
         for seat in (*turn.phase.waiting, *[GM] * bool(turn.phase.gm)):
-            text = self._rules.bot(table.view(seat), seeded(SEED, f"{seat} {turn.number}"))
+            text = self._rules.bot(session.view(seat), seeded(SEED, f"{seat} {turn.number}"))
             text += "\nREADY" * (turn.phase.runs == "ready" and seat in turn.phase.asked)
-            if text.strip() and self._table().game.serial == table.game.serial:
+            if text.strip() and self._session().game.serial == session.game.serial:
                 exchanges[seat] = text, text_of(await world.write(address_of(seat), text, self._latest[seat]))
-        after = await self._wait_for_end_of(table)
+        after = await self._wait_for_end_of(session)
         await self._read_results(after)
         seat, (letter, receipt) = next(iter(exchanges.items()), (GM, ("", "")))
         standings = self._rules.standings(after.state())
         results = text_of(self._latest[seat])
         return Progress(turn.number, turn.phase.code, world.clock.now, standings, letter, receipt, results)
 
-    async def _wait_for_end_of(self, phase: Table) -> Table:
-        games = self._world.office.store.games
-        while (table := self._table()).game.last_played == phase.game.last_played:
-            step = timetable.next_step(table.game, reminders=False)
+    async def _wait_for_end_of(self, phase: GameSession) -> GameSession:
+        games = self._world.context.store.games
+        while (session := self._session()).game.last_played == phase.game.last_played:
+            step = timetable.next_step(session.game, reminders=False)
             if step is None:
-                raise RuntimeError(f"{table.turn.phase.code} waits for orders that no bot has written")
-            seen = table.game.model_dump_json()
+                raise RuntimeError(f"{session.turn.phase.code} waits for orders that no bot has written")
+            seen = session.game.model_dump_json()
             self._world.skip_to(step[0])
             await self._world.until(lambda: games.record(GAME) != seen)  # noqa: B023  (used at once)
-        return table
+        return session
 
-    async def _read_results(self, table: Table) -> None:
-        for _ in range(self._results, len(table.played())):
+    async def _read_results(self, session: GameSession) -> None:
+        for _ in range(self._results, len(session.played())):
             self._results += 1
             for seat in self._latest:
                 self._latest[seat] = await self._world.mail_to(address_of(seat), _is_results)

@@ -18,24 +18,24 @@ import tomli_w
 from pbmserver import config as configs
 from pbmserver import site
 from pbmserver.clock import SetClock
-from pbmserver.core.office import Office
-from pbmserver.core.wording import Wording
-from pbmserver.mail import smtp
-from pbmserver.mail.roads import MaildirRoad
-from pbmserver.server import Server
+from pbmserver.core.context import Context
+from pbmserver.core.notify.templates import Templates
+from pbmserver.mail.incoming import smtp
+from pbmserver.mail.outgoing.transports import MaildirTransport
+from pbmserver.service.server import Server
 from pbmserver.store import Store
 
 JUDGE = "judge@judge.example"
 DOMAIN = "players.example"
 START = datetime(2031, 2, 28, 18, tzinfo=UTC)
 _MARK = "# Written by `pbmserver demo`, which replaces this game each time it runs here."
-_PATIENCE_SECONDS = 60
-_GLANCE_SECONDS = 0.005
+_TIMEOUT_SECONDS = 60
+_POLL_SECONDS = 0.005
 
 
 class _Relay:
     def __init__(self, maildir: Path) -> None:
-        self._maildir = MaildirRoad(maildir)
+        self._maildir = MaildirTransport(maildir)
         self.unread: dict[str, list[EmailMessage]] = {}
         self.count = 0
 
@@ -49,8 +49,8 @@ class _Relay:
         self.count += 1
 
 
-class World:
-    office: Office
+class DemoServer:
+    context: Context
     _server: Server
 
     def __init__(self, folder: Path) -> None:
@@ -79,7 +79,7 @@ class World:
             settings = self._server.config.server
             async with self._server.running():
                 with Store(settings.database) as store:
-                    self.office = Office(store, settings, Wording(None), START)
+                    self.context = Context(store, settings, Templates(None), START)
                     yield
                     await self.until(lambda: not store.backlog.unsent())
         finally:
@@ -90,9 +90,9 @@ class World:
         self._server.wake()
 
     async def until(self, done: Callable[[], object]) -> None:
-        async with asyncio.timeout(_PATIENCE_SECONDS):
+        async with asyncio.timeout(_TIMEOUT_SECONDS):
             while not done():
-                await asyncio.sleep(_GLANCE_SECONDS)
+                await asyncio.sleep(_POLL_SECONDS)
 
     async def mail_to(self, address: str, wanted: Callable[[EmailMessage], bool]) -> EmailMessage:
         """Wait for the first such mail that this reader has not yet opened."""

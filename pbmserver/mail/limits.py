@@ -1,4 +1,4 @@
-"""Every limit on incoming mail, each set above what people send. docs/letters.md lists them."""
+"""Every limit on incoming mail, each set above what people send. docs/player/letters.md lists them."""
 
 MB = 1024 * 1024
 

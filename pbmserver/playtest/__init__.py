@@ -2,6 +2,6 @@
 
 from pbmserver.games.civilization.options import configure
 from pbmserver.playtest.findings import report, summarise
-from pbmserver.playtest.games import STYLES, Plan, play_games
+from pbmserver.playtest.games import STYLES, PlaytestPlan, play_games
 
-__all__ = ["STYLES", "Plan", "configure", "play_games", "report", "summarise"]
+__all__ = ["STYLES", "PlaytestPlan", "configure", "play_games", "report", "summarise"]

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from math import ceil, sqrt
 from statistics import fmean, stdev
 
-from pbmserver.playtest.games import MOST_TURNS, Plan, Record
+from pbmserver.playtest.games import MOST_TURNS, GameRecord, PlaytestPlan
 from pbmserver.ruleset import Json
 
 _Z = 1.96
 """For intervals of 95%."""
 
 
-def summarise(plan: Plan, records: Sequence[Record]) -> Json:
+def summarise(plan: PlaytestPlan, records: Sequence[GameRecord]) -> Json:
     falls = [fall for record in records for fall in record.falls.values()]
     firsts = [min(turn for turn, _ in record.falls.values()) for record in records if record.falls]
     return {
@@ -34,7 +34,7 @@ def summarise(plan: Plan, records: Sequence[Record]) -> Json:
     }
 
 
-def _credit(record: Record, seat: str | None) -> float:
+def _credit(record: GameRecord, seat: str | None) -> float:
     return 1 / len(record.winners) if seat in record.winners else 0
 
 

@@ -40,7 +40,7 @@ STYLES: dict[str, Callable[[World, str, Dice], list[str]]] = {
 
 
 @dataclass(frozen=True)
-class Plan:
+class PlaytestPlan:
     setup: Setup
     seed: str = "1"
     bots: str = "careful"
@@ -49,7 +49,7 @@ class Plan:
 
 
 @dataclass
-class Record:
+class GameRecord:
     """What one game showed. Nations are known by name."""
 
     odd: str | None = None
@@ -63,11 +63,11 @@ class Record:
     """Levels lost, by cause."""
 
 
-def play_game(plan: Plan, number: int) -> Record:
+def play_game(plan: PlaytestPlan, number: int) -> GameRecord:
     seats = [seat.name for seat in plan.setup.seats]
     world = opening.set_up(plan.setup.options, seats)
     dice, whims = (seeded(f"{plan.seed}:{number}", purpose) for purpose in ("game", "bots"))
-    record = Record(odd=seats[number % len(seats)] if plan.odd else None)
+    record = GameRecord(odd=seats[number % len(seats)] if plan.odd else None)
     styles = {
         key: STYLES[plan.odd if plan.odd and world.name(key) == record.odd else plan.bots]
         for key in world.nations
@@ -83,7 +83,7 @@ def play_game(plan: Plan, number: int) -> Record:
     return record
 
 
-def _note(record: Record, event: Event, last_blows: dict[str, str]) -> None:
+def _note(record: GameRecord, event: Event, last_blows: dict[str, str]) -> None:
     data, blows = event.data, []
     if event.kind == "decline":
         blows = [(DEFICIT if draw["deficit"] else CARD, draw["levels"]) for draw in data["draws"]]
@@ -98,7 +98,7 @@ def _note(record: Record, event: Event, last_blows: dict[str, str]) -> None:
             last_blows[data["nation"]] = cause
 
 
-def play_games(plan: Plan, games: int, jobs: int) -> Iterator[Record]:
+def play_games(plan: PlaytestPlan, games: int, jobs: int) -> Iterator[GameRecord]:
     if jobs == 1:
         yield from map(partial(play_game, plan), range(games))
         return

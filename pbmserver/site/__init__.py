@@ -9,10 +9,10 @@ from pathlib import Path
 
 from pbmserver.clock import Clock
 from pbmserver.config import Config
-from pbmserver.core.office import Office
-from pbmserver.core.table import Table
-from pbmserver.core.wording import Wording
-from pbmserver.policy import GAME_NAME
+from pbmserver.config.policy import GAME_NAME
+from pbmserver.core.context import Context
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.templates import Templates
 from pbmserver.resources import TEMPLATES
 from pbmserver.ruleset import Json
 from pbmserver.site.folder import Folder, Page, SiteError, stamp
@@ -23,7 +23,7 @@ from pbmserver.store.lock import AlreadyRunning, sole_worker
 __all__ = ["SiteError", "publish"]
 
 log = logging.getLogger(__name__)
-PATIENCE_SECONDS = 60
+TIMEOUT_SECONDS = 60
 _STATUSES = ("forming", "running", "paused", "over")
 
 
@@ -35,14 +35,14 @@ def publish(config: Config, folder: Path, clock: Clock) -> int:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / ".pbmserver.lock").touch()
-        with sole_worker(folder / ".pbmserver", PATIENCE_SECONDS), ExitStack() as stack:
+        with sole_worker(folder / ".pbmserver", TIMEOUT_SECONDS), ExitStack() as stack:
             site = _Site(config, folder)
             # Opening a database that is not there would make one.
             if config.server.database.exists():
                 store = stack.enter_context(Store(config.server.database))
-                office = Office(store, config.server, site.wording, clock())
-                site.add_games(office)
-                site.add_club(office)
+                context = Context(store, config.server, site.templates, clock())
+                site.add_games(context)
+                site.add_club(context)
             site.finish()
     except AlreadyRunning:
         raise SiteError(f"{folder}: another process is publishing here. Try again when it is done.") from None
@@ -57,7 +57,7 @@ def publish(config: Config, folder: Path, clock: Clock) -> int:
 class _Site:
     def __init__(self, config: Config, path: Path) -> None:
         self.path, self.server = path, config.server
-        self.wording = Wording(self.server.templates)
+        self.templates = Templates(self.server.templates)
         self.edition = stamp(
             version("pbmserver"), self.server.address, self.server.code, [*self._templates()]
         )
@@ -78,14 +78,14 @@ class _Site:
                 ):
                     yield stamp(path.name, path.read_text("latin-1"))
 
-    def add_games(self, office: Office) -> None:
+    def add_games(self, context: Context) -> None:
         # A game may change its status between two of these questions, so known ones are asked for by name.
-        names = {name for status in _STATUSES for name in office.store.games.names(status)}
-        self.names = sorted(names.union(filter(office.store.games.exists, self._published())))
+        names = {name for status in _STATUSES for name in context.store.games.names(status)}
+        self.names = sorted(names.union(filter(context.store.games.exists, self._published())))
         for name in self.names:
             folder = Folder(self.path / "games" / name)
             try:
-                self._update(office, name, folder)
+                self._update(context, name, folder)
             except (OSError, StoreTrouble):
                 raise
             except SiteError as error:
@@ -96,14 +96,14 @@ class _Site:
             if folder.note:
                 self.cards.append(folder.note)
 
-    def add_club(self, office: Office) -> None:
-        self.has_club = office.store.club.exists()
+    def add_club(self, context: Context) -> None:
+        self.has_club = context.store.club.exists()
         if not self.has_club:
             return
         from pbmserver.site.club import ClubPages  # Most servers have none, and every tick would pay.
 
         try:
-            ClubPages(office, Folder(self.path / "club"), self.edition).write()
+            ClubPages(context, Folder(self.path / "club"), self.edition).write()
         except (OSError, StoreTrouble):
             raise
         except SiteError as error:
@@ -112,10 +112,10 @@ class _Site:
             log.exception("The club's pages could not be made")
             self.faults.append(f"The club's pages could not be made ({error!r}). The old ones stay.")
 
-    def _update(self, office: Office, name: str, folder: Folder) -> None:
-        table = Table.load(office, name)
-        assert table is not None
-        pages = GamePages(table, folder, self.edition)
+    def _update(self, context: Context, name: str, folder: Folder) -> None:
+        session = GameSession.load(context, name)
+        assert session is not None
+        pages = GamePages(session, folder, self.edition)
         if not folder.is_current(pages.stamp):
             pages.write()
             self.rewritten += 1
@@ -136,4 +136,4 @@ class _Site:
             Folder(self.path / "games" / name).withdraw()
 
     def _render(self, name: str, values: Json) -> bytes:
-        return self.wording.render(f"site/{name}", **values).encode()
+        return self.templates.render(f"site/{name}", **values).encode()

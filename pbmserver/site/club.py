@@ -5,10 +5,10 @@ from functools import partial
 
 from pbmserver import rulesets
 from pbmserver.club import ratings, standings, zine
-from pbmserver.club.desk import Desk
+from pbmserver.club.context import ClubContext
 from pbmserver.club.records import Issue, Tournament
-from pbmserver.core.office import Office
-from pbmserver.core.wording import when
+from pbmserver.core.context import Context
+from pbmserver.core.notify.templates import when
 from pbmserver.ruleset import Json
 from pbmserver.site.bracket import bracket
 from pbmserver.site.folder import Folder, Page, SiteError, stamp
@@ -19,19 +19,21 @@ log = logging.getLogger(__name__)
 class ClubPages:
     """A page is rewritten only when what it shows has changed, so a secret letter moves no file's date."""
 
-    def __init__(self, office: Office, folder: Folder, edition: str) -> None:
-        self._desk, self._folder, self._edition = Desk(office), folder, edition
+    def __init__(self, context: Context, folder: Folder, edition: str) -> None:
+        self._club, self._folder, self._edition = ClubContext(context), folder, edition
         self._pages: dict[str, Page] = {}
 
     def write(self) -> None:
-        desk, charter = self._desk, self._desk.charter
-        issues = [self._add_issue(issue) for issue in desk.files.all(Issue)]
-        tournaments = [self._add_tournament(t) for t in desk.files.all(Tournament) if t.status != "cancelled"]
-        self._add("ratings.html", "ratings", ratings=desk.named(ratings.lists(desk)))
+        club, state = self._club, self._club.state
+        issues = [self._add_issue(issue) for issue in club.records.all(Issue)]
+        tournaments = [
+            self._add_tournament(t) for t in club.records.all(Tournament) if t.status != "cancelled"
+        ]
+        self._add("ratings.html", "ratings", ratings=club.named(ratings.lists(club)))
         coming = None
-        if charter.zine and charter.date:
-            coming = {"title": charter.zine.title, "number": charter.number}
-            coming["date"] = when(charter.date, [desk.zone])
+        if state.zine and state.date:
+            coming = {"title": state.zine.title, "number": state.number}
+            coming["date"] = when(state.date, [club.zone])
         self._add("index.html", "club", zine=coming, issues=issues, tournaments=tournaments)
         self._folder.replace(self._pages)
 
@@ -39,14 +41,14 @@ class ClubPages:
         self._pages[file] = Page(stamp(self._edition, values), partial(self._render, template, values))
 
     def _render(self, template: str, values: Json) -> bytes:
-        office = self._desk.office
-        frame = {"address": office.server.address, "judge": office.server.code, "in_club": True}
+        context = self._club.context
+        frame = {"address": context.server.address, "judge": context.server.code, "in_club": True}
         # On the web not even an ad shows its writer's address.
-        plain = self._desk.censor(frame | values) | {"flowed": zine.flowed, "preview": False}
-        return office.wording.render(f"site/{template}.html", **plain).encode(errors="replace")
+        plain = self._club.censor(frame | values) | {"flowed": zine.flowed, "preview": False}
+        return context.templates.render(f"site/{template}.html", **plain).encode(errors="replace")
 
     def _add_issue(self, issue: Issue) -> Json:
-        shown = zine.opened(self._desk, issue)
+        shown = zine.opened(self._club, issue)
         for game in (*shown["running"], *shown["finished"]):
             game["figures"] = [drawn for figure in game["figures"] if (drawn := self._picture(figure))]
         self._add(f"zine-{issue.number}.html", "zine", issue=shown)
@@ -67,7 +69,7 @@ class ClubPages:
         return {"file": file, "title": figure["title"]}
 
     def _add_tournament(self, tournament: Tournament) -> Json:
-        shown: Json = self._desk.named(standings.view(self._desk, tournament))
+        shown: Json = self._club.named(standings.view(self._club, tournament))
         for stage in shown["stages"]:
             for group in stage["groups"]:
                 drawn = stage["format"] == "knockout" and group["rounds"]

@@ -10,15 +10,18 @@ from functools import partial
 
 from jinja2 import TemplateNotFound
 
-from pbmserver.core import chance, console, endings, entries, forming, results
-from pbmserver.core.game import Turn
-from pbmserver.core.table import Table
-from pbmserver.core.wording import when
+from pbmserver.core import console
+from pbmserver.core.game import dice_sources, endings
+from pbmserver.core.game.record import Turn
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.templates import when
+from pbmserver.core.phases import results
+from pbmserver.core.setup import entries, forming
 from pbmserver.mail.censor import Censor
 from pbmserver.ruleset import Event, Json
 from pbmserver.site.folder import Folder, Page, SiteError, stamp
 from pbmserver.site.plot import plot
-from pbmserver.store.games import Entry
+from pbmserver.store.games import LogEntry
 
 log = logging.getLogger(__name__)
 LATEST_PRESS = 3
@@ -31,18 +34,18 @@ _TERMS = {
 
 
 class GamePages:
-    def __init__(self, table: Table, folder: Folder, edition: str) -> None:
-        self.table, self.game, self.folder = table, table.game, folder
+    def __init__(self, session: GameSession, folder: Folder, edition: str) -> None:
+        self.session, self.game, self.folder = session, session.game, folder
         game = self.game
         known = [member.address for member in game.members]
         known += [held.address for seat in game.seats.values() for held in seat.holders]
-        self._censor = Censor(table.office.server.address, known)
+        self._censor = Censor(session.context.server.address, known)
         self._facts = self._public_facts()
         # The seed tells this game from an earlier one of its name. The hash gives nothing of it away.
         self._edition = stamp("site", edition, game.seed, game.policy.timezone)
         # Secret orders and votes must not move this, or a file's date would tell when they came.
         # Announcements are logged under the current serial, so only those need counting.
-        news = [entry.at for entry in table.entries("public", game.serial)]
+        news = [entry.at for entry in session.entries("public", game.serial)]
         opened = game.turn and game.turn.opened
         self.stamp = stamp(self._edition, self._facts, game.serial, game.snapshot, opened, news)
         self._pages: dict[str, Page] = {}
@@ -61,9 +64,9 @@ class GamePages:
             "open": entries.are_open(game),
             "phase": turn and turn.phase.title,
             "deadline": self._when(turn.deadline) if turn and not game.pause else None,
-            "waiting": turn is not None and (turn.stage != "open" or turn.deadline < self.table.now),
-            "in_tournament": self.table.office.store.club.get("fixture", game.name) is not None,
-            "ending": endings.sentence(self.table),
+            "waiting": turn is not None and (turn.stage != "open" or turn.deadline < self.session.now),
+            "in_tournament": self.session.context.store.club.get("fixture", game.name) is not None,
+            "ending": endings.sentence(self.session),
             "winners": game.ending.winners if game.ending else [],
             "seats": {
                 seat.name: game.seats[seat.name].status if game.seats else None for seat in game.setup.seats
@@ -75,7 +78,7 @@ class GamePages:
         return when(moment, [self.game.policy.zone])
 
     def write(self) -> None:
-        played, notices = self.table.played(), self.table.entries("public")
+        played, notices = self.session.played(), self.session.entries("public")
         turns = [results.Played.logged(entry).turn for entry in played]
         press = [(entry.at, self._notice(entry)) for entry in notices]
         for entry, turn in zip(played, turns, strict=True):
@@ -97,16 +100,16 @@ class GamePages:
         self._pages[file] = Page(self.stamp + stamp(values), partial(self._render, template, values))
 
     def _render(self, template: str, values: Json, **markup: str | None) -> bytes:
-        server = self.table.office.server
+        server = self.session.context.server
         plain = self._censor({"game": self._facts, "address": server.address, "judge": server.code} | values)
-        text = self.table.office.wording.render(f"site/{template}.html", **plain, **markup)
+        text = self.session.context.templates.render(f"site/{template}.html", **plain, **markup)
         return text.encode(errors="replace")
 
     def _add_evidence(self) -> str | None:
         """Publish what `verify` needs, unless an address in it would have to go, which would spoil it."""
         if not self.game.setup.dice:
             return None
-        export = console.export(self.table)
+        export = console.export(self.session)
         evidence = {key: export[key] for key in ("format", "game", "rules", "dice", "ending")}
         evidence["turns"] = [turn | {"press": []} for turn in export["turns"]]
         text = json.dumps(evidence)
@@ -120,9 +123,9 @@ class GamePages:
 
     def _picture(self, snapshot: int, title: str, events: Sequence[Event] = ()) -> Json | None:
         """Draw a picture unless it is there already. If that fails, its page goes out without it."""
-        rules = self.table.rules
+        rules = self.session.rules
         try:
-            picture = rules.picture(self.table.view(None, snapshot), title, events)
+            picture = rules.picture(self.session.view(None, snapshot), title, events)
             if picture is None:
                 return None
             file = f"map-{stamp(picture)}.png"
@@ -139,21 +142,21 @@ class GamePages:
         self._pages[file] = page
         return {"file": file, "width": width, "height": height, "title": title}
 
-    def _add_start(self, played: Sequence[Entry], turns: Sequence[Turn]) -> None:
-        table = self.table
+    def _add_start(self, played: Sequence[LogEntry], turns: Sequence[Turn]) -> None:
+        session = self.session
         snapshot = played[0].data["before"] if played else self.game.snapshot
-        first = turns[0] if turns else table.turn
-        view = table.view(None, snapshot)
+        first = turns[0] if turns else session.turn
+        view = session.view(None, snapshot)
         self._add(
             "turn-0.html",
             "start",
             picture=self._picture(snapshot, self._title(first)),
-            report=table.report("start", seats=[], view=view, next=first.phase, deadline=None),
+            report=session.mailer.report("start", seats=[], view=view, next=first.phase, deadline=None),
             after=_link(turns, 1),
         )
 
     def _add_turn(
-        self, number: int, played: Sequence[Entry], turns: Sequence[Turn], notices: Sequence[Entry]
+        self, number: int, played: Sequence[LogEntry], turns: Sequence[Turn], notices: Sequence[LogEntry]
     ) -> None:
         entry, turn = played[number - 1], turns[number - 1]
         following = turns[number] if number < len(turns) else None
@@ -172,8 +175,8 @@ class GamePages:
         }
 
         def make() -> bytes:
-            report = results.past(self.table, entry, following)
-            rolls = chance.rolls(self.table, entry.data.get("dice"))
+            report = results.past(self.session, entry, following)
+            rolls = dice_sources.rolls(self.session, entry.data.get("dice"))
             return self._render(
                 "turn", values | {"report": report, "rolls": rolls}, outcome=self._outcome(events)
             )
@@ -182,39 +185,43 @@ class GamePages:
         later = following.deadline if following else self.stamp
         self._pages[f"turn-{number}.html"] = Page(stamp(self._edition, entry.serial, later, values), make)
 
-    def _superseded(self, events: Sequence[Event], turn: Turn, played: Sequence[Entry]) -> list[str]:
+    def _superseded(self, events: Sequence[Event], turn: Turn, played: Sequence[LogEntry]) -> list[str]:
         """Return what has been corrected since these results, if the ruleset has a template for that."""
-        table = self.table
-        if not table.office.wording.has(f"{self.game.policy.rules}/superseded.txt"):
+        session = self.session
+        if not session.context.templates.has(f"{self.game.policy.rules}/superseded.txt"):
             return []
         later = (e.data["before"] for e in played if e.data["turn"]["phase"]["year"] > turn.phase.year)
         snapshot = next(later, self.game.snapshot)
         if snapshot not in self._views:
-            self._views[snapshot] = table.view(None, snapshot)
-        return table.report("superseded", events=events, view=self._views[snapshot]).strip().splitlines()
+            self._views[snapshot] = session.view(None, snapshot)
+        return (
+            session.mailer.report("superseded", events=events, view=self._views[snapshot])
+            .strip()
+            .splitlines()
+        )
 
     def _outcome(self, events: Sequence[Event]) -> str | None:
         """Return results as HTML, if the ruleset has a template for that."""
         try:
-            return self.table.render(
+            return self.session.mailer.render(
                 f"{self.game.policy.rules}/site.html", events=self._censor([vars(event) for event in events])
             )
         except TemplateNotFound:
             return None
 
     def _standing(self, turns: Sequence[Turn]) -> Json:
-        table, snapshot = self.table, self.game.snapshot
-        years = endings.chart(table) if table.rules.chart else {}
+        session, snapshot = self.session, self.game.snapshot
+        years = endings.chart(session) if session.rules.chart else {}
         # A seat that entered late, or that nobody plays, may be missing from a year's standings.
         chart = {year: {seat: had.get(seat, 0) for seat in self.game.seats} for year, had in years.items()}
         return {
             "picture": self._picture(snapshot, self._title(self.game.open_turn)),
             "standing": {
-                "heading": table.rules.chart,
+                "heading": session.rules.chart,
                 "chart": chart,
                 "plot": plot(chart, list(self.game.seats)) if len(chart) > 1 and self.game.seats else None,
-                "scores": endings.scores(table),
-                "listing": results.listing(table),
+                "scores": endings.scores(session),
+                "listing": results.listing(session),
                 "turns": [self._button(turns, number) for number in range(1, len(turns) + 1)],
                 "before": _link(turns, len(turns)),
             },
@@ -225,15 +232,15 @@ class GamePages:
         link, year = _link(turns, number), turns[number - 1].phase.year
         dated = re.fullmatch(rf"(.+) {year} (.+)", link["title"]) if year >= _CALENDAR_YEARS else None
         if dated:
-            link["title"] = dated[1] + f" {dated[2]}" * (dated[2] != next(iter(self.table.rules.kinds)))
+            link["title"] = dated[1] + f" {dated[2]}" * (dated[2] != next(iter(self.session.rules.kinds)))
         return link | {"year": year, "dated": bool(dated)}
 
-    def _notice(self, entry: Entry) -> Json:
+    def _notice(self, entry: LogEntry) -> Json:
         topic = " ".join(entry.data["topic"].split())
         text = entry.data["text"].removeprefix(f"{topic}:")
         return {"topic": topic, "at": self._when(entry.at), "paragraphs": self._paragraphs(text)}
 
-    def _postal(self, entry: Entry, turn: Turn) -> list[Json]:
+    def _postal(self, entry: LogEntry, turn: Turn) -> list[Json]:
         return [
             {
                 "topic": f"{piece['dateline'] or 'Press'} ({piece['byline'] or 'unsigned'})",

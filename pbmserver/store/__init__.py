@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from pbmserver.store.backlog import Backlog
-from pbmserver.store.club import Club
+from pbmserver.store.club import ClubRecords
 from pbmserver.store.connection import Connection, StoreError, StoreTrouble, dumps
-from pbmserver.store.forgetting import Forgetting
+from pbmserver.store.erasure import Erasure
 from pbmserver.store.games import Games
 from pbmserver.store.inbox import Inbox
 from pbmserver.store.outbox import Outbox
@@ -21,15 +21,15 @@ class Store:
     def __init__(self, path: Path) -> None:
         self._db = Connection(path)
         self.transaction = self._db.transaction
-        self.jotting = self._db.jotting
+        self.unsynced_transaction = self._db.unsynced_transaction
         self.close = self._db.close
         self.inbox = Inbox(self._db)
         self.outbox = Outbox(self._db)
         self.games = Games(self._db)
         self.people = People(self._db)
-        self.club = Club(self._db)
+        self.club = ClubRecords(self._db)
         self.backlog = Backlog(self._db)
-        self.forgetting = Forgetting(self._db)
+        self.erasure = Erasure(self._db)
 
     @classmethod
     def existing(cls, path: Path) -> Self:
@@ -44,10 +44,10 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def mark(self, name: str) -> Any:
+    def meta(self, name: str) -> Any:
         """Return a note that the server keeps about itself, such as when it last listened."""
         return self._db.json("SELECT data FROM marks WHERE name = ?", name)
 
-    def set_mark(self, name: str, value: object) -> None:
+    def set_meta(self, name: str, value: object) -> None:
         with self.transaction():
             self._db.run("INSERT OR REPLACE INTO marks VALUES (?, ?)", name, dumps(value))

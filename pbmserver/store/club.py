@@ -5,7 +5,7 @@ from datetime import datetime
 from pbmserver.store.connection import Connection, instant
 
 
-class Club:
+class ClubRecords:
     def __init__(self, db: Connection) -> None:
         self._db = db
 

@@ -117,7 +117,7 @@ class Connection:
                 raise
 
     @contextmanager
-    def jotting(self) -> Iterator[None]:
+    def unsynced_transaction(self) -> Iterator[None]:
         """A transaction that outlives the process but maybe not a power cut, and so waits for no disk."""
         self.run("PRAGMA synchronous = NORMAL")
         try:

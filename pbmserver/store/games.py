@@ -10,7 +10,7 @@ from pbmserver.store.connection import Connection, dumps, instant
 
 
 @dataclass(frozen=True)
-class Entry:
+class LogEntry:
     at: datetime
     kind: str
     serial: int
@@ -89,7 +89,7 @@ class Games:
         )
         return state
 
-    def log(self, game: str, entry: Entry) -> None:
+    def log(self, game: str, entry: LogEntry) -> None:
         sql = "INSERT INTO log (game, at, kind, serial, data) VALUES (?, ?, ?, ?, ?)"
         self._db.run(sql, game, entry.at, entry.kind, entry.serial, dumps(entry.data))
 
@@ -102,10 +102,10 @@ class Games:
         rows = self._db.rows(sql + " ORDER BY id LIMIT ?", number, dumps(kinds), limit)
         return [Headline(row[0], row[1], row[2], instant(row[3])) for row in rows]
 
-    def entries(self, game: str, kind: str, serial: int | None = None) -> list[Entry]:
+    def entries(self, game: str, kind: str, serial: int | None = None) -> list[LogEntry]:
         sql = "SELECT at, kind, serial, data FROM log WHERE game = ? AND kind = ?"
         if serial is None:
             rows = self._db.rows(sql + " ORDER BY id", game, kind)
         else:
             rows = self._db.rows(sql + " AND serial = ? ORDER BY id", game, kind, serial)
-        return [Entry(instant(row[0]), row[1], row[2], json.loads(row[3])) for row in rows]
+        return [LogEntry(instant(row[0]), row[1], row[2], json.loads(row[3])) for row in rows]

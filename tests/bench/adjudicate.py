@@ -15,8 +15,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.helpers.paths import ROOT
+
 GOAL = 15
-ROOT = Path(__file__).resolve().parents[2]
 PEER = """
 import json, sys
 from diplomacy import Game

@@ -11,7 +11,7 @@ import time
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 ORDERS = {
     "austria": "A Vie - Gal\nA Bud - Ser\nF Tri - Alb",
     "england": "F Lon - Nth\nF Edi - Nwg\nA Lvp - Yor",
@@ -59,7 +59,7 @@ class Relay:
         while not condition():
             if self.count != seen:
                 seen, since = self.count, time.time()
-            if time.time() - since > PATIENCE_SECONDS:
+            if time.time() - since > TIMEOUT_SECONDS:
                 sys.exit(f"No more mail comes, and we still wait for {what}.")
             await asyncio.sleep(0.02)
 

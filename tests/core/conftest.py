@@ -1,6 +1,6 @@
 import pytest
 
-from tests.club import GM
+from tests.helpers.server import GM
 
 
 @pytest.fixture(autouse=True)

@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from pbmserver.games.diplomacy.rules import Diplomacy
-from tests.club import game_table
-from tests.clubhouse.house import CLOSE, House, cup, zine
-from tests.league.ground import STATISTICS, begin, send_file
+from tests.games.league.sample_leagues import STATISTICS, begin, send_file
+from tests.helpers.club_server import CLOSE, ClubServer, cup, zine
+from tests.helpers.server import game_table
 
 CHROMIUM = shutil.which("chromium")
 FLAGS = [
@@ -109,14 +109,14 @@ def test_every_mail_fits_every_screen_shows_its_map_and_takes_the_readers_colour
 @pytest.fixture
 def club_pages(tmp_path, monkeypatch):
     monkeypatch.setattr(Diplomacy, "picture", lambda *_: None)
-    house = House(tmp_path)
-    house.open(zine('identity = "sender"'), cup())
+    club_server = ClubServer(tmp_path)
+    club_server.open(zine('identity = "sender"'), cup())
     for number, name in enumerate(("Ann Quill", "Ben Okafor", "Cora Lind", "Maximilian Featherstonehaugh")):
-        house.ask(f"p{number}", f"ENTER cup\nNAME {name}")
-    house.tick(CLOSE)
-    house.play_out(loser=min)
-    house.tick("2031-04-01 09:00Z")
-    house.page("index")
+        club_server.ask(f"p{number}", f"ENTER cup\nNAME {name}")
+    club_server.tick(CLOSE)
+    club_server.play_out(loser=min)
+    club_server.tick("2031-04-01 09:00Z")
+    club_server.page("index")
     return sorted((tmp_path / "www/club").glob("*.html"))
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from pbmserver.games.diplomacy.rules import Diplomacy
 from pbmserver.site import SiteError
-from tests.club import GM, JUDGE, POWERS, game_table
+from tests.helpers.server import GM, JUDGE, POWERS, game_table
 
 QUICK = 'grace = "0h"\nsilent_start = true\ndropout_after = 9\n'
 

@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 from pbmserver.store.schema import VERSION
-from tests.club import GM, Club, game_table
-from tests.clubhouse.house import House
+from tests.helpers.club_server import ClubServer
+from tests.helpers.server import GM, LocalServer, game_table
 from tests.store import every_game
 
 HERE = Path(__file__).parent
@@ -20,7 +20,7 @@ HERE = Path(__file__).parent
 def main():
     assert VERSION == 1, "this pbmserver no longer writes version 1"
     with tempfile.TemporaryDirectory() as folder:
-        club = Club(Path(folder))
+        club = LocalServer(Path(folder))
         others = {"france": "zoe@example.org"}
         club.configure(game_table(), game_table("egret", players=others), game_table("stork", players=others))
         club.tick()
@@ -47,10 +47,13 @@ def main():
             "repeated.eml": repeated,
         }
     with tempfile.TemporaryDirectory() as folder:
-        house = House(Path(folder))
-        every_game.begin(house)
-        files["club.db.gz"] = gzip.compress(house.database.read_bytes(), mtime=0)
-        files["club.toml"], files["club.time"] = house.path.read_bytes(), house.clock().isoformat().encode()
+        club_server = ClubServer(Path(folder))
+        every_game.begin(club_server)
+        files["club.db.gz"] = gzip.compress(club_server.database.read_bytes(), mtime=0)
+        files["club.toml"], files["club.time"] = (
+            club_server.path.read_bytes(),
+            club_server.clock().isoformat().encode(),
+        )
     (HERE / "version-1").mkdir(exist_ok=True)
     for suffix, content in files.items():
         (HERE / "version-1" / f"pbm.{suffix}").write_bytes(content)

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from pbmserver.store import Store
-from tests.club import GM, Mail
-from tests.clubhouse.house import House
-from tests.referee.desert import verify
+from tests.games.referee.sample_game import verify
+from tests.helpers.club_server import ClubServer
+from tests.helpers.server import GM, Mail
+from tests.helpers.server_process import rows
 from tests.store import every_game
-from tests.upkeep.rig import rows
 
 STORED = Path(__file__).parent / "version-1"
 
@@ -61,22 +61,22 @@ def test_a_game_from_version_1_plays_on(old):
 
 
 def test_every_other_game_and_the_club_from_version_1_play_on(tmp_path):
-    house = House(tmp_path)
-    house.database.write_bytes(gzip.decompress(stored("club.db.gz")))
-    house.path.write_bytes(stored("club.toml"))
-    house.set_clock(stored("club.time").decode())
-    before = {name: every_game.table(house, name).game for name in every_game.RULES}
+    club_server = ClubServer(tmp_path)
+    club_server.database.write_bytes(gzip.decompress(stored("club.db.gz")))
+    club_server.path.write_bytes(stored("club.toml"))
+    club_server.set_clock(stored("club.time").decode())
+    before = {name: every_game.table(club_server, name).game for name in every_game.RULES}
 
     for name in every_game.RULES:
-        every_game.send_orders(house, name)
-    house.play_out(lambda *_: "ben")
-    house.tick("2031-04-02 12:00Z")
+        every_game.send_orders(club_server, name)
+    club_server.play_out(lambda *_: "ben")
+    club_server.tick("2031-04-02 12:00Z")
 
     for name, old in before.items():
-        game = every_game.table(house, name).game
+        game = every_game.table(club_server, name).game
         assert game.status != "paused" and (old.ending or game.last_played != old.last_played), name
-        assert verify(json.loads(house.cli("export", name).output)).exit_code == 0
-    assert house.name(house.cup.champion) == "ann" and house.issue("ann", 1)
+        assert verify(json.loads(club_server.cli("export", name).output)).exit_code == 0
+    assert club_server.name(club_server.cup.champion) == "ann" and club_server.issue("ann", 1)
 
 
 def test_the_clubs_class_path_is_migrated_away(tmp_path):

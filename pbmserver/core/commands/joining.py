@@ -2,56 +2,58 @@
 
 import re
 
-from pbmserver.core import entries, forming, standbys, teams
-from pbmserver.core.commands import names, own
-from pbmserver.core.script import Command
-from pbmserver.core.visit import OWN, Needs, Reply, Visit, verb
-from pbmserver.core.wording import Phrase, Refusal
+from pbmserver.core.commands import account, names
+from pbmserver.core.commands.request import OWN, Needs, Reply, Request, verb
+from pbmserver.core.game import teams
+from pbmserver.core.notify.templates import Phrase, Refusal
+from pbmserver.core.parsing.script import Command
+from pbmserver.core.phases import standbys
+from pbmserver.core.setup import entries, forming
 
 MAX_MEMBERS = 500
 
 
-def _admit(visit: Visit, command: Command) -> Phrase | None:
-    if not visit.member.belongs and len(visit.game.members) > MAX_MEMBERS:
+def _admit(request: Request, command: Command) -> Phrase | None:
+    if not request.member.belongs and len(request.game.members) > MAX_MEMBERS:
         return Refusal("seats.crowded", most=MAX_MEMBERS)
-    own.set_password(visit, command)
+    account.set_password(request, command)
     return None
 
 
 @verb("join", needs=Needs.PROOF)
-def join(visit: Visit, command: Command) -> Reply:
-    game, member = visit.game, visit.member
-    if member.posts or member.entrant:
-        return _admit(visit, command) or Phrase("seats.already_in", game=game.name)
+def join(request: Request, command: Command) -> Reply:
+    game, member = request.game, request.member
+    if member.order_seats or member.entrant:
+        return _admit(request, command) or Phrase("seats.already_in", game=game.name)
     if member.gm and game.setup.blind:
         return Refusal("master.blind")
     if seat := teams.invited_to(game, member):
-        return _admit(visit, command) or teams.join(visit.table, member, seat)
+        return _admit(request, command) or teams.join(request.session, member, seat)
     if entries.are_open(game):
-        return _admit(visit, command) or entries.admit(visit.table, member, visit.names, brief=True)
+        return _admit(request, command) or entries.admit(request.session, member, request.names, brief=True)
     if game.status != "forming" or forming.places_left(game) <= 0:
         return Refusal("seats.full", game=game.name)
-    if refusal := _admit(visit, command):
+    if refusal := _admit(request, command):
         return refusal
     member.entrant, member.standby, member.observer = True, False, False
-    wanted = visit.table.seat(command.args[0].rpartition("@")[0])
+    wanted = request.session.seat(command.args[0].rpartition("@")[0])
     member.preference = [[wanted]] if wanted else []
-    visit.table.log("joined", address=member.address)
+    request.session.log("joined", address=member.address)
     return Phrase("seats.joined", game=game.name, places=forming.places_left(game))
 
 
 @verb("create", needs=Needs.PROOF)
-def create(visit: Visit, command: Command) -> Reply:
+def create(request: Request, command: Command) -> Reply:
     """Welcome the creator. The game itself was made when the letter was routed."""
-    own.set_password(visit, command)
+    account.set_password(request, command)
     # In njudge's spelling the creator plays, until BECOME MASTER.
-    visit.member.entrant = command.args[0].startswith("?")
-    return Phrase("seats.created", game=visit.game.name, plays=visit.member.entrant)
+    request.member.entrant = command.args[0].startswith("?")
+    return Phrase("seats.created", game=request.game.name, plays=request.member.entrant)
 
 
 @verb("prefer", needs=OWN)
-def prefer(visit: Visit, command: Command) -> Reply:
-    if not visit.member.entrant:
+def prefer(request: Request, command: Command) -> Reply:
+    if not request.member.entrant:
         return Refusal("seats.no_draw_for_you")
     preference: list[list[str]] = []
     for tie, run in re.findall(r"\[([^\]]*)\]|([^\[\]]+)", command.args[0].replace("*", "")):
@@ -59,66 +61,67 @@ def prefer(visit: Visit, command: Command) -> Reply:
             # Here "FRA" can only be three initials: one name would be no list.
             text = tie or run
             seats = names.seats(
-                visit.table, " ".join(text) if text.strip().isupper() and _initials(visit, text) else text
+                request.session,
+                " ".join(text) if text.strip().isupper() and _initials(request, text) else text,
             )
             if isinstance(seats, Phrase):
                 return seats
             seats = [seat for seat in seats if not any(seat in earlier for earlier in preference)]
             preference += [seats] if tie else [[seat] for seat in seats]
-    visit.member.preference = preference
+    request.member.preference = preference
     return Phrase("seats.preference", ties=preference)
 
 
-def _initials(visit: Visit, text: str) -> bool:
-    return visit.table.seat(text) is None and all(visit.table.seat(letter) for letter in text.strip())
+def _initials(request: Request, text: str) -> bool:
+    return request.session.seat(text) is None and all(request.session.seat(letter) for letter in text.strip())
 
 
 @verb("observe", needs=Needs.PROOF)
-def observe(visit: Visit, command: Command) -> Reply:
-    if refusal := _admit(visit, command):
+def observe(request: Request, command: Command) -> Reply:
+    if refusal := _admit(request, command):
         return refusal
-    visit.member.observer = True
-    return Phrase("seats.observing", game=visit.game.name)
+    request.member.observer = True
+    return Phrase("seats.observing", game=request.game.name)
 
 
 @verb("standby", needs=Needs.PROOF)
-def standby(visit: Visit, command: Command) -> Reply:
-    game, member = visit.game, visit.member
+def standby(request: Request, command: Command) -> Reply:
+    game, member = request.game, request.member
     if game.ending:
         return Refusal("letters.game_over", game=game.name)
-    if member.posts or member.entrant or member.gm or game.has_played(member.address):
+    if member.order_seats or member.entrant or member.gm or game.has_played(member.address):
         return Refusal("seats.cannot_stand_by")
-    if refusal := _admit(visit, command):
+    if refusal := _admit(request, command):
         return refusal
     member.standby = True
-    standbys.call_for_empty_seats(visit.table)
+    standbys.call_for_empty_seats(request.session)
     return Phrase("seats.standing_by", game=game.name)
 
 
 @verb("takeover", needs=Needs.PROOF | Needs.TURN)
-def takeover(visit: Visit, command: Command) -> Reply:
-    seat = visit.game.called_for(visit.member)
+def takeover(request: Request, command: Command) -> Reply:
+    seat = request.game.called_for(request.member)
     if seat is None:
-        return Refusal("seats.not_called", game=visit.game.name)
-    seats = list(holder.seats) if (holder := visit.game.holder(seat)) else [seat]
-    if visit.game.seats[seat].status == "playing":
-        standbys.mark(visit.table, seat, "dropped")
-    standbys.hand_over(visit.table, seats, visit.member)
-    return _admit(visit, command) or Phrase("seats.you_took_over", seats=seats)
+        return Refusal("seats.not_called", game=request.game.name)
+    seats = list(holder.seats) if (holder := request.game.holder(seat)) else [seat]
+    if request.game.seats[seat].status == "playing":
+        standbys.mark(request.session, seat, "dropped")
+    standbys.hand_over(request.session, seats, request.member)
+    return _admit(request, command) or Phrase("seats.you_took_over", seats=seats)
 
 
 @verb("decline", needs=OWN)
-def decline(visit: Visit, command: Command) -> Reply:
-    seat = visit.game.called_for(visit.member)
+def decline(request: Request, command: Command) -> Reply:
+    seat = request.game.called_for(request.member)
     if seat is None:
-        return Refusal("seats.not_called", game=visit.game.name)
-    standbys.pass_over(visit.table, seat)
+        return Refusal("seats.not_called", game=request.game.name)
+    standbys.pass_over(request.session, seat)
     return Phrase("seats.declined")
 
 
 @verb("resign", "leave", needs=OWN)
-def resign(visit: Visit, command: Command) -> Reply:
-    table, game, member = visit.table, visit.game, visit.member
+def resign(request: Request, command: Command) -> Reply:
+    session, game, member = request.session, request.game, request.member
     seats = list(member.seats)
     if seats and game.turn is None:
         return Refusal("seats.named_in_config")
@@ -129,11 +132,11 @@ def resign(visit: Visit, command: Command) -> Reply:
             return Refusal("master.last_gm")
         member.gm = False
     if member.team:
-        teams.release(table, member)
-    standbys.dismiss(table, member)
+        teams.release(session, member)
+    standbys.dismiss(session, member)
     if seats and not game.ending:
-        standbys.vacate(table, seats, "resigned")
-        table.announce(Phrase("seats.resigned", seats=seats), but=member)
-        standbys.call_for_empty_seats(table)
+        standbys.vacate(session, seats, "resigned")
+        session.mailer.announce(Phrase("seats.resigned", seats=seats), but=member)
+        standbys.call_for_empty_seats(session)
     member.seats = []
     return Phrase("seats.left", game=game.name)

@@ -2,8 +2,8 @@
 
 import re
 
-from pbmserver.core.table import Table
-from pbmserver.core.wording import Phrase, Refusal
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.templates import Phrase, Refusal
 
 MASTER = "the GM"
 OBSERVERS = "the observers"
@@ -19,11 +19,11 @@ _OTHERS = {
 }
 
 
-def seats(table: Table, text: str, *, others: bool = False) -> list[str] | Phrase:
+def seats(session: GameSession, text: str, *, others: bool = False) -> list[str] | Phrase:
     """Return the seats named, in order. With `others`, the GM and the observers may be among them."""
 
     def one(word: str) -> str | None:
-        return table.seat(word) or (_OTHERS.get(word.lower()) if others else None)
+        return session.seat(word) or (_OTHERS.get(word.lower()) if others else None)
 
     words = [
         word
@@ -37,7 +37,7 @@ def seats(table: Table, text: str, *, others: bool = False) -> list[str] | Phras
         word = " ".join(words[: size or 1])
         del words[: size or 1]
         letters = [one(letter) or "" for letter in word]
-        short = [seat.name for seat in table.game.setup.seats if seat.name.lower().startswith(word.lower())]
+        short = [seat.name for seat in session.game.setup.seats if seat.name.lower().startswith(word.lower())]
         # Without these guards "I agree" would be a list of powers.
         initials = all(letters) and len(set(letters)) == len(letters) and (alone or word.isupper())
         if size:
@@ -49,9 +49,9 @@ def seats(table: Table, text: str, *, others: bool = False) -> list[str] | Phras
         elif len(short) == 1 and len(word) > 2:
             found += short
         else:
-            return unknown(table, word)
-    return list(dict.fromkeys(found)) or unknown(table, text)
+            return unknown(session, word)
+    return list(dict.fromkeys(found)) or unknown(session, text)
 
 
-def unknown(table: Table, word: str) -> Phrase:
-    return Refusal("letters.no_such_seat", word=word, seats=[seat.name for seat in table.game.setup.seats])
+def unknown(session: GameSession, word: str) -> Phrase:
+    return Refusal("letters.no_such_seat", word=word, seats=[seat.name for seat in session.game.setup.seats])

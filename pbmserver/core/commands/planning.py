@@ -1,16 +1,17 @@
 """Commands that look ahead: PHASE, ranked lists and WHAT IF."""
 
-from pbmserver.core import ahead, orders, results
-from pbmserver.core.game import Plan
-from pbmserver.core.script import Command
-from pbmserver.core.visit import PLAYER, Needs, Reply, Visit, verb
-from pbmserver.core.wording import Phrase, Refusal
+from pbmserver.core.commands.request import PLAYER, Needs, Reply, Request, verb
+from pbmserver.core.game import orders, pictures
+from pbmserver.core.game.record import AdvanceOrders
+from pbmserver.core.notify.templates import Phrase, Refusal
+from pbmserver.core.parsing.script import Command
+from pbmserver.core.phases import ahead, results
 
 
 @verb("phase", needs=PLAYER | Needs.UNSEALED)
-def phase(visit: Visit, command: Command) -> Reply:
-    table, now = visit.table, visit.table.turn.phase
-    target = table.rules.find_phase(table.view(None), command.args[0])
+def phase(request: Request, command: Command) -> Reply:
+    session, now = request.session, request.session.turn.phase
+    target = session.rules.find_phase(session.view(None), command.args[0])
     if target is None:
         return Refusal("ahead.no_such_phase", example=now)
     if target.rank < now.rank:
@@ -19,57 +20,60 @@ def phase(visit: Visit, command: Command) -> Reply:
         return Refusal("ahead.too_far", years=ahead.YEARS_AHEAD)
     if target.rank > now.rank:
         return _keep(
-            visit, Plan(phase=target, lines=[line.rstrip() for line in command.body if line.strip()])
+            request,
+            AdvanceOrders(phase=target, lines=[line.rstrip() for line in command.body if line.strip()]),
         )
-    for seat in visit.member.seats:
-        chosen = ahead.choose(table, seat, command.body)
-        visit.problems += chosen.problems
-        visit.submit(seat, "\n".join(chosen.lines))
+    for seat in request.member.seats:
+        chosen = ahead.choose(session, seat, command.body)
+        request.problems += chosen.problems
+        request.submit(seat, "\n".join(chosen.lines))
         if chosen.wait is not None:
-            table.turn.set_wait(seat, chosen.wait)
+            session.turn.set_wait(seat, chosen.wait)
     return Phrase("ahead.present", phase=now)
 
 
 @verb("retreats", "builds", "removals", needs=PLAYER)
-def ranked(visit: Visit, command: Command) -> Reply:
-    table = visit.table
-    target = table.rules.find_phase(table.view(None), command.name)
+def ranked(request: Request, command: Command) -> Reply:
+    session = request.session
+    target = session.rules.find_phase(session.view(None), command.name)
     lines = [f"{command.name.title()}: {line.strip()}" for line in command.body]
     if target is None:
-        return Refusal("ahead.no_such_phase", example=table.turn.phase)
-    return _keep(visit, Plan(phase=target, lines=lines, ranked=True))
+        return Refusal("ahead.no_such_phase", example=session.turn.phase)
+    return _keep(request, AdvanceOrders(phase=target, lines=lines, ranked=True))
 
 
-def _keep(visit: Visit, plan: Plan) -> Phrase:
-    table, seats = visit.table, visit.member.seats
+def _keep(request: Request, plan: AdvanceOrders) -> Phrase:
+    session, seats = request.session, request.member.seats
     if not plan.lines:
         return Refusal("ahead.empty")
-    if len(plan.lines) > ahead.MAX_LINES or len(ahead.pending(table, seats[0])) >= ahead.MAX_PLANS:
+    if len(plan.lines) > ahead.MAX_LINES or len(ahead.pending(session, seats[0])) >= ahead.MAX_PLANS:
         return Refusal("ahead.too_much", plans=ahead.MAX_PLANS, lines=ahead.MAX_LINES)
-    found = [ahead.proofread(table, seat, plan) for seat in seats]
+    found = [ahead.proofread(session, seat, plan) for seat in seats]
     # With several seats, a line is at fault only if it suits none of them.
-    visit.problems += [p for p in found[0] if all(p.line in (q.line for q in other) for other in found)]
+    request.problems += [p for p in found[0] if all(p.line in (q.line for q in other) for other in found)]
     for seat in seats:
-        table.game.seats[seat].plans.append(plan)
+        session.game.seats[seat].plans.append(plan)
     return Phrase("ahead.kept", phase=plan.phase)
 
 
 @verb("clear", needs=PLAYER)
-def clear(visit: Visit, command: Command) -> Reply:
-    for seat in visit.member.seats:
-        visit.game.seats[seat].plans = []
+def clear(request: Request, command: Command) -> Reply:
+    for seat in request.member.seats:
+        request.game.seats[seat].plans = []
     return Phrase("ahead.cleared")
 
 
 @verb("what_if", needs=Needs.PROOF | Needs.TURN)
-def what_if(visit: Visit, command: Command) -> Reply:
-    table, seats = visit.table, visit.member.posts
-    if not set(seats) - set(visit.game.out):
+def what_if(request: Request, command: Command) -> Reply:
+    session, seats = request.session, request.member.order_seats
+    if not set(seats) - set(request.game.out):
         return Refusal("letters.only_players")
-    partners = [order for seat in seats[1:] for order in orders.on_file(table, seat)]
+    partners = [order for seat in seats[1:] for order in orders.on_file(session, seat)]
     text = "\n".join([*partners, *command.body])
-    trial = table.rules.what_if(table.view(seats[0]), text, orders.on_file(table, seats[0]))
-    events = table.report("events", events=results.visible(trial.events, seats)) if trial.events else ""
+    trial = session.rules.what_if(session.view(seats[0]), text, orders.on_file(session, seats[0]))
+    events = (
+        session.mailer.report("events", events=results.visible(trial.events, seats)) if trial.events else ""
+    )
     if trial.events:
-        visit.show(table.figure("what if", seats[0], results.visible(trial.events, seats)))
-    return Phrase("ahead.what_if"), table.render("trial.txt", events=events, problems=trial.problems)
+        request.show(pictures.describe(session, "what if", seats[0], results.visible(trial.events, seats)))
+    return Phrase("ahead.what_if"), session.mailer.render("trial.txt", events=events, problems=trial.problems)

@@ -4,15 +4,16 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pbmserver.core import orders, syntax
 from pbmserver.core.commands import names
-from pbmserver.core.game import Member
-from pbmserver.core.office import Priority
-from pbmserver.core.script import Command
-from pbmserver.core.syntax import Node
-from pbmserver.core.table import Table
-from pbmserver.core.visit import OWN, Needs, Reply, Visit, verb
-from pbmserver.core.wording import Phrase, Refusal
+from pbmserver.core.commands.request import OWN, Needs, Reply, Request, verb
+from pbmserver.core.game import orders
+from pbmserver.core.game.record import Member
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.outgoing import Priority
+from pbmserver.core.notify.templates import Phrase, Refusal
+from pbmserver.core.parsing import syntax
+from pbmserver.core.parsing.script import Command
+from pbmserver.core.parsing.syntax import Node
 
 MAX_POSTAL_CHARACTERS = 4000
 """For one member in one phase, because it lengthens everybody's results."""
@@ -31,84 +32,86 @@ class Dispatch:
 
 
 @verb("press", "broadcast", needs=OWN)
-def press(visit: Visit, command: Command) -> Reply:
-    dispatch = _options(visit.table, command.children)
+def press(request: Request, command: Command) -> Reply:
+    dispatch = _options(request.session, command.children)
     if isinstance(dispatch, Phrase):
-        return _unsent(dispatch, visit)
+        return _unsent(dispatch, request)
     if command.name == "press" and not any(
         node.data in ("to", "to_all", "all_but") for node in command.children
     ):
-        return _unsent(Phrase("press.to_whom"), visit)
-    table, text = visit.table, "\n".join(command.body)
+        return _unsent(Phrase("press.to_whom"), request)
+    session, text = request.session, "\n".join(command.body)
     if names.TEAM in (dispatch.to or ()):
         alone = dispatch.to == [names.TEAM]
-        return _to_team(visit, text) if alone else _unsent(Phrase("teams.team_alone"), visit)
-    recipients = _recipients(table, dispatch.to)
+        return _to_team(request, text) if alone else _unsent(Phrase("teams.team_alone"), request)
+    recipients = _recipients(session, dispatch.to)
     if dispatch.to and not recipients:
-        return _unsent(Phrase("press.nobody_there"), visit)
-    sent = _send(visit, dispatch, recipients, text)
-    if sent is None and not command.closed and holds_orders(visit, text):
-        visit.note(Phrase("press.held_orders"))
-    return sent or Phrase("press.sent", to=dispatch.to, grey=_is_grey(visit, dispatch))
+        return _unsent(Phrase("press.nobody_there"), request)
+    sent = _send(request, dispatch, recipients, text)
+    if sent is None and not command.closed and holds_orders(request, text):
+        request.note(Phrase("press.held_orders"))
+    return sent or Phrase("press.sent", to=dispatch.to, grey=_is_grey(request, dispatch))
 
 
-def reply(visit: Visit, answered: dict[str, Any], text: str) -> Phrase:
+def reply(request: Request, answered: dict[str, Any], text: str) -> Phrase:
     """Pass a reply on to whoever sent the press, or seemed to."""
     if "team" in answered:
         # Somebody who has changed sides since must not have a reply land with the wrong team.
-        stays = answered["team"] in visit.member.posts
-        return _to_team(visit, text, answered["team"]) if stays else _unsent(Phrase("teams.no_team"), visit)
-    sender = visit.game.member_by_id(answered["member"])
+        stays = answered["team"] in request.member.order_seats
+        return (
+            _to_team(request, text, answered["team"]) if stays else _unsent(Phrase("teams.no_team"), request)
+        )
+    sender = request.game.member_by_id(answered["member"])
     seats = answered["seats"]
     # A seat may have changed hands since.
-    recipients = visit.game.teams(seats) if seats else [sender] if sender else []
+    recipients = request.game.teams(seats) if seats else [sender] if sender else []
     if not recipients:
-        return _unsent(Phrase("press.nobody_there"), visit)
+        return _unsent(Phrase("press.nobody_there"), request)
     to_gm = answered["shown"] == names.MASTER
     dispatch = Dispatch(
         to=[names.MASTER] if to_gm else seats or [names.OBSERVERS],
         grey=answered["stay_grey"] or None,
-        as_gm=answered["to_gm"] and visit.member.gm,
+        as_gm=answered["to_gm"] and request.member.gm,
     )
-    sent = _send(visit, dispatch, recipients, text, unmasked=answered["shown"] is not None)
-    orders_too = sent is None and holds_orders(visit, text)
+    sent = _send(request, dispatch, recipients, text, unmasked=answered["shown"] is not None)
+    orders_too = sent is None and holds_orders(request, text)
     return sent or Phrase(
-        "press.replied", to=answered["shown"], grey=_is_grey(visit, dispatch), orders=orders_too
+        "press.replied", to=answered["shown"], grey=_is_grey(request, dispatch), orders=orders_too
     )
 
 
-def _to_team(visit: Visit, text: str, seat: str | None = None) -> Phrase:
+def _to_team(request: Request, text: str, seat: str | None = None) -> Phrase:
     """Send mail within a team. It is no press, so the game's limits on press do not touch it."""
-    table, game, member = visit.table, visit.game, visit.member
-    seat = seat or next((post for post in member.posts if game.subordinates(post)), None)
+    session, game, member = request.session, request.game, request.member
+    seat = seat or next((post for post in member.order_seats if game.subordinates(post)), None)
     mates = [mate for mate in game.teams([seat] if seat else []) if mate is not member]
     if not mates or not text.strip():
-        return _unsent(Phrase("press.empty" if mates else "teams.no_team"), visit)
+        return _unsent(Phrase("press.empty" if mates else "teams.no_team"), request)
     for mate in mates:
-        envelope = table.envelope(mate, Priority.NOTICE, press={"team": seat})
+        envelope = session.mailer.envelope(mate, Priority.NOTICE, press={"team": seat})
         phrase = Phrase("teams.mail", seat=seat, sender=member.address, ref=envelope.ref)
-        footer = table.say(Phrase("teams.footer"), mate)
-        table.office.post(
-            envelope, table.notice(mate, phrase, visit.blank(text).strip("\n").rstrip(), footer)
+        footer = session.mailer.say(Phrase("teams.footer"), mate)
+        session.context.post(
+            envelope, session.mailer.notice(mate, phrase, request.blank(text).strip("\n").rstrip(), footer)
         )
-    return Phrase("teams.sent", orders=holds_orders(visit, text))
+    return Phrase("teams.sent", orders=holds_orders(request, text))
 
 
-def holds_orders(visit: Visit, text: str) -> bool:
-    seats = visit.game.orders_for(visit.member)
-    return any(reading.taken for reading in orders.trial(visit.table, seats, text).values())
+def holds_orders(request: Request, text: str) -> bool:
+    seats = request.game.orders_for(request.member)
+    return any(reading.taken for reading in orders.trial(request.session, seats, text).values())
 
 
-def _unsent(why: Phrase, visit: Visit) -> Phrase:
-    return Refusal("press.unsent", why=visit.table.say(why, visit.member))
+def _unsent(why: Phrase, request: Request) -> Phrase:
+    return Refusal("press.unsent", why=request.session.mailer.say(why, request.member))
 
 
-def _options(table: Table, nodes: list[Node]) -> Dispatch | Phrase:
+def _options(session: GameSession, nodes: list[Node]) -> Dispatch | Phrase:
     dispatch = Dispatch()
     for node in nodes:
         if node.data in ("to", "to_all", "all_but", "fake_audience"):
             fake = node.data == "fake_audience"
-            seats = _audience(table, node.children[0] if fake else node)
+            seats = _audience(session, node.children[0] if fake else node)
             if isinstance(seats, Phrase):
                 return seats
             dispatch = replace(dispatch, shown_to=seats or []) if fake else replace(dispatch, to=seats)
@@ -117,48 +120,48 @@ def _options(table: Table, nodes: list[Node]) -> Dispatch | Phrase:
         elif node.data in ("fake_broadcast", "no_fake"):
             dispatch = replace(dispatch, shown_to=[] if node.data == "fake_broadcast" else None)
         elif node.data == "fake_sender":
-            dispatch = replace(dispatch, shown_from=table.seat(syntax.text(node)))
+            dispatch = replace(dispatch, shown_from=session.seat(syntax.text(node)))
             if dispatch.shown_from is None:
-                return names.unknown(table, syntax.text(node))
+                return names.unknown(session, syntax.text(node))
     return dispatch
 
 
-def _audience(table: Table, node: Node) -> list[str] | Phrase | None:
+def _audience(session: GameSession, node: Node) -> list[str] | Phrase | None:
     if node.data == "to_all":
         return None
-    named = names.seats(table, syntax.text(node), others=True)
+    named = names.seats(session, syntax.text(node), others=True)
     if isinstance(named, Phrase) or node.data == "to":
         return named
     # Observers are left out too: what they get enters the public history, where anybody could read it.
-    return [seat.name for seat in table.game.setup.seats if seat.name not in named] or Phrase(
+    return [seat.name for seat in session.game.setup.seats if seat.name not in named] or Phrase(
         "press.nobody_there"
     )
 
 
-def _recipients(table: Table, to: list[str] | None) -> list[Member]:
+def _recipients(session: GameSession, to: list[str] | None) -> list[Member]:
     if to is None:
-        return table.audience
+        return session.mailer.audience
     return [
         member
-        for member in table.audience
-        if set(member.posts) & set(to)
+        for member in session.mailer.audience
+        if set(member.order_seats) & set(to)
         or (member.gm and names.MASTER in to)
-        or (member.observer and not member.posts and names.OBSERVERS in to)
+        or (member.observer and not member.order_seats and names.OBSERVERS in to)
     ]
 
 
-def _is_grey(visit: Visit, dispatch: Dispatch) -> bool:
-    if dispatch.to == [names.MASTER] or dispatch.as_gm or visit.member.neutral_gm:
+def _is_grey(request: Request, dispatch: Dispatch) -> bool:
+    if dispatch.to == [names.MASTER] or dispatch.as_gm or request.member.neutral_gm:
         return False
-    return visit.game.policy.press.startswith("grey") if dispatch.grey is None else dispatch.grey
+    return request.game.policy.press.startswith("grey") if dispatch.grey is None else dispatch.grey
 
 
-def _forbidden(visit: Visit, dispatch: Dispatch) -> Phrase | None:
-    policy, member = visit.game.policy, visit.member
+def _forbidden(request: Request, dispatch: Dispatch) -> Phrase | None:
+    policy, member = request.game.policy, request.member
     fake = dispatch.shown_to is not None or dispatch.shown_from is not None
     if fake and (not policy.fake_press or dispatch.to == [names.MASTER]):
         return Phrase("press.no_fakes")
-    if dispatch.to == [names.MASTER] or dispatch.as_gm or member.neutral_gm or visit.game.ending:
+    if dispatch.to == [names.MASTER] or dispatch.as_gm or member.neutral_gm or request.game.ending:
         return None
     if member.team:
         return Phrase("teams.no_press")
@@ -168,12 +171,12 @@ def _forbidden(visit: Visit, dispatch: Dispatch) -> Phrase | None:
         return Phrase("press.no_private")
     if not member.seats and not member.entrant:
         return Phrase("press.not_from_observers")
-    colour = "grey" if _is_grey(visit, dispatch) else "white"
+    colour = "grey" if _is_grey(request, dispatch) else "white"
     return None if colour in policy.press else Phrase("press.wrong_colour", colour=colour)
 
 
-def _byline(visit: Visit) -> str:
-    member = visit.member
+def _byline(request: Request) -> str:
+    member = request.member
     if member.seats:
         return "/".join(member.seats)
     if member.team:
@@ -181,16 +184,21 @@ def _byline(visit: Visit) -> str:
     return names.MASTER if member.gm else "a player" if member.entrant else "an observer"
 
 
-def _cleaned(visit: Visit, text: str, grey: bool) -> str:
+def _cleaned(request: Request, text: str, grey: bool) -> str:
     """Take out secrets, and where the writer is to stay unknown, their address and name."""
-    text = visit.blank(text).strip("\n").rstrip()
-    if grey or (visit.game.hides_names and not visit.member.neutral_gm):
+    text = request.blank(text).strip("\n").rstrip()
+    if grey or (request.game.hides_names and not request.member.neutral_gm):
         full = [
-            name for name in (visit.member.address, visit.sender, *visit.names) if re.search("[ @]", name)
+            name
+            for name in (request.member.address, request.sender, *request.names)
+            if re.search("[ @]", name)
         ]
         text = re.sub("(?i)" + "|".join(map(re.escape, full)), "[name withheld]", text)
         if words := [
-            word for name in visit.names for word in re.findall(r"\w{2,}", name) if not visit.table.seat(word)
+            word
+            for name in request.names
+            for word in re.findall(r"\w{2,}", name)
+            if not request.session.seat(word)
         ]:
             text = re.sub(
                 rf"(?im)(^|[,.!-] *)(?:{'|'.join(map(re.escape, words))})\W*\Z", r"\1[name withheld]", text
@@ -199,15 +207,15 @@ def _cleaned(visit: Visit, text: str, grey: bool) -> str:
 
 
 def _send(
-    visit: Visit, dispatch: Dispatch, recipients: list[Member], text: str, unmasked: bool = True
+    request: Request, dispatch: Dispatch, recipients: list[Member], text: str, unmasked: bool = True
 ) -> Phrase | None:
     """Mail the press, or return why not. Without `unmasked`, the writer does not know who gets it."""
-    table, member = visit.table, visit.member
-    if why := _forbidden(visit, dispatch) or (None if text.strip() else Phrase("press.empty")):
-        return _unsent(why, visit)
-    grey = _is_grey(visit, dispatch)
-    text = _cleaned(visit, text, grey or dispatch.shown_from is not None)
-    shown = dispatch.shown_from or (None if grey else names.MASTER if dispatch.as_gm else _byline(visit))
+    session, member = request.session, request.member
+    if why := _forbidden(request, dispatch) or (None if text.strip() else Phrase("press.empty")):
+        return _unsent(why, request)
+    grey = _is_grey(request, dispatch)
+    text = _cleaned(request, text, grey or dispatch.shown_from is not None)
+    shown = dispatch.shown_from or (None if grey else names.MASTER if dispatch.as_gm else _byline(request))
     to = dispatch.to if dispatch.shown_to is None else dispatch.shown_to
     answered = {
         "member": member.id,
@@ -219,44 +227,44 @@ def _send(
     }
     for recipient in recipients:
         if recipient is not member or dispatch.to is None:
-            envelope = table.envelope(recipient, Priority.NOTICE, press=answered)
+            envelope = session.mailer.envelope(recipient, Priority.NOTICE, press=answered)
             phrase = Phrase("press.delivery", sender=shown, to=to or None, ref=envelope.ref)
-            footer = table.say(Phrase("press.footer", sender=shown), recipient)
-            table.office.post(envelope, table.notice(recipient, phrase, text, footer))
+            footer = session.mailer.say(Phrase("press.footer", sender=shown), recipient)
+            session.context.post(envelope, session.mailer.notice(recipient, phrase, text, footer))
     if dispatch.to is None or names.OBSERVERS in dispatch.to:
         phrase = Phrase("press.delivery", sender=shown, to=to or None, ref=None)
-        table.publish(phrase, text, by=None if to else shown)
+        session.mailer.publish(phrase, text, by=None if to else shown)
     return None
 
 
 @verb("postal", "dateline", needs=OWN | Needs.TURN)
-def postal(visit: Visit, command: Command) -> Reply:
+def postal(request: Request, command: Command) -> Reply:
     dateline = command.args[0] if command.name == "dateline" else ""
-    dispatch = Dispatch() if dateline else _options(visit.table, command.children)
+    dispatch = Dispatch() if dateline else _options(request.session, command.children)
     if isinstance(dispatch, Phrase):
-        return _unsent(dispatch, visit)
+        return _unsent(dispatch, request)
     dispatch, text = Dispatch(grey=dispatch.grey), "\n".join(command.body)
-    pieces, writer = visit.table.turn.postal_press, str(visit.member.id)
-    if not visit.game.policy.postal_press:
-        return _unsent(Phrase("press.no_postal"), visit)
-    if why := _forbidden(visit, dispatch) or (None if text.strip() else Phrase("press.empty")):
-        return _unsent(why, visit)
+    pieces, writer = request.session.turn.postal_press, str(request.member.id)
+    if not request.game.policy.postal_press:
+        return _unsent(Phrase("press.no_postal"), request)
+    if why := _forbidden(request, dispatch) or (None if text.strip() else Phrase("press.empty")):
+        return _unsent(why, request)
     if (
         len(text) + sum(len(piece["text"]) for piece in pieces if piece["member"] == writer)
         > MAX_POSTAL_CHARACTERS
     ):
-        return _unsent(Phrase("press.too_long", most=MAX_POSTAL_CHARACTERS), visit)
-    grey = _is_grey(visit, dispatch)
-    byline = "" if grey else _byline(visit)
-    dateline = _cleaned(visit, dateline[:60], grey)
+        return _unsent(Phrase("press.too_long", most=MAX_POSTAL_CHARACTERS), request)
+    grey = _is_grey(request, dispatch)
+    byline = "" if grey else _byline(request)
+    dateline = _cleaned(request, dateline[:60], grey)
     pieces.append(
-        {"member": writer, "dateline": dateline, "byline": byline, "text": _cleaned(visit, text, grey)}
+        {"member": writer, "dateline": dateline, "byline": byline, "text": _cleaned(request, text, grey)}
     )
-    if not command.closed and holds_orders(visit, text):
-        visit.note(Phrase("press.held_orders"))
+    if not command.closed and holds_orders(request, text):
+        request.note(Phrase("press.held_orders"))
     return Phrase("press.postal", grey=grey)
 
 
 @verb("bad_press", "nested_press")
-def slip(visit: Visit, command: Command) -> Reply:
-    return _unsent(Phrase(f"press.{command.name}"), visit)
+def slip(request: Request, command: Command) -> Reply:
+    return _unsent(Phrase(f"press.{command.name}"), request)

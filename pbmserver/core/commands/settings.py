@@ -3,13 +3,13 @@
 import tomllib
 from typing import Any
 
-from pbmserver import times
-from pbmserver.core import reconfigure
-from pbmserver.core.script import Command
-from pbmserver.core.visit import Needs, Reply, Visit, verb
-from pbmserver.core.wording import Phrase, Refusal
-from pbmserver.policy import KEYS, check_policy
-from pbmserver.settings import SettingError
+from pbmserver.config import times
+from pbmserver.config.policy import KEYS, check_policy
+from pbmserver.config.settings import SettingError
+from pbmserver.core.commands.request import Needs, Reply, Request, verb
+from pbmserver.core.notify.templates import Phrase, Refusal
+from pbmserver.core.parsing.script import Command
+from pbmserver.core.setup import reconfigure
 
 # njudge's switches, with their spaces left out.
 _SWITCHES: dict[str, dict[str, Any]] = {
@@ -107,12 +107,14 @@ def _plain(value: Any) -> Any:
 
 
 @verb("set", "set_no", needs=Needs.PROOF)
-def set_option(visit: Visit, command: Command) -> Reply:
-    game = visit.game
-    changes = changes_in("no" * (command.name == "set_no") + command.args[0], list(visit.table.rules.kinds))
+def set_option(request: Request, command: Command) -> Reply:
+    game = request.game
+    changes = changes_in(
+        "no" * (command.name == "set_no") + command.args[0], list(request.session.rules.kinds)
+    )
     if changes is None:
         return Refusal("asking.unsupported")
-    if not visit.member.gm:
+    if not request.member.gm:
         return Refusal("letters.only_gm")
     if game.turn and (fixed := [key for key in changes if key in reconfigure.FIXED_AT_START]):
         return Refusal("config.fixed", keys=fixed)
@@ -121,5 +123,5 @@ def set_option(visit: Visit, command: Command) -> Reply:
     except SettingError as error:
         return Refusal("letters.bad_value", fix=str(error))
     game.overrides |= changes
-    reconfigure.adopt(visit.table, policy, changes)
+    reconfigure.adopt(request.session, policy, changes)
     return Phrase("config.set", changes=changes)

@@ -1,1 +1,1 @@
-"""The Fall of Civilization, by Bob Olsen. docs/civilization.md has the rules and our rulings."""
+"""The Fall of Civilization, by Bob Olsen. docs/player/games/civilization.md has the rules and our rulings."""

@@ -8,18 +8,7 @@ from math import ceil
 
 from PIL import Image
 
-from pbmserver.games.art.colours import (
-    ALARM,
-    INK,
-    LAND,
-    SEA,
-    SEA_INK,
-    WASTE,
-    WHITE,
-    Colour,
-    Livery,
-    livery,
-)
+from pbmserver.games.art.colours import ALARM, INK, LAND, SEA, SEA_INK, WASTE, WHITE, Colour, Livery, livery
 from pbmserver.games.art.pen import (
     Shape,
     dashes,

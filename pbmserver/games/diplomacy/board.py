@@ -16,7 +16,7 @@ FLEET = "F"
 COASTS = {"NC": "north coast", "SC": "south coast", "EC": "east coast", "WC": "west coast"}
 
 Table = dict[str, Any]
-"""A map as TOML reads it. The format is in docs/variants.md."""
+"""A map as TOML reads it. The format is in docs/gm/variants.md."""
 
 _MAPS = Path(__file__).parent / "maps"
 

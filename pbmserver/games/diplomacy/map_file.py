@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pbmserver.games.diplomacy.board import COASTS, Board, Table, bundled_table, extended, own_board
-from pbmserver.games.diplomacy.map_sense import Fault, nonsense
+from pbmserver.games.diplomacy.map_checks import Fault, nonsense
 
 LONGEST = 500_000
 MOST = {"provinces": 1000, "powers": 100}

@@ -1,4 +1,4 @@
-"""A scenario as its file gives it. docs/scenarios.md describes each key."""
+"""A scenario as its file gives it. docs/gm/scenarios.md describes each key."""
 
 import re
 from typing import Annotated, Literal

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from pbmserver.games.hex import scenario as model
 from pbmserver.games.hex.scenario import Scenario
-from pbmserver.games.hex.scenario_sense import faults
+from pbmserver.games.hex.scenario_checks import faults
 from pbmserver.ruleset import OptionError
 
 DEFAULT = "ford"

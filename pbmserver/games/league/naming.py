@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"[-*•\s]*(?:#?([0-9]{1,4})(?:[.):]\s*|\s+-\s+|\s+))?")
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _AGAINST = re.compile(r"(?i)\b(?:no|not|never|avoid|except|drop|cut|release|sit|out|injured)\b|n['’]t\b")
 _LONGEST_NAME = 5
-_PATIENCE = 500
+_TIMEOUT = 500
 """After this many words that name nobody, only whole names are looked for: a likeness takes time to find."""
 BENCH, _UNWANTED = " bench", " unwanted"
 
@@ -78,7 +78,7 @@ class Reader:
 
     def find(self, said: str, label: str = "") -> tuple[str, ...]:
         """A label completes "Bears" to "Bears OL", and tells one Smith from another."""
-        if self._misses > _PATIENCE:
+        if self._misses > _TIMEOUT:
             return self._roll.exactly(key(said))
         suffixed = self._roll.find(f"{said} {label}") if label else ()
         whole = [name for name in suffixed if key(name).endswith(key(said) + key(label))]
@@ -91,7 +91,7 @@ class Reader:
             return Problem(
                 item.said, "That fits more than one player. Write the name in full.", item.names[:6]
             )
-        near = self._roll.nearest(item.said) if self._misses <= _PATIENCE else ()
+        near = self._roll.nearest(item.said) if self._misses <= _TIMEOUT else ()
         return Problem(shortened(item.said), "No such player is in this league.", near)
 
     def _items(self, line: str, label: str) -> tuple[list[Item], str]:

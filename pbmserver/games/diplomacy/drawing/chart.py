@@ -1,4 +1,4 @@
-"""The empty board, ready to be drawn on. The files in charts/ are made by tests/geometry/build.py."""
+"""The empty board, ready to be drawn on. The files in charts/ are made by tests/tools/geometry/build.py."""
 
 import json
 import textwrap

@@ -1,0 +1,45 @@
+"""One letter at the club's desk, and the table of what its commands do."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+
+from pbmserver.club.context import ClubContext
+from pbmserver.club.records import Person
+from pbmserver.club.script import Command
+from pbmserver.core.notify.templates import Phrase
+
+Who = Literal["anybody", "proven", "subscriber", "editor"]
+"""All but the first need proof."""
+Reply = list[Phrase | str]
+
+
+@dataclass(frozen=True)
+class ClubRequest:
+    club: ClubContext
+    address: str
+    arrived: datetime
+    thread: dict[str, Any]
+    """What we noted about the mail that it answers."""
+
+    @property
+    def person(self) -> Person:
+        return self.club.admit(self.address)
+
+
+Handler = Callable[[ClubRequest, Command], Reply]
+VERBS: dict[str, tuple[Who, Handler]] = {}
+
+
+def verb(*names: str, who: Who) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        VERBS.update(dict.fromkeys(names, (who, handler)))
+        return handler
+
+    return register
+
+
+def quoted(text: str) -> str:
+    """Set a reader's words off from ours. No line of it can be taken for a command if it comes back."""
+    return "\n".join(f"| {line}".rstrip() for line in text.split("\n"))

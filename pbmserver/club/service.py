@@ -1,0 +1,90 @@
+"""The club as the worker sees it: see `core.club_interface`."""
+
+import hashlib
+import json
+from datetime import datetime
+
+from pbmserver.club import entries, feed, letters, routing, zine
+from pbmserver.club.context import ClubContext
+from pbmserver.club.records import ClubState, Fixture, Held, Mailing, News, Tournament
+from pbmserver.club.tournaments import Director
+from pbmserver.config import Config
+from pbmserver.config.club import TAG, ClubSettings, Patterns
+from pbmserver.config.schedule import HOUR
+from pbmserver.config.settings import Settings
+from pbmserver.core import faults
+from pbmserver.core.commands import creating
+from pbmserver.core.context import Context
+from pbmserver.core.letters.incoming import Incoming
+from pbmserver.core.notify.outgoing import RateLimit
+from pbmserver.core.notify.templates import Phrase
+
+
+class ClubService:
+    def configure(self, context: Context, config: Config) -> None:
+        if not config.whole:
+            return
+        club, settings = ClubContext(context), config.club or ClubSettings(None, {}, {})
+        digests = {name: _digest(*parts) for name, parts in settings.tournaments.items()}
+        digest = " ".join([_digest(settings.zine, settings.zine_games), *map("=".join, digests.items())])
+        if digest == club.state.digest:
+            return
+        zine.configure(club, settings.zine, settings.zine_games)
+        parts = [terms for terms, _ in settings.tournaments.values()] + (
+            [settings.zine] if settings.zine else []
+        )
+        club.state.trusts_sender = {part.identity for part in parts} == {"sender"}
+        club.state.digest = digest
+        club.records.put(club.state)
+        creating.reserve(context, TAG)
+        for name, (terms, games) in settings.tournaments.items():
+            entries.configure(club, name, terms, games, digests[name])
+        for tournament in club.records.all(Tournament):
+            if tournament.name not in settings.tournaments:
+                entries.remove(club, tournament)
+
+    def claim(self, context: Context, incoming: Incoming) -> letters.ClubLetterHandler | None:
+        return letters.ClubLetterHandler(context, incoming) if routing.is_ours(context, incoming) else None
+
+    def due(self, context: Context) -> datetime | None:
+        return feed.due(context)
+
+    def step(self, context: Context) -> None:
+        club = ClubContext(context)
+        kind, name = _next_record(context) or ("", "")
+        if not kind:
+            feed.read_on(club)
+        elif kind in (News.kind, Fixture.kind):
+            feed.look_at(club, name)
+        elif kind == ClubState.kind:
+            zine.step(club)
+        elif kind == Held.kind:
+            context.store.club.delete(kind, name)
+        elif kind == Mailing.kind and (mailing := club.records.get(Mailing, name)):
+            zine.mail_some(club, mailing)
+        elif kind == Tournament.kind and (tournament := club.records.get(Tournament, name)):
+            Director(club, tournament).begin()
+        else:
+            raise LookupError(f"the club has no step for a {kind}")
+
+    def put_off(self, context: Context, cause: str) -> None:
+        if (record := _next_record(context)) is None:
+            feed.pass_over(context)
+        else:
+            context.store.club.set_due(*record, context.now + HOUR)
+        phrase = Phrase("club.step_failed", what=" ".join(record or ("log",)).strip(), error=cause)
+        faults.tell_operator(context, phrase, RateLimit("club fault", 1))
+
+
+def _next_record(context: Context) -> tuple[str, str] | None:
+    """Return the kind and name of the record that is due first, or None if the log comes before it."""
+    unread, first = feed.unread_since(context), context.store.club.first_due()
+    return first[1:] if first and (unread is None or first[0] < unread) else None
+
+
+def _digest(terms: Settings | None, games: Patterns) -> str:
+    facts = [
+        terms and terms.model_dump(mode="json"),
+        {n: [g.written, g.setup.options] for n, g in games.items()},
+    ]
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]

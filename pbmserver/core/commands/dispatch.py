@@ -1,0 +1,156 @@
+"""Carries out a letter's commands, in the order in which they were written."""
+
+from dataclasses import replace
+
+from pbmserver.core.commands import (
+    account,
+    gm,
+    joining,
+    names,
+    planning,
+    press,
+    queries,
+    settings,
+    stock_dice,
+    teams,
+    voting,
+)
+from pbmserver.core.commands.request import VERBS, Answer, Needs, Request
+from pbmserver.core.game.record import Member
+from pbmserver.core.letters import receipts
+from pbmserver.core.notify.templates import Phrase, Refusal
+from pbmserver.core.parsing.script import PRESS, Command
+from pbmserver.core.phases import deadlines, standbys
+from pbmserver.core.setup import entries, forming
+
+__all__ = [
+    "account",
+    "any_needs",
+    "gm",
+    "joining",
+    "obey",
+    "planning",
+    "press",
+    "queries",
+    "settings",
+    "stock_dice",
+    "teams",
+    "voting",
+]
+
+# These were dealt with when the letter was routed and identified.
+_PRELIMINARIES = ("signon", "confirm", "send")
+
+
+def any_needs(commands: list[Command], need: Needs) -> bool:
+    return any(c.name == "become" or (c.name in VERBS and need in VERBS[c.name].needs) for c in commands)
+
+
+def obey(request: Request, commands: list[Command]) -> None:
+    split = next((i for i, command in enumerate(commands) if command.name == "become"), len(commands))
+    _obey_own(request, commands[:split])
+    if split < len(commands):
+        _become(request, commands[split], commands[split + 1 :])
+    if request.proven:
+        forming.start_if_full(request.session)
+        deadlines.count_votes(request.session)
+
+
+def _obey_own(request: Request, commands: list[Command]) -> None:
+    if request.proven:
+        request.override = any(command.name == "override" for command in commands)
+        # Orders come first, so that WHAT IF and STATUS see them wherever they stand in the letter.
+        _take_orders(request, "\n".join(line for c in commands if c.name == "orders" for line in c.body))
+    spoken = [
+        c
+        for c in commands
+        if c.name not in _PRELIMINARIES and (c.name != "orders" or "".join(c.body).strip())
+    ]
+    # READY must see what the rest of the letter has done.
+    spoken.sort(key=lambda command: command.name == "ready")
+    for position, command in enumerate(spoken):
+        if command.name == "resign" and any(later.name != "orders" for later in spoken[position + 1 :]):
+            request.answers.append(Answer(command.line, Refusal("seats.resign_not_last")))
+        elif command.name != "orders":
+            verb = VERBS[command.name]
+            reply = _refusal(request, verb.needs) or verb.handler(request, command)
+            phrase, enclosure = reply if isinstance(reply, tuple) else (reply, "")
+            if phrase or enclosure:
+                request.answers.append(Answer(command.line, phrase, enclosure))
+
+
+def _take_orders(request: Request, text: str) -> None:
+    session, member = request.session, request.member
+    if session.game.setup.open and text.strip() and not member.belongs and not entries.are_open(session.game):
+        request.note(Refusal("seats.entries_closed"))
+    if session.game.open_turn is None:
+        if text.strip() and request.member.belongs and session.game.turn is None:
+            request.note(Phrase("letters.no_orders_yet"))
+        return
+    if session.turn.draw:
+        if press.holds_orders(request, text):
+            request.note(Refusal("dice.orders_closed"))
+        return
+    if entries.is_entry(session, member, text):
+        request.note(entries.admit(session, member, request.names))
+    for seat in session.game.orders_for(member) if text.strip() else ():
+        request.submit(seat, text)
+    for seat in member.seats:
+        if session.game.seats[seat].status == "dropped":
+            standbys.reinstate(session, seat)
+
+
+def _refusal(request: Request, needs: Needs) -> Phrase | None:
+    member, game = request.member, request.game
+    if Needs.PROOF in needs and not request.proven:
+        return Refusal("letters.only_members", game=game.name)
+    if Needs.GM in needs and not member.gm:
+        return Refusal("letters.only_gm")
+    if Needs.NEUTRAL in needs and not member.neutral_gm:
+        return Refusal("master.you_play")
+    if Needs.MEMBER in needs and not member.belongs:
+        return Refusal("letters.only_members", game=game.name)
+    if needs & (Needs.TURN | Needs.STARTED) and game.turn is None:
+        return Refusal("letters.not_started", game=game.name)
+    if Needs.TURN in needs and game.ending:
+        return Refusal("letters.game_over", game=game.name)
+    if Needs.UNSEALED in needs and game.turn and game.turn.draw:
+        return Refusal("dice.orders_closed")
+    if Needs.SEAT in needs and not set(member.seats) - set(game.out):
+        return Refusal("teams.only_commander" if member.team else "letters.only_players")
+    return None
+
+
+def _become(request: Request, become: Command, commands: list[Command]) -> None:
+    """Let the rest of a GM's letter act for a seat, whose player gets a copy."""
+    session = request.session
+    if (
+        become.args[0].lower() == "master"
+        and request.proven
+        and request.member.gm
+        and session.game.turn is None
+    ):
+        request.member.entrant = False
+        request.answers.append(Answer(become.line, Phrase("master.done")))
+        obey(request, commands)
+        return
+    seat = session.seat(become.args[0].rstrip(":"))
+    refusal = _refusal(request, Needs.PROOF | Needs.GM | Needs.NEUTRAL | Needs.TURN)
+    if refusal is None and (seat is None or session.game.seats[seat].status == "unplayed"):
+        refusal = names.unknown(session, become.args[0])
+    if refusal or seat is None:
+        request.answers += [Answer(become.line, refusal), Answer("", Phrase("master.rest_unread"))]
+        return
+    holder = session.game.holder(seat)
+    member = holder or Member(id=0, address="", seats=[seat])
+    proxy = replace(request, member=member, by_gm=True, answers=[], readings={}, problems=[], figures=[])
+    again = next((i for i, command in enumerate(commands) if command.name == "become"), len(commands))
+    barred = [command for command in commands[:again] if command.name in PRESS]
+    _obey_own(proxy, [command for command in commands[:again] if command not in barred])
+    proxy.answers += [Answer(command.line, Refusal("master.no_press_for_others")) for command in barred]
+    session.log("entered_for", seat=seat, by=request.member.address)
+    copy = receipts.body(proxy)
+    request.answers.append(Answer(become.line, Phrase("master.entered", seat=seat), copy))
+    session.mailer.tell([holder] if holder else [], Phrase("master.entered_for_you", seat=seat), copy)
+    if again < len(commands):
+        _become(request, commands[again], commands[again + 1 :])

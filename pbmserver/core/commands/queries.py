@@ -1,0 +1,188 @@
+"""Commands that only ask. Those open to anybody show what an observer may see, and no more."""
+
+from datetime import time, timedelta
+from email.utils import format_datetime
+from importlib.metadata import version
+
+from pbmserver.config import times
+from pbmserver.core.commands.request import OWN, Needs, Reply, Request, verb
+from pbmserver.core.context import Context
+from pbmserver.core.game import endings, orders, pictures, timetable
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.markup import Text, rich
+from pbmserver.core.notify.templates import Phrase, Refusal, when
+from pbmserver.core.parsing import syntax
+from pbmserver.core.parsing.script import MAX_COMMANDS, Command
+from pbmserver.core.phases import results
+from pbmserver.core.setup import forming
+
+MAX_GAMES_LISTED = 100
+HISTORY_DAYS = 7
+HISTORY_LINES = 1000
+MAX_HISTORY_LINES = 20_000
+
+
+def general(context: Context, command: Command) -> Reply:
+    """Answer a command that concerns no one game."""
+    if command.name == "help":
+        return None, context.templates.render("help.txt", address=context.server.address).rstrip()
+    if command.name == "version":
+        return Phrase("asking.version", version=version("pbmserver"))
+    if command.name == "list":
+        return None, _directory(context)
+    return Refusal(f"asking.{command.name}", **({"most": MAX_COMMANDS} if command.name == "too_many" else {}))
+
+
+GENERAL = ("help", "version", "register", "diary", "unsupported", "unreadable", "too_many", "stray_if")
+
+
+@verb(*GENERAL)
+def _general(request: Request, command: Command) -> Reply:
+    return general(request.context, command)
+
+
+@verb("no_such_game")
+def _misnamed(request: Request, command: Command) -> Reply:
+    return Refusal("letters.line_names_no_game", name=command.args[0])
+
+
+def _directory(context: Context) -> str:
+    statuses = ("forming", "running", "paused")
+    names = [name for status in statuses for name in context.store.games.names(status, MAX_GAMES_LISTED + 1)]
+    tables = [session for name in names[:MAX_GAMES_LISTED] if (session := GameSession.load(context, name))]
+    games = [{"game": session.game, "places": forming.places_left(session.game)} for session in tables]
+    return context.templates.render("games.txt", games=games, more=len(names) > len(games)).rstrip()
+
+
+def _asked(request: Request, command: Command) -> GameSession | Phrase:
+    name = command.args[0].lower()
+    if name in ("", request.game.name):
+        return request.session
+    return GameSession.load(request.context, name) or Refusal("letters.no_such_game", name=command.args[0])
+
+
+@verb("list", "map", "status")
+def status(request: Request, command: Command) -> Reply:
+    if command.name == "list" and command.args[0].lower() in ("full", "all", "games"):
+        return None, _directory(request.context)
+    session = _asked(request, command)
+    if isinstance(session, Phrase):
+        return session
+    game, turn = session.game, session.game.open_turn
+    overseer = session is request.session and request.proven and request.member.neutral_gm
+    text = session.mailer.render(
+        "status.txt",
+        record=game,
+        places=forming.places_left(game),
+        sentence=endings.sentence(session),
+        due=turn and when(turn.deadline, session.mailer.zones(request.member)),
+        awaited=timetable.awaited(game, turn) if turn and turn.stage != "open" else [],
+        filed={seat: orders.standing(session, seat) for seat in turn.phase.asked}
+        if turn and overseer
+        else {},
+        members=game.members if overseer else [],
+    )
+    eyes = game.viewpoint(request.member) if session is request.session and request.proven else None
+    if command.name == "map" and game.turn:
+        seats = request.member.order_seats if session is request.session and request.proven and turn else []
+        own = [order for seat in seats for order in orders.on_file(session, seat)]
+        title = f"{game.turn.phase.title}, your orders" if own else game.turn.phase.title
+        request.show(pictures.describe(session, title, seats[0] if seats else eyes, orders=own))
+    parts: list[str] = [text]
+    if game.turn:
+        parts.append(endings.summary(session) if command.name == "status" else results.listing(session, eyes))
+    return None, Text("\n\n".join(parts), lambda: "".join(map(rich, parts)))
+
+
+@verb("summary")
+def summary(request: Request, command: Command) -> Reply:
+    session = _asked(request, command)
+    if isinstance(session, Phrase):
+        return session
+    if session.game.turn is None:
+        return Refusal("letters.not_started", game=session.game.name)
+    return None, endings.finale(session) if session.game.ending else endings.summary(session)
+
+
+@verb("whogame", needs=OWN | Needs.STARTED)
+def whogame(request: Request, command: Command) -> Reply:
+    if request.game.hides_names and not request.member.neutral_gm:
+        return Refusal("asking.anonymous")
+    roster = endings.roster(request.session, unmasked=request.member.neutral_gm)
+    return None, request.session.mailer.render("roster.txt", roster=roster)
+
+
+@verb("resend", needs=Needs.MEMBER | Needs.STARTED)
+def resend(request: Request, command: Command) -> Reply:
+    session = request.session
+    if entry := session.last_played():
+        results.mail(session, [request.member], results.Played.logged(entry), {})
+    elif request.game.ending:
+        return None, endings.finale(session)
+    else:
+        results.announce_start(session, [request.member])
+    return Phrase("asking.resent")
+
+
+@verb("record", "record_of", needs=OWN)
+def record(request: Request, command: Command) -> Reply:
+    member = request.member
+    address = command.args[0].lower() if command.args else member.address
+    # A record could be matched against a seat's missed turns, which would unmask an anonymous game.
+    if address != member.address and not (member.neutral_gm and request.game.member(address)):
+        return Refusal("asking.record_is_private")
+    return Phrase("asking.record", address=address, marks=request.context.store.people.conduct(address))
+
+
+@verb("history")
+def history(request: Request, command: Command) -> Reply:
+    session = _asked(request, command)
+    if isinstance(session, Phrase):
+        return session
+    options = {str(node.data): syntax.text(node) for node in command.children[1:]}
+    zone, played = session.game.policy.zone, session.played()
+    latest = played[-1].at if played else session.now
+    try:
+        since = min(latest, session.now - timedelta(days=HISTORY_DAYS))
+        since = (
+            times.moment(options["since"], session.now, zone, time(0), past=True)
+            if "since" in options
+            else since
+        )
+        until = (
+            times.moment(options["until"], session.now, zone, time.max, past=True)
+            if "until" in options
+            else session.now
+        )
+    except ValueError as error:
+        return Refusal("letters.bad_value", fix=str(error))
+    if not options.get("lines", "1").isdecimal():
+        return Refusal("asking.unreadable")
+    skipped = range(0)
+    if "skip_from" in options and played:
+        ends = [
+            session.rules.find_phase(session.view(None), options[key])
+            for key in ("skip_from", "skip_to")
+            if key in options
+        ]
+        if None in ends:
+            return Refusal("master.no_such_phase", text=options["skip_from"])
+        ranks = [end.rank for end in ends if end]
+        skipped, since = range(ranks[0], ranks[1] + 1 if ranks[1:] else 2**62), played[0].at
+    items = [
+        (e.at, e.data["topic"], e.data["text"]) for e in session.entries("public") if since <= e.at <= until
+    ]
+    for entry, following in zip(played, [*played[1:], None], strict=False):
+        phase = entry.data["turn"]["phase"]
+        if since <= entry.at <= until and phase["rank"] not in skipped:
+            text = results.past(session, entry, results.Played.logged(following).turn if following else None)
+            items.append((entry.at, f"{phase['label']} Results", text))
+    mails = [
+        (format_datetime(session.local(at)), session.mailer.subject(topic), text)
+        for at, topic, text in sorted(items)
+    ]
+    lines = session.mailer.render("history.txt", mails=mails).splitlines()
+    most = min(int(options.get("lines", str(HISTORY_LINES))[:9]), MAX_HISTORY_LINES)
+    return Phrase(
+        "asking.history", count=len(items), since=since, cut=most if len(lines) > most else 0
+    ), "\n".join(lines[:most])

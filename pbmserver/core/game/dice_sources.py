@@ -1,0 +1,199 @@
+"""Where a game's rolls come from, and what players are given to check them. See docs/player/dice.md."""
+
+import hmac
+from datetime import UTC, date, datetime, time
+
+from pbmserver import dice
+from pbmserver.config.schedule import DAY
+from pbmserver.core.game import beacon_rounds, orders
+from pbmserver.core.game.record import Draw, Quote
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.templates import Phrase
+from pbmserver.dice import Cup, beacon, seeded
+from pbmserver.ruleset import Json
+from pbmserver.store.games import LogEntry
+
+_NAGS = 7
+_SATURDAY = 5
+
+
+def _seed(session: GameSession, purpose: str) -> str:
+    # A seed that is revealed says nothing of the game's own, nor of the others that come from it.
+    return hmac.digest(session.game.seed.encode(), f"dice {purpose}".encode(), "sha256").hex()
+
+
+def _secret(session: GameSession, era: int) -> str:
+    return _seed(session, f"kept to end {era}")
+
+
+def reopen(session: GameSession) -> None:
+    """Undo a game's ending, if it has one."""
+    game = session.game
+    if game.ending and game.setup.dice:
+        game.era += 1
+        if game.setup.secrets:
+            session.mailer.announce(
+                Phrase("dice.new_secret", secret_hash=dice.sha256(_secret(session, game.era)))
+            )
+    game.ending = None
+
+
+def secret_seed(session: GameSession) -> str | None:
+    """Return the seed of the secret rolls, once it may be told."""
+    return _secret(session, session.game.era) if session.game.setup.dice and session.game.ending else None
+
+
+def starting_cup(session: GameSession) -> Cup:
+    return Cup(f"{_secret(session, 0)}:start")
+
+
+def settle(session: GameSession, due: datetime) -> bool:
+    """Close the orders, and say whether the phase has its dice and can be played."""
+    game, turn = session.game, session.turn
+    if turn.draw or not game.setup.dice:
+        return True
+    earlier = [entry.data for entry in session.entries("draw") if entry.data["phase"] == turn.phase.code]
+    if earlier:
+        turn.draw = Draw.model_validate(earlier[-1] | {"gm_told": False})
+    elif game.policy.dice == "commit" or _needs_dice(session):
+        turn.draw = _new_draw(session, due)
+        session.log("draw", **turn.draw.model_dump(mode="json"))
+    if turn.draw is None or turn.draw.complete:
+        return True
+    turn.changed, turn.reminders = max(turn.changed, due), []
+    if turn.draw.round:
+        beacon_rounds.want(session.context, game.name, beacon.published(turn.draw.round))
+    else:
+        last = max(quote.day for quote in turn.draw.quotes)
+        morning = datetime.combine(last, time(9), game.policy.zone).astimezone(UTC)
+        turn.reminders = [morning + DAY * days for days in range(1, _NAGS + 1)]
+        session.mailer.announce(Phrase("dice.awaiting_figures", phase=turn.phase, quotes=turn.draw.quotes))
+    return False
+
+
+def _needs_dice(session: GameSession) -> bool:
+    # No roll can decide whether there is a first one, so any dice will do to find out.
+    trial = seeded(session.game.seed, "trial")
+    session.rules.resolve(session.state(), orders.filed(session.turn), trial)
+    return bool(trial.rolls)
+
+
+def _new_draw(session: GameSession, due: datetime) -> Draw:
+    turn, policy = session.turn, session.game.policy
+    draw = Draw(phase=turn.phase.code, closed=due, orders=orders.filed(turn), era=session.game.era)
+    if policy.dice == "beacon":
+        draw.round = beacon.round_after(due)
+    elif policy.dice == "stock":
+        # A figure that somebody could know while the orders were open is no die.
+        first = trading_day_after(session.local(due).date())
+        named = turn.quotes or [Quote(seat="", stock=policy.stock, day=first)]
+        draw.quotes = [quote.model_copy(update={"day": max(quote.day, first)}) for quote in named]
+    return draw
+
+
+def trading_day_after(day: date) -> date:
+    day += DAY
+    return day if day.weekday() < _SATURDAY else trading_day_after(day)
+
+
+def ask_for_figures(session: GameSession) -> None:
+    if draw := session.turn.draw:
+        quotes = [quote for quote in draw.quotes if not quote.figure]
+        session.mailer.tell(
+            session.game.masters, Phrase("dice.send_figures", phase=session.turn.phase, quotes=quotes)
+        )
+
+
+def salt(secret: str, code: str) -> str:
+    # Secret orders could otherwise be found by trying likely ones against their hash.
+    return dice.sha256(f"{secret}:{code}")
+
+
+def _basis(session: GameSession, draw: Draw) -> Json:
+    """Return the public facts from which a phase's rolls follow."""
+    salted = salt(_secret(session, draw.era), draw.phase) if session.game.setup.secrets else ""
+    basis: Json = {"orders_hash": dice.orders_hash(draw.orders, salted), "era": draw.era}
+    if draw.round:
+        basis |= {"closed": draw.closed.isoformat(), "round": draw.round, "signature": draw.signature}
+    elif draw.quotes:
+        basis["closed"] = session.local(draw.closed).isoformat()
+        basis["figures"] = [quote.model_dump(mode="json") for quote in draw.quotes]
+    else:
+        seed = _seed(session, draw.phase)
+        basis |= {"seed": seed, "seed_hash": dice.sha256(seed)}
+    return basis
+
+
+def key(basis: Json) -> str:
+    if "round" in basis:
+        source = beacon.randomness(basis["signature"])
+    else:
+        source = basis.get("seed") or ",".join(quote["figure"] for quote in basis["figures"])
+    return f"{source}:{basis['orders_hash']}"
+
+
+def cup_from(basis: Json, secret: str) -> Cup:
+    figures = [(quote["seat"], quote["figure"]) for quote in basis.get("figures", ())]
+    return Cup(key(basis), f"{secret}:{key(basis)}", figures)
+
+
+def cup(session: GameSession) -> Cup:
+    turn = session.turn
+    if turn.draw is None:
+        return seeded(session.game.seed, f"play:{turn.phase.code}")
+    return cup_from(_basis(session, turn.draw), _secret(session, turn.draw.era))
+
+
+def record(session: GameSession, used: Cup) -> Json | None:
+    if (draw := session.turn.draw) is None:
+        return None
+    return _basis(session, draw) | {
+        "rolls": [vars(roll) for roll in used.rolls],
+        "secret_rolls": [vars(roll) for roll in used.secret.rolls],
+        "orders": draw.orders,
+    }
+
+
+def rolls(session: GameSession, rolled: Json | None) -> str:
+    """Word a played phase's public rolls, with what they came from."""
+    return session.mailer.render("rolls.txt", dice=rolled, key=key(rolled)) if rolled else ""
+
+
+def promise(session: GameSession) -> str:
+    """Word the hashes that bind the server to its seeds before any order is in."""
+    game, turn = session.game, session.game.open_turn
+    if turn is None or not game.setup.dice:
+        return ""
+    return session.mailer.render(
+        "promise.txt",
+        phase=turn.phase,
+        source=game.policy.dice,
+        stock=game.policy.stock,
+        seed_hash=dice.sha256(_seed(session, turn.phase.code)),
+        secret_hash=dice.sha256(_secret(session, game.era)) if turn.number == 1 else None,
+    )
+
+
+def terms(session: GameSession) -> Json | None:
+    """Return an export's facts about the game's dice."""
+    game = session.game
+    if not game.setup.dice or game.turn is None:
+        return None
+    facts: Json = {"source": game.policy.dice, "secrets": game.setup.secrets}
+    seeds = [_secret(session, era) for era in range(game.era + 1)]
+    facts["secret_hashes"] = [dice.sha256(seed) for seed in seeds]
+    if game.ending:
+        start = session.entries("started")[0].data
+        facts |= {"secret_seeds": seeds, "start_rolls": start["rolls"]}
+    return facts
+
+
+def evidence(session: GameSession, entry: LogEntry) -> Json:
+    """Return an export's facts about one phase's dice, and all that may yet be told of what they met."""
+    game, rolled = session.game, entry.data.get("dice")
+    if not game.setup.dice:
+        return {}
+    if game.setup.secrets and not game.ending:
+        return {"dice": rolled and {k: v for k, v in rolled.items() if k not in ("secret_rolls", "orders")}}
+    played = {seat: filing["orders"] for seat, filing in entry.data["turn"]["filed"].items()}
+    return {"dice": rolled, "state": session.state(entry.data["before"]), "orders": played}

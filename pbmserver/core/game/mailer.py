@@ -1,0 +1,94 @@
+"""Words and addresses one game's mail, and queues it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from pbmserver.core.context import Context
+from pbmserver.core.game.record import Game, Member
+from pbmserver.core.identity import keys
+from pbmserver.core.notify.markup import Text
+from pbmserver.core.notify.outgoing import Envelope, Priority, RateLimit
+from pbmserver.core.notify.templates import Phrase
+from pbmserver.mail.outgoing.compose import Mail
+from pbmserver.store.games import LogEntry
+
+_MADE_OF = {"results": ("events", "position"), "start": ("position",)}
+"""The reports for which a ruleset needs no template of its own."""
+
+
+class Mailer:
+    def __init__(self, context: Context, game: Game) -> None:
+        self.context = context
+        self.game = game
+
+    def zones(self, member: Member) -> list[ZoneInfo]:
+        return self.context.zones(member.address, self.game.policy.zone)
+
+    def render(self, name: str, /, **values: Any) -> Text:
+        game = self.game
+        common = {"judge": self.context.server.code, "game": game.name, "variant": game.setup.variant}
+        return self.context.templates.text(name, **(common | values))
+
+    def report(self, name: str, /, **values: Any) -> Text:
+        """Render one of the ruleset's own templates."""
+        template = f"{self.game.policy.rules}/{name}.txt"
+        if name in _MADE_OF and not self.context.templates.has(template):
+            parts = [self.report(part, **values) for part in _MADE_OF[name]]
+            return self.render(
+                "report.txt", parts=parts, played=values.get("played"), ending=values.get("ending")
+            )
+        return self.render(template, **values)
+
+    def say(self, phrase: Phrase, member: Member) -> str:
+        return self.context.templates.say(phrase, self.zones(member))
+
+    def subject(self, topic: str) -> str:
+        return f"{self.context.server.code}:{self.game.name} - {' '.join(topic.split())}"
+
+    def envelope(self, member: Member, priority: Priority, **about: Any) -> Envelope:
+        server, game = self.context.server, self.game
+        reply_to = ""
+        if server.plus_addressing:
+            key = keys.key(member, game.serial) if game.policy.identity == "key" and member.belongs else ""
+            reply_to = server.judge.tagged(game.name, key)
+        about |= {"game": game.name, "serial": game.serial}
+        return Envelope(member.address, priority, game.name, reply_to, about=about)
+
+    def notice(self, member: Member, phrase: Phrase, *parts: str) -> Mail:
+        """Make a mail whose subject is the phrase's first paragraph. `parts` follow it unwrapped."""
+        topic, text = self.context.templates.notice(phrase, self.zones(member))
+        return self.compose(member, topic, self.render("notice.txt", parts=[text, *parts]))
+
+    def compose(self, member: Member, topic: str, text: str) -> Mail:
+        unsubscribe = ""
+        if member.observer and not member.order_seats and not member.gm:
+            subject = f"unsubscribe {self.game.name} {keys.leaving_code(member)}"
+            unsubscribe = f"mailto:{self.context.server.address}?subject={subject}&body=LEAVE"
+        return Mail(self.subject(topic), text, unsubscribe=unsubscribe)
+
+    def tell(
+        self, members: Iterable[Member], phrase: Phrase, *parts: str, rate_limit: RateLimit | None = None
+    ) -> None:
+        for member in {member.id: member for member in members}.values():
+            envelope = replace(self.envelope(member, Priority.NOTICE), rate_limit=rate_limit)
+            self.context.post(envelope, self.notice(member, phrase, *parts))
+
+    def announce(self, phrase: Phrase, *parts: str, but: Member | None = None) -> None:
+        """Tell everybody, and put it in the public history."""
+        self.tell([member for member in self.audience if member is not but], phrase, *parts)
+        self.publish(phrase, *parts)
+
+    def publish(self, phrase: Phrase, *parts: str, by: str | None = None) -> None:
+        """Put something in the public history. `by` is the signature of a broadcast."""
+        topic, text = self.context.templates.notice(phrase, [self.game.policy.zone])
+        data = {"topic": topic, "text": "\n\n".join([text, *parts]), "by": by}
+        self.context.store.games.log(
+            self.game.name, LogEntry(self.context.now, "public", self.game.serial, data)
+        )
+
+    @property
+    def audience(self) -> list[Member]:
+        """Those who get results and announcements."""
+        return [m for m in self.game.members if m.order_seats or m.gm or m.observer or m.entrant]

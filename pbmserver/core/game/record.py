@@ -1,0 +1,297 @@
+"""The stored record of a game. A field added here needs a default, so that older records still open."""
+
+import secrets
+from datetime import date, datetime, time
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from pbmserver.config.policy import Policy
+from pbmserver.ruleset import GM, Phase, Setup
+
+
+def new_seed() -> str:
+    return secrets.token_hex(16)
+
+
+class Member(BaseModel):
+    """One person in one game. A person may hold several seats and run the game too."""
+
+    id: int
+    address: str
+    seats: list[str] = []
+    team: str | None = None
+    """The seat in which they serve under a commander."""
+    gm: bool = False
+    observer: bool = False
+    standby: bool = False
+    entrant: bool = False
+    """Signed up, and waiting for the draw of seats."""
+    preference: list[list[str]] = []
+    absences: list[tuple[datetime, datetime]] = []
+    seed: str = Field(default_factory=new_seed)
+    """Every secret reply address of this member derives from it."""
+    signs: bool = False
+    """Their mail has come with DKIM, so a key alone no longer proves a letter."""
+    password: str | None = None
+    wrong_guesses: int = 0
+    next_guess: datetime | None = None
+
+    @property
+    def order_seats(self) -> list[str]:
+        """The seats for which they may order."""
+        return [self.team] if self.team else self.seats
+
+    @property
+    def belongs(self) -> bool:
+        return bool(self.order_seats) or self.gm or self.observer or self.standby or self.entrant
+
+    @property
+    def neutral_gm(self) -> bool:
+        return self.gm and not self.order_seats and not self.entrant
+
+
+class Call(BaseModel):
+    """An offer of a seat to a standby."""
+
+    member: int
+    until: datetime
+
+
+class Tenure(BaseModel):
+    address: str
+    since: str
+
+
+class AdvanceOrders(BaseModel):
+    """Orders sent ahead for a later phase."""
+
+    phase: Phase
+    lines: list[str]
+    ranked: bool = False
+
+
+class SeatRecord(BaseModel):
+    status: Literal["playing", "dropped", "vacant", "bot", "unplayed"]
+    misses: int = 0
+    call: Call | None = None
+    holders: list[Tenure] = []
+    plans: list[AdvanceOrders] = []
+    invited: list[str] = []
+    """Those whom its commander has enlisted, and who have yet to JOIN."""
+    served: list[str] = []
+    """Everybody who has been a subordinate here, and so knows its secrets."""
+
+
+class Filing(BaseModel):
+    """A seat's orders on file."""
+
+    orders: list[str] = []
+    arrived: list[datetime] = []
+    """When each order came, so that a letter confirmed later still takes its own place in the sequence."""
+    complete: bool = False
+
+
+class SeatVotes(BaseModel):
+    draw: list[str] | None = None
+    """The seats named, or an empty list for a draw of all survivors."""
+    concede: str | None = None
+    extend: str | None = None
+    pause: bool = False
+
+
+class Charges(BaseModel):
+    """Who in a team commands what. The numbers are members' ids."""
+
+    pieces: dict[str, int] = {}
+    fronts: list[tuple[str, int]] = []
+    """Each covers whichever pieces stand in it when a phase opens."""
+    heard: list[str] = []
+    """The pieces that their own subordinate has ordered in this phase."""
+    overridden: list[str] = []
+
+
+class Quote(BaseModel):
+    """A stock, and the day whose published figure will serve as dice."""
+
+    seat: str
+    stock: str
+    day: date
+    figure: str | None = None
+
+
+class Draw(BaseModel):
+    """What a phase's rolls derive from. It is fixed when the orders first close, and outlives a rollback."""
+
+    phase: str
+    closed: datetime
+    orders: dict[str, list[str]]
+    era: int = 0
+    round: int | None = None
+    signature: str | None = None
+    quotes: list[Quote] = []
+    gm_told: bool = False
+
+    @property
+    def complete(self) -> bool:
+        return (self.round is None or self.signature is not None) and all(q.figure for q in self.quotes)
+
+
+class Turn(BaseModel):
+    """The phase that is open. Everything here lapses when it is played."""
+
+    number: int
+    phase: Phase
+    opened: datetime
+    changed: datetime
+    """When something last happened that may let the phase run."""
+    deadline: datetime
+    grace_end: datetime
+    not_before: datetime | None = None
+    after_downtime: bool = False
+    stage: Literal["open", "grace", "stalled"] = "open"
+    forced: bool = False
+    prepared: bool = False
+    """Every seat's orders were there when it opened, and it may run at once."""
+    reminders: list[datetime] = []
+    late: list[str] = []
+    filed: dict[str, Filing] = {}
+    waits: list[str] = []
+    ballots: dict[str, SeatVotes] = {}
+    postal_press: list[dict[str, str]] = []
+    ready: list[str] = []
+    charges: dict[str, Charges] = {}
+    quotes: list[Quote] = []
+    draw: Draw | None = None
+    """Set once the orders have closed, while the phase waits for its dice."""
+
+    def set_ready(self, seat: str, ready: bool) -> None:
+        self.ready = [other for other in self.ready if other != seat] + [seat] * ready
+
+    def set_wait(self, seat: str, wait: bool) -> None:
+        self.waits = [other for other in self.waits if other != seat] + [seat] * wait
+
+
+class Pause(BaseModel):
+    since: datetime
+    by: Literal["gm", "vote", "fault"]
+
+
+class Ending(BaseModel):
+    how: Literal["win", "draw", "concession", "year_limit", "terminated"]
+    winners: list[str]
+    at: datetime
+
+
+class Game(BaseModel):
+    name: str
+    written: dict[str, Any]
+    """Its table in the config as last applied."""
+    overrides: dict[str, Any] = {}
+    """Keys that the GM set by mail. Each stands until the config changes that key."""
+    config_digest: str = ""
+    policy: Policy
+    setup: Setup
+    seed: str = Field(default_factory=new_seed)
+    members: list[Member] = []
+    last_member: int = 0
+    seats: dict[str, SeatRecord] = {}
+    out: list[str] = []
+    clock: time | None = None
+    serial: int = 0
+    """Counts every opening of a phase, also after a rollback. Keys and held letters are tied to it."""
+    snapshot: int = 0
+    era: int = 0
+    """How often it has gone on after an ending, which told its secret seed and so called for a new one."""
+    last_played: int | None = None
+    """The serial of the latest phase that stands. Its log entry points to the one before."""
+    turn: Turn | None = None
+    pause: Pause | None = None
+    ending: Ending | None = None
+
+    @property
+    def status(self) -> Literal["forming", "running", "paused", "over"]:
+        if self.ending:
+            return "over"
+        if self.turn is None:
+            return "forming"
+        return "paused" if self.pause else "running"
+
+    @property
+    def open_turn(self) -> Turn | None:
+        """The turn for which orders are taken. An ended game keeps its last one, in case it is resumed."""
+        return None if self.ending else self.turn
+
+    @property
+    def hides_names(self) -> bool:
+        return self.policy.anonymous and not self.ending
+
+    @property
+    def survivors(self) -> list[str]:
+        return [
+            name for name, seat in self.seats.items() if seat.status != "unplayed" and name not in self.out
+        ]
+
+    @property
+    def voters(self) -> list[str]:
+        return [name for name in self.survivors if self.seats[name].status == "playing"]
+
+    @property
+    def masters(self) -> list[Member]:
+        return [member for member in self.members if member.gm]
+
+    def member(self, address: str) -> Member | None:
+        return next((member for member in self.members if member.address == address), None)
+
+    def member_by_id(self, number: int) -> Member | None:
+        return next((member for member in self.members if member.id == number), None)
+
+    def holder(self, seat: str) -> Member | None:
+        return next((member for member in self.members if seat in member.seats), None)
+
+    def holders(self, seats: list[str]) -> list[Member]:
+        return [member for member in self.members if any(seat in seats for seat in member.seats)]
+
+    def subordinates(self, seat: str) -> list[Member]:
+        return [member for member in self.members if member.team == seat]
+
+    def teams(self, seats: list[str]) -> list[Member]:
+        """Return the holders of these seats, with all who serve under them."""
+        return [member for member in self.members if any(seat in seats for seat in member.order_seats)]
+
+    def has_played(self, address: str) -> bool:
+        """Whoever has played here knows that seat's secrets, and has its friends."""
+        return any(
+            address in seat.served or any(held.address == address for held in seat.holders)
+            for seat in self.seats.values()
+        )
+
+    def visible_seats(self, member: Member) -> list[str]:
+        """Return the seats whose secrets a member may see, the GM's among them."""
+        as_gm = member.gm and (member.neutral_gm or not self.setup.blind)
+        return member.order_seats + [GM] * as_gm
+
+    def viewpoint(self, member: Member) -> str | None:
+        """Return the seat whose view a member's reports and pictures show, or None for the public one."""
+        return next(iter(self.visible_seats(member)), None) if self.setup.secrets else None
+
+    def orders_for(self, member: Member) -> list[str]:
+        """Return the seats for which a member's letters are now read as orders."""
+        if (turn := self.open_turn) is None:
+            return []
+        busy = any(seat in turn.phase.waiting for seat in member.order_seats)
+        return [GM] if turn.phase.gm and not busy and GM in self.visible_seats(member) else member.order_seats
+
+    def called_for(self, member: Member) -> str | None:
+        return next(
+            (name for name, seat in self.seats.items() if seat.call and seat.call.member == member.id), None
+        )
+
+    def admit(self, address: str) -> Member:
+        """Return the member at this address, who is added if new."""
+        member = self.member(address)
+        if member is None:
+            self.last_member += 1
+            member = Member(id=self.last_member, address=address)
+            self.members.append(member)
+        return member

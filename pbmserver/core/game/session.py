@@ -1,0 +1,96 @@
+"""One game, loaded from the store to be worked on: its record, its positions and its log."""
+
+from datetime import datetime
+from typing import Any
+
+from pbmserver import rulesets
+from pbmserver.config.policy import seat_named
+from pbmserver.core.context import Context
+from pbmserver.core.game import timetable
+from pbmserver.core.game.mailer import Mailer
+from pbmserver.core.game.record import Game, Turn
+from pbmserver.ruleset import State, View
+from pbmserver.store.games import LogEntry
+
+
+class GameSession:
+    def __init__(self, context: Context, game: Game) -> None:
+        self.context = context
+        self.game = game
+        self.rules = rulesets.find(game.policy.rules)
+        self.now = context.now
+        self.mailer = Mailer(context, game)
+        self._states: dict[int, State] = {}
+        self._views: dict[tuple[int, str | None], View] = {}
+        self._indexed: dict[str, bool] = {}
+
+    @classmethod
+    def load(cls, context: Context, name: str) -> "GameSession | None":
+        record = context.store.games.record(name)
+        if record is None:
+            return None
+        session = cls(context, Game.model_validate_json(record))
+        session._indexed = session._index()
+        return session
+
+    def save(self) -> None:
+        game, games = self.game, self.context.store.games
+        game.members = [member for member in game.members if member.belongs]
+        step = timetable.next_step(game)
+        games.save(game.name, game.status, step and step[0], game.config_digest, game.model_dump_json())
+        if (index := self._index()) != self._indexed:
+            games.set_members(game.name, index)
+            self._indexed = index
+
+    def _index(self) -> dict[str, bool]:
+        live = not self.game.ending
+        return {m.address: live and (m.gm or m.entrant or bool(m.order_seats)) for m in self.game.members}
+
+    @property
+    def turn(self) -> Turn:
+        assert self.game.turn is not None, "the game has not started"
+        return self.game.turn
+
+    def state(self, snapshot: int | None = None) -> State:
+        snapshot = snapshot or self.game.snapshot
+        if snapshot not in self._states:
+            self._states[snapshot] = self.context.store.games.snapshot(self.game.name, snapshot)
+        return self._states[snapshot]
+
+    def keep(self, state: State) -> None:
+        """Make this the game's position, as a new snapshot."""
+        self.game.snapshot += 1
+        self._states[self.game.snapshot] = state
+        self.context.store.games.add_snapshot(self.game.name, self.game.snapshot, state)
+        self.game.out = list(self.rules.out(state))
+
+    def view(self, seat: str | None, snapshot: int | None = None) -> View:
+        key = (snapshot or self.game.snapshot, seat)
+        if key not in self._views:
+            self._views[key] = self.rules.view(self.state(snapshot), seat)
+        return self._views[key]
+
+    def seat(self, word: str) -> str | None:
+        return seat_named(word, self.game.setup.seats)
+
+    def log(self, kind: str, /, **data: Any) -> None:
+        self.context.store.games.log(self.game.name, LogEntry(self.now, kind, self.game.serial, data))
+
+    def entries(self, kind: str, serial: int | None = None) -> list[LogEntry]:
+        return self.context.store.games.entries(self.game.name, kind, serial)
+
+    def played(self) -> list[LogEntry]:
+        """Return the phases that stand, first to last. Those rolled back stay in the log, but not here."""
+        by_serial = {entry.serial: entry for entry in self.entries("played")}
+        line, serial = [], self.game.last_played
+        while serial is not None:
+            line.append(by_serial[serial])
+            serial = line[-1].data["previous"]
+        return line[::-1]
+
+    def last_played(self) -> LogEntry | None:
+        serial = self.game.last_played
+        return None if serial is None else self.entries("played", serial)[-1]
+
+    def local(self, moment: datetime) -> datetime:
+        return moment.astimezone(self.game.policy.zone)

@@ -1,0 +1,131 @@
+"""What a game's clock brings next, worked out from its record alone."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Literal
+
+from pbmserver.config import times
+from pbmserver.config.schedule import Calendar, Pace
+from pbmserver.core.game.record import Game, Turn
+from pbmserver.ruleset import GM, Phase
+
+Step = Literal["remind", "deadline", "grace_over", "call_over", "run"]
+
+
+def next_step(game: Game, *, reminders: bool = True) -> tuple[datetime, Step] | None:
+    turn = game.open_turn
+    if turn is None:
+        return None
+    if turn.draw and not turn.draw.complete:
+        nags: list[tuple[datetime, Step]] = [(at, "remind") for at in turn.reminders[:1] if reminders]
+        return nags[0] if nags and not game.pause else None
+    if turn.forced or (turn.draw and not game.pause):
+        return turn.changed, "run"
+    if game.pause:
+        return None
+    steps: list[tuple[datetime, Step]] = []
+    if turn.stage == "open":
+        if (turn.prepared or _all_done(game, turn)) and not turn.waits:
+            steps.append((turn.changed, "run"))
+        elif game.policy.early and _all_in(game, turn):
+            steps.append((turn.changed + times.length(game.policy.cooling_off), "run"))
+        steps.append((turn.deadline, "deadline"))
+    elif not awaited(game, turn) and not gm_owes(turn):
+        steps.append((max(turn.changed, turn.deadline), "run"))
+    elif turn.stage == "grace":
+        steps.append((turn.grace_end, "grace_over"))
+    steps += [(seat.call.until, "call_over") for seat in game.seats.values() if seat.call]
+    steps = [(max(at, turn.not_before or at), step) for at, step in steps]
+    steps += [(at, "remind") for at in turn.reminders[:1] if reminders]
+    return min(steps, key=lambda step: step[0], default=None)
+
+
+def _all_in(game: Game, turn: Turn) -> bool:
+    # A game that everybody has left must not race through its years.
+    return bool(game.voters) and not (turn.waits or owing(game, turn) or awaited(game, turn) or gm_owes(turn))
+
+
+def _all_done(game: Game, turn: Turn) -> bool:
+    """Say whether a phase that need not wait for its deadline has all that it needs."""
+    phase = turn.phase
+    people = [seat for seat in phase.waiting if game.seats[seat].status not in ("bot", "unplayed")]
+    people += [GM] * (phase.gm == "must")
+    if phase.runs == "deadline" or not (people or game.voters) or gm_owes(turn):
+        return False
+    if phase.runs == "ready":
+        return all(seat in turn.ready for seat in people)
+    return all(seat in turn.ready or _complete(turn, seat) for seat in people)
+
+
+def _complete(turn: Turn, seat: str) -> bool:
+    return seat in turn.filed and turn.filed[seat].complete
+
+
+def gm_owes(turn: Turn) -> bool:
+    return turn.phase.gm == "must" and not _complete(turn, GM) and GM not in turn.ready
+
+
+def silent(turn: Turn) -> list[str]:
+    """Return the seats that have something to order and no order on file."""
+    unready = [seat for seat in turn.phase.waiting if seat not in turn.ready]
+    return [seat for seat in unready if seat not in turn.filed or not turn.filed[seat].orders]
+
+
+def overdue(turn: Turn) -> list[str]:
+    """Return the seats whose silence counts against them."""
+    return [] if turn.phase.optional else silent(turn)
+
+
+def owing(game: Game, turn: Turn) -> list[str]:
+    """Return the seats in play whose orders are missing or incomplete."""
+    playing = [seat for seat in game.voters if seat in turn.phase.waiting]
+    return [seat for seat in playing if not _complete(turn, seat) and seat not in turn.ready]
+
+
+def awaited(game: Game, turn: Turn) -> list[str]:
+    """Return the silent seats that keep the phase from running."""
+    policy = game.policy
+    always = policy.missed == "wait" or (turn.number == 1 and not policy.silent_start)
+
+    def blocks(name: str) -> bool:
+        seat = game.seats[name]
+        if seat.status == "bot" or name in game.out:
+            return False
+        in_grace = seat.status == "playing" and turn.stage != "stalled"
+        return always or in_grace or (seat.call is not None and policy.missed == "standby")
+
+    return [seat for seat in overdue(turn) if blocks(seat)]
+
+
+def pace(game: Game, phase: Phase) -> Pace:
+    return times.pace(game.policy.paces[phase.kind])
+
+
+def calendar(game: Game, phase: Phase) -> Calendar:
+    """Return the game's calendar, with the absences of those who have something to order in this phase."""
+    absences = tuple(away for member in game.holders(list(phase.waiting)) for away in member.absences)
+    return replace(game.policy.calendar(game.clock), absences=absences)
+
+
+def planned(game: Game, phase: Phase, number: int) -> datetime | None:
+    """Return the deadline that the config names for this very phase."""
+    named = {key.upper(): moment for key, moment in game.policy.deadlines.items()}
+    moment = named.get(phase.code.upper()) or named.get(phase.label.upper())
+    moment = moment or (game.policy.first_deadline if number == 1 else None)
+    return moment and game.policy.instant(moment)
+
+
+def full_time(game: Game, phase: Phase, now: datetime) -> datetime:
+    return calendar(game, phase).in_full(now.replace(microsecond=0), pace(game, phase))
+
+
+def set_deadline(game: Game, turn: Turn, deadline: datetime, now: datetime) -> None:
+    turn.deadline = deadline
+    turn.grace_end = deadline + times.length(game.policy.grace)
+    turn.stage = "open"
+    turn.late = []
+    # A reminder on the heels of the mail that gave the deadline is only noise.
+    notices = [times.length(text) for text in game.policy.reminders]
+    turn.reminders = sorted(
+        {deadline - notice for notice in notices if notice and deadline - now > notice * 1.5}
+    )

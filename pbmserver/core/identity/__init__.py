@@ -1,0 +1,1 @@
+"""Who wrote a letter: keys, passwords, proof and held letters, for the games and the club alike."""

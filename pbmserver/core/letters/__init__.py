@@ -1,0 +1,1 @@
+"""The way of one letter: where it goes, whether it is obeyed or held, and its receipt."""

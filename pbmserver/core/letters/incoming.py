@@ -1,0 +1,78 @@
+"""What can be learnt from a letter before any game is opened. This may wait on DNS, so it holds no lock."""
+
+import base64
+import hashlib
+import re
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from pbmserver.mail import mime
+from pbmserver.mail.addresses import Judge, is_address
+from pbmserver.mail.auth import dkim
+from pbmserver.mail.incoming.extract import Letter, extract
+from pbmserver.store.inbox import Arrival
+
+_COMMAND_IN_SUBJECT = re.compile(r"(?i) *(help|list|(join|observe|standby) [\w-]+) *")
+
+
+@dataclass(frozen=True)
+class Incoming:
+    id: int
+    arrived: datetime
+    letter: Letter
+    game: str
+    """As named by the address that the letter was sent to; it may be empty, or no game of ours."""
+    key: str
+    shared_key: bool
+    """The headers show that somebody else got a copy with the key on it."""
+    signed: bool
+    ignore: str | None
+    marks: tuple[str, ...]
+    """If any of these has been seen before, the letter is a duplicate."""
+
+
+def examine(arrival: Arrival, raw: bytes, judge: Judge, dns: dkim.Dns) -> Incoming:
+    letter = extract(raw, arrival.mail_from)
+    if not letter.text.strip() and not letter.refusal and _COMMAND_IN_SUBJECT.fullmatch(letter.subject):
+        letter = replace(letter, text=letter.subject)
+    address = _sent_to(arrival.recipient.lower(), letter, judge)
+    game, key = judge.tag(address)
+    ignore = letter.automatic
+    if not is_address(letter.sender) or judge.owns(letter.sender):
+        ignore = ignore or "no sender to answer"
+    # The signature must name this very address, or it could be replayed into another game or phase.
+    signed = (
+        not ignore
+        and dkim.check(raw, letter.sender, lambda to: to.lower() == address, dns) is dkim.Verdict.PROVEN
+    )
+    top = mime.head(raw)
+    marks = [_signature_mark(header) for header in top.all("dkim-signature")[:20]] if signed else []
+    # With neither header, a second copy cannot be told from a player going back to an earlier order.
+    if letter.message_id or top.get("date"):
+        marks.append(letter.fingerprint)
+    outsiders = [to for to in letter.recipients if not judge.owns(to) and to != letter.sender]
+    return Incoming(
+        *(arrival.id, arrival.arrived, letter, game, key),
+        shared_key=bool(key and outsiders and address in letter.recipients),
+        signed=signed,
+        ignore=ignore,
+        marks=tuple(hashlib.sha256(f"{address} {mark}".encode()).hexdigest()[:32] for mark in marks if mark),
+    )
+
+
+def _sent_to(envelope: str, letter: Letter, judge: Judge) -> str:
+    """Return the most telling of our addresses on the letter. The envelope may have lost its tag."""
+    ours = [to for to in (envelope, *letter.delivered_to, *letter.recipients) if judge.owns(to)]
+    game = next((judge.tag(to)[0] for to in ours if judge.tag(to)[0]), "")
+    return max(
+        (to for to in ours if judge.tag(to)[0] == game),
+        key=lambda to: bool(judge.tag(to)[1]),
+        default=judge.address,
+    )
+
+
+def _signature_mark(header: str) -> str:
+    """Return a signature as a number, which no rewriting of its header or of unsigned ones can change."""
+    found = re.search(r"(?:^|;)\s*b\s*=([^;]*)", header)
+    digits = re.sub(r"[^A-Za-z0-9+/]", "", found[1]) if found else ""
+    return base64.b64decode(digits[: len(digits) - (len(digits) % 4 == 1)] + "==").lstrip(b"\0").hex()

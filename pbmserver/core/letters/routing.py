@@ -1,0 +1,110 @@
+"""Which game a letter is for, and whom its SIGNON line says it is from."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from lark import Token
+
+from pbmserver.core.letters.incoming import Incoming
+from pbmserver.core.notify.templates import Phrase
+from pbmserver.core.parsing.script import Command, Script
+from pbmserver.store import Store
+
+MAX_CHOICES = 30
+JOINING = ("join", "observe", "standby", "takeover")
+_NAMING = ("signon", *JOINING, "resign", "leave")
+_ASKING = ("list", "status", "summary", "history", "map", "whogame")
+_SIGN_UP = {"?": "join", "%": "standby", "o": "observe"}
+
+
+@dataclass(frozen=True)
+class SignOn:
+    game: str
+    role: str = ""
+    """A seat's name or initial, or one of the judges' marks: M, O, ? or %."""
+    password: str = ""
+
+
+def split(word: str, store: Store, sender: str = "") -> tuple[str, str] | None:
+    """Return the role and the game in "Fheron", "france@heron", "?heron" or "heron"."""
+    role, _, game = word.lower().rpartition("@")
+    exists = store.games.exists
+    if word == "?":
+        return next((("?", name) for name in store.games.names("forming", 1)), None)
+    if not role and exists(game[1:]) and not store.games.has_member(game, sender):
+        return game[0], game[1:]
+    return (role, game) if exists(game) else None
+
+
+def sign_on(script: Script, store: Store, sender: str) -> SignOn | Phrase | None:
+    """Return what the letter's commands say about its game. A SIGNON that signs up becomes that command."""
+    found = []
+    misnamed = script.first("no_such_game")
+    if misnamed and not (script.orders.strip() and store.games.of_member(sender, 1)):
+        return Phrase("letters.no_such_game", name=misnamed.args[0])
+    for index, command in enumerate(script.commands):
+        if command.name in _NAMING and command.args[0]:
+            word, password, *_ = [*command.args, ""]
+            named = split(word, store, sender)
+            if named is None and command.name == "takeover":
+                continue  # "TAKEOVER France" names a seat.
+            if named is None:
+                return (
+                    Phrase("letters.none_forming")
+                    if word == "?"
+                    else Phrase("letters.no_such_game", name=word)
+                )
+            role, game = named
+            if command.name == "signon" and role in _SIGN_UP:
+                script.commands[index] = replace(command, name=_SIGN_UP[role])
+            proves = script.commands[index].name in ("signon", "resign")
+            found.append(SignOn(game, role, password) if proves else SignOn(game))
+    if len({each.game for each in found}) > 1 or len({each.role for each in found if each.role}) > 1:
+        return Phrase("letters.one_signon")
+    return max(found, key=lambda each: (bool(each.password), bool(each.role)), default=None)
+
+
+def as_takeover(script: Script) -> None:
+    """njudge has no TAKEOVER word: the standby who is called signs on."""
+    script.commands = [replace(c, name="takeover") if c.name == "signon" else c for c in script.commands]
+
+
+def new_password(command: Command) -> str:
+    """Return the password that a command sets, if any."""
+    # With the game's name misspelt, the password must still be blanked.
+    joins = command.name in (*JOINING, "create", "no_such_game") and len(command.children) > 1
+    position = 0 if command.name == "password" else 1 if joins else None
+    word = None if position is None else command.children[position]
+    return str(word) if isinstance(word, Token) else ""
+
+
+def find_game(incoming: Incoming, script: Script, thread: dict[str, Any], store: Store) -> str | Phrase:
+    """Find the game of a letter that has no SIGNON line."""
+    sender = incoming.letter.sender
+    if incoming.game:
+        known = store.games.exists(incoming.game)
+        return incoming.game if known else Phrase("letters.no_such_game", name=incoming.game)
+    words = dict.fromkeys(re.findall(r"[a-z0-9][\w-]*", incoming.letter.subject.lower())[:40])
+    named: list[str] = [word for word in words if store.games.exists(word)]
+    own = [name for name in named if store.games.has_member(name, sender)]
+    if len(own or named) == 1:
+        return (own or named)[0]
+    if thread.get("game") and (not named or thread["game"] in named):
+        return str(thread["game"])
+    games = store.games.of_member(sender, MAX_CHOICES)
+    choices = own or [name for name, active in games.items() if active] or list(games)
+    if len(choices) == 1 and not named:
+        return choices[0]
+    asked = [c.args[0].lower() for c in script.commands if c.name in _ASKING and c.args[0]]
+    # A question about a game does not say which game any orders beside it are for.
+    only_asks = not script.orders.strip() and all(
+        c.name in (*_ASKING, "orders", "help") for c in script.commands
+    )
+    if asked and store.games.exists(asked[0]) and (only_asks or not games):
+        return asked[0]
+    if not games and script.first(*JOINING) and len(forming := store.games.names("forming", 2)) == 1:
+        return forming[0]
+    return (
+        Phrase("letters.which_game", games=choices) if games else Phrase("letters.stranger", address=sender)
+    )

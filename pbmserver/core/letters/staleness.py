@@ -1,0 +1,77 @@
+"""Whether a letter seems written for a phase that has already run."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pbmserver.core.commands.request import Request
+from pbmserver.core.game import orders
+from pbmserver.core.parsing.script import Script
+from pbmserver.ruleset import Reading
+
+# Obeyed a phase late, these would do something that their writer never meant.
+_TIMELY = (
+    "become",
+    "process",
+    "rollback",
+    "correct",
+    "correct_below",
+    "draw",
+    "concede",
+    "extend",
+    "deadline",
+    "retreats",
+)
+
+
+def why_stale(
+    request: Request, script: Script, subject: str, key_serial: int | None, thread: Mapping[str, Any]
+) -> str | None:
+    session, game = request.session, request.game
+    turn = game.open_turn
+    if turn is None or game.serial == 1:
+        return None
+    readings = (
+        orders.trial(session, game.orders_for(request.member), script.orders) if script.orders.strip() else {}
+    )
+    # A READY that was meant for the last turn would end this one with nothing ordered.
+    ends_turn = turn.phase.runs != "deadline" and script.first("ready") is not None
+    has_orders = ends_turn or any(reading.taken or reading.problems for reading in readings.values())
+    if request.arrived < turn.opened and (has_orders or script.first(*_TIMELY)):
+        return "crossed"
+    if not has_orders:
+        return None
+    heading = next((reading.written_for for reading in readings.values() if reading.written_for), None)
+    if heading and heading.rank < turn.phase.rank:
+        return "heading"
+    if key_serial not in (None, game.serial):
+        return "old_key"
+    answers = thread.get("serial") if thread.get("game") == game.name else None
+    if heading or answers == game.serial:
+        return None
+    if answers is not None and key_serial is None:
+        return "old_mail"
+    last = session.last_played()
+    if named := session.rules.find_phase(session.view(None), subject):
+        # The natural way to order is to answer the last results.
+        results = last and re.search(r"(?i)\bresults\b", subject)
+        return (
+            "subject"
+            if named.rank < (last.data["turn"]["phase"]["rank"] if results and last else turn.phase.rank)
+            else None
+        )
+    if key_serial is None and last and _fits_better(request, script, readings, last.data["before"]):
+        return "fits"
+    return None
+
+
+def _fits_better(request: Request, script: Script, readings: Mapping[str, Reading], snapshot: int) -> bool:
+    """Say whether orders that partly fail now were all good in the last phase."""
+    taken = sum(len(reading.taken) for reading in readings.values())
+    if not taken or not any(reading.problems for reading in readings.values()):
+        return False
+    before = orders.trial(request.session, list(readings), script.orders, snapshot).values()
+    return (
+        not any(reading.problems for reading in before)
+        and sum(len(reading.taken) for reading in before) > taken
+    )

@@ -1,0 +1,1 @@
+"""Wording mail from templates, and putting it in the outbox."""

@@ -1,0 +1,186 @@
+"""Turns templates into text. A GM's folder overrides ours, file by file."""
+
+import logging
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
+from datetime import datetime, timedelta
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from jinja2 import (
+    ChoiceLoader,
+    Environment,
+    FileSystemLoader,
+    FunctionLoader,
+    StrictUndefined,
+    TemplateSyntaxError,
+    select_autoescape,
+)
+from jinja2.sandbox import SandboxedEnvironment
+
+from pbmserver import rulesets
+from pbmserver.core.notify.markup import Text, prose, rich
+from pbmserver.resources import TEMPLATES
+
+log = logging.getLogger(__name__)
+WIDTH = 72
+
+
+class Phrase:
+    """Something to say: the macro `name` in templates/phrases/`file`.txt, written "file.name"."""
+
+    def __init__(self, key: str, /, **values: Any) -> None:
+        self.key = key
+        self.values = values
+
+
+class Refusal(Phrase):
+    """Says why something was not done."""
+
+
+class Templates:
+    def __init__(self, overrides: Path | None) -> None:
+        self._overrides = overrides
+        self._ours = _built_in()
+        self._theirs = _environment([overrides, TEMPLATES]) if overrides else None
+
+    def render(self, name: str, /, **values: Any) -> str:
+        return self._use(name, lambda env: env.get_template(name).render(values))
+
+    def has(self, name: str) -> bool:
+        return _is_supplied(name) or bool(self._overrides and (self._overrides / name).is_file())
+
+    def text(self, name: str, /, **values: Any) -> Text:
+        """Render a .txt template, whose HTML form is the .html template beside it, if there is one."""
+        plain = self.render(name, **values).strip("\n")
+        twin = name.removesuffix(".txt") + ".html"
+        return Text(plain, lambda: self.render(twin, **values) if self.has(twin) else rich(plain))
+
+    def notice(self, phrase: Phrase, zones: Sequence[ZoneInfo]) -> tuple[str, Text]:
+        """Word a phrase whose first paragraph is a subject."""
+        topic, _, text = self.say(phrase, zones).partition("\n\n")
+        return " ".join(topic.split()), prose(text)
+
+    def say(self, phrase: Phrase, zones: Sequence[ZoneInfo]) -> Text:
+        """Word a phrase, with its times in these zones and its paragraphs wrapped."""
+        file, _, macro = phrase.key.partition(".")
+        name = f"phrases/{file}.txt"
+        values = {key: _worded(value, zones) for key, value in phrase.values.items()}
+        text = self._use(name, lambda env: getattr(env.get_template(name).module, macro)(**values))
+        return prose(_wrap(text))
+
+    def _use(self, name: str, render: Callable[[Environment], str]) -> str:
+        if self._theirs:
+            try:
+                return render(self._theirs)
+            except Exception as error:
+                # A slip in a GM's template must not hold up anybody's results.
+                log.error("The template %s failed, so the built-in one was used: %s", name, error)
+        return render(self._ours)
+
+
+def template_faults(folder: Path | None) -> list[str]:
+    """Say what is wrong with the templates in a GM's folder."""
+    if folder is None:
+        return []
+    faults, env = [], _environment([folder])
+    for name in (
+        name for name in FileSystemLoader(folder).list_templates() if name.endswith((".txt", ".html"))
+    ):
+        try:
+            env.get_template(name)
+        except TemplateSyntaxError as error:
+            faults.append(f"{folder / name}, line {error.lineno}: {error.message}")
+        except UnicodeDecodeError:
+            faults.append(f"{folder / name} is not UTF-8. Save it as that.")
+    return faults
+
+
+@cache
+def _built_in() -> Environment:
+    return _environment([TEMPLATES])
+
+
+@cache
+def _is_supplied(name: str) -> bool:
+    return (TEMPLATES / name).is_file() or _from_ruleset(name) is not None
+
+
+def _from_ruleset(name: str) -> str | None:
+    """Return a template that a ruleset from another package brings along."""
+    rules, _, file = name.partition("/")
+    folder = rulesets.find(rules).templates if rules in rulesets.names() else None
+    path = folder / Path(file).name if folder else None
+    return path.read_text("utf-8-sig") if path and path.is_file() else None
+
+
+class _Trusted(Environment):
+    """For our own templates, which need no sandbox."""
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        return {**self.globals, **(d or {})}  # Jinja's ChainMap is slow to copy, and every render copies it.
+
+
+def _environment(folders: list[Path]) -> Environment:
+    env = (_Trusted if folders == [TEMPLATES] else SandboxedEnvironment)(
+        loader=ChoiceLoader([FileSystemLoader(folders, encoding="utf-8-sig"), FunctionLoader(_from_ruleset)]),
+        autoescape=select_autoescape(),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=len(folders) > 1,
+    )
+    filters: Mapping[str, Callable[..., str]] = {"judge_time": judge_time, "series": series, "rich": rich}
+    env.filters.update(filters)
+    return env
+
+
+def judge_time(moment: datetime) -> str:
+    return moment.strftime("%a %b %d %Y %H:%M:%S %z")
+
+
+def series(items: Iterable[object], last: str = "and") -> str:
+    words = [str(item) for item in items]
+    return f" {last} ".join([", ".join(words[:-1]), words[-1]]) if len(words) > 1 else "".join(words)
+
+
+def when(moment: datetime, zones: Sequence[ZoneInfo]) -> str:
+    """Word a time in the game's zone, and then in the reader's own."""
+
+    def in_zone(zone: ZoneInfo) -> str:
+        local = moment.astimezone(zone)
+        clock = local.strftime("%H:%M:%S" if local.second else "%H:%M")
+        return f"{local:%a} {local.day} {local:%b %Y}, {clock} {zone.key}"
+
+    return in_zone(zones[0]) + "".join(
+        f" ({in_zone(zone)})" for zone in zones[1:] if zone.key != zones[0].key
+    )
+
+
+def how_long(length: timedelta) -> str:
+    seconds = int(length.total_seconds())
+    units = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+    unit, size = next((unit, size) for unit, size in units if seconds % size == 0)
+    return f"{seconds // size} {unit}{'' if seconds == size else 's'}"
+
+
+def _worded(value: object, zones: Sequence[ZoneInfo]) -> object:
+    if isinstance(value, datetime):
+        return when(value, zones)
+    return how_long(value) if isinstance(value, timedelta) else value
+
+
+@lru_cache(maxsize=512)
+def _wrap(text: str) -> str:
+    """Fill each paragraph. Indented lines stay as they are."""
+
+    def fill(match: re.Match[str]) -> str:
+        return textwrap.fill(
+            " ".join(match[0].split()), WIDTH, break_long_words=False, break_on_hyphens=False
+        )
+
+    return re.sub(r"(?m)^\S.*(?:\n\S.*)*", fill, text).strip("\n")

@@ -1,0 +1,1 @@
+"""Finds the commands in a letter."""

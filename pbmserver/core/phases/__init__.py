@@ -1,0 +1,1 @@
+"""Opening and playing phases, and what happens as their deadlines pass."""

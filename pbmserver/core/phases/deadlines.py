@@ -1,0 +1,182 @@
+"""What happens as time passes: reminders, grace, pauses and moved deadlines."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pbmserver.config import times
+from pbmserver.config.schedule import DAY, HOUR
+from pbmserver.core.game import dice_sources, orders, teams, timetable, votes
+from pbmserver.core.game.record import Pause
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.game.timetable import Step
+from pbmserver.core.notify.templates import Phrase
+from pbmserver.core.phases import standbys, turns
+from pbmserver.ruleset import GM
+
+NAGS = 7
+
+
+def take(session: GameSession, due: datetime, step: Step) -> None:
+    """Do the one thing that fell due."""
+    turn = session.turn
+    if step == "run":
+        if dice_sources.settle(session, due):
+            turns.play(session, due)
+        return
+    turn.changed = max(turn.changed, due) if step != "remind" else turn.changed
+    if step == "remind":
+        _remind(session)
+    elif step == "deadline":
+        _close(session)
+    elif step == "grace_over":
+        _end_grace(session)
+    else:
+        _end_calls(session, due)
+
+
+def _remind(session: GameSession) -> None:
+    game, turn = session.game, session.turn
+    turn.reminders = [at for at in turn.reminders[1:] if at > session.now]
+    if turn.draw:
+        dice_sources.ask_for_figures(session)
+    elif turn.stage == "stalled":
+        _ask_gm(session)
+        session.mailer.tell(
+            game.holders(timetable.awaited(game, turn)), Phrase("deadlines.still_waiting", phase=turn.phase)
+        )
+    elif session.now < turn.deadline:
+        owing = timetable.owing(game, turn)
+        teams.remind(session)
+        for member in game.holders(owing):
+            missing = [
+                what
+                for seat in member.seats
+                if seat in owing
+                for what in orders.standing(session, seat).missing
+            ]
+            if missing:
+                session.mailer.tell(
+                    [member],
+                    Phrase("deadlines.reminder", phase=turn.phase, at=turn.deadline, missing=missing),
+                )
+
+
+def _ask_gm(session: GameSession) -> None:
+    if timetable.gm_owes(session.turn):
+        missing = orders.standing(session, GM).missing
+        session.mailer.tell(
+            session.game.masters, Phrase("deadlines.gm_owes", phase=session.turn.phase, missing=missing)
+        )
+
+
+def _close(session: GameSession) -> None:
+    game, turn = session.game, session.turn
+    turn.stage, turn.reminders = "grace", []
+    turn.late = [seat for seat in timetable.overdue(turn) if seat in game.voters]
+    _ask_gm(session)
+    if turn.late and session.now < turn.grace_end:
+        policy = "first" if turn.number == 1 and not game.policy.silent_start else game.policy.missed
+        facts = {"phase": turn.phase, "until": turn.grace_end, "policy": policy}
+        late = game.teams(turn.late)
+        session.mailer.tell(late, Phrase("deadlines.you_are_late", **facts))
+        others = [
+            member
+            for member in session.mailer.audience
+            if member not in late and (member.order_seats or member.gm)
+        ]
+        session.mailer.tell(others, Phrase("deadlines.others_are_late", seats=turn.late, **facts))
+
+
+def _end_grace(session: GameSession) -> None:
+    game, turn = session.game, session.turn
+    turn.stage = "stalled"
+    standbys.call_for_empty_seats(session)
+    awaited = timetable.awaited(game, turn)
+    if awaited or timetable.gm_owes(turn):
+        turn.reminders = [session.now + DAY * days for days in range(1, NAGS + 1)]
+    if awaited:
+        called = [seat for seat in awaited if game.seats[seat].call]
+        session.mailer.announce(Phrase("deadlines.stalled", phase=turn.phase, seats=awaited, called=called))
+
+
+def _end_calls(session: GameSession, due: datetime) -> None:
+    for name, seat in session.game.seats.items():
+        if seat.call and seat.call.until <= due:
+            if standby := session.game.member_by_id(seat.call.member):
+                session.mailer.tell([standby], Phrase("seats.call_lapsed", seat=name))
+            standbys.pass_over(session, name)
+            if seat.call is None:
+                session.mailer.tell(session.game.masters, Phrase("seats.no_standby", seat=name))
+
+
+def move(session: GameSession, deadline: datetime, by: Literal["gm", "vote", "config"]) -> None:
+    game, turn = session.game, session.turn
+    timetable.set_deadline(game, turn, deadline, session.now)
+    if game.pause:
+        game.pause.since = session.now
+    session.log("deadline", deadline=deadline.isoformat(), by=by)
+    session.mailer.announce(Phrase("deadlines.moved", phase=turn.phase, deadline=deadline, by=by))
+
+
+def extended(session: GameSession, by: str) -> datetime:
+    calendar, span = session.game.policy.calendar(), times.span(by)
+    deadline = calendar.add(session.turn.deadline, span)
+    return deadline if deadline > session.now else calendar.add(session.now.replace(microsecond=0), span)
+
+
+def pause(session: GameSession, by: Literal["gm", "vote", "fault"]) -> None:
+    game = session.game
+    game.pause = Pause(since=game.pause.since if game.pause else session.now, by=by)
+    if game.turn:
+        game.turn.forced = False
+    session.log("paused", by=by)
+    session.mailer.announce(Phrase("deadlines.paused", by=by))
+
+
+def resume(session: GameSession, stopped: datetime) -> None:
+    """Restart the clock with the time that was left, and no less than a day of it."""
+    game, turn = session.game, session.turn
+    pace = timetable.pace(game, turn.phase)
+    left = max(turn.deadline - stopped, min(DAY, pace.length))
+    # A pause of a few minutes must not cost a whole day.
+    earliest = session.now.replace(microsecond=0) + left - min(HOUR, pace.length / 24)
+    deadline = turn.deadline
+    if deadline < earliest:
+        deadline = timetable.calendar(game, turn.phase).first_from(earliest, pace)
+    game.pause = None
+    dice_sources.reopen(session)
+    turn.changed, turn.prepared = session.now, False
+    for ballot in turn.ballots.values():
+        ballot.pause, ballot.draw, ballot.concede = False, None, None
+    for seat in game.seats.values():
+        if seat.call:
+            seat.call.until += session.now - stopped
+    timetable.set_deadline(game, turn, deadline, session.now)
+    session.log("resumed", deadline=deadline.isoformat())
+    session.mailer.announce(Phrase("deadlines.resumed", phase=turn.phase, deadline=deadline))
+
+
+def count_votes(session: GameSession) -> None:
+    """Carry out whatever has become unanimous."""
+    if session.game.open_turn is None or votes.settle_ending(session):
+        return
+    if extension := votes.extension(session.game):
+        for ballot in session.turn.ballots.values():
+            ballot.extend = None
+        move(session, extended(session, extension), "vote")
+    if votes.pause(session.game) and not session.game.pause:
+        pause(session, "vote")
+
+
+def allow_for_downtime(session: GameSession, closed: datetime, grace: timedelta) -> None:
+    """Hold a phase open for the letters that senders will now try again."""
+    game, turn = session.game, session.turn
+    until = session.now + min(grace, timetable.pace(game, turn.phase).length)
+    if turn.draw or (turn.stage == "open" and turn.deadline < closed and not timetable.awaited(game, turn)):
+        return  # Every letter that was in time had reached us.
+    turn.not_before = max(until, turn.not_before or until)
+    cutoff = turn.deadline if turn.stage == "open" else turn.grace_end
+    session.log("downtime", closed=closed.isoformat(), until=until.isoformat())
+    if closed <= cutoff <= session.now and not turn.after_downtime:
+        turn.after_downtime = True
+        session.mailer.announce(Phrase("deadlines.downtime", phase=turn.phase, until=until))

@@ -1,0 +1,193 @@
+"""The mails that give a position: a game's start, each phase's results, and a seat's briefing."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
+
+from pbmserver.core.game import dice_sources, endings, orders, pictures, teams
+from pbmserver.core.game.record import Member, Turn
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.markup import Text
+from pbmserver.core.notify.outgoing import Priority
+from pbmserver.core.notify.templates import Phrase, when
+from pbmserver.mail.outgoing.compose import Mail
+from pbmserver.ruleset import GM, Event, Finished, Json, Problem
+from pbmserver.store.games import LogEntry
+
+
+@dataclass(frozen=True)
+class Played:
+    turn: Turn
+    events: Sequence[Event]
+    dice: Json | None = None
+
+    @classmethod
+    def logged(cls, entry: LogEntry) -> "Played":
+        events = [Event(**event) for event in entry.data["events"]]
+        return cls(Turn.model_validate(entry.data["turn"]), events, entry.data.get("dice"))
+
+
+def visible(events: Iterable[Event], seats: Sequence[str]) -> list[Event]:
+    return [event for event in events if event.audience is None or set(event.audience) & set(seats)]
+
+
+def mail(
+    session: GameSession, members: Iterable[Member], played: Played, problems: Mapping[str, Sequence[Problem]]
+) -> None:
+    """Send the results of the phase just played, with the position and the deadline as they now stand."""
+    game = session.game
+    sentence = endings.sentence(session)
+    finale = endings.finale(session) if game.ending else ""
+    phase = played.turn.phase
+    rolls = dice_sources.rolls(session, played.dice)
+    shared: dict[tuple[object, ...], tuple[str, list[Json]]] = {}
+    for member in members:
+        events, eyes = visible(played.events, game.visible_seats(member)), game.viewpoint(member)
+        audience = (eyes, *map(id, events))
+        if audience not in shared:
+            report = _report(session, played.turn, events, ending=sentence, **outlook(session, eyes))
+            shared[audience] = report, pictures.describe(session, phase.title, eyes, events)
+        report, figures = shared[audience]
+        text = session.mailer.render(
+            "results.txt",
+            report=report,
+            played=phase,
+            news=[_news(session, seat, events) for seat in member.order_seats],
+            rolls=rolls,
+            figures=figures,
+            postal_press=played.turn.postal_press,
+            sentence=sentence,
+            finale=finale,
+            **_yours(session, member, problems),
+        )
+        _post(session, member, session.mailer.compose(member, f"{phase.label} Results", text), figures)
+
+
+def _news(session: GameSession, seat: str, events: Sequence[Event]) -> Text:
+    """Say what a phase did to one seat. Only HTML has it, as the plain text opens for mapping programs."""
+    name = f"{session.game.policy.rules}/news.html"
+    wording = session.context.templates
+    return Text(
+        "", lambda: wording.render(name, events=events, view=session.view(seat)) if wording.has(name) else ""
+    )
+
+
+def _report(session: GameSession, turn: Turn, events: Sequence[Event], **after: Any) -> str:
+    played = {"turn": turn.number, "played": turn.phase, "played_deadline": session.local(turn.deadline)}
+    return session.mailer.report("results", events=events, **played, **after)
+
+
+def past(session: GameSession, entry: LogEntry, following: Turn | None) -> str:
+    """Return an earlier phase's results as an observer saw them."""
+    played = Played.logged(entry)
+    after = outlook(session)
+    if following:
+        view = session.view(None, entry.data["after"])
+        after = {"view": view, "next": following.phase, "deadline": session.local(following.deadline)}
+    ending = None if following else endings.sentence(session)
+    report = _report(session, played.turn, visible(played.events, ()), ending=ending, **after)
+    rolls = dice_sources.rolls(session, played.dice)
+    return session.mailer.render(
+        "past.txt", report=report, rolls=rolls, postal_press=played.turn.postal_press
+    )
+
+
+def outlook(session: GameSession, seat: str | None = None) -> dict[str, Any]:
+    turn = session.game.open_turn
+    return {
+        "view": session.view(seat),
+        "next": turn and turn.phase,
+        "deadline": turn and session.local(turn.deadline),
+    }
+
+
+def listing(session: GameSession, seat: str | None = None) -> str:
+    finished = isinstance(session.rules.phase(session.state()), Finished)
+    return session.mailer.report("position", turn=session.turn.number + finished, **outlook(session, seat))
+
+
+def announce_start(session: GameSession, members: Iterable[Member]) -> None:
+    game, figure = session.game, cache(partial(pictures.describe, session, session.turn.phase.title))
+    for member in members:
+        eyes = game.viewpoint(member)
+        opening = session.mailer.report("start", seats=member.order_seats, turn=1, **outlook(session, eyes))
+        figures = figure(eyes)
+        text = session.mailer.render(
+            "start.txt",
+            report=opening,
+            terms=session.mailer.render("terms.txt", policy=game.policy),
+            roster=session.mailer.render("roster.txt", roster=endings.roster(session))
+            if not game.setup.open
+            else "",
+            proof=game.policy.identity == "key" and session.context.server.plus_addressing,
+            figures=figures,
+            **_yours(session, member, {}),
+        )
+        topic = session.mailer.say(
+            Phrase("seats.started", seats=member.order_seats, phase=session.turn.phase), member
+        )
+        _post(session, member, session.mailer.compose(member, topic, text), figures)
+
+
+def brief(session: GameSession, members: Iterable[Member], phrase: Phrase, *parts: str) -> None:
+    """Send a notice with the whole position, and with each reader's own units and orders."""
+    sight = cache(
+        lambda eyes: (listing(session, eyes), pictures.describe(session, session.turn.phase.title, eyes))
+    )
+    for member in members:
+        position, figures = sight(session.game.viewpoint(member))
+        rest = session.mailer.render(
+            "briefing.txt", position=position, figures=figures, **_yours(session, member, {})
+        )
+        _post(session, member, session.mailer.notice(member, phrase, *parts, rest), figures)
+
+
+def _yours(session: GameSession, member: Member, problems: Mapping[str, Sequence[Problem]]) -> dict[str, Any]:
+    game, turn = session.game, session.game.open_turn
+    visible_seats = [seat for seat in game.visible_seats(member) if turn and (seat != GM or turn.phase.gm)]
+    asked = turn.phase.asked if turn else ()
+    seats = [
+        {
+            "name": seat,
+            **_sheet(session, member, seat),
+            "problems": problems.get(seat, ()),
+            "waiting": seat in asked,
+            "team": teams.table_of(session, seat, member),
+        }
+        for seat in visible_seats
+        if seat not in game.out or seat in asked
+    ]
+    return {
+        "seats": seats,
+        "gm": member.gm,
+        "secrets": game.setup.secrets,
+        "turn": turn,
+        "paused": session.game.pause is not None,
+        "due": turn and when(turn.deadline, session.mailer.zones(member)),
+        "to_order": turn is not None and any(seat in asked for seat in visible_seats),
+        "may_end": turn is not None and turn.phase.runs == "ready" and not member.team,
+        "promise": dice_sources.promise(session),
+    }
+
+
+def _sheet(session: GameSession, member: Member, seat: str) -> dict[str, Any]:
+    """Offer orders to copy and edit, which must not undo those on file when they are sent back."""
+    view = session.view(seat)
+    units = teams.own_lines(session, member, session.mailer.report("turn", view=view))
+    if not orders.on_file(session, seat):
+        return {"units": units, "on_file": (), "is_filed": False}
+    filed = orders.standing(session, seat)
+    text = "\n".join(filed.spelt)
+    if session.game.setup.secrets or session.rules.read(view, text, ()).orders != filed.orders:
+        return {"units": units, "on_file": filed.spelt, "is_filed": False}
+    text += "\n\nStill unordered:\n\n" * bool(filed.missing) + "\n".join(filed.missing)
+    return {"units": teams.own_lines(session, member, text), "on_file": (), "is_filed": True}
+
+
+def _post(session: GameSession, member: Member, mail: Mail, figures: list[Json]) -> None:
+    game, mail = session.game, replace(mail, figures=figures)
+    if (turn := game.open_turn) and not game.pause:
+        title = session.mailer.say(Phrase("deadlines.appointment", game=game.name, phase=turn.phase), member)
+        mail = replace(mail, appointment=(f"{game.name}-{turn.phase.code}", title, turn.deadline.isoformat()))
+    session.context.post(session.mailer.envelope(member, Priority.RESULTS), mail)

@@ -1,0 +1,135 @@
+"""Seats that lose their player, and the standbys who take them over."""
+
+from pbmserver.config import times
+from pbmserver.core.game import timetable
+from pbmserver.core.game.record import Call, Member, Tenure, new_seed
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.templates import Phrase
+from pbmserver.core.phases import results
+
+
+def call(session: GameSession, name: str) -> None:
+    """Offer a seat to the first standby who is free, if there is one."""
+    game = session.game
+    seat = game.seats[name]
+    busy = {other.call.member for other in game.seats.values() if other.call}
+    free = [
+        m
+        for m in game.members
+        if m.standby and not m.order_seats and m.id not in busy and not game.has_played(m.address)
+    ]
+    together = holder.seats if (holder := game.holder(name)) else [name]
+    if name in game.out or any(game.seats[other].call for other in together) or not free:
+        return
+    seat.call = Call(member=free[0].id, until=session.now + times.length(game.policy.standby_time))
+    session.log("called", seat=name, address=free[0].address)
+    phrase = Phrase("seats.called", game=game.name, seat=name, until=seat.call.until)
+    session.mailer.tell(free[:1], phrase, results.listing(session))
+
+
+def call_for_empty_seats(session: GameSession) -> None:
+    game = session.game
+    if (turn := game.open_turn) is None:
+        return
+    wanted = turn.stage == "stalled" and (game.policy.missed == "standby" or turn.number == 1)
+    silent = timetable.overdue(turn) if wanted else []
+    for name, seat in game.seats.items():
+        if seat.status in ("dropped", "vacant") or (seat.status == "playing" and name in silent):
+            call(session, name)
+
+
+def pass_over(session: GameSession, name: str) -> None:
+    """Strike a standby who declined or did not answer from the list, and try the next."""
+    seat = session.game.seats[name]
+    if seat.call and (member := session.game.member_by_id(seat.call.member)):
+        member.standby = False
+    seat.call = None
+    call_for_empty_seats(session)
+
+
+def drop(session: GameSession, names: list[str]) -> None:
+    for name in names:
+        session.game.seats[name].status = "dropped"
+        mark(session, name, "dropped")
+    if names:
+        session.mailer.announce(Phrase("seats.dropped", seats=names))
+    call_for_empty_seats(session)
+
+
+def reinstate(session: GameSession, name: str) -> None:
+    """Give a seat back to a player who has turned up again before anybody took it."""
+    seat = session.game.seats[name]
+    seat.status = "playing"
+    _withdraw_call(session, name)
+
+
+def _withdraw_call(session: GameSession, name: str, taker: Member | None = None) -> None:
+    seat = session.game.seats[name]
+    if seat.call and (standby := session.game.member_by_id(seat.call.member)) and standby is not taker:
+        session.mailer.tell([standby], Phrase("seats.call_withdrawn", seat=name))
+    seat.call = None
+
+
+def vacate(session: GameSession, names: list[str], conduct: str | None = None) -> None:
+    """Take seats from their player. Orders on file stay; votes and orders sent ahead go with the player."""
+    game, turn = session.game, session.turn
+    for name in names:
+        if conduct and name not in game.out and not game.ending:
+            mark(session, name, conduct)
+        if holder := game.holder(name):
+            holder.seats.remove(name)
+            holder.seed = new_seed()
+        seat = game.seats[name]
+        seat.status, seat.misses, seat.plans = "vacant", 0, []
+        turn.ballots.pop(name, None)
+        turn.set_wait(name, False)
+        turn.set_ready(name, False)
+        session.log("vacated", seat=name)
+    turn.changed = max(turn.changed, session.now)
+
+
+def hand_over(session: GameSession, names: list[str], member: Member, *, keep_orders: bool = True) -> None:
+    """Seat a replacement, who gets the position, a new key and fresh time."""
+    game, turn = session.game, session.turn
+    leaving = [holder for holder in game.holders(names) if holder is not member]
+    vacate(session, names)
+    session.mailer.tell(leaving, Phrase("seats.replaced_you", seats=names))
+    for name in names:
+        _withdraw_call(session, name, member)
+        game.seats[name].status = "playing"
+        game.seats[name].holders.append(Tenure(address=member.address, since=turn.phase.code))
+        if not keep_orders and not turn.draw:
+            turn.filed.pop(name, None)
+        elif name in turn.filed:
+            turn.filed[name].complete = False
+    member.seats += names
+    member.standby = member.observer = False
+    member.team = None
+    member.seed = new_seed()
+    if not turn.draw and any(name in turn.phase.waiting for name in names):
+        deadline = max(turn.deadline, timetable.full_time(game, turn.phase, session.now))
+        timetable.set_deadline(game, turn, deadline, session.now)
+        if game.pause:
+            game.pause.since = session.now
+    session.log("taken_over", seats=names, address=member.address)
+    results.brief(session, [member], Phrase("seats.welcome", game=game.name, seats=names))
+    address = None if game.hides_names else member.address
+    session.mailer.announce(
+        Phrase("seats.taken_over", seats=names, address=address, deadline=turn.deadline), but=member
+    )
+    call_for_empty_seats(session)
+
+
+def dismiss(session: GameSession, member: Member) -> None:
+    """End a member's lesser roles."""
+    member.entrant = member.observer = member.standby = False
+    member.team = None
+    if seat := session.game.called_for(member):
+        pass_over(session, seat)
+
+
+def mark(session: GameSession, name: str, conduct: str) -> None:
+    game = session.game
+    if holder := game.holder(name):
+        # Tied to the phase last played, so that rolling it back clears the mark.
+        session.context.store.people.mark(holder.address, game.name, game.last_played or 0, conduct)

@@ -1,0 +1,148 @@
+"""Opening a phase, playing it, and taking it back."""
+
+from datetime import datetime
+
+from pbmserver.config.schedule import Span
+from pbmserver.core.game import dice_sources, endings, orders, teams, timetable
+from pbmserver.core.game.record import Charges, Turn
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.phases import ahead, results, standbys
+from pbmserver.dice import seeded
+from pbmserver.ruleset import Finished, Phase, Problem
+from pbmserver.store.games import LogEntry
+
+
+def open_phase(
+    session: GameSession,
+    phase: Phase,
+    number: int,
+    deadline: datetime,
+    charges: dict[str, Charges] | None = None,
+) -> dict[str, list[Problem]]:
+    """Begin a turn, and return what was wrong with each seat's orders sent ahead."""
+    game, now = session.game, session.now
+    game.serial += 1
+    turn = game.turn = Turn(
+        number=number, phase=phase, opened=now, changed=now, deadline=deadline, grace_end=deadline
+    )
+    turn.charges = charges or {}
+    timetable.set_deadline(game, turn, deadline, now)
+    problems = {}
+    for seat in phase.waiting:
+        holder = game.holder(seat)
+        problems[seat] = ahead.apply(session, seat, orders.partners(holder.seats, seat) if holder else [])
+    move_bots(session)
+    for member in game.members:
+        member.absences = [away for away in member.absences if away[1] > now]
+    minor = phase.kind != next(iter(session.rules.kinds))
+    only_bots = all(game.seats[seat].status == "bot" for seat in phase.waiting)
+    all_in = not timetable.silent(turn) and not timetable.owing(game, turn)
+    turn.prepared = minor and not phase.gm and (only_bots or (game.policy.run_ahead and all_in))
+    return problems
+
+
+def move_bots(session: GameSession) -> None:
+    for seat in () if session.turn.draw else timetable.silent(session.turn):
+        if session.game.seats[seat].status == "bot":
+            dice = seeded(session.game.seed, f"bot:{seat}:{session.turn.phase.code}")
+            orders.submit(session, seat, session.rules.bot(session.view(seat), dice), session.now)
+
+
+def play(session: GameSession, due: datetime) -> None:
+    """Adjudicate the open phase, open the next, and mail the results."""
+    game, turn = session.game, session.turn
+    before = game.snapshot
+    cup = dice_sources.cup(session)
+    outcome = session.rules.resolve(session.state(), orders.filed(turn), cup)
+    rolled = dice_sources.record(session, cup)
+    seats = {name: [seat.status, seat.misses, len(seat.holders)] for name, seat in game.seats.items()}
+    dropouts = _mark_conduct(session)
+    session.keep(outcome.state)
+    session.log(
+        "played",
+        previous=game.last_played,
+        before=before,
+        after=game.snapshot,
+        turn=turn.model_dump(mode="json", exclude={"ballots", "waits", "reminders", "draw"}),
+        events=[vars(event) for event in outcome.events],
+        seats=seats,
+        dice=rolled,
+    )
+    game.last_played = game.serial
+    following = session.rules.phase(outcome.state)
+    problems = {}
+    if isinstance(following, Finished):
+        endings.close(session, "win", list(following.winners))
+    else:
+        deadline = _next_deadline(session, turn, following, due)
+        problems = open_phase(
+            session, following, turn.number + 1, deadline, teams.carried(session, outcome.events)
+        )
+        if game.policy.last_year is not None and following.year > game.policy.last_year:
+            endings.close(session, "year_limit", game.survivors)
+        elif game.pause:
+            game.pause.since = session.now
+    results.mail(session, session.mailer.audience, results.Played(turn, outcome.events, rolled), problems)
+    if not game.ending:
+        standbys.drop(session, [seat for seat in dropouts if seat not in game.out])
+
+
+def _next_deadline(session: GameSession, turn: Turn, phase: Phase, due: datetime) -> datetime:
+    game, now = session.game, session.now.replace(microsecond=0)
+    planned = timetable.planned(game, phase, turn.number + 1)
+    if planned and planned > now:
+        return planned
+    calendar, pace = timetable.calendar(game, phase), timetable.pace(game, phase)
+    deadline = calendar.after_running(turn.deadline, due, max(now, due), pace)
+    if turn.after_downtime and isinstance(pace, Span):
+        return max(deadline, calendar.in_full(now, pace))
+    return deadline
+
+
+def _mark_conduct(session: GameSession) -> list[str]:
+    """Add this phase to each player's record, and return the seats that have now missed too many."""
+    game, turn = session.game, session.turn
+    silent, dropouts = timetable.silent(turn), []
+    for name in () if turn.phase.optional else turn.phase.waiting:
+        seat, holder = game.seats[name], game.holder(name)
+        # Nobody is late for a phase that the GM ran ahead of time.
+        if holder is None or name in game.out or (name in silent and turn.forced):
+            continue
+        mark = "missed" if name in silent else "late" if name in turn.late else "on_time"
+        session.context.store.people.mark(holder.address, game.name, game.serial, mark)
+        # One person's seats drop out together, or not at all.
+        if any(own in turn.phase.waiting and own not in silent for own in holder.seats):
+            seat.misses = 0
+        elif turn.phase.kind == next(iter(session.rules.kinds)):
+            seat.misses += 1
+            if seat.status == "playing" and seat.misses >= game.policy.dropout_after:
+                dropouts.append(name)
+    return dropouts
+
+
+def roll_back(session: GameSession, undone: list[LogEntry]) -> None:
+    """Reopen the first of these phases, with the orders that were on file for it."""
+    game, first = session.game, undone[0].data
+    for entry in undone:
+        for name in game.seats:
+            for tenure in game.seats[name].holders:
+                session.context.store.people.unmark(tenure.address, game.name, entry.serial)
+    for name, (status, misses, holders) in first["seats"].items():
+        seat = game.seats[name]
+        if len(seat.holders) == holders and seat.status in ("playing", "dropped"):
+            seat.misses = misses
+            if status == "playing":
+                standbys.reinstate(session, name)
+    old = Turn.model_validate(first["turn"])
+    dice_sources.reopen(session)
+    game.last_played = first["previous"]
+    session.keep(session.state(first["before"]))
+    open_phase(session, old.phase, old.number, timetable.full_time(game, old.phase, session.now), old.charges)
+    session.turn.filed = old.filed
+    # With every order on file already, an early run would undo the rollback before anybody could write.
+    session.turn.prepared = False
+    for filing in session.turn.filed.values():
+        filing.complete = False
+    if game.pause:
+        game.pause.since = session.now
+    session.log("rolled_back", to=old.phase.code)

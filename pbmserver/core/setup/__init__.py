@@ -1,0 +1,1 @@
+"""Creating a game, filling its seats and changing its settings."""

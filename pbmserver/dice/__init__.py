@@ -1,0 +1,80 @@
+"""Dice that follow from a key, so that anybody who has the key can roll them again.
+
+docs/player/dice.md gives players this derivation, and exported games depend on it: it must never change.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from pbmserver.ruleset import Dice
+
+T = TypeVar("T")
+
+
+def sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def orders_hash(orders: Mapping[str, Sequence[str]], salt: str = "") -> str:
+    given = {seat: list(lines) for seat, lines in orders.items() if lines}
+    return sha256(salt + json.dumps(given, sort_keys=True, separators=(",", ":")))
+
+
+def face(key: str, number: int, sides: int) -> int:
+    """Return roll `number`, counting from 1."""
+    if not 1 <= sides <= 2**256:
+        raise ValueError(f"a die cannot have {sides} sides")
+    digest = sha256(f"{key}:{number}")
+    # The last, incomplete run of `sides` would favour low faces.
+    while int(digest, 16) >= 2**256 - 2**256 % sides:
+        digest = sha256(digest)
+    return int(digest, 16) % sides + 1
+
+
+@dataclass(frozen=True)
+class Roll:
+    sides: int
+    value: int
+    why: str
+    digit: bool = False
+    """It runs from 0 to 9, not from 1 to 10."""
+    stock: int | None = None
+    """Which of the phase's figures gave the digit, counting from 1."""
+
+
+class Cup:
+    """Rolls in sequence, and keeps what it rolled. `figures` are seats with the stock figures they drew."""
+
+    def __init__(self, key: str, secret_key: str = "", figures: Sequence[tuple[str, str]] = ()) -> None:
+        self._key = key
+        self._unused = dict(enumerate(figures, 1))
+        self.secret = Cup(secret_key) if secret_key else self
+        self.secret._unused = self._unused
+        self.rolls: list[Roll] = []
+
+    def roll(self, sides: int, why: str = "") -> int:
+        self.rolls.append(Roll(sides, face(self._key, len(self.rolls) + 1, sides), why))
+        return self.rolls[-1].value
+
+    def digit(self, why: str = "", seat: str = "") -> int:
+        stock = next((n for n, (owner, _) in self._unused.items() if owner in (seat, "")), None)
+        if stock is None:
+            value = face(self._key, len(self.rolls) + 1, 10) - 1
+        else:
+            value = int(self._unused.pop(stock)[1][-1])
+        self.rolls.append(Roll(10, value, why, digit=True, stock=stock))
+        return value
+
+
+def seeded(seed: str, purpose: str) -> Cup:
+    """Return dice that are never published: for bots, the draw of seats, previews and tests."""
+    return Cup(f"{seed}:{purpose}")
+
+
+def take(pile: Sequence[T], count: int, dice: Dice, why: str = "") -> tuple[list[T], list[T]]:
+    """Draw from a pile as if it had been shuffled, a roll a card. Return the cards, and the rest in order."""
+    rest = list(pile)
+    return [rest.pop(dice.roll(len(rest), why) - 1) for _ in range(min(count, len(rest)))], rest

@@ -1,0 +1,1 @@
+"""Logins at mail providers, and DKIM in both directions."""

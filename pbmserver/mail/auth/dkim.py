@@ -1,0 +1,161 @@
+"""Whether DKIM proves that the From address wrote this letter, and wrote it to us."""
+
+import re
+import time
+from collections.abc import Callable
+from enum import Enum
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from pbmserver.mail import limits, mime
+from pbmserver.mail.mime import headers
+
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
+
+Dns = Callable[[str], bytes | None]
+"""The TXT record at a name such as `s1._domainkey.example.org`, or None. May raise DnsTrouble."""
+
+_DNS_SECONDS = 3.0
+_CACHE_SECONDS = 300
+_SHORTEST_KEY = 1024  # RFC 8301, which also retires rsa-sha1
+_ALGORITHMS = ("rsa-sha256", "ed25519-sha256")
+# A signature covers the lowest of each header, so a second one on top would go unnoticed.
+_SINGLE = (
+    "from",
+    "to",
+    "cc",
+    "subject",
+    "date",
+    "message-id",
+    "content-type",
+    "content-transfer-encoding",
+    "content-disposition",
+)
+_DNS_NAME = re.compile(r"[\w-]{1,63}(?:\.[\w-]{1,63}){0,20}", re.A)
+_PADDING = re.compile(rb"(?<![ \t])[ \t]{2,}+")
+
+
+class DnsTrouble(Exception):
+    """DNS gave no answer, which is not the same as having no record."""
+
+
+class Verdict(Enum):
+    """From the weakest to the strongest. A letter gets the best that any signature earns."""
+
+    UNSIGNED = "no signature aligned with From"
+    FAILED = "an aligned signature that is not valid"
+    ELSEWHERE = "valid and aligned, but no signed To or Cc names us"
+    UNKNOWN = "DNS did not answer"
+    PROVEN = "valid, aligned and addressed to us"
+
+
+def check(raw: bytes, sender: str, is_ours: Callable[[str], bool], dns: Dns) -> Verdict:
+    letter = mime.head(raw)
+    signatures = [(index, _tags(value)) for index, value in enumerate(letter.all("dkim-signature"))]
+    domain = _ascii(sender.rpartition("@")[2])
+    aligned = [(index, tags) for index, tags in signatures if _aligned(_ascii(tags.get("d", "")), domain)]
+    if not aligned:
+        return Verdict.UNSIGNED
+    if letter.refusal or len(raw) > limits.MESSAGE_BYTES:
+        return Verdict.FAILED
+    if headers.addresses(letter.all("from")) != (sender.lower(),):
+        return Verdict.FAILED
+    best, ranks = Verdict.FAILED, list(Verdict)
+    for index, tags in aligned[: limits.DKIM_SIGNATURES]:
+        best = max(best, _judge(letter, index, tags, is_ours, dns), key=ranks.index)
+        if best is Verdict.PROVEN:
+            break
+    return best
+
+
+def _judge(
+    letter: mime.Part, index: int, tags: dict[str, str], is_ours: Callable[[str], bool], dns: Dns
+) -> Verdict:
+    signed = tags.get("h", "").lower().split(":")
+    name = f"{tags.get('s', '')}._domainkey.{_ascii(tags['d'])}".lower()
+    # With l=, anyone may add to the body and the signature still holds.
+    if (
+        "l" in tags
+        or tags.get("a") not in _ALGORITHMS
+        or "from" not in signed
+        or not _DNS_NAME.fullmatch(name)
+    ):
+        return Verdict.FAILED
+    if any(len(letter.fields.get(field, ())) > max(signed.count(field), 1) for field in _SINGLE):
+        return Verdict.FAILED
+    try:
+        record = dns(name)
+    except DnsTrouble:
+        return Verdict.UNKNOWN
+    if not record or not _verifies(letter, index, tags, record):
+        return Verdict.FAILED
+    named = headers.addresses(
+        value for field in ("to", "cc") if field in signed for value in letter.all(field)
+    )
+    return Verdict.PROVEN if any(map(is_ours, named)) else Verdict.ELSEWHERE
+
+
+def _verifies(letter: mime.Part, index: int, tags: dict[str, str], record: bytes) -> bool:
+    import dkim
+
+    head, body = letter.raw[letter.start : letter.body_start], letter.raw[letter.body_start :]
+    if tags.get("c", "").endswith("/relaxed"):
+        body = _PADDING.sub(b" ", body)  # dkimpy would do the same, in quadratic time.
+    if body.count(b"\n") > limits.MESSAGE_BYTES // 40:
+        return False  # It keeps every line as an object.
+    try:
+        verifier = dkim.DKIM(head + body, minkey=_SHORTEST_KEY)
+        return bool(verifier.verify(index, dnsfunc=lambda name, timeout=0: record))
+    except Exception:  # Besides its own errors, it lets many kinds escape on malformed tags and keys.
+        return False
+
+
+def _tags(signature: str) -> dict[str, str]:
+    pairs = (tag.partition("=") for tag in "".join(signature.split()).split(";"))
+    return {name: value for name, _, value in pairs}
+
+
+def _ascii(domain: str) -> str:
+    try:
+        return domain.lower() if domain.isascii() else domain[:255].encode("idna").decode()
+    except UnicodeError:
+        return ""
+
+
+def _aligned(signer: str, domain: str) -> bool:
+    if not signer or signer == domain:
+        return bool(signer)
+    if not domain.endswith("." + signer):
+        return False
+    owner = _suffixes().privatesuffix(domain)
+    return owner is not None and len(signer) >= len(owner)
+
+
+@cache
+def _suffixes() -> "PublicSuffixList":
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
+
+
+def system_dns(name: str) -> bytes | None:
+    """Ask the machine's resolver. This blocks, for three seconds at most."""
+    return _look_up(name, int(time.monotonic() // _CACHE_SECONDS))
+
+
+@lru_cache(maxsize=256)
+def _look_up(name: str, period: int) -> bytes | None:
+    """`period` only serves to age the cache."""
+    import dns.exception
+    import dns.name
+    import dns.resolver
+
+    try:
+        answer = dns.resolver.resolve(name + ".", "TXT", lifetime=_DNS_SECONDS)
+    except (dns.resolver.NXDOMAIN, dns.resolver.NoAnswer, dns.name.NameTooLong):
+        return None
+    except (dns.exception.DNSException, OSError) as error:
+        raise DnsTrouble(f"no answer for {name}") from error
+    records = [b"".join(record.strings) for record in answer]
+    return next((record for record in records if b"p=" in record), None)

@@ -1,0 +1,1 @@
+"""Receiving mail, and finding the writer's own words in it."""

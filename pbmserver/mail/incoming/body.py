@@ -1,0 +1,248 @@
+"""Choose which parts of a letter to read, and read them."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from pbmserver.mail import limits
+from pbmserver.mail.incoming import files, phrases
+from pbmserver.mail.incoming.files import File
+from pbmserver.mail.incoming.files import is_text as is_text
+from pbmserver.mail.incoming.headings import Setting
+from pbmserver.mail.incoming.lines import Line, Voice, is_marked, spoken, tells_a_move, unarmour, unflow
+from pbmserver.mail.incoming.quotes import mark_quotes
+from pbmserver.mail.incoming.signatures import mark_signatures
+from pbmserver.mail.mime import Parser, Part, charsets, wrappers
+
+_SHORTEN = "Send it again without the quoted history, and shorter if need be."
+_ENCRYPTED = "The letter is encrypted, and we cannot read it. Send it again without encryption."
+_ENCLOSED = "An attached message was not read, as forwarded text never counts."
+_LITTER = re.compile(
+    r" ?<(?:https?://|mailto:|tel:|x-apple-data-detectors:)[^<>\s]{0,2000}+>"
+    r"| ?\[https?://[^\[\]\s]{0,2000}+\]|\[(?:cid:|image: )[^\[\]\n]{0,200}+\]"
+)
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]]{1,60}+)\]\(https?://[^()\s]{0,2000}+\)")
+_IS_HTML = re.compile(r"\s*<(?:!doctype html|html|body|div)[\s>]", re.I)
+_STUB = re.compile(r"\bhtml\b|plain.?text|view (?:it|this)", re.I)
+_REST_OF_BODY = re.compile(r"ATT\d{3,8}\.+(?:txt|html?)", re.I)  # Exchange's name for text after a picture
+_UNREMARKABLE = re.compile(r"signature|pgp-keys|vcard|applefile")
+
+
+class Refused(Exception):
+    """The letter is past a limit. The message is for its writer."""
+
+
+@dataclass(frozen=True)
+class Body:
+    lines: list[Line]  # those of an attached orders file last
+    sheets: list[str]  # attached CSV files, as they were saved
+    notes: list[str]  # on what was not read
+
+
+@dataclass
+class _Found:
+    lines: list[Line] = field(default_factory=list)
+    files: list[File] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    enclosed: list[Line] = field(default_factory=list)  # the text of attached messages
+    is_html: bool = False
+    is_flowed: bool = False
+
+    def add(self, other: "_Found") -> None:
+        self.lines += other.lines
+        self.files += other.files
+        self.notes += other.notes
+        self.enclosed += other.enclosed
+        self.is_html |= other.is_html
+        self.is_flowed |= other.is_flowed
+
+    def has_text(self) -> bool:
+        return any(line.text.strip() for line in self.lines)
+
+
+class BodyReader:
+    """Reads one letter, keeping count against the limits."""
+
+    def __init__(self, setting: Setting, writer: str) -> None:
+        self._setting, self._writer = setting, writer
+        self._parser = Parser()
+        self._bytes = self._lines = 0
+
+    def read(self, letter: Part) -> Body:
+        for part in self._parser.split(letter).walk():
+            if part.refusal:
+                raise Refused(part.refusal)
+        found = self._part(letter, 0)
+        if any(line.text.startswith("-----BEGIN PGP MESSAGE") for line in found.lines):
+            found.notes.append(_ENCRYPTED)
+        lines = self._sort(found)
+        chosen = self._chosen(found, lines)
+        for file in chosen:
+            if not file.is_sheet:
+                kind = "text/html" if file.name.lower().endswith((".htm", ".html")) else "text/plain"
+                lines += [Line(""), *self._sort(self._text(file.text(), kind, {}))]
+        sheets = [self._sheet(file) for file in chosen if file.is_sheet]
+        lines += [Line(line.text, Voice.QUOTED) for line in found.enclosed]
+        notes = list(dict.fromkeys(found.notes))
+        notes = notes if len(notes) < 8 else [*notes[:6], "Further attachments were not read."]
+        return Body(lines, sheets, notes)
+
+    def _sheet(self, file: File) -> str:
+        self._count(len(file.content), 0)
+        return charsets.tidy(file.text()).strip("\n")
+
+    def _sort(self, found: _Found) -> list[Line]:
+        setting = replace(self._setting, hard_wrapped=not (found.is_html or found.is_flowed))
+        return mark_signatures(mark_quotes(unarmour(found.lines), setting), self._writer)
+
+    def _part(self, part: Part, depth: int) -> _Found:
+        if part.refusal:
+            raise Refused(part.refusal)
+        if part.type == "multipart/encrypted":
+            return _Found(notes=[_ENCRYPTED])
+        if part.children:
+            return self._multipart(part, depth + 1)
+        if part.type in ("message/rfc822", "message/global") or part.filename.lower().endswith(".eml"):
+            inner = self._part(self._parser.parse(part.content, depth + 1), depth + 1)
+            return _Found(enclosed=inner.lines + inner.enclosed, notes=[_ENCLOSED])
+        if wrappers.is_smime(part):
+            content = wrappers.signed_content(part.content)
+            if content is None:
+                return _Found(notes=[_ENCRYPTED])
+            return self._part(self._parser.parse(content, depth + 1), depth + 1)
+        if wrappers.is_winmail(part):
+            return self._winmail(part)
+        return self._leaf(part)
+
+    def _leaf(self, part: Part) -> _Found:
+        name, kind = part.filename, part.type.replace("application/xhtml+xml", "text/html")
+        attached = part.get("content-disposition").lower().startswith("attachment")
+        in_body = not (name or attached) or _REST_OF_BODY.fullmatch(name)
+        if in_body and kind.startswith(
+            ("text/plain", "text/html", "text/enriched", "text/markdown", "multi")
+        ):
+            return self._text(part.text(), kind, part.parameters)
+        if _UNREMARKABLE.search(kind) or name.lower().endswith((".vcf", ".p7s", ".asc", ".sig")):
+            return _Found()
+        if kind.startswith("image/") and not attached:
+            return _Found()
+        if kind.startswith(("image/", "video/", "audio/")):
+            return _Found(notes=[files.not_read(File(name, b""))])  # They are large, so not decoded.
+        return _file(File(name, part.content, part.parameters.get("charset", ""), kind))
+
+    def _multipart(self, part: Part, depth: int) -> _Found:
+        versions = [self._part(child, depth) for child in part.children]
+        if part.type == "multipart/alternative":
+            return _best(versions)
+        whole = _Found()
+        for child, version in zip(part.children, versions, strict=True):
+            if wrappers.is_winmail(child) and whole.has_text():
+                version.lines, version.is_html = [], False  # the same words again
+            whole.add(version)
+        return whole
+
+    def _winmail(self, part: Part) -> _Found:
+        winmail = wrappers.winmail(part.content)
+        found = self._text(winmail.html or winmail.text, "text/html" if winmail.html else "", {})
+        for name, content in winmail.files:
+            found.add(_file(File(name, content, type="text/plain")))
+        return found
+
+    def _text(self, text: str, kind: str, parameters: dict[str, str]) -> _Found:
+        if kind in ("text/html", "text/enriched") or _IS_HTML.match(text):
+            return _Found(self._html(text, kind), is_html=True)
+        self._count(len(text), text.count("\n") or text.count("\r"))
+        text = charsets.tidy(text)
+        flowed = parameters.get("format", "").lower() == "flowed"
+        if flowed:
+            text = unflow(text, parameters.get("delsp", "").lower() == "yes")
+        lines = [Line(_without_litter(line)) for line in text.split("\n")]
+        self._count(0, len(lines) - text.count("\n"))
+        return _Found(lines, is_flowed=flowed)
+
+    def _html(self, html: str, kind: str) -> list[Line]:
+        from pbmserver.mail.incoming import markup  # Plain letters need not wait for lxml to load.
+
+        html = markup.without_pictures(html)
+        self._count(len(html), 0)
+        try:
+            lines = markup.render(markup.from_enriched(html) if kind == "text/enriched" else html)
+        except markup.TooIntricate:
+            raise Refused(
+                f"The letter's HTML passes the limit of {limits.HTML_TAGS:,} tags, or nests them too deeply. "
+                "Send it as plain text."
+            ) from None
+        self._count(0, len(lines))
+        return lines
+
+    def _count(self, size: int, lines: int) -> None:
+        self._bytes += size
+        self._lines += lines
+        if self._bytes > limits.BODY_BYTES:
+            raise Refused(
+                f"The letter's text passes the limit of {limits.BODY_BYTES // limits.MB} MB. {_SHORTEN}"
+            )
+        if self._lines > limits.BODY_LINES:
+            raise Refused(f"The letter's text passes the limit of {limits.BODY_LINES:,} lines. {_SHORTEN}")
+
+    def _chosen(self, found: _Found, body: list[Line]) -> list[File]:
+        """The files that are plainly the writer's, with a note on each of the others."""
+        words = spoken(body, Voice.OWN)
+        if self._setting.is_forward and spoken(body, Voice.QUOTED) and not files.claims(words, found.files):
+            found.notes += [files.came_with_a_forward(file.name) for file in found.files]
+            return []
+        wanted = files.to_read(found.files, words)
+        chosen = [
+            file
+            for file in found.files
+            if file in wanted and (file.is_sheet or len(file.content) <= limits.TEXT_CHARACTERS)
+        ]
+        found.notes += [files.not_read(file) for file in found.files if file not in chosen]
+        return chosen
+
+
+def _file(file: File) -> _Found:
+    return _Found(files=[file]) if file.may_be_text else _Found(notes=[files.not_read(file)])
+
+
+def _best(versions: list[_Found]) -> _Found:
+    """Prefer HTML, which is what the writer saw: struck-out words, quotes and signatures show in it."""
+    written = [version for version in versions if version.has_text()]
+    html = next((version for version in reversed(written) if version.is_html), None)
+    plain = next((version for version in written if not version.is_html), None)
+    if html and plain:
+        shown = "\n".join(line.text for line in html.lines).strip()
+        is_stub = len(shown) < 120 and (_STUB.search(shown) or phrases.FOOTER.match(shown))
+        if is_stub and not any(map(tells_a_move, shown.split("\n"))):
+            html = None
+        else:
+            _borrow_marks(html.lines, plain.lines)
+    best = html or plain or _Found()
+    for version in versions:
+        if version is not best:
+            best.files += [file for file in version.files if file not in best.files]
+            best.notes += version.notes
+    return best
+
+
+def _borrow_marks(html: list[Line], plain: list[Line]) -> None:
+    """What only appears behind ">" in the plain version is quoted, however the HTML dresses it."""
+    marked = {_letters(line.text) for line in plain if is_marked(line.text)}
+    unmarked = [_letters(line.text) for line in plain if not is_marked(line.text)]
+    marked -= {"", *unmarked}
+    start = "".join(unmarked)[:10_000]
+    for line in html if marked else ():
+        if line.voice is Voice.OWN and (key := _letters(line.text)) in marked and key not in start:
+            line.voice = Voice.QUOTED
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text)
+
+
+def _without_litter(line: str) -> str:
+    """Drop the targets of links and the names of pictures, but keep a link that may have been typed."""
+    if "<" not in line and "[" not in line:
+        return line
+    bare = _LITTER.sub("", _MARKDOWN_LINK.sub(r"\1", line))
+    may_be_typed = " <http" in line or "[http" in line or "](http" in line
+    return line if may_be_typed and not tells_a_move(bare) and " - " not in bare else bare

@@ -1,0 +1,111 @@
+"""From the bytes of a letter to who wrote it and what they said."""
+
+import hashlib
+from dataclasses import dataclass, replace
+
+from pbmserver.mail import limits, mime
+from pbmserver.mail.incoming import phrases, screen
+from pbmserver.mail.incoming.body import BodyReader, Refused
+from pbmserver.mail.incoming.headings import Setting
+from pbmserver.mail.incoming.lines import Voice, spoken
+from pbmserver.mail.mime import headers
+
+
+@dataclass(frozen=True)
+class Letter:
+    sender: str = ""
+    """The one From address, lower-cased; "" if there is none, or several."""
+    sender_name: str = ""
+    subject: str = ""
+    message_id: str = ""
+    in_reply_to: str = ""
+    references: tuple[str, ...] = ()
+    recipients: tuple[str, ...] = ()
+    """To and Cc."""
+    delivered_to: tuple[str, ...] = ()
+    """Delivered-To, X-Original-To and Envelope-To."""
+    text: str = ""
+    """The writer's own words, then those of an attached orders file, then attached CSV files."""
+    quoted: str = ""
+    signature: str = ""
+    notes: tuple[str, ...] = ()
+    """Sentences for the receipt, on what was not read."""
+    automatic: str | None = None
+    """Why the letter must be neither answered nor obeyed."""
+    bounced: tuple[str, ...] = ()
+    """The recipients that a bounce says have failed for good."""
+    refusal: str | None = None
+    """The limit that the letter passed, and the fix. A refused letter has no text."""
+    fingerprint: str = ""
+    """The same for every copy of this letter, by whatever road it came."""
+
+
+def extract(raw: bytes, envelope_from: str | None = None) -> Letter:
+    """Read any bytes as a letter. `envelope_from` is None when it is not known."""
+    top = mime.head(raw)
+    letter = _from_headers(top)
+    automatic = screen.by_headers(top, letter.sender, letter.subject, envelope_from)
+    is_reply = bool(letter.in_reply_to or phrases.REPLY_SUBJECT.match(letter.subject))
+    try:
+        letter = _with_text(letter, top, is_reply)
+    except Refused as refused:
+        letter = replace(letter, refusal=str(refused))
+    automatic = automatic or screen.by_wording(top, letter.subject, letter.text, is_reply)
+    may_be_bounce = automatic in (screen.BOUNCE, screen.NULL_SENDER) and not letter.refusal
+    bounced = screen.failed_recipients(top) if may_be_bounce else ()
+    return replace(
+        letter,
+        automatic=screen.BOUNCE if bounced else automatic,
+        bounced=bounced,
+        fingerprint=_fingerprint(top, letter),
+    )
+
+
+def _from_headers(top: mime.Part) -> Letter:
+    authors = headers.mailboxes(top.get("from")) if len(top.fields.get("from", ())) == 1 else []
+    name, sender = authors[0] if len(authors) == 1 else ("", "")
+    return Letter(
+        sender=sender,
+        sender_name=name,
+        subject=headers.words(top.get("subject")),
+        message_id=next(iter(headers.message_ids(top.get("message-id"))), ""),
+        in_reply_to=next(iter(headers.message_ids(top.get("in-reply-to"))), ""),
+        references=tuple(headers.message_ids(top.get("references"))),
+        recipients=headers.addresses(top.all("to") + top.all("cc")),
+        delivered_to=headers.addresses(
+            top.all("delivered-to") + top.all("x-original-to") + top.all("envelope-to")
+        ),
+    )
+
+
+def _with_text(letter: Letter, top: mime.Part, is_reply: bool) -> Letter:
+    if len(top.raw) > limits.MESSAGE_BYTES:
+        size = limits.MESSAGE_BYTES // limits.MB
+        raise Refused(f"The letter passes the limit of {size} MB. Send it again without large attachments.")
+    if limits.has_overlong_line(top.raw):
+        size = limits.LINE_BYTES // limits.MB
+        raise Refused(f"A line of the letter passes the limit of {size} MB. Send it again as plain text.")
+    setting = Setting(
+        letter.sender, letter.subject, is_reply, bool(phrases.FORWARD_SUBJECT.match(letter.subject))
+    )
+    body = BodyReader(setting, letter.sender_name).read(top)
+    text = "\n\n".join(filter(None, [spoken(body.lines, Voice.OWN), *body.sheets]))
+    if len(text) > limits.TEXT_CHARACTERS:
+        raise Refused(
+            f"The letter's text passes the limit of {limits.TEXT_CHARACTERS:,} characters. "
+            "Send it as several shorter letters."
+        )
+    quoted, signature = spoken(body.lines, Voice.QUOTED), spoken(body.lines, Voice.SIGNATURE)
+    return replace(letter, text=text, quoted=quoted, signature=signature, notes=tuple(body.notes))
+
+
+def _fingerprint(top: mime.Part, letter: Letter) -> str:
+    """Leave out what relays add, and what can be changed under a DKIM signature.
+
+    That is white space, and often Content-Type: so the body is taken as it came, not decoded.
+    """
+    digest = hashlib.sha256()
+    named = (letter.sender, letter.subject, top.get("message-id"), top.get("date"), top.get("to"))
+    for piece in (*(value.encode("utf-8", "replace") for value in named), top.raw[top.body_start :]):
+        digest.update(hashlib.sha256(piece.translate(None, b" \t\r\n")).digest())
+    return digest.hexdigest()

@@ -1,0 +1,176 @@
+"""The copy of a letter that is kept for disputes, with its secrets blanked."""
+
+import binascii
+import html
+import re
+from collections.abc import Callable
+from urllib.parse import unquote
+
+from pbmserver.mail import limits, mime
+from pbmserver.mail.incoming.body import is_text
+from pbmserver.mail.incoming.lines import Voice, unflow
+from pbmserver.mail.mime import Part, charsets, headers, wrappers
+
+_NOT_KEPT = "[This part was not kept, as it could not be cleared of passwords and secret addresses.]\n"
+_AS_TEXT = "[This part is kept as text only, to clear it of passwords and secret addresses.]\n\n"
+_PAST_LIMIT = "[The rest was not kept, as it is past a limit.]\n"
+_CONTENT_FIELDS = (b"content-type", b"content-transfer-encoding", b"content-length", b"content-md5")
+
+
+def redact(raw: bytes, blank: Callable[[str], str]) -> bytes:
+    """Apply `blank` to every header and text. What it leaves alone stays byte for byte."""
+    return _Redactor(blank).letter(raw, 0)
+
+
+class _Redactor:
+    def __init__(self, blank: Callable[[str], str]) -> None:
+        self._blank = blank
+        self._parser = mime.Parser()
+        self._allowance = 2 * limits.BODY_BYTES
+
+    def letter(self, raw: bytes, depth: int) -> bytes:
+        top = mime.head(raw)
+        if len(raw) > limits.MESSAGE_BYTES:
+            return self._rewritten(top, _PAST_LIMIT)
+        kept = self._loose(top.raw[: top.start]) + self._part(self._parser.split(top, depth), depth)
+        return raw if kept == top.raw else kept
+
+    def _part(self, part: Part, depth: int) -> bytes:
+        if part.refusal:
+            return self._rewritten(part, _PAST_LIMIT)
+        if not part.children:
+            return self._leaf(part, depth) or self._head(part) + part.raw[part.head_end : part.end]
+        pieces, at = [self._head(part)], part.head_end
+        for child in part.children:
+            pieces += [self._loose(part.raw[at : child.start]), self._part(child, depth + 1)]
+            at = child.end
+        return b"".join([*pieces, self._loose(part.raw[at : part.end])])
+
+    def _leaf(self, part: Part, depth: int) -> bytes | None:
+        """The part rewritten, or None if its body may stay."""
+        if part.type in ("message/rfc822", "message/global") or part.filename.lower().endswith(".eml"):
+            return self._enclosed(part, part.content, depth)
+        if wrappers.is_smime(part) and (content := wrappers.signed_content(part.content)):
+            return self._enclosed(part, content, depth)
+        if wrappers.is_winmail(part):
+            return self._winmail(part)
+        if part.type.startswith(("text/", "multipart/", "message/")) or is_text(part.content):
+            return self._text(part)
+        if part.type.startswith(("image/", "audio/", "video/")) or not self._shows_secret(part.content):
+            return None
+        return self._rewritten(part, _NOT_KEPT)
+
+    def _enclosed(self, part: Part, content: bytes, depth: int) -> bytes | None:
+        kept = self.letter(content, depth + 1)
+        if kept == content:
+            return None
+        return self._new_head(part, "message/rfc822", "8bit") + kept
+
+    def _text(self, part: Part) -> bytes | None:
+        text = part.text()
+        is_html = part.type == "text/html" or bool(re.search(r"<(?:html|body|div)\b", text[:500], re.I))
+        if is_html:
+            from pbmserver.mail.incoming import markup
+
+            text = markup.without_pictures(text)
+        if len(text) > self._allowance:
+            return self._rewritten(part, _PAST_LIMIT)
+        self._allowance -= len(text)
+        text = charsets.tidy(text)
+        if is_html:
+            return self._html(part, text)
+        joined = text
+        if part.parameters.get("format", "").lower() == "flowed":
+            joined = unflow(text, part.parameters.get("delsp", "").lower() == "yes")
+        kept = self._blank(joined)
+        if kept != joined or (joined != text and self._changes(text)):
+            return self._rewritten(part, kept if kept != joined else self._blank(text))
+        # A part that is not the base64 it claims to be holds its text as it is.
+        is_base64 = part.encoding.startswith("base64")
+        if is_base64 and self._shows_secret(part.raw[part.body_start : part.end]):
+            return self._rewritten(part, kept)
+        return None
+
+    def _html(self, part: Part, source: str) -> bytes | None:
+        """A secret may be split by tags or spelled in entities, so such a part is kept as text."""
+        shown, everything = _rendered(source, False), _rendered(source, True)
+        if shown is None or everything is None:
+            return self._rewritten(part, _NOT_KEPT)
+        if any(map(self._changes, {shown, everything, source, unquote(html.unescape(source))})):
+            return self._rewritten(part, _AS_TEXT + self._blank(shown))
+        return None
+
+    def _winmail(self, part: Part) -> bytes | None:
+        winmail = wrappers.winmail(part.content)
+        texts = [winmail.text or _rendered(winmail.html[: limits.BODY_BYTES], False) or ""]
+        texts += [f"[{name}]\n{charsets.decode(data)}" for name, data in winmail.files if is_text(data)]
+        text = charsets.tidy("\n\n".join(texts)[: limits.BODY_BYTES])
+        unseen = b"LZFu" in part.content or winmail.html  # LZFu opens compressed rich text.
+        if unseen or self._changes(text) or self._shows_secret(part.content):
+            return self._rewritten(part, _AS_TEXT + self._blank(text))
+        return None
+
+    def _changes(self, text: str) -> bool:
+        return self._blank(text) != text
+
+    def _shows_secret(self, data: bytes) -> bool:
+        return self._changes(data.replace(b"\0", b"").decode("latin-1"))
+
+    def _loose(self, data: bytes) -> bytes:
+        """The bytes around the parts: boundaries, a preamble, an mbox line."""
+        if len(data) > limits.BODY_BYTES:
+            return b"\r\n" + _PAST_LIMIT.encode() + data[data.rfind(b"\n--", -1100) :][-1100:]
+        text = data.decode("utf-8", "surrogateescape")
+        return self._blank(text).encode("utf-8", "surrogateescape") if text.strip() else data
+
+    def _head(self, part: Part, without: tuple[bytes, ...] = ()) -> bytes:
+        fields = mime.FIELD.finditer(part.raw, part.start, part.head_end)
+        return b"".join(self._field(part, field) for field in fields if field[1].lower() not in without)
+
+    def _field(self, part: Part, field: re.Match[bytes]) -> bytes:
+        if len(field[0]) > limits.FIELD_BYTES:
+            return b""
+        value = mime.unfold(field[2])
+        readings = [headers.words(value), value]
+        if "*" in value and field[1].lower() in (b"content-type", b"content-disposition"):
+            readings.insert(0, f'{value.partition(";")[0]}; name="{part.filename}"')
+        for reading in dict.fromkeys(readings):
+            if (kept := self._blank(reading)) != reading:
+                # RFC 6532 allows UTF-8 here, and it keeps the addresses readable.
+                return field[1] + b": " + " ".join(kept.split()).encode("utf-8", "replace") + _line_end(part)
+        return field[0]
+
+    def _new_head(self, part: Part, kind: str, encoding: str) -> bytes:
+        end = _line_end(part)
+        head = self._head(part, without=_CONTENT_FIELDS)
+        added = [
+            f"Content-Type: {kind}".encode(),
+            f"Content-Transfer-Encoding: {encoding}".encode(),
+            b"",
+            b"",
+        ]
+        return head + (end if head and not head.endswith(b"\n") else b"") + end.join(added)
+
+    def _rewritten(self, part: Part, text: str) -> bytes:
+        kind = "text/plain; charset=utf-8"
+        if part.parameters.get("name") and "content-disposition" not in part.fields:
+            kind += '; name="' + re.sub(r'["\\]', "", self._blank(part.filename)) + '"'
+        body = binascii.b2a_qp(text.encode("utf-8", "replace"))
+        if part.start:  # No line of the text may pass for a boundary.
+            body = re.sub(rb"(?m)^--", b"=2D-", body)
+        return self._new_head(part, kind, "quoted-printable") + body.replace(b"\n", _line_end(part))
+
+
+def _line_end(part: Part) -> bytes:
+    return b"\r\n" if b"\r\n" in part.raw[:2000] else b"\n"
+
+
+def _rendered(source: str, show_hidden: bool) -> str | None:
+    from pbmserver.mail.incoming import markup
+
+    try:
+        lines = markup.render(source, show_hidden=show_hidden)
+    except markup.TooIntricate:
+        return None
+    marks = {Voice.QUOTED: "" if show_hidden else "> "}
+    return "".join(f"{marks.get(line.voice, '')}{line.text}\n" for line in lines)

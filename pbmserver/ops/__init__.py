@@ -1,0 +1,18 @@
+"""Keeping a server well for years: alarms, health, pruning, backups and erasure."""
+
+from pbmserver.config import Config
+from pbmserver.core.context import Context
+from pbmserver.core.faults import contained
+from pbmserver.ops import clock_jumps, metrics, retention, stalls, unreachable
+
+__all__ = ["attend", "metrics"]
+
+
+def attend(context: Context, config: Config) -> None:
+    """Do the chores. Call it in every pass, and every half minute or so while serving."""
+    with context.store.transaction():
+        for chore in (clock_jumps.take_back, unreachable.report, stalls.report):
+            with contained(context, f"The chore {chore.__module__} failed"):
+                chore(context)
+        retention.prune(context, config.server.keep_letters)
+        context.store.set_meta("attended", context.now.isoformat())

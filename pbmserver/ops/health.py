@@ -1,0 +1,113 @@
+"""How the server is doing, read from its database alone, so that any process can ask."""
+
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from pbmserver.ops.stalls import Source, sources
+from pbmserver.store import Store
+from pbmserver.store.backlog import Waiting
+from pbmserver.store.lock import is_running
+
+MAX_AGE = "15m"
+LEAST_FREE_BYTES = 100_000_000
+_SAME_BEAT = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Vitals:
+    now: datetime
+    last_pass: datetime | None
+    serve_stopped: bool
+    """`serve` was the last to work here, and its ports are closed now."""
+    last_backup: datetime | None
+    games: dict[str, int]
+    paused_by_fault: list[str]
+    overdue_games: Waiting
+    unread_letters: Waiting
+    queued_mails: Waiting
+    letters_set_aside: int
+    failed_mails: int
+    letters_ever: int
+    mails_ever: int
+    sources: list[Source]
+    road_error: str | None
+    database_bytes: int
+    free_bytes: int
+
+    def age(self, moment: datetime | None) -> timedelta:
+        return max(self.now - (moment or self.now), timedelta())
+
+
+def measure(database: Path, now: datetime) -> Vitals:
+    with Store.existing(database) as store:
+        backlog = store.backlog
+        attended, listening, backed_up = (
+            datetime.fromisoformat(mark) if mark else None
+            for mark in map(store.meta, ("attended", "listening", "backed_up"))
+        )
+        was_serving = bool(attended and listening and attended - listening < _SAME_BEAT)
+        return Vitals(
+            now=now,
+            last_pass=attended,
+            serve_stopped=was_serving and not is_running(database),
+            last_backup=backed_up,
+            games=dict.fromkeys(("forming", "running", "paused", "over"), 0) | backlog.games(),
+            paused_by_fault=backlog.paused_by_fault(),
+            overdue_games=backlog.overdue(now),
+            unread_letters=backlog.unread(),
+            queued_mails=backlog.queued(),
+            letters_set_aside=len(backlog.set_aside()),
+            failed_mails=backlog.failed(),
+            letters_ever=backlog.ever("inbox"),
+            mails_ever=backlog.ever("outbox"),
+            sources=sources(store),
+            road_error=(store.meta("road") or {}).get("error"),
+            database_bytes=database.stat().st_size,
+            free_bytes=shutil.disk_usage(database.parent).free,
+        )
+
+
+def stamp(moment: datetime | None) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if moment else "never"
+
+
+def problems(vitals: Vitals, patience: timedelta) -> Iterator[str]:
+    """Yield what holds up every game, each with its fix."""
+    last = vitals.last_pass
+    if vitals.serve_stopped:
+        yield f"`pbmserver serve` has stopped (last pass: {stamp(last)}). Start it."
+    elif last is None or vitals.age(last) > patience:
+        yield f"No work is being done (last pass: {stamp(last)}). Check `serve`, or the cron job for `tick`."
+    elif last - vitals.now > patience:
+        yield f"The last pass, at {stamp(last)}, lies in the future. Check this machine's clock."
+    for source in vitals.sources:
+        if source.read_through is None or vitals.age(source.read_through) > patience:
+            yield (
+                f"{source.name} is not being read (last: {stamp(source.read_through)}), and deadlines wait "
+                f"for it: {source.error or 'see the log'}"
+            )
+    if vitals.road_error:
+        yield f"No mail can be sent: {vitals.road_error}"
+    for what, waiting in (
+        ("Unread letters", vitals.unread_letters),
+        ("Games past their time", vitals.overdue_games),
+        ("Mails to send", vitals.queued_mails),
+    ):
+        if vitals.age(waiting.since) > patience:
+            yield f"{what}: {waiting.count}, waiting since {stamp(waiting.since)}. The log says why."
+    if vitals.free_bytes < LEAST_FREE_BYTES:
+        yield f"The database's disk has only {vitals.free_bytes // 1_000_000} MB free. Make room."
+
+
+def warnings(vitals: Vitals) -> Iterator[str]:
+    """Yield what holds up one game or one person."""
+    if vitals.paused_by_fault:
+        names = ", ".join(vitals.paused_by_fault)
+        yield f"Paused by a fault: {names}. Mend it, then `pbmserver gm GAME resume`."
+    if vitals.letters_set_aside:
+        yield f"Letters set aside: {vitals.letters_set_aside}. See `pbmserver queue`."
+    if vitals.failed_mails:
+        yield f"Mails that failed: {vitals.failed_mails}. See `pbmserver queue`."

@@ -1,0 +1,23 @@
+"""Sends a stuck mail again."""
+
+from pbmserver.core.context import Context
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.outgoing import Priority
+from pbmserver.store.backlog import Outgoing
+
+
+def retry(context: Context, mail: Outgoing) -> None:
+    if mail.status == "queued":
+        context.store.backlog.hurry(mail.ref)
+    else:
+        context.store.backlog.requeue(mail.ref, _reply_address(context, mail))
+
+
+def _reply_address(context: Context, mail: Outgoing) -> str:
+    """The outbox forgets a finished mail's key, so work out again the one for the phase it was written in."""
+    session = GameSession.load(context, mail.game) if mail.game else None
+    member = session.game.member(mail.recipient) if session else None
+    if session is None or member is None:
+        return ""
+    session.game.serial = mail.about.get("serial", session.game.serial)  # This table is never saved.
+    return session.mailer.envelope(member, Priority(mail.priority)).reply_to

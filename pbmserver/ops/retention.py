@@ -1,0 +1,26 @@
+"""Prunes what is no longer needed, a little at a time."""
+
+from datetime import datetime
+
+from pbmserver.config import times
+from pbmserver.config.schedule import HOUR
+from pbmserver.core.context import Context
+from pbmserver.core.identity import held
+from pbmserver.ops.unreachable import QUIET_SPELL
+
+ROWS_A_PASS = 2000
+
+
+def prune(context: Context, keep_letters: str | None) -> None:
+    store, now = context.store, context.now
+    last = store.meta("pruned")
+    if last and abs(now - datetime.fromisoformat(last)) < HOUR:
+        return
+    store.erasure.prune_held(now - held.KEPT_FOR)
+    store.erasure.prune_counts(now - QUIET_SPELL)
+    if keep_letters is not None:
+        before = now - times.length(keep_letters)
+        letters = store.erasure.prune_letters(before, ROWS_A_PASS)
+        if ROWS_A_PASS in (letters, store.erasure.prune_mail(before, ROWS_A_PASS)):
+            return  # The next pass goes on.
+    store.set_meta("pruned", now.isoformat())

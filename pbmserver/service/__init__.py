@@ -1,0 +1,1 @@
+"""What `serve` and `tick` run: the listeners, the worker, the courier and the site updater."""

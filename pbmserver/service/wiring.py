@@ -1,0 +1,21 @@
+"""Builds a worker with its club. Every command gets its worker here, so club mail never reaches a game."""
+
+from pbmserver.clock import Clock
+from pbmserver.config import Config
+from pbmserver.core.club_interface import ClubInterface
+from pbmserver.core.worker import Worker
+from pbmserver.mail.auth.dkim import Dns, system_dns
+from pbmserver.store import Store
+
+
+def make_worker(store: Store, config: Config, clock: Clock, dns: Dns = system_dns) -> Worker:
+    return Worker(store, config, clock, dns, _club(store, config))
+
+
+def _club(store: Store, config: Config) -> ClubInterface | None:
+    """A club that has left the config but is still in the store goes on, to finish its tournaments."""
+    if config.club is None and not store.club.exists():
+        return None
+    from pbmserver.club.service import ClubService  # Most servers have no club, and the import is slow.
+
+    return ClubService()

@@ -1,0 +1,8 @@
+import pytest
+
+from tests.helpers.club_server import ClubServer
+
+
+@pytest.fixture
+def club_server(tmp_path):
+    return ClubServer(tmp_path)

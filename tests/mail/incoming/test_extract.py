@@ -1,0 +1,295 @@
+import base64
+import shutil
+import subprocess
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pbmserver.mail import limits
+from pbmserver.mail.incoming.extract import extract
+from pbmserver.mail.incoming.redact import redact
+
+PLAIN = (
+    b"From: Ann <ann@example.org>\r\nMessage-ID: <1@example.org>\r\nSubject: Orders\r\n\r\nA Par - Bur\r\n"
+)
+
+
+def with_header(line):
+    return extract((line if isinstance(line, bytes) else line.encode()) + b"\r\n\r\nA Par - Bur\r\n")
+
+
+def attaching(name, content, kind="text/plain", subject="Orders", body="See the file."):
+    return extract(
+        f"Subject: {subject}\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\n{body}\n--b\n"
+        f'Content-Type: {kind}; name="{name}"\nContent-Transfer-Encoding: base64\n\n'.encode()
+        + base64.encodebytes(content)
+        + b"--b--\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("value", "sender", "name"),
+    [
+        ("Ann@Example.ORG", "ann@example.org", ""),
+        ("Smith, J <a@b.test>", "a@b.test", "Smith, J"),
+        ('"bob@example.com" <a@b.test>', "a@b.test", "bob@example.com"),
+        ("a@b.test (Ann Smith)", "a@b.test", "Ann Smith"),
+        ("=?utf-8?q?Zo=C3=AB_=3Cbob=40example.com=3E?= <a@b.test>", "a@b.test", "Zoë <bob@example.com>"),
+        ("Zoë <zoë@b.test>", "zoë@b.test", "Zoë"),
+        ("a@b.test, c@d.test", "", ""),
+        ("<a@b.test> <c@d.test>", "", ""),
+        ("a@b.test\r\nFrom: a@b.test", "", ""),
+        ("undisclosed:;", "", ""),
+    ],
+)
+def test_the_sender_is_the_one_from_address(value, sender, name):
+    letter = with_header(f"From: {value}")
+    assert (letter.sender, letter.sender_name) == (sender, name)
+
+
+def test_recipients_and_threads():
+    letter = with_header(
+        "To: Allies: A@x.test, b@x.test;\r\nCc: C <c@x.test>\r\nX-Original-To: Judge+Heron@y.test\r\n"
+        "Message-ID: <[x@microsoft.com]>\r\nIn-Reply-To: Ann's letter <2@x>\r\n"
+        "References: <1@x>\r\n <2@x> <a b>"
+    )
+    assert letter.recipients == ("a@x.test", "b@x.test", "c@x.test")
+    assert letter.delivered_to == ("judge+heron@y.test",)
+    assert (letter.message_id, letter.in_reply_to) == ("<[x@microsoft.com]>", "<2@x>")
+    assert letter.references == ("<1@x>", "<2@x>")
+
+
+@pytest.mark.parametrize(
+    ("value", "subject"),
+    [
+        (b"=?utf-8?q?a=0D=0ABcc:_x?=", "a Bcc: x"),
+        (b"=?utf-8?q?=C3?= =?utf-8?q?=A9t=C3=A9?= 1901", "été 1901"),
+        (b"\xe9t\xe9", "été"),
+        (b"=?unknown-8bit?b?w6k?=", "é"),
+    ],
+)
+def test_the_subject_is_one_decoded_line(value, subject):
+    assert with_header(b"Subject: " + value).subject == subject
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [
+        ("unknown-8bit", "cp1252", "A Par – Bur"),
+        ("windows-874", "cp874", "สวัสดี"),
+        ("iso-8859-8-i", "iso8859-8", "שלום"),
+        ("utf-8", "cp1252", "A Par – Bur"),
+        ("iso-8859-15", "cp1252", "A Par – Bur"),
+        ("utf-16", "utf-8", "A Par – Bur"),
+        ("utf-8", "utf-16-le", "A Par – Bur"),
+        ("gb2312", "gbk", "A Par → Bur"),
+        ("unicode_escape", "ascii", r"A Par \x41"),
+        ("hex", "ascii", "4142"),
+    ],
+)
+def test_wrong_and_unknown_charset_labels(label, codec, text):
+    head = f"Content-Type: text/plain; charset={label}\nContent-Transfer-Encoding: base64\n\n"
+    assert extract(head.encode() + base64.b64encode(text.encode(codec))).text == text
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b"\xef\xbb\xbf" + PLAIN,
+        b"\r\n\r\n" + PLAIN,
+        PLAIN.replace(b"\r", b""),
+        PLAIN.replace(b"\n", b""),
+        PLAIN.decode().encode("utf-16"),
+        b"From ann@example.org Tue Mar  3 09:12:40 2026\n" + PLAIN,
+        b"Received: by relay\r\nX-Spam: no\r\n" + PLAIN + b"\r\n",
+    ],
+)
+def test_a_saved_or_relayed_copy_is_the_same_letter(saved):
+    assert extract(saved) == extract(PLAIN)
+
+
+def test_a_new_letter_has_a_new_fingerprint():
+    letters = [
+        PLAIN,
+        PLAIN.replace(b"Bur", b"Pic"),
+        PLAIN.replace(b"<1@", b"<2@"),
+        PLAIN.replace(b"ann@", b"bob@"),
+    ]
+    assert len({extract(raw).fingerprint for raw in letters}) == 4
+
+
+def test_what_is_left_out_is_told_apart():
+    letter = extract(b"From: a@b.test\n\nHello\n> A Par - Bur\n-- \nAnn\n")
+    assert (letter.text, letter.quoted, letter.signature) == ("Hello", "> A Par - Bur", "--\nAnn")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "kind"),
+    [
+        ("orders.docx", b"PK\x03\x04", "application/zip"),
+        ("orders.txt", b"%PDF-1.4", "text/plain"),
+        ("old-orders.txt", b"A Par - Bur", "text/plain"),
+    ],
+)
+def test_an_attachment_that_was_not_read_is_named(name, content, kind):
+    letter = attaching(name, content, kind)
+    assert letter.text == "See the file."
+    assert name in letter.notes[0]
+
+
+SHEET = "Player\tGoals\t\n>Zoë – A\t2\t\n-- \n\n\nFrom: Ann \nSent from my iPhone\t\t"
+
+
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize(
+    ("name", "kind", "body"),
+    [
+        ("results.csv", "text/csv", "Week 3 - stats attached"),
+        ("Last week.CSV", "application/vnd.ms-excel", "Thanks to Bob.\nWeek 3 -> the table"),
+        ("w3.tsv", "application/octet-stream", "B League, round two"),
+        ("w3.csv", "text/plain; format=flowed; charset=us-ascii", ""),
+    ],
+)
+def test_a_spreadsheet_is_read_as_it_was_saved(name, kind, body, codec):
+    letter = attaching(name, (SHEET + "\n").replace("\n", "\r\n").encode(codec), kind, body=body)
+    assert (letter.text, letter.notes) == (f"{body}\n\n{SHEET}".lstrip("\n"), ())
+
+
+def test_every_spreadsheet_is_read_in_turn():
+    body = "Both weeks.\n--b\nContent-Type: text/csv; name=one.csv\n\na,1"
+    assert attaching("two.csv", b"b,2", body=body).text == "Both weeks.\n\na,1\n\nb,2"
+
+
+def test_a_spreadsheet_beside_orders_is_named_and_not_read():
+    letter = attaching("table.csv", b"A Par - Pic", body="A Par - Bur")
+    assert letter.text == "A Par - Bur"
+    assert "a letter of its own" in letter.notes[0]
+
+
+@pytest.mark.parametrize("name", ["stats.xlsx", "stats.ods", "renamed.csv"])
+def test_a_workbook_must_be_saved_as_csv(name):
+    assert "as CSV" in attaching(name, b"PK\x03\x04", "application/octet-stream").notes[0]
+
+
+def test_a_forwarded_orders_file_is_not_the_writers():
+    body = "Look!\n---------- Forwarded message ---------\nFrom: bob@example.com\n\nTry these."
+    letter = attaching("orders.txt", b"A Par - Pic", subject="Fwd: Try these", body=body)
+    assert letter.text == "Look!"
+    assert "forwarded" in letter.notes[0]
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl signs and encrypts the letters")
+def test_opaque_smime_is_read_and_encrypted_mail_is_explained(tmp_path):
+    def openssl(words):
+        inner = b"Content-Type: text/plain\r\n\r\n" + b"A Par - Bur swordfish\r\n" * 400
+        run = subprocess.run(
+            ["openssl", *words.split()], input=inner, cwd=tmp_path, capture_output=True, check=True
+        )
+        return run.stdout
+
+    openssl("req -x509 -newkey rsa:1024 -nodes -keyout key -out cert -subj /CN=ann")
+    for way in ("", "-stream"):
+        signed = openssl(f"smime -sign -nodetach -signer cert -inkey key {way}")
+        assert extract(signed).text.splitlines() == ["A Par - Bur swordfish"] * 400
+        assert redact(signed, lambda text: text.replace("swordfish", "***")).count(b"Bur ***") == 400
+    assert "without encryption" in extract(openssl("smime -encrypt -aes128 cert")).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "reason"),
+    [
+        ("Auto-Submitted: auto-notified; owner=x", "auto-reply"),
+        ("Auto-Submitted: No (a person)", None),
+        ("X-Autoreply: yes", "auto-reply"),
+        ("Precedence: bulk", "list mail"),
+        ("Return-Path: <>", "null sender"),
+        ("From: MAILER-DAEMON", "bounce"),
+        ("From: postmaster@example.org", None),
+        ("Content-Type: multipart/report; report-type=disposition-notification", "read receipt"),
+        ("Disposition-Notification-To: ann@example.org", None),
+    ],
+)
+def test_headers_that_give_a_program_away(header, reason):
+    assert with_header(header).automatic == reason
+
+
+def test_the_null_sender_is_never_answered():
+    reasons = [extract(PLAIN, sender).automatic for sender in ("<>", "", None, "ann@example.org")]
+    assert reasons == ["null sender", "null sender", None, None]
+
+
+@pytest.mark.parametrize(("action", "bounced"), [("failed", ("ann@example.org",)), ("delayed", ())])
+def test_only_a_final_failure_counts_as_bounced(action, bounced):
+    letter = extract(
+        "Content-Type: multipart/report; report-type=delivery-status; boundary=b\n\n--b\n\nSorry.\n--b\n"
+        "Content-Type: message/delivery-status\n\nReporting-MTA: dns; example.org\n\n"
+        f"Final-Recipient: rfc822; Ann@example.org\nAction: {action}\n\n--b--\n".encode()
+    )
+    assert (letter.automatic, letter.bounced) == ("bounce", bounced)
+
+
+@pytest.mark.parametrize("sender", [b"Syst\xe8me <mailer-daemon@example.org>", b"", b"<"])
+def test_a_bounce_with_a_broken_from_is_still_a_bounce_and_logs_nothing(sender, caplog):
+    letter = extract(b"From: " + sender + b"\nX-Failed-Recipients: ann@example.org\n\nSorry.\n", "<>")
+    assert (letter.automatic, letter.bounced, caplog.records) == ("bounce", ("ann@example.org",), [])
+
+
+PAST_A_LIMIT = {
+    "40 MB": lambda: b"\n" + b"x\n" * (limits.MESSAGE_BYTES // 2),
+    "A line": lambda: b"\n" + b"x" * (limits.LINE_BYTES + 9),
+    "256 KB": lambda: b"X: y\n" * 60_000,
+    "32 KB": lambda: b"Content-Type: text/plain" + b";" * 33_000 + b"\n\nx",
+    "30 levels": lambda: b"".join(
+        b"Content-Type: multipart/mixed; boundary=%d\n\n--%d\n" % (n, n) for n in range(1100)
+    ),
+    "nested past": lambda: b"Content-Type: message/rfc822\n\n" * 1100,
+    "500 parts": lambda: b"Content-Type: multipart/mixed; boundary=b\n\n" + b"--b\n\nx\n" * 100_000,
+    "2 MB": lambda: b"\n" + (b"> " + b"x" * 997 + b"\n") * 2200,
+    "50,000 lines": lambda: b"\n" * 60_000 + b"x",
+    "200,000 characters": lambda: b"\n" + (b"x" * 999 + b"\n") * 201,
+    "100,000 tags": lambda: b"Content-Type: text/html\n\n" + b"<br>" * 100_001,
+    "HTML": lambda: b"Content-Type: text/html\n\n" + b"<div>" * 5000 + b"A Par - Bur",
+}
+
+
+@pytest.mark.parametrize("limit", PAST_A_LIMIT)
+def test_a_refusal_names_the_limit_and_keeps_the_sender(limit):
+    letter = extract(b"From: ann@example.org\n" + PAST_A_LIMIT[limit]())
+    assert limit in letter.refusal
+    assert "Send " in letter.refusal
+    assert (letter.sender, letter.text) == ("ann@example.org", "")
+
+
+def test_a_large_picture_does_not_cost_the_orders():
+    assert attaching("map.jpg", bytes(25 * limits.MB), "image/jpeg", body="A Par - Bur").text == "A Par - Bur"
+
+
+SCRAPS = [
+    *(f"Content-Type: {kind}\n" for kind in ("text/html", "message/rfc822", "multipart/mixed; boundary=b")),
+    *(f"Content-Type: text/plain; {more}\n" for more in ("charset=utf-7", "format=flowed", "name*=x''%ff")),
+    *("Content-Transfer-Encoding: base64\n", "From: ", "Subject: ", "=?utf-7?q?+2AA-?=", "+2AA-", "<a@b.c>"),
+    *(
+        "\n",
+        "\n\n",
+        "\r",
+        "\n--b\n",
+        "> ",
+        "-- ",
+        " -",
+        "<div>",
+        "<td>",
+        "On 3 Mar 2026 ",
+        "wrote:",
+        '"',
+        "\0",
+    ),
+]
+
+
+@given(st.lists(st.sampled_from(SCRAPS).map(str.encode) | st.binary(max_size=6), max_size=30).map(b"".join))
+def test_any_bytes_give_a_letter_that_can_be_stored(raw):
+    letter = extract(raw)
+    assert not set(letter.subject + letter.sender + letter.message_id) & set("\r\n\0")
+    assert b"\r" not in (letter.text + letter.quoted + letter.subject + letter.sender_name).encode()
+    assert extract(redact(raw, str)).text == letter.text or letter.refusal

@@ -1,0 +1,17 @@
+import json
+
+from pbmserver.games.diplomacy.checks import checked_position
+from pbmserver.games.diplomacy.reading import read
+from pbmserver.mail.incoming.extract import extract
+
+
+def test_every_shared_letter_gives_its_orders_and_no_others(shared):
+    opening = checked_position(json.loads((shared / "intake/positions.json").read_text())["opening"])
+    cases = [json.loads(line) for line in (shared / "intake/mail/index.jsonl").read_text().splitlines()]
+    found = {}
+    for case in cases:
+        letter = extract((shared / "intake/mail" / case["file"]).read_bytes())
+        reading = read(opening, "FRANCE", "" if letter.automatic else letter.text)
+        found[case["file"]] = (sorted(reading.orders), not letter.automatic, reading.problems)
+    assert cases
+    assert found == {case["file"]: (sorted(case["expect"]), case["reply"], ()) for case in cases}

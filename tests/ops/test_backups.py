@@ -1,0 +1,98 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from pbmserver.store.lock import sole_worker
+from tests.helpers.server import GM, LocalServer, letter
+from tests.helpers.server_process import rows
+
+
+def back_up(club):
+    target = club.folder / "copy.db"
+    assert club.cli("backup", str(target), "--at", club.clock().isoformat()).exit_code == 0
+    return target
+
+
+def restore(club, file, *options):
+    return club.cli("restore", str(file), "--at", club.clock().isoformat(), *options)
+
+
+def test_a_backup_of_a_busy_server_has_every_letter_acknowledged_before_it(served, tmp_path_factory):
+    club, shelf = LocalServer(served.begin().folder), tmp_path_factory.mktemp("shelf")
+    served.order("France", "A Par - Bur")
+    with ThreadPoolExecutor(1) as client:
+        codes = client.map(served.offer, [served.letter("Italy", "A Ven H") for _ in range(40)])
+        before = len(served.acknowledged)
+        club.cli("backup", str(shelf))
+    [copy] = shelf.iterdir()
+
+    assert set(codes) == {250}
+    assert rows(copy, "SELECT count(*) FROM raw_letters")[0][0] >= before
+    assert copy.stat().st_mode & 0o077 == 0
+
+
+def test_after_a_restore_no_deadline_runs_until_the_gm_says_so(club):
+    club.start('silent_start = true\ngrace = "0"').reply("France", "A Par - Bur")
+    copy = back_up(club)
+    club.play(France="A Par - Pic")
+    club.deliver(letter("Italy", "HELP"))
+
+    assert "Unread letters taken over: 1" in restore(club, copy).output
+    subjects = [mail.subject for mail in club.tick("+30d")]
+    assert not any("Results" in subject for subject in subjects) and "Re: Orders" in subjects
+    notice = club.last("France", "restored from a backup")
+    assert "28 Feb 2031, 12:01" in notice and "Burgundy" in notice
+    [old] = club.folder.glob("pbm.db.before-*")
+    assert rows(old, "SELECT count(*) FROM log WHERE kind = 'played'") == [(1,)]
+
+    club.reply("France", "A Par - Gas", notice)
+    club.reply(GM, "RESUME")
+    assert club.show()["phase"] == "S1901M"
+    club.tick(club.deadline)
+    assert "Paris -> Gascony" in club.last(GM, "Results")
+
+
+@pytest.mark.parametrize("loss", ["missing", "garbage", "torn"])
+def test_a_lost_database_is_restored(club, loss):
+    club.start().reply("France", "A Par - Bur")
+    copy, whole = back_up(club), club.database.read_bytes()
+    club.database.unlink()
+    if loss != "missing":
+        club.database.write_bytes(whole[:8192] * (loss == "torn") + b"x" * len(whole))
+
+    assert restore(club, copy, "--no-pause").exit_code == 0
+    assert club.tick() == []
+    assert club.show()["status"] == "running" and club.orders("France") == ["A PAR - BUR"]
+
+
+def test_a_letter_unread_in_both_files_is_kept_once(club):
+    club.start().deliver(letter("Italy", "HELP"))
+    assert "taken over: 0" in restore(club, back_up(club)).output
+    assert rows(club.database, "SELECT count(*) FROM inbox") == [(1,)]
+
+
+def test_a_bad_restore_changes_nothing(club):
+    copy = back_up(club.start())
+    before, whole = club.database.read_bytes(), copy.read_bytes()
+    with sole_worker(club.database):
+        assert "already running" in restore(club, copy).output
+    assert "not a backup" in restore(club, club.path).output
+    assert "not a backup" in restore(club, club.database).output
+    assert "No such file" in restore(club, club.folder / "none.db").output
+    with closing(sqlite3.connect(copy)) as db:
+        db.execute("PRAGMA user_version = 99")
+    assert "newer pbmserver" in restore(club, copy).output
+    copy.write_bytes(whole[: len(whole) // 2])
+    assert "malformed" in restore(club, copy).output
+    assert club.database.read_bytes() == before
+    assert not list(club.folder.glob(".pbmserver-*"))
+
+
+def test_a_backup_overwrites_only_a_backup(club):
+    back_up(club.start()), back_up(club)
+    for target in (club.path, club.database):
+        assert "is not a backup" in club.cli("backup", str(target)).output
+    assert "Check the folder" in club.cli("backup", str(club.folder / "no" / "copy.db")).output
+    assert club.show()["status"] == "running"
