@@ -62,14 +62,15 @@ def set_aside(context: Context, arrival: Arrival, why: str, *, unopened: bool) -
     sender, recipient, cleared = (arrival.mail_from or "").lower().strip("<>"), arrival.recipient, None
     if not unopened:
         with contained(context, f"Letter {arrival.id} could not be cleared of all secrets"):
-            top = mime.head(raw)
+            tree = mime.parse(raw)
+            top = tree.top
             sender = next(iter(headers.addresses(top.all("from"))), sender)
             # The key moves from the headers to the envelope, which is never shown, to prove it on release.
             named = headers.addresses(top.all("delivered-to") + top.all("to") + top.all("cc"))
             recipient = max(
                 [recipient, *filter(judge.owns, named)], key=lambda to: [*map(bool, judge.tag(to))]
             )
-            cleared = redact(raw, _blanker(context, _texts(raw)))
+            cleared = redact(tree, _blanker(context, _texts(tree)))
     bare = raw.decode("latin-1")
     store.inbox.keep_as(arrival.id, recipient, cleared or _blanker(context, bare)(bare).encode("latin-1"))
     tagged = judge.tag(recipient)[0]
@@ -87,7 +88,7 @@ def set_aside(context: Context, arrival: Arrival, why: str, *, unopened: bool) -
     tell_operator(context, phrase, RateLimit("quarantine", NOTICES_PER_HOUR))
 
 
-def _texts(raw: bytes) -> str:
+def _texts(tree: mime.Tree) -> str:
     """Return all that a letter's headers and parts say, decoded."""
     found: list[str] = []
 
@@ -95,7 +96,7 @@ def _texts(raw: bytes) -> str:
         found.append(text)
         return text
 
-    redact(raw, note)
+    redact(tree, note)
     return "\n".join(found)
 
 
@@ -125,14 +126,14 @@ def _tell_of_letter(context: Context, name: str, arrival: Arrival, sender: str) 
         )
 
 
-def take_bounce(context: Context, incoming: Incoming, raw: bytes) -> list[str]:
+def take_bounce(context: Context, incoming: Incoming) -> list[str]:
     """Mark the mails that a bounce returns as failed, and return their references.
 
     Anybody can write a bounce, but only a mail's recipient has seen its reference. That is in the
     Message-ID, and also in the MIME boundary, which survives a provider's replacing the ID.
     """
     backlog = context.store.backlog
-    text = raw[:SEARCHED_CHARACTERS].decode("latin-1") + _texts(raw)
+    text = incoming.tree.raw[:SEARCHED_CHARACTERS].decode("latin-1") + _texts(incoming.tree)
     mails = map(backlog.mail, list(dict.fromkeys(_REF.findall(text)))[:MAX_REFS])
     refs = [
         mail.ref

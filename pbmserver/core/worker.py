@@ -147,12 +147,12 @@ class Worker:
                     if not self._run_first(disposition, arrival, horizon):
                         inbox.park(arrival.id, disposition.game or NO_GAME, disposition.due)
                         return True
-                if incoming.letter.bounced and (refs := faults.take_bounce(self.context(), incoming, raw)):
+                if incoming.letter.bounced and (refs := faults.take_bounce(self.context(), incoming)):
                     disposition = Disposition("bounce", data={"mails": refs})
                 inbox.file(
                     arrival.id, disposition.status, incoming.letter.sender, disposition.game, disposition.data
                 )
-                kept = redact(raw, delivery.blank)
+                kept = redact(incoming.tree, delivery.blank)
                 inbox.keep_as(arrival.id, keys.without_keys(arrival.recipient), None if kept == raw else kept)
         except StoreTrouble:
             raise

@@ -101,10 +101,11 @@ def _letters(store: Store, address: str, scrub: Callable[[str], str]) -> tuple[i
     """Delete their letters and our own returned mail to them, and take them out of other people's."""
     deleted = rewritten = 0
     for number, status, raw in store.erasure.letters():
-        kept = redact(raw, scrub)
+        tree = mime.parse(raw)
+        kept = redact(tree, scrub)
         if kept == raw:
             continue
-        if status in ("bounce", "ignored") or address in headers.addresses(mime.head(raw).all("from")):
+        if status in ("bounce", "ignored") or address in headers.addresses(tree.top.all("from")):
             store.erasure.delete_letter(number)
             deleted += 1
         else:

@@ -71,7 +71,7 @@ def test_a_letter_that_kills_even_its_setting_aside_goes_unopened(club, monkeypa
     club.start().deliver(letter("France", "A Par - Bur"))
     with Store(club.database) as store:
         store.set_meta("letters in hand", {"1": crash_guard.MOST_DEATHS})
-    monkeypatch.setattr(faults.mime, "head", lambda raw: pytest.fail("it was opened"))
+    monkeypatch.setattr(faults.mime, "parse", lambda raw: pytest.fail("it was opened"))
     club.tick()
     assert "kept killing" in club.cli("queue").output
 

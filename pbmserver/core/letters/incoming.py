@@ -29,10 +29,12 @@ class Incoming:
     ignore: str | None
     marks: tuple[str, ...]
     """If any of these has been seen before, the letter is a duplicate."""
+    tree: mime.Tree
 
 
 def examine(arrival: Arrival, raw: bytes, judge: Judge, dns: dkim.Dns) -> Incoming:
-    letter = extract(raw, arrival.mail_from)
+    tree = mime.parse(raw)
+    letter = extract(tree, arrival.mail_from)
     if not letter.text.strip() and not letter.refusal and _COMMAND_IN_SUBJECT.fullmatch(letter.subject):
         letter = replace(letter, text=letter.subject)
     address = _sent_to(arrival.recipient.lower(), letter, judge)
@@ -43,9 +45,9 @@ def examine(arrival: Arrival, raw: bytes, judge: Judge, dns: dkim.Dns) -> Incomi
     # The signature must name this very address, or it could be replayed into another game or phase.
     signed = (
         not ignore
-        and dkim.check(raw, letter.sender, lambda to: to.lower() == address, dns) is dkim.Verdict.PROVEN
+        and dkim.check(tree, letter.sender, lambda to: to.lower() == address, dns) is dkim.Verdict.PROVEN
     )
-    top = mime.head(raw)
+    top = tree.top
     marks = [_signature_mark(header) for header in top.all("dkim-signature")[:20]] if signed else []
     # With neither header, a second copy cannot be told from a player going back to an earlier order.
     if letter.message_id or top.get("date"):
@@ -57,6 +59,7 @@ def examine(arrival: Arrival, raw: bytes, judge: Judge, dns: dkim.Dns) -> Incomi
         signed=signed,
         ignore=ignore,
         marks=tuple(hashlib.sha256(f"{address} {mark}".encode()).hexdigest()[:32] for mark in marks if mark),
+        tree=tree,
     )
 
 

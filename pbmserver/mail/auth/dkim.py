@@ -50,14 +50,14 @@ class Verdict(Enum):
     PROVEN = "valid, aligned and addressed to us"
 
 
-def check(raw: bytes, sender: str, is_ours: Callable[[str], bool], dns: Dns) -> Verdict:
-    letter = mime.head(raw)
+def check(tree: mime.Tree, sender: str, is_ours: Callable[[str], bool], dns: Dns) -> Verdict:
+    letter = tree.top
     signatures = [(index, _tags(value)) for index, value in enumerate(letter.all("dkim-signature"))]
     domain = _ascii(sender.rpartition("@")[2])
     aligned = [(index, tags) for index, tags in signatures if _aligned(_ascii(tags.get("d", "")), domain)]
     if not aligned:
         return Verdict.UNSIGNED
-    if letter.refusal or len(raw) > limits.MESSAGE_BYTES:
+    if letter.refusal or len(tree.raw) > limits.MESSAGE_BYTES:
         return Verdict.FAILED
     if headers.addresses(letter.all("from")) != (sender.lower(),):
         return Verdict.FAILED

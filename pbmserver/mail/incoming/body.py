@@ -11,7 +11,7 @@ from pbmserver.mail.incoming.headings import Setting
 from pbmserver.mail.incoming.lines import Line, Voice, is_marked, spoken, tells_a_move, unarmour, unflow
 from pbmserver.mail.incoming.quotes import mark_quotes
 from pbmserver.mail.incoming.signatures import mark_signatures
-from pbmserver.mail.mime import Parser, Part, charsets, wrappers
+from pbmserver.mail.mime import Part, Tree, charsets, wrappers
 
 _SHORTEN = "Send it again without the quoted history, and shorter if need be."
 _ENCRYPTED = "The letter is encrypted, and we cannot read it. Send it again without encryption."
@@ -64,14 +64,13 @@ class BodyReader:
 
     def __init__(self, setting: Setting, writer: str) -> None:
         self._setting, self._writer = setting, writer
-        self._parser = Parser()
         self._bytes = self._lines = 0
 
-    def read(self, letter: Part) -> Body:
-        for part in self._parser.split(letter).walk():
+    def read(self, tree: Tree) -> Body:
+        for part in tree.top.walk():
             if part.refusal:
                 raise Refused(part.refusal)
-        found = self._part(letter, 0)
+        found = self._part(tree, tree.top)
         if any(line.text.startswith("-----BEGIN PGP MESSAGE") for line in found.lines):
             found.notes.append(_ENCRYPTED)
         lines = self._sort(found)
@@ -94,21 +93,20 @@ class BodyReader:
         setting = replace(self._setting, hard_wrapped=not (found.is_html or found.is_flowed))
         return mark_signatures(mark_quotes(unarmour(found.lines), setting), self._writer)
 
-    def _part(self, part: Part, depth: int) -> _Found:
+    def _part(self, tree: Tree, part: Part) -> _Found:
         if part.refusal:
             raise Refused(part.refusal)
         if part.type == "multipart/encrypted":
             return _Found(notes=[_ENCRYPTED])
         if part.children:
-            return self._multipart(part, depth + 1)
-        if part.type in ("message/rfc822", "message/global") or part.filename.lower().endswith(".eml"):
-            inner = self._part(self._parser.parse(part.content, depth + 1), depth + 1)
-            return _Found(enclosed=inner.lines + inner.enclosed, notes=[_ENCLOSED])
+            return self._multipart(tree, part)
+        if inner := tree.inner(part):
+            found = self._part(inner, inner.top)
+            if part.is_attached_letter:
+                return _Found(enclosed=found.lines + found.enclosed, notes=[_ENCLOSED])
+            return found
         if wrappers.is_smime(part):
-            content = wrappers.signed_content(part.content)
-            if content is None:
-                return _Found(notes=[_ENCRYPTED])
-            return self._part(self._parser.parse(content, depth + 1), depth + 1)
+            return _Found(notes=[_ENCRYPTED])
         if wrappers.is_winmail(part):
             return self._winmail(part)
         return self._leaf(part)
@@ -129,8 +127,8 @@ class BodyReader:
             return _Found(notes=[files.not_read(File(name, b""))])  # They are large, so not decoded.
         return _file(File(name, part.content, part.parameters.get("charset", ""), kind))
 
-    def _multipart(self, part: Part, depth: int) -> _Found:
-        versions = [self._part(child, depth) for child in part.children]
+    def _multipart(self, tree: Tree, part: Part) -> _Found:
+        versions = [self._part(tree, child) for child in part.children]
         if part.type == "multipart/alternative":
             return _best(versions)
         whole = _Found()

@@ -40,14 +40,14 @@ class Letter:
     """The same for every copy of this letter, by whatever road it came."""
 
 
-def extract(raw: bytes, envelope_from: str | None = None) -> Letter:
-    """Read any bytes as a letter. `envelope_from` is None when it is not known."""
-    top = mime.head(raw)
+def extract(tree: mime.Tree, envelope_from: str | None = None) -> Letter:
+    """Read a parsed letter. `envelope_from` is None when it is not known."""
+    top = tree.top
     letter = _from_headers(top)
     automatic = screen.by_headers(top, letter.sender, letter.subject, envelope_from)
     is_reply = bool(letter.in_reply_to or phrases.REPLY_SUBJECT.match(letter.subject))
     try:
-        letter = _with_text(letter, top, is_reply)
+        letter = _with_text(letter, tree, is_reply)
     except Refused as refused:
         letter = replace(letter, refusal=str(refused))
     automatic = automatic or screen.by_wording(top, letter.subject, letter.text, is_reply)
@@ -78,17 +78,17 @@ def _from_headers(top: mime.Part) -> Letter:
     )
 
 
-def _with_text(letter: Letter, top: mime.Part, is_reply: bool) -> Letter:
-    if len(top.raw) > limits.MESSAGE_BYTES:
+def _with_text(letter: Letter, tree: mime.Tree, is_reply: bool) -> Letter:
+    if len(tree.top.raw) > limits.MESSAGE_BYTES:
         size = limits.MESSAGE_BYTES // limits.MB
         raise Refused(f"The letter passes the limit of {size} MB. Send it again without large attachments.")
-    if limits.has_overlong_line(top.raw):
+    if limits.has_overlong_line(tree.top.raw):
         size = limits.LINE_BYTES // limits.MB
         raise Refused(f"A line of the letter passes the limit of {size} MB. Send it again as plain text.")
     setting = Setting(
         letter.sender, letter.subject, is_reply, bool(phrases.FORWARD_SUBJECT.match(letter.subject))
     )
-    body = BodyReader(setting, letter.sender_name).read(top)
+    body = BodyReader(setting, letter.sender_name).read(tree)
     text = "\n\n".join(filter(None, [spoken(body.lines, Voice.OWN), *body.sheets]))
     if len(text) > limits.TEXT_CHARACTERS:
         raise Refused(

@@ -6,10 +6,10 @@ import re
 from collections.abc import Callable
 from urllib.parse import unquote
 
-from pbmserver.mail import limits, mime
+from pbmserver.mail import limits
 from pbmserver.mail.incoming.body import is_text
 from pbmserver.mail.incoming.lines import Voice, unflow
-from pbmserver.mail.mime import Part, charsets, headers, wrappers
+from pbmserver.mail.mime import Part, Tree, charsets, headers, parts, wrappers
 
 _NOT_KEPT = "[This part was not kept, as it could not be cleared of passwords and secret addresses.]\n"
 _AS_TEXT = "[This part is kept as text only, to clear it of passwords and secret addresses.]\n\n"
@@ -17,41 +17,38 @@ _PAST_LIMIT = "[The rest was not kept, as it is past a limit.]\n"
 _CONTENT_FIELDS = (b"content-type", b"content-transfer-encoding", b"content-length", b"content-md5")
 
 
-def redact(raw: bytes, blank: Callable[[str], str]) -> bytes:
+def redact(tree: Tree, blank: Callable[[str], str]) -> bytes:
     """Apply `blank` to every header and text. What it leaves alone stays byte for byte."""
-    return _Redactor(blank).letter(raw, 0)
+    return _Redactor(blank).letter(tree)
 
 
 class _Redactor:
     def __init__(self, blank: Callable[[str], str]) -> None:
         self._blank = blank
-        self._parser = mime.Parser()
         self._allowance = 2 * limits.BODY_BYTES
 
-    def letter(self, raw: bytes, depth: int) -> bytes:
-        top = mime.head(raw)
+    def letter(self, tree: Tree) -> bytes:
+        raw, top = tree.raw, tree.top
         if len(raw) > limits.MESSAGE_BYTES:
             return self._rewritten(top, _PAST_LIMIT)
-        kept = self._loose(top.raw[: top.start]) + self._part(self._parser.split(top, depth), depth)
+        kept = self._loose(top.raw[: top.start]) + self._part(tree, top)
         return raw if kept == top.raw else kept
 
-    def _part(self, part: Part, depth: int) -> bytes:
+    def _part(self, tree: Tree, part: Part) -> bytes:
         if part.refusal:
             return self._rewritten(part, _PAST_LIMIT)
         if not part.children:
-            return self._leaf(part, depth) or self._head(part) + part.raw[part.head_end : part.end]
+            return self._leaf(tree, part) or self._head(part) + part.raw[part.head_end : part.end]
         pieces, at = [self._head(part)], part.head_end
         for child in part.children:
-            pieces += [self._loose(part.raw[at : child.start]), self._part(child, depth + 1)]
+            pieces += [self._loose(part.raw[at : child.start]), self._part(tree, child)]
             at = child.end
         return b"".join([*pieces, self._loose(part.raw[at : part.end])])
 
-    def _leaf(self, part: Part, depth: int) -> bytes | None:
+    def _leaf(self, tree: Tree, part: Part) -> bytes | None:
         """The part rewritten, or None if its body may stay."""
-        if part.type in ("message/rfc822", "message/global") or part.filename.lower().endswith(".eml"):
-            return self._enclosed(part, part.content, depth)
-        if wrappers.is_smime(part) and (content := wrappers.signed_content(part.content)):
-            return self._enclosed(part, content, depth)
+        if inner := tree.inner(part):
+            return self._enclosed(part, inner)
         if wrappers.is_winmail(part):
             return self._winmail(part)
         if part.type.startswith(("text/", "multipart/", "message/")) or is_text(part.content):
@@ -60,9 +57,9 @@ class _Redactor:
             return None
         return self._rewritten(part, _NOT_KEPT)
 
-    def _enclosed(self, part: Part, content: bytes, depth: int) -> bytes | None:
-        kept = self.letter(content, depth + 1)
-        if kept == content:
+    def _enclosed(self, part: Part, inner: Tree) -> bytes | None:
+        kept = self.letter(inner)
+        if kept == inner.raw:
             return None
         return self._new_head(part, "message/rfc822", "8bit") + kept
 
@@ -124,13 +121,13 @@ class _Redactor:
         return self._blank(text).encode("utf-8", "surrogateescape") if text.strip() else data
 
     def _head(self, part: Part, without: tuple[bytes, ...] = ()) -> bytes:
-        fields = mime.FIELD.finditer(part.raw, part.start, part.head_end)
+        fields = parts.FIELD.finditer(part.raw, part.start, part.head_end)
         return b"".join(self._field(part, field) for field in fields if field[1].lower() not in without)
 
     def _field(self, part: Part, field: re.Match[bytes]) -> bytes:
         if len(field[0]) > limits.FIELD_BYTES:
             return b""
-        value = mime.unfold(field[2])
+        value = parts.unfold(field[2])
         readings = [headers.words(value), value]
         if "*" in value and field[1].lower() in (b"content-type", b"content-disposition"):
             readings.insert(0, f'{value.partition(";")[0]}; name="{part.filename}"')

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pbmserver.mail import limits
-from pbmserver.mail.mime import Part, charsets, richtext
+from pbmserver.mail.mime import charsets, richtext
+from pbmserver.mail.mime.parts import Part
 
 # MS-OXTNEF 2.1.3
 _TNEF = b"\x78\x9f\x3e\x22"

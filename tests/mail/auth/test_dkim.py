@@ -6,9 +6,9 @@ import dkim
 import pytest
 from nacl.signing import SigningKey
 
-from pbmserver.mail import limits
+from pbmserver.mail import limits, mime
 from pbmserver.mail.auth.dkim import DnsTrouble, Verdict, check
-from pbmserver.mail.incoming.extract import extract
+from tests.helpers.raw_mail import extracted
 
 KEY = SigningKey(bytes(32))
 RECORD = b"v=DKIM1; k=ed25519; p=" + base64.b64encode(bytes(KEY.verify_key))
@@ -30,7 +30,7 @@ def sign(raw, domain="example.org", selector="s", key=None, algorithm="ed25519-s
 
 
 def verdict(raw, sender="ann@example.org", dns=lambda name: RECORD):
-    return check(raw, sender, lambda address: address.endswith("@judge.example.net"), dns)
+    return check(mime.parse(raw), sender, lambda address: address.endswith("@judge.example.net"), dns)
 
 
 def no_dns(name):
@@ -128,14 +128,17 @@ def test_a_replay_with_changed_white_space_is_still_the_same_letter():
     raw = sign(letter())
     replay = b"Cc: x@example.com\r\n" + raw.replace(b"Par  -", b"Par \t -") + b"\r\n\r\n"
     assert verdict(replay) is Verdict.PROVEN
-    assert extract(replay).fingerprint == extract(raw).fingerprint
+    assert extracted(replay).fingerprint == extracted(raw).fingerprint
 
 
 def test_a_replay_with_an_unsigned_content_header_is_still_the_same_letter():
     raw = sign(letter())
-    assert extract(b"Content-Transfer-Encoding: x-uuencode\r\n" + raw).fingerprint == extract(raw).fingerprint
+    assert (
+        extracted(b"Content-Transfer-Encoding: x-uuencode\r\n" + raw).fingerprint
+        == extracted(raw).fingerprint
+    )
     retyped = raw.replace(b"text/plain", b"multipart/mixed; boundary=b")
-    assert extract(retyped).fingerprint == extract(raw).fingerprint
+    assert extracted(retyped).fingerprint == extracted(raw).fingerprint
 
 
 def test_a_time_out_is_not_a_bad_signature():

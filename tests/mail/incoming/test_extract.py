@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pbmserver.mail import limits
-from pbmserver.mail.incoming.extract import extract
-from pbmserver.mail.incoming.redact import redact
+from tests.helpers.raw_mail import extracted, redacted
 
 PLAIN = (
     b"From: Ann <ann@example.org>\r\nMessage-ID: <1@example.org>\r\nSubject: Orders\r\n\r\nA Par - Bur\r\n"
@@ -16,11 +15,11 @@ PLAIN = (
 
 
 def with_header(line):
-    return extract((line if isinstance(line, bytes) else line.encode()) + b"\r\n\r\nA Par - Bur\r\n")
+    return extracted((line if isinstance(line, bytes) else line.encode()) + b"\r\n\r\nA Par - Bur\r\n")
 
 
 def attaching(name, content, kind="text/plain", subject="Orders", body="See the file."):
-    return extract(
+    return extracted(
         f"Subject: {subject}\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\n{body}\n--b\n"
         f'Content-Type: {kind}; name="{name}"\nContent-Transfer-Encoding: base64\n\n'.encode()
         + base64.encodebytes(content)
@@ -90,7 +89,7 @@ def test_the_subject_is_one_decoded_line(value, subject):
 )
 def test_wrong_and_unknown_charset_labels(label, codec, text):
     head = f"Content-Type: text/plain; charset={label}\nContent-Transfer-Encoding: base64\n\n"
-    assert extract(head.encode() + base64.b64encode(text.encode(codec))).text == text
+    assert extracted(head.encode() + base64.b64encode(text.encode(codec))).text == text
 
 
 @pytest.mark.parametrize(
@@ -106,7 +105,7 @@ def test_wrong_and_unknown_charset_labels(label, codec, text):
     ],
 )
 def test_a_saved_or_relayed_copy_is_the_same_letter(saved):
-    assert extract(saved) == extract(PLAIN)
+    assert extracted(saved) == extracted(PLAIN)
 
 
 def test_a_new_letter_has_a_new_fingerprint():
@@ -116,11 +115,11 @@ def test_a_new_letter_has_a_new_fingerprint():
         PLAIN.replace(b"<1@", b"<2@"),
         PLAIN.replace(b"ann@", b"bob@"),
     ]
-    assert len({extract(raw).fingerprint for raw in letters}) == 4
+    assert len({extracted(raw).fingerprint for raw in letters}) == 4
 
 
 def test_what_is_left_out_is_told_apart():
-    letter = extract(b"From: a@b.test\n\nHello\n> A Par - Bur\n-- \nAnn\n")
+    letter = extracted(b"From: a@b.test\n\nHello\n> A Par - Bur\n-- \nAnn\n")
     assert (letter.text, letter.quoted, letter.signature) == ("Hello", "> A Par - Bur", "--\nAnn")
 
 
@@ -191,9 +190,9 @@ def test_opaque_smime_is_read_and_encrypted_mail_is_explained(tmp_path):
     openssl("req -x509 -newkey rsa:1024 -nodes -keyout key -out cert -subj /CN=ann")
     for way in ("", "-stream"):
         signed = openssl(f"smime -sign -nodetach -signer cert -inkey key {way}")
-        assert extract(signed).text.splitlines() == ["A Par - Bur swordfish"] * 400
-        assert redact(signed, lambda text: text.replace("swordfish", "***")).count(b"Bur ***") == 400
-    assert "without encryption" in extract(openssl("smime -encrypt -aes128 cert")).notes[0]
+        assert extracted(signed).text.splitlines() == ["A Par - Bur swordfish"] * 400
+        assert redacted(signed, lambda text: text.replace("swordfish", "***")).count(b"Bur ***") == 400
+    assert "without encryption" in extracted(openssl("smime -encrypt -aes128 cert")).notes[0]
 
 
 @pytest.mark.parametrize(
@@ -215,13 +214,13 @@ def test_headers_that_give_a_program_away(header, reason):
 
 
 def test_the_null_sender_is_never_answered():
-    reasons = [extract(PLAIN, sender).automatic for sender in ("<>", "", None, "ann@example.org")]
+    reasons = [extracted(PLAIN, sender).automatic for sender in ("<>", "", None, "ann@example.org")]
     assert reasons == ["null sender", "null sender", None, None]
 
 
 @pytest.mark.parametrize(("action", "bounced"), [("failed", ("ann@example.org",)), ("delayed", ())])
 def test_only_a_final_failure_counts_as_bounced(action, bounced):
-    letter = extract(
+    letter = extracted(
         "Content-Type: multipart/report; report-type=delivery-status; boundary=b\n\n--b\n\nSorry.\n--b\n"
         "Content-Type: message/delivery-status\n\nReporting-MTA: dns; example.org\n\n"
         f"Final-Recipient: rfc822; Ann@example.org\nAction: {action}\n\n--b--\n".encode()
@@ -231,7 +230,7 @@ def test_only_a_final_failure_counts_as_bounced(action, bounced):
 
 @pytest.mark.parametrize("sender", [b"Syst\xe8me <mailer-daemon@example.org>", b"", b"<"])
 def test_a_bounce_with_a_broken_from_is_still_a_bounce_and_logs_nothing(sender, caplog):
-    letter = extract(b"From: " + sender + b"\nX-Failed-Recipients: ann@example.org\n\nSorry.\n", "<>")
+    letter = extracted(b"From: " + sender + b"\nX-Failed-Recipients: ann@example.org\n\nSorry.\n", "<>")
     assert (letter.automatic, letter.bounced, caplog.records) == ("bounce", ("ann@example.org",), [])
 
 
@@ -255,7 +254,7 @@ PAST_A_LIMIT = {
 
 @pytest.mark.parametrize("limit", PAST_A_LIMIT)
 def test_a_refusal_names_the_limit_and_keeps_the_sender(limit):
-    letter = extract(b"From: ann@example.org\n" + PAST_A_LIMIT[limit]())
+    letter = extracted(b"From: ann@example.org\n" + PAST_A_LIMIT[limit]())
     assert limit in letter.refusal
     assert "Send " in letter.refusal
     assert (letter.sender, letter.text) == ("ann@example.org", "")
@@ -289,7 +288,7 @@ SCRAPS = [
 
 @given(st.lists(st.sampled_from(SCRAPS).map(str.encode) | st.binary(max_size=6), max_size=30).map(b"".join))
 def test_any_bytes_give_a_letter_that_can_be_stored(raw):
-    letter = extract(raw)
+    letter = extracted(raw)
     assert not set(letter.subject + letter.sender + letter.message_id) & set("\r\n\0")
     assert b"\r" not in (letter.text + letter.quoted + letter.subject + letter.sender_name).encode()
-    assert extract(redact(raw, str)).text == letter.text or letter.refusal
+    assert extracted(redacted(raw, str)).text == letter.text or letter.refusal

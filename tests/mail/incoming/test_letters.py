@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from pbmserver.mail.incoming.extract import extract
+from tests.helpers.raw_mail import extracted
 
 ORDERS = "A Par - Bur\nF Bre - MAO"
 OURS = "Orders on file for France:\n\nA Par - Gas\nA Mar - Pie\n\nReply to change them."
@@ -43,7 +43,7 @@ def cases():
 @pytest.mark.parametrize(("fields", "body"), list(cases()))
 def test_only_the_writers_own_words_are_read(fields, body):
     head = "".join(f"{name}: {value}\n" for name, value in fields.items() if not name.startswith("Expect"))
-    letter = extract(f"{head}\n{body}".replace("\n", "\r\n").encode())
+    letter = extracted(f"{head}\n{body}".replace("\n", "\r\n").encode())
 
     assert letter.automatic == fields.get("Automatic")
     if "Expect-Lines" in fields:

@@ -6,8 +6,7 @@ import struct
 import pytest
 
 from pbmserver.mail import limits
-from pbmserver.mail.incoming.extract import extract
-from pbmserver.mail.incoming.redact import redact
+from tests.helpers.raw_mail import extracted, redacted
 
 HEAD = b"From: ann@example.org\r\nSubject: Orders\r\n"
 TEXT = "SIGNON Fheron swordfish\nA Par - Bur\n"
@@ -63,9 +62,9 @@ HIDING_PLACES = {
 
 @pytest.mark.parametrize("place", HIDING_PLACES)
 def test_no_secret_is_kept_and_the_orders_are(place):
-    kept = redact(HEAD + HIDING_PLACES[place], blank)
+    kept = redacted(HEAD + HIDING_PLACES[place], blank)
     assert not re.search(b"ordfish|k3y5", everything_in(kept))
-    assert "A Par - Bur" in extract(kept).text
+    assert "A Par - Bur" in extracted(kept).text
 
 
 def test_headers_are_blanked_through_folds_and_encoded_words():
@@ -73,7 +72,7 @@ def test_headers_are_blanked_through_folds_and_encoded_words():
         b"To: Judge\r\n <judge+k3y5ecret@example.net>\r\nX-Kept:  as\r\n\tit was\r\n"
         b"Subject: =?utf-8?q?SIGNON_Fheron_sw?=\r\n =?utf-8?b?b3JkZmlzaA==?=\r\n\r\nA Par - Bur\r\n"
     )
-    assert redact(raw, blank) == (
+    assert redacted(raw, blank) == (
         b"To: Judge <judge+***@example.net>\r\nX-Kept:  as\r\n\tit was\r\n"
         b"Subject: SIGNON Fheron ***\r\n\r\nA Par - Bur\r\n"
     )
@@ -84,20 +83,20 @@ def test_other_parts_stay_byte_for_byte():
         part("image/png", bytes(range(256)), "base64"),
         part("text/plain; charset=koi8-r", b"\xf0\xd2 \n"),
     ]
-    kept = redact(HEAD + mixed(others[0], HIDING_PLACES["base64"], others[1]), blank)
+    kept = redacted(HEAD + mixed(others[0], HIDING_PLACES["base64"], others[1]), blank)
     assert kept.startswith(HEAD)
     assert all(b"--b\r\n" + other + b"\r\n--b" in kept for other in others)
 
 
 def test_decoded_text_cannot_become_a_boundary():
-    kept = redact(HEAD + mixed(part("text/plain", b"--b--\n" + TEXT.encode(), "base64")), blank)
-    assert "A Par - Bur" in extract(kept).text
+    kept = redacted(HEAD + mixed(part("text/plain", b"--b--\n" + TEXT.encode(), "base64")), blank)
+    assert "A Par - Bur" in extracted(kept).text
 
 
 def test_compressed_rich_text_is_not_kept():
-    kept = redact(HEAD + winmail((0x800C, b"A Par - Bur\0"), (0x9003, b"....LZFu....")), blank)
+    kept = redacted(HEAD + winmail((0x800C, b"A Par - Bur\0"), (0x9003, b"....LZFu....")), blank)
     assert b"LZFu" not in everything_in(kept)
-    assert "A Par - Bur" in extract(kept).text
+    assert "A Par - Bur" in extracted(kept).text
 
 
 def test_letters_past_the_limits_keep_no_secret():
@@ -108,7 +107,7 @@ def test_letters_past_the_limits_keep_no_secret():
     long_head = b"X-Pad: padding\r\n" * 20_000 + HIDING_PLACES["base64"]
     long_field = b"X-Pad: " + b"judge+k3y5ecret@ " * 3000 + b"\r\n" + HIDING_PLACES["base64"]
     for body in (deep, many, long_head, long_field):
-        kept = redact(HEAD + body, blank)
+        kept = redacted(HEAD + body, blank)
         assert kept.startswith(HEAD)
         assert not re.search(b"ordfish|k3y5|" + base64.b64encode(TEXT.encode())[:30], everything_in(kept))
 
@@ -116,4 +115,4 @@ def test_letters_past_the_limits_keep_no_secret():
 def test_shared_letters_without_secrets_are_kept_whole(shared):
     letters = [file.read_bytes() for file in (shared / "intake/mail").glob("*.eml")]
     assert letters
-    assert [redact(raw, blank) for raw in letters] == letters
+    assert [redacted(raw, blank) for raw in letters] == letters

@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from pbmserver.mail.incoming.extract import extract
+from tests.helpers.raw_mail import extracted
 from tests.helpers.server import LocalServer
 
 MINE = "A Par - Bur"
@@ -61,7 +61,7 @@ def ours(tmp_path_factory):
 
 def reply(kind, body):
     head = f"From: france@example.org\nSubject: Re: Results\nContent-Type: text/{kind}; charset=utf-8\n\n"
-    return extract((head + body).encode())
+    return extracted((head + body).encode())
 
 
 def own_words(letter):

@@ -2,7 +2,7 @@ import json
 
 from pbmserver.games.diplomacy.checks import checked_position
 from pbmserver.games.diplomacy.reading import read
-from pbmserver.mail.incoming.extract import extract
+from tests.helpers.raw_mail import extracted
 
 
 def test_every_shared_letter_gives_its_orders_and_no_others(shared):
@@ -10,7 +10,7 @@ def test_every_shared_letter_gives_its_orders_and_no_others(shared):
     cases = [json.loads(line) for line in (shared / "intake/mail/index.jsonl").read_text().splitlines()]
     found = {}
     for case in cases:
-        letter = extract((shared / "intake/mail" / case["file"]).read_bytes())
+        letter = extracted((shared / "intake/mail" / case["file"]).read_bytes())
         reading = read(opening, "FRANCE", "" if letter.automatic else letter.text)
         found[case["file"]] = (sorted(reading.orders), not letter.automatic, reading.problems)
     assert cases
