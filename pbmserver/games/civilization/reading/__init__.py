@@ -1,7 +1,7 @@
 """Reading orders as people write them.
 
 A line becomes words (`words`) and phrases of grammar/civilization.lark (`phrases`). Diplomacy's reader takes
-the units' orders, and weighs the talk around ours (`letter`). The position decides what each of ours means
+the units' orders, and judges the talk around ours (`letter`). The position decides what each of ours means
 (`meaning`), and `sheet` merges them into the orders on file.
 """
 
@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from pbmserver.games.civilization.reading.letter import LONGEST_TEXT
 from pbmserver.games.civilization.reading.phrases import phrases
-from pbmserver.games.civilization.reading.sheet import Sheet
+from pbmserver.games.civilization.reading.sheet import DecreeSheet
 from pbmserver.games.civilization.reading.words import lexer
 from pbmserver.games.civilization.world import World
 from pbmserver.ruleset import Problem, Reading
@@ -19,7 +19,7 @@ from pbmserver.ruleset import Problem, Reading
 def read(
     world: World, nation: str, text: str, on_file: Sequence[str], partners: Sequence[str] = ()
 ) -> Reading:
-    sheet = Sheet(world, nation, on_file, partners)
+    sheet = DecreeSheet(world, nation, on_file, partners)
     if len(text) > LONGEST_TEXT:
         reason = f"The text is over {LONGEST_TEXT:,} characters, so none was read. Send the orders alone."
         return replace(sheet.read(""), problems=(Problem(f"{text[:60]}...", reason),))

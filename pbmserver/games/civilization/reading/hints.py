@@ -1,6 +1,6 @@
 """What to tell a player whose words look like an order, but are none."""
 
-from pbmserver.games.civilization.reading.phrases import Phrase
+from pbmserver.games.civilization.reading.phrases import DecreePhrase
 
 GIVE = 'Write aid like "give Italy $20", in whole dollars.'
 WORKERS = 'Write a migration like "2 workers Par-Bur", and a unit\'s move like "A Par-Bur", each by itself.'
@@ -26,7 +26,7 @@ _HINTS = {
 }
 
 
-def hint(phrase: Phrase) -> str:
+def hint(phrase: DecreePhrase) -> str:
     words = phrase.words
     if verb := next((word.key for word in words if word.key in _HINTS), None):
         advice = _HINTS[verb]

@@ -1,4 +1,4 @@
-"""What a phrase asks for in this position. One legal reading is taken; two are a question."""
+"""What a phrase asks for in this position. One legal reading is taken; with more, the writer is asked."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,16 +11,16 @@ from pbmserver.games.civilization import bureaucracy, legality
 from pbmserver.games.civilization import decrees as d
 from pbmserver.games.civilization.decrees import Decree
 from pbmserver.games.civilization.reading import hints
-from pbmserver.games.civilization.reading.phrases import Node, Phrase
-from pbmserver.games.civilization.reading.words import Word
+from pbmserver.games.civilization.reading.phrases import DecreePhrase, Node
+from pbmserver.games.civilization.reading.words import DecreeWord
 from pbmserver.games.civilization.terms import MELTDOWN
 from pbmserver.games.civilization.world import World
 from pbmserver.games.diplomacy.board import ARMY, FLEET
 
-_OFFICES = (d.CONVERT, d.REMOVE, d.PENSION, d.LOSE)
+_HEAD_COUNTS = (d.CONVERT, d.REMOVE, d.PENSION, d.LOSE)
 
 
-class Unclear(Exception):
+class UnclearDecree(Exception):
     """Ends the reading of one phrase. It never leaves this module."""
 
     def __init__(self, reason: str, readings: Sequence[str] = ()) -> None:
@@ -28,24 +28,24 @@ class Unclear(Exception):
 
 
 @dataclass
-class Meaning:
+class DecreeMeaning:
     decrees: list[Decree] = field(default_factory=list)
     cancels: Callable[[Decree], bool] | None = None
     """Picks the decrees on file that are to go."""
     clears: bool = False
     """Whether the units' orders go too."""
-    refusal: Unclear | None = None
+    refusal: UnclearDecree | None = None
     remarks: list[str] = field(default_factory=list)
 
 
-def meaning_of(world: World, nation: str, phrase: Phrase) -> Meaning:
+def meaning_of(world: World, nation: str, phrase: DecreePhrase) -> DecreeMeaning:
     if phrase.tree is None:
-        return Meaning(refusal=Unclear(hints.hint(phrase)))
+        return DecreeMeaning(refusal=UnclearDecree(hints.hint(phrase)))
     interpreter = _Interpreter(world, nation, phrase.words)
     try:
         return interpreter.meaning(phrase.tree)
-    except Unclear as refusal:
-        return Meaning(refusal=refusal)
+    except UnclearDecree as refusal:
+        return DecreeMeaning(refusal=refusal)
 
 
 def _parts(node: Node, *names: str) -> list[Node]:
@@ -57,29 +57,29 @@ def _tokens(node: Node, kind: str) -> list[Token]:
 
 
 class _Interpreter:
-    def __init__(self, world: World, nation: str, words: Sequence[Word]) -> None:
+    def __init__(self, world: World, nation: str, words: Sequence[DecreeWord]) -> None:
         self.world, self.nation, self.words = world, nation, words
         self.remarks: list[str] = []
 
-    def meaning(self, node: Node) -> Meaning:
+    def meaning(self, node: Node) -> DecreeMeaning:
         if node.data == "cancel_all":
-            return Meaning(cancels=lambda old: True, clears=True)
+            return DecreeMeaning(cancels=lambda old: True, clears=True)
         if node.data == "cancel_order":
             named = self._decrees(node.children[0])
-            return Meaning(cancels=lambda old: any(decree.replaces(old) for decree in named))
+            return DecreeMeaning(cancels=lambda old: any(decree.replaces(old) for decree in named))
         counted = any(_parts(party, "amount", "one", "none") for party in _parts(node, "party"))
         if node.data == "rest_stay" or (node.data == "stay" and counted):
-            return Meaning()  # They stay anyway, and this says nothing against the others' moves.
+            return DecreeMeaning()  # They stay anyway, and this says nothing against the others' moves.
         if node.data in ("cancel_topic", "waive", "stay"):
             # With no units to hold, this is how a nation shows that it is not silent.
             idle = node.data == "stay" and not self.world.forces(self.nation)
-            return Meaning([Decree(d.DEFAULTS)] * idle, self._topic(node))
+            return DecreeMeaning([Decree(d.DEFAULTS)] if idle else [], self._topic(node))
         decrees = self._decrees(node)
         # "Pension 0" and "0 workers Par-Bur" take an order back.
-        noughts = [each for each in decrees if not each.number and each.verb in (d.MIGRATE, *_OFFICES)]
-        return Meaning(
-            [decree for decree in decrees if decree not in noughts],
-            (lambda old: any(nought.replaces(old) for nought in noughts)) if noughts else None,
+        zeros = [each for each in decrees if not each.number and each.verb in (d.MIGRATE, *_HEAD_COUNTS)]
+        return DecreeMeaning(
+            [decree for decree in decrees if decree not in zeros],
+            (lambda old: any(zero.replaces(old) for zero in zeros)) if zeros else None,
             remarks=self.remarks,
         )
 
@@ -101,11 +101,11 @@ class _Interpreter:
     def _decrees(self, node: Node) -> list[Decree]:
         verb = {"pass_on": d.PASS, "buy_off": d.BUY_OFF}.get(node.data, str(node.data))
         if verb != d.DEFAULTS and (wrong := legality.wrong_phase(self.world, verb)):
-            raise Unclear(wrong)
+            raise UnclearDecree(wrong)
         if verb == d.MIGRATE:
             return list(self._migrations(node))
-        if verb in _OFFICES:
-            return self._offices(verb, _parts(node, "quota"))
+        if verb in _HEAD_COUNTS:
+            return self._head_counts(verb, _parts(node, "quota"))
         if verb == d.BUILD:
             return [self._build(site) for site in _parts(node, "site") or [node]]
         return [self._only(list(self._dealings(verb, node)))]
@@ -122,19 +122,17 @@ class _Interpreter:
 
     def _only(self, readings: Sequence[Decree]) -> Decree:
         faults = {
-            # A nought is checked as the order that it takes back.
-            each: legality.fault(
-                self.world, self.nation, each._replace(number=1) if _is_nought(each) else each
-            )
+            # A zero is checked as the order that it takes back.
+            each: legality.fault(self.world, self.nation, each._replace(number=1) if _is_zero(each) else each)
             for each in readings
         }
         legal = [decree for decree, fault in faults.items() if not fault]
         if len(legal) > 1:
-            raise Unclear(
+            raise UnclearDecree(
                 "This has more than one meaning.", [d.spell(self.world, each) for each in legal[:6]]
             )
         if not legal:
-            raise Unclear(faults[readings[0]])
+            raise UnclearDecree(faults[readings[0]])
         return legal[0]
 
     def _amount(self, node: Node, everybody: int) -> int | None:
@@ -146,7 +144,7 @@ class _Interpreter:
     def _migrations(self, node: Node) -> Iterator[Decree]:
         (party,) = _parts(node, "party")
         if _parts(party, "bureaucrats"):
-            raise Unclear(hints.STAY)
+            raise UnclearDecree(hints.STAY)
         boats = bool(_parts(party, "boats"))
         sailing = boats or bool(_parts(node, "sail", "as_boats"))
         first = self._migration(node, party, (), sailing)
@@ -171,11 +169,11 @@ class _Interpreter:
             count = self._amount(party, present)
             readings += [Decree(d.MIGRATE, present if count is None else count, origin, to) for to in targets]
         if not named and not (readings := [each for each in readings if self._is_near(each)]):
-            raise Unclear(f"None of your people can reach {world.spell(targets[0])}. {hints.WORKERS}")
+            raise UnclearDecree(f"None of your people can reach {world.spell(targets[0])}. {hints.WORKERS}")
         decree = self._only(readings)
         if decree.number > 1 and self._amount(party, 0) is None:
             ways = [d.spell(world, decree._replace(number=count)) for count in (1, decree.number)]
-            raise Unclear(f"Say how many of the {decree.number} are to go.", ways)
+            raise UnclearDecree(f"Say how many of the {decree.number} are to go.", ways)
         self._check_stops([[decree.place], *stops, [decree.to]])
         return decree
 
@@ -190,26 +188,26 @@ class _Interpreter:
             len(route) - 1 <= max(world.terms.first_voyage, world.terms.later_voyage)
             and all(legality.seas_within(world, a, 1) & set(b) for (a, *_), b in pairwise(route))
         ):
-            raise Unclear(
+            raise UnclearDecree(
                 "That route cannot be taken. Name only where they start and where they end this turn."
             )
 
-    def _offices(self, verb: str, quotas: Sequence[Node]) -> list[Decree]:
+    def _head_counts(self, verb: str, quotas: Sequence[Node]) -> list[Decree]:
         world, nation = self.world, self.nation
         wanted = "bureaucrats" if verb in (d.REMOVE, d.PENSION) else "workers"
         decrees: list[Decree] = []
         for quota in quotas:
             nouns = _parts(quota, "worker", "workers", "boats", "bureaucrats")
             if any(not wanted.startswith(noun.data) for noun in nouns):
-                raise Unclear(f"You can {verb} only {wanted}.")
+                raise UnclearDecree(f"You can {verb} only {wanted}.")
             places = [code for place in _parts(quota, "place") for code in self._provinces(place)]
             if not places and (verb != d.PENSION or quotas[1:]):
-                raise Unclear(f'Name the province for each, as in "{verb} 1 in Paris".')
+                raise UnclearDecree(f'Name the province for each, as in "{verb} 1 in Paris".')
             if self._amount(quota, 0) is None and (not places or (decrees and decrees[-1].number > 1)):
-                raise Unclear(f'Say how many, as in "{verb} 1 in Paris and 1 in Brest".')
+                raise UnclearDecree(f'Say how many, as in "{verb} 1 in Paris and 1 in Brest".')
             # In "remove A Paris", the A is an army.
             if not nouns and (_parts(quota, "one") or (verb == d.REMOVE and self._amount(quota, 0) is None)):
-                raise Unclear(
+                raise UnclearDecree(
                     f'That cannot be done to a unit. For people, write "{verb} 2 {wanted} in Paris".'
                 )
             readings = []
@@ -219,12 +217,12 @@ class _Interpreter:
                 readings.append(Decree(verb, 1 if count is None else count, code))
             decrees.append(self._only(readings))
         if len({decree.place for decree in decrees}) < len(decrees):
-            raise Unclear("Name each province once, with its number.")
+            raise UnclearDecree("Name each province once, with its number.")
         return decrees
 
     def _build(self, node: Node) -> Decree:
         if any(number != 1 for number in self._values(node, "NUMBER")):
-            raise Unclear("A province holds one unit.")
+            raise UnclearDecree("A province holds one unit.")
         kinds = [kind for kind, name in ((ARMY, "army"), (FLEET, "fleet")) if _parts(node, name)]
         coasts, board = self._values(node, "COAST"), self.world.board
         return self._only(
@@ -247,26 +245,26 @@ class _Interpreter:
         other, card = (next(iter(self._values(node, kind)), "") for kind in ("NATION", "DISASTER"))
         if verb == d.BUY_OFF:
             if set(sums) - {cost := self.world.terms.buy_off_cost}:
-                raise Unclear(f"It costs ${cost} to buy off a card.", ["Buy off the card"])
+                raise UnclearDecree(f"It costs ${cost} to buy off a card.", ["Buy off the card"])
             yield Decree(verb)
         elif verb == d.SACRIFICE:
             yield Decree(verb, item=", ".join(dict.fromkeys(self._values(node, "INSTITUTION"))))
         elif verb in (d.MELT, d.FALLOUT):
             if card not in ("", MELTDOWN):
-                raise Unclear(
+                raise UnclearDecree(
                     f'{card} is not aimed at a province. To play it, write "pass {card} to" a nation.'
                 )
             yield from (Decree(verb, place=code) for code in self._provinces(node))
         elif verb in (d.SELL, d.BUY):
             units = [self.world.units[code] for code in self._provinces(node) if code in self.world.units]
             if not units:
-                raise Unclear("No unit stands there. A province is sold only with its unit.")
+                raise UnclearDecree("No unit stands there. A province is sold only with its unit.")
             yield from (Decree(verb, sums[0], unit.province, other=other or unit.power) for unit in units)
         else:
             yield Decree(verb, sums[0] if sums else 0, other=other, item=card)
 
 
-def _is_nought(decree: Decree) -> bool:
+def _is_zero(decree: Decree) -> bool:
     return decree.verb == d.MIGRATE and not decree.number
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from lark import Token, Tree, UnexpectedInput
 
-from pbmserver.games.civilization.reading.words import FILLERS, Word, grammar
+from pbmserver.games.civilization.reading.words import FILLERS, DecreeWord, grammar
 
 Node = Tree[Any]
 _LONGEST = 80
@@ -29,13 +29,13 @@ VERBS = frozenset(
 )
 
 
-class Phrase(NamedTuple):
-    words: Sequence[Word]
+class DecreePhrase(NamedTuple):
+    words: Sequence[DecreeWord]
     tree: Node | None
     """None if the words only look like an order. A token's `start_pos` is its index in `words`."""
 
 
-def phrases(words: Sequence[Word]) -> list[Phrase]:
+def phrases(words: Sequence[DecreeWord]) -> list[DecreePhrase]:
     found, at, loose = [], 0, 0
     while at < len(words):
         phrase = _longest(words[at : at + _LONGEST]) if _may_start(words, at) else None
@@ -46,16 +46,16 @@ def phrases(words: Sequence[Word]) -> list[Phrase]:
         if _runs_on(words[end:]) or _is_led_into(words[:at], phrase):
             start = at - _clause_length(words[loose:at][::-1])
             end += _clause_length(words[end:])
-            at, phrase = start, Phrase(words[start:end], None)
+            at, phrase = start, DecreePhrase(words[start:end], None)
         found += [*_attempts(words[loose:at]), phrase]
-        if doubtful := _tagalong(phrase, words[end:]):
-            found.append(Phrase(doubtful, None))
+        if doubtful := _ambiguous_tail(phrase, words[end:]):
+            found.append(DecreePhrase(doubtful, None))
             end += 1 + len(doubtful)
         at = loose = end
     return [*found, *_attempts(words[loose:])]
 
 
-def _may_start(words: Sequence[Word], at: int) -> bool:
+def _may_start(words: Sequence[DecreeWord], at: int) -> bool:
     """A place that ends a unit's order, as in "A Mar-Spa 2 workers to Bur", does not begin one of ours."""
     if not at or not words[at].can_be("PLACE"):
         return True
@@ -63,13 +63,13 @@ def _may_start(words: Sequence[Word], at: int) -> bool:
     return not (before in _UNITS or (before in _LINKS and at > 1))
 
 
-def _longest(words: Sequence[Word]) -> Phrase | None:
+def _longest(words: Sequence[DecreeWord]) -> DecreePhrase | None:
     """A word such as "Rome" may be a province or a nation, so try the likeliest senses, then the others."""
     found = filter(None, (_parsed(words, choice) for choice in (0, -1)))
     return max(found, key=lambda phrase: len(phrase.words), default=None)
 
 
-def _parsed(words: Sequence[Word], choice: int) -> Phrase | None:
+def _parsed(words: Sequence[DecreeWord], choice: int) -> DecreePhrase | None:
     reader = grammar()[0].parse_interactive("")
     tokens: list[Token] = []
     for index, word in enumerate(words):
@@ -87,11 +87,11 @@ def _parsed(words: Sequence[Word], choice: int) -> Phrase | None:
         with suppress(UnexpectedInput):
             for token in tokens[:size]:
                 reader.feed_token(token)
-            return Phrase(words[: (tokens[size - 1].start_pos or 0) + 1], reader.feed_eof())
+            return DecreePhrase(words[: (tokens[size - 1].start_pos or 0) + 1], reader.feed_eof())
     return None
 
 
-def _stands_alone(words: Sequence[Word], at: int, phrase: Phrase) -> bool:
+def _stands_alone(words: Sequence[DecreeWord], at: int, phrase: DecreePhrase) -> bool:
     """Everyday words such as "nothing" and "pass" are an order only with a line to themselves."""
     rest = words[at + len(phrase.words) :]
     if phrase.tree and phrase.tree.data == "defaults":
@@ -102,11 +102,11 @@ def _stands_alone(words: Sequence[Word], at: int, phrase: Phrase) -> bool:
     )
 
 
-def _is_route(words: Sequence[Word]) -> bool:
+def _is_route(words: Sequence[DecreeWord]) -> bool:
     return len(words) > 2 and words[1].key in ("-", "to") and all(words[n].can_be("PLACE") for n in (0, 2))
 
 
-def _tagalong(phrase: Phrase, rest: Sequence[Word]) -> Sequence[Word]:
+def _ambiguous_tail(phrase: DecreePhrase, rest: Sequence[DecreeWord]) -> Sequence[DecreeWord]:
     """Return the end of "2 workers Par-Bur and Mar-Spa", which may move workers or an army."""
     migrates = phrase.tree and phrase.tree.data == "migrate"
     if migrates and _is_route(rest[1:]) and rest[0].key in (",", "and") and not _longest(rest[1:_LONGEST]):
@@ -114,7 +114,7 @@ def _tagalong(phrase: Phrase, rest: Sequence[Word]) -> Sequence[Word]:
     return ()
 
 
-def _runs_on(rest: Sequence[Word]) -> bool:
+def _runs_on(rest: Sequence[DecreeWord]) -> bool:
     """Say whether the next words would change an order's sense: "pension 2 | more", "$20 | for Piedmont"."""
     if not rest or _longest(rest[:_LONGEST]):
         return False
@@ -123,7 +123,7 @@ def _runs_on(rest: Sequence[Word]) -> bool:
     return rest[0].can_be(*_VALUES) or rest[0].key in _QUALIFIERS | _PEOPLE | {"builds"}
 
 
-def _is_led_into(before: Sequence[Word], phrase: Phrase) -> bool:
+def _is_led_into(before: Sequence[DecreeWord], phrase: DecreePhrase) -> bool:
     """The same for the words before: "1- | 2 workers", "another | 2 workers", "A Par-Bur with | ..."."""
     if not before:
         return False
@@ -132,11 +132,11 @@ def _is_led_into(before: Sequence[Word], phrase: Phrase) -> bool:
     return last.key in _QUALIFIERS | {"another", "half"} or (ranged and before[-2].can_be("NUMBER"))
 
 
-def _clause_length(words: Sequence[Word]) -> int:
+def _clause_length(words: Sequence[DecreeWord]) -> int:
     return next((n for n, word in enumerate(words) if word.key in _STOPS), len(words))
 
 
-def _attempts(words: Sequence[Word]) -> Iterator[Phrase]:
+def _attempts(words: Sequence[DecreeWord]) -> Iterator[DecreePhrase]:
     at = 0
     while at < len(words):
         clause = words[at : at + _clause_length(words[at:])]
@@ -146,17 +146,17 @@ def _attempts(words: Sequence[Word]) -> Iterator[Phrase]:
         while clause and clause[0].key in _LEADS:
             clause = clause[1:]
         if clause and _looks_like_an_order(clause):
-            yield Phrase(clause, None)
+            yield DecreePhrase(clause, None)
 
 
-def _looks_like_an_order(clause: Sequence[Word]) -> bool:
+def _looks_like_an_order(clause: Sequence[DecreeWord]) -> bool:
     keys = [word.key for word in clause]
     places = sum(word.can_be("PLACE") for word in clause)
     figures = [n for n, word in enumerate(clause) if word.can_be("NUMBER", "FIGURE")]
     people = [n for n, key in enumerate(keys) if key in _PEOPLE]
     counted = any(n - 1 in figures for n in people)
     if any(key in _UNITS and word.can_be("PLACE") for key, word in zip(keys, clause[1:], strict=False)):
-        # A unit's own order is for Diplomacy's reader, unless it drags people along.
+        # A unit's own order is for Diplomacy's reader, unless it also moves people.
         return counted or (keys[0] in VERBS - {"send", "play", "give"})
     if people and (places > 1 or (places and (counted or "-" in keys)) or (counted and people[0] == 1)):
         return True

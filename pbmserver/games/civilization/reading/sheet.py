@@ -7,8 +7,13 @@ from pbmserver.games.civilization import decrees as d
 from pbmserver.games.civilization.dealings import answer
 from pbmserver.games.civilization.decrees import Decree, parse_decree, spell, those
 from pbmserver.games.civilization.ledger import forecast
-from pbmserver.games.civilization.reading.letter import MOST_ORDERS, STAND_IN, Letter, is_haunted
-from pbmserver.games.civilization.reading.meaning import Meaning, meaning_of, pensionable
+from pbmserver.games.civilization.reading.letter import (
+    MOST_ORDERS,
+    PLACEHOLDER,
+    MaskedLetter,
+    has_placeholder,
+)
+from pbmserver.games.civilization.reading.meaning import DecreeMeaning, meaning_of, pensionable
 from pbmserver.games.civilization.terms import MELTDOWN
 from pbmserver.games.civilization.world import MOVEMENT, RETREAT, TREASURY, World
 from pbmserver.games.diplomacy import reading as diplomacy
@@ -23,7 +28,7 @@ _COSTLY = (d.BUY_OFF, d.BUILD, d.PENSION, d.CONVERT)
 _NO_MOVES = "Units move in a movement phase. In this one they can only be built or sold."
 
 
-class Sheet:
+class DecreeSheet:
     def __init__(self, world: World, nation: str, on_file: Sequence[str], partners: Sequence[str]) -> None:
         self.world, self.nation, self.partners = world, nation, partners
         self.decrees = [decree for text in on_file if (decree := parse_decree(text))]
@@ -34,15 +39,19 @@ class Sheet:
         self.remarks: list[str] = []
 
     def read(self, text: str) -> Reading:
-        letter = Letter(self.world, text)
-        heard = self._hear(letter, self.nation, self.partners, self.units)
+        letter = MaskedLetter(self.world, text)
+        heard = self._read_as_diplomacy(letter, self.nation, self.partners, self.units)
         self._take_units(heard)
         self._take_complaints(heard, letter)
-        # What every one of the writer's nations would take stands under no nation's name.
-        shared = self._hear(letter, self.partners[0], [self.nation], ()).taken if self.partners else ()
-        corrected = {code for problem in heard.problems for code in STAND_IN.findall(problem.reason)}
+        # An order that a partner would take too has no nation's name over it.
+        shared = (
+            self._read_as_diplomacy(letter, self.partners[0], [self.nation], ()).taken
+            if self.partners
+            else ()
+        )
+        corrected = {code for problem in heard.problems for code in PLACEHOLDER.findall(problem.reason)}
         for order in heard.taken:
-            if (match := STAND_IN.fullmatch(order)) and match[1] in letter.phrases.keys() - corrected:
+            if (match := PLACEHOLDER.fullmatch(order)) and match[1] in letter.phrases.keys() - corrected:
                 meaning = meaning_of(self.world, self.nation, letter.phrases[match[1]])
                 if order not in shared or self._is_mine(meaning, letter, match[1]):
                     self._take(meaning, letter.quotes[match[1]])
@@ -54,7 +63,9 @@ class Sheet:
             self.problems.append(Problem(letter.surplus[0], reason))
         return self._reading(heard, letter)
 
-    def _hear(self, letter: Letter, nation: str, partners: Sequence[str], units: Sequence[Order]) -> Reading:
+    def _read_as_diplomacy(
+        self, letter: MaskedLetter, nation: str, partners: Sequence[str], units: Sequence[Order]
+    ) -> Reading:
         return diplomacy.read(letter.position(nation), nation, letter.text, list(map(str, units)), partners)
 
     def _spell(self, order: Order | Decree) -> str:
@@ -64,7 +75,7 @@ class Sheet:
         world, before = self.world, {order.province: order for order in self.units}
         self.units = []
         for text in heard.orders:
-            if STAND_IN.match(text) or not (order := parse_order(text)):
+            if PLACEHOLDER.match(text) or not (order := parse_order(text)):
                 continue
             reason = legality.barred(world, self.nation, order) if world.stage == MOVEMENT else ""
             if reason := _NO_MOVES if world.stage == TREASURY else reason:
@@ -72,18 +83,19 @@ class Sheet:
                 self.units += filter(None, [before.get(order.province)])
             else:
                 self.units.append(order)
-                self.taken += [order] * (text in heard.taken)
+                if text in heard.taken:
+                    self.taken.append(order)
 
-    def _take_complaints(self, heard: Reading, letter: Letter) -> None:
-        self.remarks += [remark for remark in heard.remarks if not is_haunted(remark)]
+    def _take_complaints(self, heard: Reading, letter: MaskedLetter) -> None:
+        self.remarks += [remark for remark in heard.remarks if not has_placeholder(remark)]
         for problem in heard.problems:
             line, reason = letter.restored(problem.line), problem.reason
-            if is_haunted(reason):
-                tangled = [letter.restored(code) for code in STAND_IN.findall(reason)]
+            if has_placeholder(reason):
+                tangled = [letter.restored(code) for code in PLACEHOLDER.findall(reason)]
                 self.problems += [Problem(quote, _TANGLED) for quote in tangled or [line]]
                 continue
             codes = [
-                code.upper() for code in STAND_IN.findall(problem.line) if code.upper() in letter.phrases
+                code.upper() for code in PLACEHOLDER.findall(problem.line) if code.upper() in letter.phrases
             ]
             if not codes and self.world.stage == TREASURY:
                 self.problems.append(Problem(line, f"I cannot read this as a treasury order. {_NO_MOVES}"))
@@ -95,10 +107,10 @@ class Sheet:
             named = [decree for meaning in meanings for decree in meaning.decrees]
             if kept := [self._spell(old) for old in self.decrees if any(new.replaces(old) for new in named)]:
                 reason += f' On file from before: {kept[0]}. To drop that, write "Cancel {kept[0]}".'
-            readings = [each for each in problem.readings if not is_haunted(each)]
+            readings = [each for each in problem.readings if not has_placeholder(each)]
             self.problems.append(Problem(line, reason, tuple(readings)))
 
-    def _is_mine(self, meaning: Meaning, letter: Letter, code: str) -> bool:
+    def _is_mine(self, meaning: DecreeMeaning, letter: MaskedLetter, code: str) -> bool:
         """Say whether an order that names none of the writer's nations can only be this one's."""
         others = [meaning_of(self.world, other, letter.phrases[code]) for other in self.partners]
         if all(other.refusal for other in others):
@@ -108,16 +120,18 @@ class Sheet:
             self.problems.append(Problem(letter.quotes[code], reason))
         return False
 
-    def _take(self, meaning: Meaning, quote: str) -> None:
+    def _take(self, meaning: DecreeMeaning, quote: str) -> None:
         if meaning.refusal:
             self.problems.append(Problem(quote, meaning.refusal.reason, meaning.refusal.readings))
             return
         self.remarks += meaning.remarks
         if meaning.cancels:
             gone: list[Order | Decree] = [*filter(meaning.cancels, self.decrees)]
-            gone += self.units * meaning.clears
+            if meaning.clears:
+                gone += self.units
             self.remarks += [f"Cancelled: {self._spell(order)}." for order in gone]
-            self.remarks += [f'"{quote}" changes nothing on file.'] * (not gone and not meaning.decrees)
+            if not gone and not meaning.decrees:
+                self.remarks.append(f'"{quote}" changes nothing on file.')
             self.decrees = [decree for decree in self.decrees if decree not in gone]
             self.units = [order for order in self.units if order not in gone]
         for decree in meaning.decrees:
@@ -128,7 +142,7 @@ class Sheet:
                 self.remarks.append(f'"{self._spell(decree)}" replaces "{self._spell(old)}"{why}.')
             self.taken.append(decree)
 
-    def _reading(self, heard: Reading, letter: Letter) -> Reading:
+    def _reading(self, heard: Reading, letter: MaskedLetter) -> Reading:
         orders: list[Order | Decree] = [*self.units, *self.decrees]
         problems = list(dict.fromkeys(self.problems))
         if len(problems) > MOST_PROBLEMS:
@@ -170,7 +184,7 @@ class Sheet:
             yield f"Without {world.terms.seafaring}, a new fleet will never move."
 
     def _outlook(self) -> Iterator[str]:
-        """Renew the forecast of the last results, which knew of no orders."""
+        """Forecast the turn's balance again, now with the orders on file."""
         world = self.world
         if world.stage != TREASURY or not (self.was_spending or those(self.decrees, *_COSTLY)):
             return
@@ -179,7 +193,7 @@ class Sheet:
         if balance >= 0:
             end = f"with ${balance}"
         elif cards:
-            end = f"${-balance} short, which costs you {cards} extra card{'s' * (cards > 1)}"
+            end = f"${-balance} short, which costs you {d.counted(cards, 'extra card')}"
         else:
             end = f"${-balance} short, which becomes a debt of ${-balance * world.terms.deficit_factor}"
         unknown = (
@@ -188,10 +202,8 @@ class Sheet:
             else []
         )
         unknown += ["any deal"] if those(self.decrees, *_DEALS) else []
-        yield (
-            f"With these orders you end the turn {end}."
-            + f" That is before {' and '.join(unknown)}." * bool(unknown)
-        )
+        caveat = f" That is before {' and '.join(unknown)}." if unknown else ""
+        yield f"With these orders you end the turn {end}.{caveat}"
 
     def _missing(self) -> Iterator[str]:
         world, nation, own = self.world, self.nation, self.world.nations[self.nation]

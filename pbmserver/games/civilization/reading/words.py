@@ -63,14 +63,14 @@ def grammar() -> tuple[Lark, Mapping[str, str]]:
 
 
 @dataclass(frozen=True)
-class Word:
+class DecreeWord:
     """One word, or several that make a name."""
 
     start: int
     end: int
     text: str
     key: str
-    """In lower case, with a slip in a keyword mended."""
+    """In lower case, with a typo in a keyword corrected."""
     senses: Mapping[str, Any]
     """The terminals that it could be, likeliest first, each with its value."""
 
@@ -90,9 +90,9 @@ class Lexer:
         known |= {_parts(name): name for name in institutions}
         self._titles = {"NATION": self._names.powers, "DISASTER": cards, "INSTITUTION": known}
 
-    def words(self, line: str) -> list[Word]:
+    def words(self, line: str) -> list[DecreeWord]:
         pieces = list(_PIECE.finditer(line))
-        words: list[Word] = []
+        words: list[DecreeWord] = []
         at = 0
         while at < len(pieces):
             size, key, senses = next(self._runs(pieces, at), None) or (1, *self._single(pieces[at]))
@@ -100,7 +100,7 @@ class Lexer:
             if key in ("dollar", "dollars", "bucks") and words and words[-1].can_be("NUMBER"):
                 number = words.pop()
                 start, senses = number.start, {"MONEY": number.senses["NUMBER"]}
-            words.append(Word(start, end, line[start:end], key, senses))
+            words.append(DecreeWord(start, end, line[start:end], key, senses))
             at += size
         return words
 
@@ -128,7 +128,7 @@ class Lexer:
             whole = re.fullmatch(r"([0-9]{1,6}|[0-9]{1,3},[0-9]{3})(?:\.00)?", key.strip("$ "))
             return key, {piece.lastgroup.upper(): int(whole[1].replace(",", ""))} if whole else {"FIGURE": 0}
         if key not in self._keywords and not self._named((key,), True):
-            key = _mended(key)
+            key = _corrected(key)
         plain: dict[str, Any] = {self._keywords[key]: key} if key in self._keywords else {}
         if topic := _TOPICS.get(key.removesuffix("s")):
             plain["TOPIC"] = topic
@@ -152,7 +152,7 @@ def _parts(name: str) -> tuple[str, ...]:
     return tuple(name.lower().replace("&", "and").split())
 
 
-def _mended(word: str) -> str:
+def _corrected(word: str) -> str:
     if re.fullmatch(r"b\w{3,7}crats?", word):
         return "bureaucrats"
     # "Worked" and "converted" are other words, not slips.

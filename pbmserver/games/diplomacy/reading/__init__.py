@@ -11,8 +11,8 @@ from dataclasses import replace
 
 from pbmserver.games.diplomacy.position import Position
 from pbmserver.games.diplomacy.reading.ahead import RankedReader, faults, stands
-from pbmserver.games.diplomacy.reading.letter import Letter
-from pbmserver.games.diplomacy.reading.reader import MOST_PROBLEMS, Reader
+from pbmserver.games.diplomacy.reading.letter import ParsedLetter
+from pbmserver.games.diplomacy.reading.reader import MOST_PROBLEMS, OrderReader
 from pbmserver.ruleset import Phase, Problem, Reading
 
 _AHEAD = re.compile(r"(?i)\bdislodged\b|\bretreat to\b|\bbuild (an? )?(army|fleet|[AF])\b")
@@ -34,8 +34,8 @@ def read(
     Orders for `partners`, the writer's other powers, are passed over. With `misorders`, an impossible
     order for one of the power's own units is recorded if its names are beyond doubt.
     """
-    letter = Letter(position, (power, *partners), text)
-    reading = Reader(position, power, on_file, partners, misorders).read(letter)
+    letter = ParsedLetter(position, (power, *partners), text)
+    reading = OrderReader(position, power, on_file, partners, misorders).read(letter)
     if position.phase[-1] == "M" and letter.chat and _AHEAD.search(text):
         reading = replace(reading, remarks=(*reading.remarks, _HOW_TO_SEND_AHEAD))
     return reading
@@ -45,13 +45,13 @@ def read_ranked(position: Position, power: str, text: str, on_file: Sequence[str
     """Read retreats, builds or removals that were written ahead, best first, and keep the best legal ones."""
     if position.phase[-1] == "M":
         return read(position, power, text, on_file)
-    return RankedReader(position, power, on_file).read(Letter(position, (power,), text, ranked=True))
+    return RankedReader(position, power, on_file).read(ParsedLetter(position, (power,), text, ranked=True))
 
 
 def proofread(position: Position, power: str, phase: Phase, text: str, ranked: bool) -> tuple[Problem, ...]:
     """Find what is already wrong with orders for a later phase, whose position is unknown."""
     later = replace(position, phase=phase.code, dislodged={})
-    letter = Letter(later, (power,), text, ranked and phase.code[-1] != "M", anywhere=True)
+    letter = ParsedLetter(later, (power,), text, ranked and phase.code[-1] != "M", anywhere=True)
     return tuple(dict.fromkeys(faults(later, power, letter)))[:MOST_PROBLEMS]
 
 
@@ -63,8 +63,8 @@ def holds(position: Position, condition: str) -> bool | Problem:
 def read_everyone(position: Position, text: str) -> tuple[dict[str, list[str]], tuple[Problem, ...]]:
     """Read a guess at any powers' orders, and return them by power."""
     powers = tuple(position.board.powers)
-    letter = Letter(position, powers, text)
-    readings = {power: Reader(position, power, partners=powers).read(letter) for power in powers}
+    letter = ParsedLetter(position, powers, text)
+    readings = {power: OrderReader(position, power, partners=powers).read(letter) for power in powers}
     problems = {problem.line: problem for reading in readings.values() for problem in reading.problems}
     orders = {power: list(reading.orders) for power, reading in readings.items() if reading.orders}
     return orders, tuple(problems.values())[:MOST_PROBLEMS]

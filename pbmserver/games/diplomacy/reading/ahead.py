@@ -8,20 +8,20 @@ from pbmserver.games.diplomacy.orders import BUILD, CONVOY, DISBAND, RETREAT, SU
 from pbmserver.games.diplomacy.position import Position
 from pbmserver.games.diplomacy.reading import complaints, lines
 from pbmserver.games.diplomacy.reading.legality import site_fault, step_fault, wrong_phase
-from pbmserver.games.diplomacy.reading.letter import Letter
-from pbmserver.games.diplomacy.reading.meaning import Meaning, Wish, Written, wishes, written
-from pbmserver.games.diplomacy.reading.reader import Reader
-from pbmserver.games.diplomacy.reading.sheet import Sheet
+from pbmserver.games.diplomacy.reading.letter import ParsedLetter
+from pbmserver.games.diplomacy.reading.meaning import OrderMeaning, Wish, Written, wishes, written
+from pbmserver.games.diplomacy.reading.reader import OrderReader
+from pbmserver.games.diplomacy.reading.sheet import OrderSheet
 from pbmserver.games.diplomacy.reading.statements import Statement
 from pbmserver.games.diplomacy.reading.syntax import scan
 from pbmserver.games.diplomacy.reading.talk import Doubt, has
 from pbmserver.ruleset import Problem
 
 
-class RankedReader(Reader):
-    """Takes the first choices that are legal, where `Reader` takes the latest."""
+class RankedReader(OrderReader):
+    """Takes the first choices that are legal, where `OrderReader` takes the latest."""
 
-    def record(self, meaning: Meaning, quote: str) -> None:
+    def record(self, meaning: OrderMeaning, quote: str) -> None:
         sheet = self.sheet
         chosen = {order.province for order in sheet.taken if order.verb != WAIVE}
         legal = [order for order in meaning.legal if order.province not in chosen]
@@ -35,9 +35,9 @@ class RankedReader(Reader):
         super().record(meaning, quote)
 
 
-def faults(position: Position, power: str, letter: Letter) -> Iterator[Problem]:
+def faults(position: Position, power: str, letter: ParsedLetter) -> Iterator[Problem]:
     """Yield what is wrong with a letter's orders wherever the units may stand by `position.phase`."""
-    sheet = Sheet(replace(position, units={}, centers={}), power, ())
+    sheet = OrderSheet(replace(position, units={}, centers={}), power, ())
     yield from letter.problems
     for statement in letter.statements:
         if statement.objects:

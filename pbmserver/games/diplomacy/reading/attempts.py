@@ -50,7 +50,7 @@ def is_fragment(words: Words, own: frozenset[str]) -> bool:
 
 
 def is_misspelt(words: Words, among_orders: bool) -> bool:
-    """Say whether words have the shape of an order, with one that nobody knows."""
+    """Say whether words have the shape of an order, with one unknown word."""
     if not talk.is_garbled(words) or not words[1:] or words[0].word == "-":
         return False
     if words[0].text in ("A", "F") and words[1].text[0].isupper():

@@ -1,12 +1,12 @@
-"""What the words after an order hold against it: in brackets, after a dash or comma, or in a new sentence."""
+"""Doubts raised by the words after an order: in brackets, after a dash or comma, or in a new sentence."""
 
 from pbmserver.games.diplomacy.reading import prose, talk
-from pbmserver.games.diplomacy.reading.syntax import Phrase
+from pbmserver.games.diplomacy.reading.syntax import OrderPhrase
 from pbmserver.games.diplomacy.reading.talk import Doubt, Words, has
 
 
-def unfinished(order: Phrase | None, words: Words) -> Doubt | None:
-    """Catch a support whose destination was not understood, lest it be taken for a support to hold."""
+def unfinished(order: OrderPhrase | None, words: Words) -> Doubt | None:
+    """Catch a support whose destination was not understood, so that it is not read as a support to hold."""
     if not order or order.forms[0].verb != "support" or not words:
         return None
     if "COAST" in words[0].kinds:
@@ -20,7 +20,7 @@ def unfinished(order: Phrase | None, words: Words) -> Doubt | None:
     return None if chat else Doubt.BROKEN
 
 
-def in_aside(order: Phrase | None, words: Words, has_orders: bool) -> Doubt | None:
+def in_aside(order: OrderPhrase | None, words: Words, has_orders: bool) -> Doubt | None:
     """Judge the words of a bracket or a "#" comment, apart from any orders that it holds."""
     if has_orders:
         doubt = talk.doubt_in(words) if has(words[:1], "CONDITION", "ALTERNATIVE") else None
@@ -75,7 +75,7 @@ def is_remark(words: Words) -> bool:
 
 
 def doubt_in_comment(words: Words) -> Doubt | None:
-    """Return what a comment after an order holds against it."""
+    """Return the doubt, if any, that a comment raises about the order before it."""
     said = talk.content(words)
     commas = [at for at, word in enumerate(words[:40]) if "COMMA" in word.kinds]
     if commas and not talk.opens_freely(said):

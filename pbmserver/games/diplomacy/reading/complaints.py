@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pbmserver.games.diplomacy.board import ARMY, COASTS, province_of
 from pbmserver.games.diplomacy.orders import BUILD, MOVE, RETREAT, SUPPORT, Order
 from pbmserver.games.diplomacy.reading.legality import fault, simple_orders, wrong_phase
-from pbmserver.games.diplomacy.reading.meaning import Meaning, Wish
-from pbmserver.games.diplomacy.reading.sheet import Sheet
+from pbmserver.games.diplomacy.reading.meaning import OrderMeaning, Wish
+from pbmserver.games.diplomacy.reading.sheet import OrderSheet
 from pbmserver.games.diplomacy.reading.statements import Statement
 from pbmserver.games.diplomacy.reading.talk import Doubt, has
 from pbmserver.ruleset import Problem
@@ -20,12 +20,12 @@ _EXAMPLES = {
 }
 
 
-def _problem(sheet: Sheet, quote: str, reason: str, readings: Iterable[Order]) -> Problem:
+def _problem(sheet: OrderSheet, quote: str, reason: str, readings: Iterable[Order]) -> Problem:
     quote = quote if len(quote) <= _LONGEST_QUOTE else f"{quote[:_LONGEST_QUOTE]}..."
     return Problem(quote, reason, tuple(map(sheet.spell, list(dict.fromkeys(readings))[:_MOST_READINGS])))
 
 
-def refusal(sheet: Sheet, meaning: Meaning, quote: str) -> Problem:
+def refusal(sheet: OrderSheet, meaning: OrderMeaning, quote: str) -> Problem:
     wish, position = meaning.wish, sheet.position
     if meaning.legal:
         return _problem(sheet, quote, _ambiguity(meaning), meaning.legal)
@@ -45,7 +45,7 @@ def refusal(sheet: Sheet, meaning: Meaning, quote: str) -> Problem:
     return _problem(sheet, quote, " ".join(reasons[:3]), readings)
 
 
-def _ambiguity(meaning: Meaning) -> str:
+def _ambiguity(meaning: OrderMeaning) -> str:
     orders = meaning.legal
     if meaning.wish.is_aimless:
         return "Say where the army goes."
@@ -56,11 +56,11 @@ def _ambiguity(meaning: Meaning) -> str:
     return "This has more than one legal reading. Say which you mean."
 
 
-def _instead(sheet: Sheet, provinces: Iterable[str]) -> list[Order]:
+def _instead(sheet: OrderSheet, provinces: Iterable[str]) -> list[Order]:
     return [order for province in provinces for order in simple_orders(sheet.position, sheet.power, province)]
 
 
-def _supports(sheet: Sheet, meaning: Meaning) -> Iterator[Order]:
+def _supports(sheet: OrderSheet, meaning: OrderMeaning) -> Iterator[Order]:
     """Yield the supports that this unit could give to that one."""
     position = sheet.position
     for order, _ in meaning.impossible[:3]:
@@ -69,7 +69,7 @@ def _supports(sheet: Sheet, meaning: Meaning) -> Iterator[Order]:
                 yield order._replace(to=to)
 
 
-def unreadable(sheet: Sheet, statement: Statement) -> Problem:
+def unreadable(sheet: OrderSheet, statement: Statement) -> Problem:
     tokens = statement.tokens
     unknown = [token.text for token in tokens if not token.kinds]
     if unknown:
@@ -85,7 +85,7 @@ def unreadable(sheet: Sheet, statement: Statement) -> Problem:
     )
 
 
-def doubted(sheet: Sheet, statement: Statement, orders: list[Order]) -> Problem:
+def doubted(sheet: OrderSheet, statement: Statement, orders: list[Order]) -> Problem:
     doubt = statement.doubt or Doubt.UNCLEAR
     standing = [order for order in orders if order in sheet.orders]
     if standing and doubt in (Doubt.NEGATION, Doubt.CANCEL, Doubt.CONTRAST, Doubt.STRUCK):
@@ -94,13 +94,13 @@ def doubted(sheet: Sheet, statement: Statement, orders: list[Order]) -> Problem:
     return _problem(sheet, statement.quote, reason, () if doubt is Doubt.BROKEN else orders)
 
 
-def still_on_file(sheet: Sheet, quote: str, orders: list[Order]) -> Problem:
+def still_on_file(sheet: OrderSheet, quote: str, orders: list[Order]) -> Problem:
     listed = "; ".join(map(sheet.spell, orders))
     fix = f'Send a new order for a unit, or write "Cancel {sheet.spell(orders[0])}".'
     return _problem(sheet, quote, f"This is still on file: {listed}. {fix}", ())
 
 
-def interpretations(sheet: Sheet, wish: Wish, order: Order) -> Iterator[str]:
+def interpretations(sheet: OrderSheet, wish: Wish, order: Order) -> Iterator[str]:
     """Yield a remark for each thing that was read otherwise than it was written."""
     board = sheet.position.board
     named = ((wish.actor, order.kind, order.place), (wish.helped, order.helped_kind, order.helped))

@@ -1,4 +1,4 @@
-"""A whole text as statements: what headings, wrapped sentences and second thoughts do to its orders."""
+"""Turning a whole text into statements, allowing for headings, wrapped sentences and retractions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,11 +8,11 @@ from pbmserver.games.diplomacy.calendar import find_phase, phase_of
 from pbmserver.games.diplomacy.orders import BUILD, DISBAND
 from pbmserver.games.diplomacy.position import Position
 from pbmserver.games.diplomacy.reading import attempts, lines, prose, talk
-from pbmserver.games.diplomacy.reading.clauses import Clause, split
+from pbmserver.games.diplomacy.reading.clauses import TalkClause, split
 from pbmserver.games.diplomacy.reading.lexer import Token
-from pbmserver.games.diplomacy.reading.lines import LONGEST_LINE, LONGEST_TEXT, Line
+from pbmserver.games.diplomacy.reading.lines import LONGEST_LINE, LONGEST_TEXT, TokenLine
 from pbmserver.games.diplomacy.reading.second_thoughts import settle
-from pbmserver.games.diplomacy.reading.sentences import Sentence
+from pbmserver.games.diplomacy.reading.sentences import SentenceReader
 from pbmserver.games.diplomacy.reading.statements import Statement, TakeBack
 from pbmserver.games.diplomacy.reading.talk import Doubt, has
 from pbmserver.ruleset import Phase, Problem
@@ -43,7 +43,7 @@ class _Scope:
     blanks: int = 0
 
 
-class Letter:
+class ParsedLetter:
     def __init__(
         self,
         position: Position,
@@ -115,7 +115,7 @@ class Letter:
         if scope.used and scope.blanks > scope.gap:
             self._scope = _Scope()
 
-    def _line(self, line: Line) -> None:
+    def _line(self, line: TokenLine) -> None:
         if self._signed_off and len(line.text) < 30 and not line.phrases[1:] and self._is_name(line):
             return
         scope = self._scope
@@ -128,9 +128,9 @@ class Letter:
         before = len(self._events)
         sentence = None
         for parts, end in split(line):
-            sentence = Sentence(line, self._own, self._removing, self.ranked, sentence)
+            sentence = SentenceReader(line, self._own, self._removing, self.ranked, sentence)
             sentence.after_order, sentence.follows_orders = self._after_order, bool(self._events)
-            clauses = [part for part in parts if isinstance(part, Clause) and part.words]
+            clauses = [part for part in parts if isinstance(part, TalkClause) and part.words]
             self._note_phase(line, clauses)
             sentence.read(parts, end)
             self._take(sentence, clauses)
@@ -143,13 +143,13 @@ class Letter:
         self._block += not line.phrases
         self._signed_off = not line.phrases and has(line.tokens[:1], "SIGN_OFF")
 
-    def _is_garbled(self, line: Line) -> bool:
+    def _is_garbled(self, line: TokenLine) -> bool:
         """Catch an order that stray stops or commas have broken into pieces."""
         words = [token for token in line.tokens if "STOP" not in token.kinds]
         return all(word.kinds for word in words) and attempts.looks_like_order(words, self._own)
 
     @staticmethod
-    def _is_name(line: Line) -> bool:
+    def _is_name(line: TokenLine) -> bool:
         """Say whether the line after a sign-off is only a name or an initial."""
         words = talk.content(line.tokens)
         if line.phrases:
@@ -164,7 +164,7 @@ class Letter:
         if scope.once or (not ordered and scope.doubt is Doubt.UNCLEAR):
             self._scope = _Scope()
 
-    def _tagged(self, line: Line) -> Line:
+    def _tagged(self, line: TokenLine) -> TokenLine:
         """Add the classes that depend on who writes, and when."""
         tokens = list(line.tokens)
         for at, token in enumerate(tokens):
@@ -194,7 +194,7 @@ class Letter:
             return _SEASONS[token.word[:2]] == now.code[0]
         return find_phase(self.position, token.text) == now
 
-    def _note_phase(self, line: Line, clauses: list[Clause]) -> None:
+    def _note_phase(self, line: TokenLine, clauses: list[TalkClause]) -> None:
         """Take the phase that a heading names, and make its words harmless."""
         first_order = line.phrases[0].tokens[0].start if line.phrases else len(line.text)
         for clause in clauses:
@@ -225,7 +225,7 @@ class Letter:
                     for word in words
                 ]
 
-    def _take(self, sentence: Sentence, clauses: list[Clause]) -> None:
+    def _take(self, sentence: SentenceReader, clauses: list[TalkClause]) -> None:
         self.chat |= sentence.chats
         fresh = [word for clause in clauses for word in clause.words]
         if sentence.announces and not sentence.doubt and (sentence.power or self._is_own_heading(fresh)):
@@ -245,7 +245,7 @@ class Letter:
             return not self._scope.power or any(word.word in ("my", "mine", "me", "our") for word in words)
         return has(words, "RESUME", "SEASON", "OWN")
 
-    def _note_heading(self, sentence: Sentence, clauses: list[Clause], end: str) -> None:
+    def _note_heading(self, sentence: SentenceReader, clauses: list[TalkClause], end: str) -> None:
         """Let a sentence that ends without its orders govern the lines that follow."""
         if sentence.orders:
             last = sentence.orders[-1]
@@ -278,7 +278,7 @@ class Letter:
             doubt = (None if ended else self._scope.doubt) or (Doubt.OTHER_PHASE if misplaced else None)
             self._scope = _Scope(doubt, self._scope.power, verbs[-1])
 
-    def _run_on(self, sentence: Sentence, words: list[Token], end: str) -> None:
+    def _run_on(self, sentence: SentenceReader, words: list[Token], end: str) -> None:
         """Carry a doubt over the end of a line that stops in the middle of its sentence."""
         doubt = sentence.doubt or talk.doubt_in(words)
         if end == ":" and sentence.doubt:
@@ -289,7 +289,7 @@ class Letter:
                 once = doubt is Doubt.ALTERNATIVE or len(sentence.line.text) >= lines.WRAPPED_AT
                 self._scope = _Scope(doubt, once=once)
 
-    def _heads(self, sentence: Sentence, words: list[Token], end: str) -> Doubt | None:
+    def _heads(self, sentence: SentenceReader, words: list[Token], end: str) -> Doubt | None:
         """Return the doubt of words that have no colon, but are a heading all the same."""
         doubt = talk.doubt_in(words) or (Doubt.QUESTION if end == "?" and not has(words, "POLITE") else None)
         if not doubt or talk.opens_freely(words) or talk.is_about_earlier_letter(words):

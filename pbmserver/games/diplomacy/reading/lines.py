@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pbmserver.games.diplomacy.board import Board
 from pbmserver.games.diplomacy.reading.lexer import Token, lex
-from pbmserver.games.diplomacy.reading.syntax import Phrase, scan
+from pbmserver.games.diplomacy.reading.syntax import OrderPhrase, scan
 
 LONGEST_LINE = 4_000
 LONGEST_TEXT = 20_000
@@ -32,12 +32,12 @@ _STRIKE_MARK = re.compile(r"~+|[\u0335\u0336]|[<\[]/?(?:s|del|strike)[>\]]", re.
 _FINISHES_SENTENCE = frozenset({"TRAILING", "ALTERNATIVE", "CONDITION", "QUESTION"})
 
 
-class Line(NamedTuple):
+class TokenLine(NamedTuple):
     text: str
     tokens: list[Token]
-    phrases: list[Phrase]
+    phrases: list[OrderPhrase]
     cost: int = 0
-    doubtful_join: "Line | None" = None
+    doubtful_join: "TokenLine | None" = None
     """The second of two joined lines, if they may as well be an unfinished order and then another."""
     finished_below: bool = False
     """Whether its sentence ends on a line of its own, which may speak of the whole list above it."""
@@ -54,7 +54,7 @@ class Line(NamedTuple):
         return last is not None and last.at + len(last.tokens) == len(self.tokens) and _is_whole(last)
 
 
-def _is_whole(phrase: Phrase) -> bool:
+def _is_whole(phrase: OrderPhrase) -> bool:
     form = phrase.forms[0]
     named = form.names("actor", "helped")
     return all(name.place is not None for name in named) and (bool(named) or form.verb in ("waive", "hold"))
@@ -80,9 +80,9 @@ def unstruck(text: str) -> tuple[str, list[str]]:
     return text, struck
 
 
-def line_of(board: Board, text: str, modes: tuple[str, ...]) -> Line:
+def line_of(board: Board, text: str, modes: tuple[str, ...]) -> TokenLine:
     tokens = lex(board, text)
-    return Line(text, tokens, *scan(tokens, modes))
+    return TokenLine(text, tokens, *scan(tokens, modes))
 
 
 def _unlettered(text: str) -> str:
@@ -100,9 +100,9 @@ def _unlettered(text: str) -> str:
     return text.strip()
 
 
-def unwrapped(board: Board, texts: list[str], modes: tuple[str, ...]) -> Iterator[Line]:
+def unwrapped(board: Board, texts: list[str], modes: tuple[str, ...]) -> Iterator[TokenLine]:
     """Yield the lines that the writer meant. A quoted line comes out blank."""
-    held, first = Line("", [], []), 0
+    held, first = TokenLine("", [], []), 0
     for at, text in enumerate(texts):
         line = line_of(board, "" if _SKIPPED.match(text) else _unlettered(text), modes)
         if 0 < at - first <= _MOST_JOINS and (joined := _joined(board, held, line, modes)):
@@ -116,7 +116,7 @@ def unwrapped(board: Board, texts: list[str], modes: tuple[str, ...]) -> Iterato
     yield held
 
 
-def _joined(board: Board, first: Line, second: Line, modes: tuple[str, ...]) -> Line | None:
+def _joined(board: Board, first: TokenLine, second: TokenLine, modes: tuple[str, ...]) -> TokenLine | None:
     if not first.tokens or not second.tokens or len(first.text) > LONGEST_LINE:
         return None
     whole = f"{first.text} {second.text}"
@@ -146,11 +146,11 @@ def _joined(board: Board, first: Line, second: Line, modes: tuple[str, ...]) -> 
     return trial if tail is first else line_of(board, whole, modes)
 
 
-def _cuts_order(line: Line, at: int) -> bool:
+def _cuts_order(line: TokenLine, at: int) -> bool:
     return any(each.tokens[0].start < at < each.tokens[-1].end for each in line.phrases)
 
 
-def _may_join(first: Line, second: Line) -> bool:
+def _may_join(first: TokenLine, second: TokenLine) -> bool:
     last, following = first.tokens[-1], second.tokens[0]
     wrapped = len(first.text) >= WRAPPED_AT
     if first.ends_with_order and second.opens_with_order and not (last.power and len(last.word) > 4):
@@ -165,7 +165,7 @@ def _may_join(first: Line, second: Line) -> bool:
     return not listed and any(token.kinds & {"PLACE", "UNIT_WORD", "COAST"} for token in first.tokens)
 
 
-def _finishes_sentence(line: Line) -> bool:
+def _finishes_sentence(line: TokenLine) -> bool:
     token = line.tokens[0]
     if not token.kinds & _FINISHES_SENTENCE or token.text[0].isupper():
         return False

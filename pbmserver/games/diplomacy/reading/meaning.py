@@ -1,4 +1,4 @@
-"""The orders that a phrase could be in a position: one is accepted, two are a question."""
+"""The orders that a phrase could be in a position: one is accepted; with more, the writer is asked."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from pbmserver.games.diplomacy.orders import (
 from pbmserver.games.diplomacy.position import Position, Unit
 from pbmserver.games.diplomacy.reading.legality import fault, orderable
 from pbmserver.games.diplomacy.reading.lexer import Token
-from pbmserver.games.diplomacy.reading.syntax import Form, Name, Phrase
+from pbmserver.games.diplomacy.reading.syntax import Form, Name, OrderPhrase
 
 _VERBS = {"hold": HOLD, "support": SUPPORT, "mutual": SUPPORT, "convoy": CONVOY, "disband": DISBAND}
 
@@ -45,7 +45,7 @@ class Wish(NamedTuple):
     via: bool | None = None
     """True for by convoy, False for by land, None if the writer did not say."""
     backs: bool = False
-    """Whether it leans on the order before it, as in "Mar supports it" and "make that Ruhr"."""
+    """Whether it refers to the order before it, as in "Mar supports it" and "make that Ruhr"."""
 
     @property
     def is_aimless(self) -> bool:
@@ -78,7 +78,7 @@ def _units(tokens: Sequence[Token], names: list[Name]) -> Iterator[Written]:
         yield unit
 
 
-def wishes(phrase: Phrase, form: Form, phase: str, bare: str) -> list[Wish]:
+def wishes(phrase: OrderPhrase, form: Form, phase: str, bare: str) -> list[Wish]:
     """Return what one parse asks of each unit that it names. `bare` is the verb for a unit that has none."""
     tokens = phrase.tokens
     actors = list(_units(tokens, form.names("actor"))) or [Written()]
@@ -117,7 +117,7 @@ def wishes(phrase: Phrase, form: Form, phase: str, bare: str) -> list[Wish]:
     ]
 
 
-class Meaning(NamedTuple):
+class OrderMeaning(NamedTuple):
     wish: Wish
     legal: list[Order]
     impossible: list[tuple[Order, str]]
@@ -132,7 +132,7 @@ class Interpreter:
     def __post_init__(self) -> None:
         self.units = orderable(self.position)
 
-    def meaning(self, wish: Wish) -> Meaning:
+    def meaning(self, wish: Wish) -> OrderMeaning:
         legal, impossible = [], []
         for order in dict.fromkeys(self._candidates(wish)):
             if reason := fault(self.position, self.power, order):
@@ -140,9 +140,9 @@ class Interpreter:
             else:
                 legal.append(order)
         if len(legal) > 1 and wish.actor.kind:
-            # A code is itself before it is the start of another name, so that printed orders read back.
+            # An exact code wins over a name that starts with it, so that printed orders read back.
             legal = [order for order in legal if _is_literal(wish, order)] or legal
-        return Meaning(wish, legal, impossible)
+        return OrderMeaning(wish, legal, impossible)
 
     def _candidates(self, wish: Wish) -> Iterator[Order]:
         if wish.verb == WAIVE:
@@ -208,7 +208,7 @@ class Interpreter:
 
 
 def _matching(name: Written, units: Mapping[str, Unit]) -> list[Unit]:
-    """Return the units that a name fits best. With none, it stands for units that are not there."""
+    """Return the units that a name fits best. If none fits, return placeholders, for the error."""
     found = [units[code] for code in name.provinces or units if code in units]
     typed = [unit for unit in found if name.kind in ("", unit.kind)]
     # A wrong type or nationality does no harm where the province is beyond doubt (DATC 4.C.2, 4.C.6).

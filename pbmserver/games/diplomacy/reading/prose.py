@@ -41,9 +41,9 @@ def is_innocent(words: Words) -> bool:
 def leads_in(words: Words, mark: str, opens: bool) -> bool:
     """Say whether words and the mark after them only introduce the writer's orders.
 
-    Unknown words may as well hang them on a supposition ("With more nerve,", "The usual trick:"), so they
-    must show that they are about the writer's day, or, before a colon, that the writer speaks. Less is asked
-    of a line that `opens` the letter's orders, where only a name or two may be those of another speaker.
+    Unknown words could make the orders hypothetical ("With more nerve,", "The usual trick:"). So they must
+    be about the writer's daily life or, before a colon, be in the first person. A line that `opens` the
+    letter's orders is refused only if it is one word or all names, which may label another speaker.
     """
     said = content(words)
     if mark == ":" and is_precaution(said):

@@ -1,4 +1,4 @@
-"""Taking one power's statements onto its sheet, with a problem for each that cannot be taken."""
+"""Merging one power's statements into its orders on file, with a problem for each that is refused."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,12 +16,19 @@ from pbmserver.games.diplomacy.orders import (
 )
 from pbmserver.games.diplomacy.position import Position
 from pbmserver.games.diplomacy.reading import complaints
-from pbmserver.games.diplomacy.reading.letter import Letter
+from pbmserver.games.diplomacy.reading.letter import ParsedLetter
 from pbmserver.games.diplomacy.reading.lexer import Token
-from pbmserver.games.diplomacy.reading.meaning import Interpreter, Meaning, Wish, Written, wishes, written
-from pbmserver.games.diplomacy.reading.sheet import Sheet
+from pbmserver.games.diplomacy.reading.meaning import (
+    Interpreter,
+    OrderMeaning,
+    Wish,
+    Written,
+    wishes,
+    written,
+)
+from pbmserver.games.diplomacy.reading.sheet import OrderSheet
 from pbmserver.games.diplomacy.reading.statements import Statement
-from pbmserver.games.diplomacy.reading.syntax import Form, Phrase
+from pbmserver.games.diplomacy.reading.syntax import Form, OrderPhrase
 from pbmserver.games.diplomacy.reading.talk import Doubt, has
 from pbmserver.ruleset import Problem, Reading
 
@@ -36,7 +43,7 @@ def _counts(group: list[Token], units: int) -> bool:
     return not counts or counts[0] == str(units)
 
 
-class Reader:
+class OrderReader:
     def __init__(
         self,
         position: Position,
@@ -48,7 +55,7 @@ class Reader:
         self.position, self.power, self.misorders = position, power, misorders
         self.partners = [Interpreter(position, partner) for partner in partners if partner != power]
         self.interpreter = Interpreter(position, power)
-        self.sheet = Sheet(position, power, on_file)
+        self.sheet = OrderSheet(position, power, on_file)
         self.problems: list[Problem] = []
         self.remarks: list[str] = []
         self._bare = DISBAND if self.sheet.winter and position.removals_due(power) else BUILD
@@ -61,7 +68,7 @@ class Reader:
         self._moved: Order | None = None
         """The last order, if it was a move, a retreat or a build."""
 
-    def read(self, letter: Letter) -> Reading:
+    def read(self, letter: ParsedLetter) -> Reading:
         self.problems += letter.problems
         for statement in letter.statements:
             if not any(partner.power == statement.power for partner in self.partners):
@@ -74,7 +81,7 @@ class Reader:
         self.sheet.trim()
         return self._reading(letter)
 
-    def _reading(self, letter: Letter) -> Reading:
+    def _reading(self, letter: ParsedLetter) -> Reading:
         sheet = self.sheet
         problems = list(dict.fromkeys(self.problems))
         if len(problems) > MOST_PROBLEMS:
@@ -91,7 +98,7 @@ class Reader:
             chat=letter.chat,
         )
 
-    def _statement(self, statement: Statement, letter: Letter) -> None:
+    def _statement(self, statement: Statement, letter: ParsedLetter) -> None:
         phrase = statement.phrase
         if statement.power and statement.power != self.power and not statement.doubt:
             self.problems.append(Problem(statement.quote, Doubt.RIVAL.value))
@@ -111,7 +118,7 @@ class Reader:
             for meaning in self._meanings(phrase, statement):
                 self._settle(meaning, statement)
 
-    def _one_or_two(self, phrase: Phrase, statement: Statement) -> None:
+    def _one_or_two(self, phrase: OrderPhrase, statement: Statement) -> None:
         """Take the second line by itself if the two make no legal order together, and otherwise ask."""
         self._tried |= statement.subject
         second = statement.line.doubtful_join
@@ -126,7 +133,7 @@ class Reader:
         for meaning in self._meanings(second.phrases[0], alone):
             self._settle(meaning, alone)
 
-    def _may_be_two(self, phrase: Phrase, letter: Letter) -> bool:
+    def _may_be_two(self, phrase: OrderPhrase, letter: ParsedLetter) -> bool:
         """Say whether the second half of a support over two lines could be the helped unit's own order."""
         helped = {
             code
@@ -136,7 +143,7 @@ class Reader:
         own = {unit.province for unit in self.position.units_of(self.power)}
         return bool(helped & own) and helped.isdisjoint(letter.subjects)
 
-    def _may_be_aided(self, phrase: Phrase, statement: Statement) -> bool:
+    def _may_be_aided(self, phrase: OrderPhrase, statement: Statement) -> bool:
         """Say whether a move may be the rest of the order before it: "A Mar supports, A Par - Bur"."""
         before = statement.line.tokens[max(0, phrase.at - 3) : phrase.at]
         if len(before) < 3 or before[2].word not in (",", ".") or not before[0].provinces:
@@ -159,7 +166,7 @@ class Reader:
             owners = {self.position.centers.get(code, "") for code in provinces}
         return self.power not in owners and any(partner.power in owners for partner in self.partners)
 
-    def _meanings(self, phrase: Phrase, statement: Statement) -> Iterator[Meaning]:
+    def _meanings(self, phrase: OrderPhrase, statement: Statement) -> Iterator[OrderMeaning]:
         """Yield what a phrase asks of each unit, with the readings of all its parses together."""
         forms = [form for form in phrase.forms if self._coasts_fit(phrase, form)] or phrase.forms
         parses = [self._wishes(phrase, form, statement) for form in forms]
@@ -177,7 +184,7 @@ class Reader:
             legal = list(dict.fromkeys(order for meaning in meanings for order in meaning.legal))
             yield next((meaning for meaning in meanings if meaning.legal), meanings[0])._replace(legal=legal)
 
-    def _coasts_fit(self, phrase: Phrase, form: Form) -> bool:
+    def _coasts_fit(self, phrase: OrderPhrase, form: Form) -> bool:
         """In "Con - east coast Bulgaria", the coast goes with the province that has coasts."""
         provinces = self.position.board.provinces
         return all(
@@ -187,7 +194,7 @@ class Reader:
             if name.coast is not None and name.place is not None
         )
 
-    def _wishes(self, phrase: Phrase, form: Form, statement: Statement) -> list[Wish]:
+    def _wishes(self, phrase: OrderPhrase, form: Form, statement: Statement) -> list[Wish]:
         if form.verb == "waive":
             return [Wish(WAIVE)] * self._waived(phrase, form)
         if "group" not in form.words:
@@ -225,7 +232,7 @@ class Reader:
             return [Wish(DISBAND, Written(kind=kind))]
         return [Wish(DISBAND, Written((unit.province,))) for unit in units]
 
-    def _waived(self, phrase: Phrase, form: Form) -> int:
+    def _waived(self, phrase: OrderPhrase, form: Form) -> int:
         count = [phrase.tokens[at] for at in form.words.get("count", ())]
         numbers = [token.value for token in count if "NUMBER" in token.kinds and token.value.isdecimal()]
         due = max(self.sheet.due, 1)
@@ -252,7 +259,7 @@ class Reader:
         target = wish.target or (Written((province_of(order.to),)) if order.to else None)
         return wish._replace(helped=Written((order.province,)), target=target)
 
-    def _settle(self, meaning: Meaning, statement: Statement) -> None:
+    def _settle(self, meaning: OrderMeaning, statement: Statement) -> None:
         wish = meaning.wish
         self._tried.update([order.province for order in meaning.legal] or wish.actor.provinces)
         shared = not statement.power and any(partner.meaning(wish).legal for partner in self.partners)
@@ -270,7 +277,7 @@ class Reader:
         units = [self.position.units.get(code) for code in wish.actor.provinces]
         return any(units) and not any(unit and unit.power == self.power for unit in units)
 
-    def record(self, meaning: Meaning, quote: str) -> None:
+    def record(self, meaning: OrderMeaning, quote: str) -> None:
         """Enter the one legal reading, or else say what is wrong."""
         certain = len(meaning.legal) == 1 and not meaning.wish.is_aimless
         order = meaning.legal[0] if certain else self._misorder(meaning)
@@ -285,7 +292,7 @@ class Reader:
         elif order and order.helped:
             self._helped = Order(MOVE if order.to else HOLD, order.helped_kind, order.helped, order.to)
 
-    def _misorder(self, meaning: Meaning) -> Order | None:
+    def _misorder(self, meaning: OrderMeaning) -> Order | None:
         wish = meaning.wish
         if not self.misorders or meaning.legal or not meaning.impossible or self.position.phase[-1] != "M":
             return None

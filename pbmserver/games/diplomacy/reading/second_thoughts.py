@@ -30,7 +30,7 @@ def settle(events: list[Statement | TakeBack]) -> list[Statement]:
 
 
 def _unsettle(statement: Statement, earlier: list[Statement]) -> None:
-    """Let a doubted order pass its doubt to those that it may speak for, or may replace."""
+    """Spread an order's doubt to earlier ones that share its sentence, or that it may replace."""
     if not statement.doubt or not statement.phrase or statement.doubt is Doubt.CONTRAST:
         return
     for each in earlier:

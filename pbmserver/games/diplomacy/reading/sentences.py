@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from pbmserver.games.diplomacy.reading import attempts, comments, prose, talk
-from pbmserver.games.diplomacy.reading.clauses import Aside, Clause, Part, tokens_of
+from pbmserver.games.diplomacy.reading.clauses import Aside, Part, TalkClause, tokens_of
 from pbmserver.games.diplomacy.reading.lexer import Token
-from pbmserver.games.diplomacy.reading.lines import Line
+from pbmserver.games.diplomacy.reading.lines import TokenLine
 from pbmserver.games.diplomacy.reading.statements import Statement, TakeBack
-from pbmserver.games.diplomacy.reading.syntax import Phrase
+from pbmserver.games.diplomacy.reading.syntax import OrderPhrase
 from pbmserver.games.diplomacy.reading.talk import Doubt, has
 
 _STICKY = (Doubt.CONDITION, Doubt.QUESTION)
 
 
-class Sentence:
+class SentenceReader:
     """One sentence, read from left to right.
 
     A doubt raised before an order holds for the rest of the sentence, and one raised after an order
@@ -21,12 +21,17 @@ class Sentence:
     """
 
     def __init__(
-        self, line: Line, own: frozenset[str], removing: bool, ranked: bool, before: "Sentence | None"
+        self,
+        line: TokenLine,
+        own: frozenset[str],
+        removing: bool,
+        ranked: bool,
+        before: "SentenceReader | None",
     ) -> None:
         """`own` has the writer's units, and `before` is the sentence before this one on its line."""
         self.line, self.own, self.removing, self.ranked = line, own, removing, ranked
         self.doubt: Doubt | None = before._lasting() if before else None
-        """What holds against the orders still to come."""
+        """The doubt that applies to the orders still to come."""
         self.power: str = before.power if before else ""
         self.events: list[Statement | TakeBack] = []
         self.orders: list[Statement] = []
@@ -43,7 +48,7 @@ class Sentence:
         self._changed: list[Statement] = []
         """The orders that follow "change" or the like, and so may be old or new."""
         self._settled = 0
-        """How many of the orders are out of the reach of words that follow a later one."""
+        """How many of the first orders a later "next turn" or "last turn" does not apply to."""
         self._firm = self.doubt is not None
         self._end = ""
         self._in_list = before is not None and before._end == ";"
@@ -52,7 +57,7 @@ class Sentence:
         self._sets_scene = self._in_quotation = False
 
     @property
-    def _last(self) -> Phrase | None:
+    def _last(self) -> OrderPhrase | None:
         return self.orders[-1].phrase if self.orders else None
 
     def _lasting(self) -> Doubt | None:
@@ -66,7 +71,7 @@ class Sentence:
 
     def read(self, parts: list[Part], end: str) -> None:
         self._end = end
-        words = [word for part in parts if isinstance(part, Clause) for word in part.words]
+        words = [word for part in parts if isinstance(part, TalkClause) for word in part.words]
         tokens = [token for part in parts for token in tokens_of(part)]
         self._committed = has(words, "COMMIT")
         self._sets_scene = prose.sets_scene(words) or bool(
@@ -75,13 +80,13 @@ class Sentence:
         self._in_quotation = bool(tokens) and sum(map(self.line.text[: tokens[-1].end].count, '"“”')) % 2 == 1
         self._answer(parts, words)
         for at, part in enumerate(parts):
-            if isinstance(part, Phrase):
+            if isinstance(part, OrderPhrase):
                 self._order(part)
             elif isinstance(part, Aside):
                 self._aside(part)
             elif part.words:
                 following = parts[at + 1] if at + 1 < len(parts) else None
-                self._clause(part, following if isinstance(following, Phrase) else None)
+                self._clause(part, following if isinstance(following, OrderPhrase) else None)
             elif part.before in ("but", ",", ":"):
                 self._resume(part)
         asks = end == "?" and not has(words, "POLITE")
@@ -94,7 +99,7 @@ class Sentence:
             self._reach_back(Doubt.UNCLEAR, self._changed)
         if any(event.cancels for event in self.events):
             # Striking an order from the file needs a sentence that says nothing else.
-            rest = [word for part in parts if not isinstance(part, Phrase) for word in tokens_of(part)]
+            rest = [word for part in parts if not isinstance(part, OrderPhrase) for word in tokens_of(part)]
             rest = [word for word in rest if "CANCEL" not in word.kinds]
             plain = not asks and not talk.doubt_in(rest) and talk.is_about_orders(rest, naming=True)
             for event in self.events:
@@ -103,8 +108,8 @@ class Sentence:
             self._quote(tokens or self.line.tokens, end)
 
     def _answer(self, parts: list[Part], words: list[Token]) -> None:
-        """Settle what the sentence takes from the one before it, and what it holds against that one."""
-        if not parts or not isinstance(first := parts[0], Clause):
+        """Inherit the previous sentence's doubt, and note whether this one takes that one back."""
+        if not parts or not isinstance(first := parts[0], TalkClause):
             return
         before = self._before
         if before and before.orders and first.before == "and":
@@ -121,7 +126,7 @@ class Sentence:
         elif not self.line.phrases and comments.corrects_place(words, self.line.text):
             self.events.append(TakeBack([], self.line, Doubt.ALTERNATIVE))
 
-    def _order(self, phrase: Phrase) -> None:
+    def _order(self, phrase: OrderPhrase) -> None:
         again = has(phrase.tokens[:1], "MOVE", "HOLD") and any(
             it.subject & phrase.actors for it in self.orders
         )
@@ -160,7 +165,7 @@ class Sentence:
 
     def _aside(self, aside: Aside) -> None:
         words = [item for item in aside.items if isinstance(item, Token)]
-        phrases = [item for item in aside.items if isinstance(item, Phrase)]
+        phrases = [item for item in aside.items if isinstance(item, OrderPhrase)]
         self.chats |= not talk.is_harmless(words)
         contrast = bool(phrases) and talk.is_contrast(words)
         doubt = comments.in_aside(self._last, words, bool(phrases))
@@ -173,7 +178,7 @@ class Sentence:
             held = self.doubt if plain else Doubt.CONTRAST if contrast else Doubt.COMMENT
             self.events.append(Statement(phrase, phrase.tokens, self.line, held, power=self.power))
 
-    def _clause(self, clause: Clause, following: Phrase | None) -> None:
+    def _clause(self, clause: TalkClause, following: OrderPhrase | None) -> None:
         words = clause.words
         touches = following is not None and not clause.after
         self._lead += words
@@ -202,7 +207,7 @@ class Sentence:
             self.after_order &= bool(self.orders) or attempt or talk.is_about_orders(words)
             self._look_forward(clause, touches, attempt)
 
-    def _is_attempt(self, clause: Clause, following: Phrase | None) -> bool:
+    def _is_attempt(self, clause: TalkClause, following: OrderPhrase | None) -> bool:
         """Say whether a clause was meant as an order. Among orders, less is needed to think so."""
         words = clause.words
         if (following and talk.is_preamble(words)) or (clause.after == ":" and not has(words, "PLACE")):
@@ -216,7 +221,7 @@ class Sentence:
             return True
         return not following and attempts.is_misspelt(words, bool(self.line.phrases or self.after_order))
 
-    def _is_leftover(self, clause: Clause, following: Phrase | None) -> bool:
+    def _is_leftover(self, clause: TalkClause, following: OrderPhrase | None) -> bool:
         """Say whether a clause in a list of orders names a unit, and so may be one more order."""
         words = clause.words
         listed = bool(self.orders) and clause.before in (",", "and", "&") and not following
@@ -224,7 +229,7 @@ class Sentence:
         signed = talk.opens_freely(words) or has(self._lead, "SIGN_OFF")
         return listed and named and not signed and not talk.doubt_in(words) and len(words) <= 8
 
-    def _is_formality(self, clause: Clause) -> bool:
+    def _is_formality(self, clause: TalkClause) -> bool:
         said = talk.content(clause.words)
         if has(said[:1], "GREETING", "SIGN_OFF"):
             return sum(not word.kinds for word in said) <= 2 and len(said) <= 4
@@ -235,12 +240,12 @@ class Sentence:
         )
         return bool(purposeful) and all(talk.is_harmless([word]) or "POWER" in word.kinds for word in said)
 
-    def _points_forward(self, clause: Clause) -> bool:
+    def _points_forward(self, clause: TalkClause) -> bool:
         ahead = any(word.word in ("following", "below") for word in clause.words)
         back = has(clause.words, "TAKE_BACK", "BACKWARD") or has(self._lead[:1], "INTERJECTION")
         return ahead or (clause.after == ":" and not back)
 
-    def _look_back(self, clause: Clause, following: Phrase | None, attempt: bool) -> None:
+    def _look_back(self, clause: TalkClause, following: OrderPhrase | None, attempt: bool) -> None:
         words, last = clause.words, self.orders[-1:]
         said = talk.content(words)
         touches = following is not None and not clause.after
@@ -271,7 +276,7 @@ class Sentence:
             if not remark and not has(words, "PLACE") and not has(self._lead, "SIGN_OFF"):
                 self._reach_back(Doubt.UNCLEAR, last)
 
-    def _tail(self, clause: Clause, touches: bool, attempt: bool) -> tuple[Doubt | None, list[Statement]]:
+    def _tail(self, clause: TalkClause, touches: bool, attempt: bool) -> tuple[Doubt | None, list[Statement]]:
         """Judge words that follow an order with no mark between."""
         words, last = clause.words, self.orders[-1:]
         first, said = words[0], talk.content(words)
@@ -293,7 +298,7 @@ class Sentence:
         reached = self.orders[self._settled :] if doubt in (Doubt.FUTURE, Doubt.PAST) else self.orders
         return doubt or Doubt.UNCLEAR, last if talk.is_garbled(words) else reached or last
 
-    def _look_forward(self, clause: Clause, touches: bool, attempt: bool) -> None:
+    def _look_forward(self, clause: TalkClause, touches: bool, attempt: bool) -> None:
         words = clause.words
         said = talk.content(words)
         heads = clause.after == ":"
@@ -340,7 +345,7 @@ class Sentence:
             self._firm |= self.doubt is Doubt.UNCLEAR and prose.is_hearsay(words)
             self.labelled |= heads
 
-    def _leads_in(self, clause: Clause, touches: bool) -> bool:
+    def _leads_in(self, clause: TalkClause, touches: bool) -> bool:
         words = clause.words
         if touches:
             return prose.commits(words)
@@ -348,19 +353,19 @@ class Sentence:
         opens = not self.line.phrases and not self.follows_orders
         return (aside and prose.is_innocent(words)) or prose.leads_in(words, clause.after, opens)
 
-    def _introduce(self, clause: Clause) -> None:
-        """Let a lead-in with a colon settle what was merely not understood before it."""
+    def _introduce(self, clause: TalkClause) -> None:
+        """After a lead-in with a colon, drop a doubt that came only from unknown words."""
         if clause.after == ":" and self.doubt is Doubt.UNCLEAR and not self._firm:
             self.doubt = None
 
     def _is_stray(self, words: Sequence[Token]) -> bool:
         """Say whether words spoil only the order after them. One that opens a list may govern it all."""
         inside = self.events or self._in_list or has(words, "PLACE", "UNIT", "DASH", "SUPPORT", "CONVOY")
-        # "Avoiding" and "Supposedly" have the look of such words, and a slip of the finger has not.
+        # "Avoiding" and "Supposedly" may govern a list; a mere typo does not.
         slip = len(words) == 1 and not words[0].word.endswith(("ing", "ed", "ly", "s"))
         return bool(inside or slip) and talk.is_garbled(words)
 
-    def _is_passing(self, clause: Clause, attempt: bool) -> bool:
+    def _is_passing(self, clause: TalkClause, attempt: bool) -> bool:
         """Say whether a clause that stands apart leaves the orders after it alone."""
         words = clause.words
         feared = words[0].word == "in case of" or (words[0].word == "in case" and has(words, "RIVAL"))
@@ -374,7 +379,7 @@ class Sentence:
             return not talk.doubt_in(words) or talk.is_contrast(words) or talk.opens_freely(words)
         return talk.opens_freely(words) or (talk.is_contrast(words) and has(words, "PLACE"))
 
-    def _harmless(self, clause: Clause, touches: bool) -> None:
+    def _harmless(self, clause: TalkClause, touches: bool) -> None:
         words = clause.words
         if has(words, "ANNOUNCE", "ORDER_NOUN", "POWER") or clause.after == ":":
             self.announces = True
@@ -392,7 +397,7 @@ class Sentence:
         if joined and not has(words, "RESUME"):
             self._next_only = Doubt.NEGATION
 
-    def _resume(self, clause: Clause) -> None:
+    def _resume(self, clause: TalkClause) -> None:
         if self.doubt in _STICKY or self.labelled:
             return
         turned = clause.before in ("but", "so")
@@ -412,8 +417,11 @@ class Sentence:
 
     def _quote(self, tokens: list[Token], end: str) -> None:
         """Quote a doubted order with its sentence, and any other by itself."""
-        whole = self.line.text[tokens[0].start : tokens[-1].end] + "?" * (end == "?")
-        whole += ")" * (whole.count("(") > whole.count(")"))
+        whole = self.line.text[tokens[0].start : tokens[-1].end]
+        if end == "?":
+            whole += "?"
+        if whole.count("(") > whole.count(")"):
+            whole += ")"
         for event in self.events:
             if isinstance(event, Statement):
                 own = self.line.text[event.tokens[0].start : event.tokens[-1].end]

@@ -18,7 +18,7 @@ from pbmserver.games.diplomacy.orders import (
 from pbmserver.games.diplomacy.position import Position
 
 
-class Sheet:
+class OrderSheet:
     def __init__(self, position: Position, power: str, on_file: Sequence[str]) -> None:
         self.position, self.power = position, power
         self.winter = position.phase[-1] == "A"
@@ -68,10 +68,12 @@ class Sheet:
     def missing(self) -> tuple[str, ...]:
         position, left = self.position, self.due - len(self.orders)
         if self.winter:
-            plural = "s" * (left > 1)
+            if left <= 0:
+                return ()
+            plural = "s" if left > 1 else ""
             if position.removals_due(self.power):
-                return (f"{left} removal{plural} (the farthest from home goes)",) * (left > 0)
-            return (f"{left} build{plural} (unused)",) * (left > 0)
+                return (f"{left} removal{plural} (the farthest from home goes)",)
+            return (f"{left} build{plural} (unused)",)
         ordered = {order.province for order in self.orders}
         units, fate = position.units_of(self.power), "holds"
         if position.phase[-1] == "R":
@@ -83,7 +85,8 @@ class Sheet:
         if self.dropped:
             what = "removal" if self.position.removals_due(self.power) else "build"
             dropped = "; ".join(map(self.spell, dict.fromkeys(self.dropped)))
-            what += "s" * (self.due != 1)
+            if self.due != 1:
+                what += "s"
             yield f"You have {self.due} {what}, so the latest stand. Dropped: {dropped}."
         by_province = {order.province: order for order in self.orders}
         for order in self.orders:

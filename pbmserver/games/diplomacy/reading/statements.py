@@ -6,8 +6,8 @@ from functools import cached_property
 
 from pbmserver.games.diplomacy.reading import talk
 from pbmserver.games.diplomacy.reading.lexer import Token
-from pbmserver.games.diplomacy.reading.lines import Line
-from pbmserver.games.diplomacy.reading.syntax import Phrase
+from pbmserver.games.diplomacy.reading.lines import TokenLine
+from pbmserver.games.diplomacy.reading.syntax import OrderPhrase
 from pbmserver.games.diplomacy.reading.talk import Doubt
 from pbmserver.ruleset import Phase
 
@@ -16,9 +16,9 @@ from pbmserver.ruleset import Phase
 class Statement:
     """An order, or with no `phrase`, words that were meant as one."""
 
-    phrase: Phrase | None
+    phrase: OrderPhrase | None
     tokens: Sequence[Token]
-    line: Line
+    line: TokenLine
     doubt: Doubt | None = None
     quote: str = ""
     power: str = ""
@@ -57,7 +57,7 @@ class TakeBack:
     """Words that withdraw what came before them."""
 
     words: Sequence[Token]
-    line: Line
+    line: TokenLine
     doubt: Doubt = Doubt.CANCEL
     cancels: bool = False
     block: int = 0

@@ -47,7 +47,7 @@ class Form:
         return [name for rule in rules for name in self.parts.get(rule, ())]
 
 
-class Phrase(NamedTuple):
+class OrderPhrase(NamedTuple):
     """The tokens of one order, and each way to parse them."""
 
     tokens: Sequence[Token]
@@ -62,7 +62,7 @@ class Phrase(NamedTuple):
 
 
 class Scan(NamedTuple):
-    phrases: list[Phrase]
+    phrases: list[OrderPhrase]
     cost: int
 
 
@@ -128,7 +128,7 @@ def _opening(mode: str) -> _State:
 def scan(tokens: Sequence[Token], modes: tuple[str, ...] = ("",)) -> Scan:
     """Find a line's orders. `modes` are the parts of the grammar to use; "" is that of plain orders."""
     cost, spans = _divide(tuple([token.kinds for token in tokens]), modes)
-    return Scan([Phrase(tokens[start:end], forms, start) for start, end, forms in spans], cost)
+    return Scan([OrderPhrase(tokens[start:end], forms, start) for start, end, forms in spans], cost)
 
 
 @lru_cache(maxsize=1 << 11)

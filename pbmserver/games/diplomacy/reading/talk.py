@@ -1,4 +1,4 @@
-"""What the words around an order make of it."""
+"""Classifying the words around an order: harmless, or a reason to doubt that it is meant."""
 
 from collections.abc import Sequence
 from enum import Enum
@@ -57,7 +57,7 @@ def is_harmless(words: Words) -> bool:
 
 
 def doubt_in(words: Words) -> Doubt | None:
-    """Return the gravest doubt that any of these words raises."""
+    """Return the most serious doubt that any of these words raises."""
     kinds = {kind for word in words if "HARMLESS" not in word.kinds for kind in word.kinds & _DOUBTING}
     return next((doubt for kind, doubt in _DOUBTS.items() if kind in kinds), None)
 
@@ -156,7 +156,7 @@ def takes_back(words: Words) -> bool:
 
 
 def is_pointed(words: Words) -> bool:
-    """Say whether a taking back must be about orders. "Just kidding" may be about any remark before it."""
+    """Say whether a retraction can only be about orders. "Just kidding" may be about any remark before it."""
     ends = (" that", " back", "wait", "above", "line", "last one")
     return has(words, "PLACE", "ORDER_NOUN", "PLURAL") or any(word.word.endswith(ends) for word in words)
 
@@ -170,7 +170,7 @@ def _points_back(words: Words) -> bool:
 
 
 def is_garbled(words: Words) -> bool:
-    """Say whether words are those of an order, but for one that nobody knows."""
+    """Say whether words are those of an order, except for one unknown word."""
     strange = [word for word in content(words) if not word.kinds & (_OF_ORDERS | {"FILLER", "OF", "IN"})]
     return len(strange) <= 1 and not any(word.kinds for word in strange) and not doubt_in(words)
 

@@ -18,7 +18,7 @@ _COMMA = ("AND", "ELSE", "PAUSE", "COMMA", "COAST_MARK", "OF_TYPE")
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class OrderVocabulary:
     classes: dict[Words, frozenset[str]]
     values: dict[Words, str]
     """The letter of a unit, the code of a coast or the figure of a number."""
@@ -37,7 +37,7 @@ def fold(word: str) -> str:
 
 
 @cache
-def vocabulary() -> Vocabulary:
+def vocabulary() -> OrderVocabulary:
     data = tomllib.loads((GRAMMAR / "order-words.toml").read_text(encoding="utf-8"))
     classes: dict[Words, set[str]] = defaultdict(set, {(",",): set(_COMMA)})
     values: dict[Words, str] = {}
@@ -56,7 +56,7 @@ def vocabulary() -> Vocabulary:
     longest: dict[str, int] = {}
     for words in classes:
         longest[words[0]] = max(len(words), longest.get(words[0], 0))
-    return Vocabulary(
+    return OrderVocabulary(
         {words: frozenset(names) for words, names in classes.items()},
         values,
         longest,
