@@ -3,7 +3,7 @@ import ssl
 
 import pytest
 
-from tests.mail.incoming.test_smtp import context, in_loop
+from tests.helpers.smtp_listener import context, in_loop
 
 
 @pytest.mark.parametrize("farewell", [b"", b"QUIT\r\n"])

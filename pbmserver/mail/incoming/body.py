@@ -11,7 +11,7 @@ from pbmserver.mail.incoming.headings import Setting
 from pbmserver.mail.incoming.lines import Line, Voice, is_marked, spoken, tells_a_move, unarmour, unflow
 from pbmserver.mail.incoming.quotes import mark_quotes
 from pbmserver.mail.incoming.signatures import mark_signatures
-from pbmserver.mail.mime import Part, Tree, charsets, wrappers
+from pbmserver.mail.mime import Part, Tree, charsets, smime, tnef
 
 _SHORTEN = "Send it again without the quoted history, and shorter if need be."
 _ENCRYPTED = "The letter is encrypted, and we cannot read it. Send it again without encryption."
@@ -105,9 +105,9 @@ class BodyReader:
             if part.is_attached_letter:
                 return _Found(enclosed=found.lines + found.enclosed, notes=[_ENCLOSED])
             return found
-        if wrappers.is_smime(part):
+        if smime.is_smime(part):
             return _Found(notes=[_ENCRYPTED])
-        if wrappers.is_winmail(part):
+        if tnef.is_winmail(part):
             return self._winmail(part)
         return self._leaf(part)
 
@@ -133,13 +133,13 @@ class BodyReader:
             return _best(versions)
         whole = _Found()
         for child, version in zip(part.children, versions, strict=True):
-            if wrappers.is_winmail(child) and whole.has_text():
+            if tnef.is_winmail(child) and whole.has_text():
                 version.lines, version.is_html = [], False  # the same words again
             whole.add(version)
         return whole
 
     def _winmail(self, part: Part) -> _Found:
-        winmail = wrappers.winmail(part.content)
+        winmail = tnef.winmail(part.content)
         found = self._text(winmail.html or winmail.text, "text/html" if winmail.html else "", {})
         for name, content in winmail.files:
             found.add(_file(File(name, content, type="text/plain")))

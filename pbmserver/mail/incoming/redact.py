@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from pbmserver.mail import limits
 from pbmserver.mail.incoming.body import is_text
 from pbmserver.mail.incoming.lines import Voice, unflow
-from pbmserver.mail.mime import Part, Tree, charsets, headers, parts, wrappers
+from pbmserver.mail.mime import Part, Tree, charsets, headers, parts, tnef
 
 _NOT_KEPT = "[This part was not kept, as it could not be cleared of passwords and secret addresses.]\n"
 _AS_TEXT = "[This part is kept as text only, to clear it of passwords and secret addresses.]\n\n"
@@ -49,7 +49,7 @@ class _Redactor:
         """The part rewritten, or None if its body may stay."""
         if inner := tree.inner(part):
             return self._enclosed(part, inner)
-        if wrappers.is_winmail(part):
+        if tnef.is_winmail(part):
             return self._winmail(part)
         if part.type.startswith(("text/", "multipart/", "message/")) or is_text(part.content):
             return self._text(part)
@@ -98,7 +98,7 @@ class _Redactor:
         return None
 
     def _winmail(self, part: Part) -> bytes | None:
-        winmail = wrappers.winmail(part.content)
+        winmail = tnef.winmail(part.content)
         texts = [winmail.text or _rendered(winmail.html[: limits.BODY_BYTES], False) or ""]
         texts += [f"[{name}]\n{charsets.decode(data)}" for name, data in winmail.files if is_text(data)]
         text = charsets.tidy("\n\n".join(texts)[: limits.BODY_BYTES])

@@ -1,6 +1,7 @@
-"""The values of headers: encoded words, addresses and message ids."""
+"""The values of headers: encoded words, parameters, addresses and message ids."""
 
 import binascii
+import email.utils
 import re
 from collections.abc import Iterable
 
@@ -16,6 +17,7 @@ _TOKEN = re.compile(
     re.X,
 )
 _ADDRESS = re.compile(r'(?:[^\s@<>(),;:"\\\[\]]+|"[^"\\\s]+")@[^\s@<>(),;:"\\]+')
+_PARAMETER = re.compile(r'[;\s]([\w-]{1,40})(\*\d{0,3}\*?)?\s{0,9}=\s*(?:"((?:[^"\\]|\\.)*+)"?|([^;]*))')
 _ID = re.compile(r"<[!-;=?-~]{1,900}>")
 _BARE_ID = re.compile(r"[!-;=?A-~]{1,400}@[!-;=?A-~]{1,400}")
 
@@ -46,6 +48,28 @@ def words(value: str) -> str:
     if end:
         value = "".join([*pieces, charsets.decode(pending, charset), value[end:]])
     return " ".join(charsets.tidy(value).split())
+
+
+def parameters(value: str) -> dict[str, str]:
+    """The parameters of a Content-Type or Content-Disposition, by lower-cased name."""
+    # `Message.get_params` would split the header in quadratic time, so the standard library only gets
+    # the pieces of long or non-ASCII values (RFC 2231), to put in order and decode.
+    found: dict[str, str] = {}
+    pieces: list[tuple[str, str]] = []
+    for name, star, quoted, bare in _PARAMETER.findall(value):
+        text = quoted.replace('\\"', '"') or bare.strip()
+        if star:
+            number = "*0*" if star in ("*", "**") else star  # It cannot sort unnumbered pieces among others.
+            octets = text.encode("utf-8", "replace").decode("latin-1")
+            pieces.append((name.lower() + number, f'"{email.utils.quote(octets)}"'))
+        else:
+            found.setdefault(name.lower(), text)
+    if not pieces:
+        return found
+    for name, joined in email.utils.decode_params([("", ""), *pieces])[1:]:
+        charset, _, octets = joined if isinstance(joined, tuple) else ("", "", joined)
+        found[name] = charsets.decode(email.utils.unquote(octets).encode("latin-1"), charset or "")
+    return found
 
 
 def mailboxes(value: str) -> list[tuple[str, str]]:

@@ -10,14 +10,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from urllib.parse import unquote_to_bytes
 
 from pbmserver.mail import limits
 from pbmserver.mail.mime import charsets, headers
 
 FIELD = re.compile(rb"([!-9;-~]{1,200})[ \t]*:([^\n]*+(?:\n[ \t][^\n]*+)*+)\n?")
 _LEAD_IN = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\r\n]*+(?:>?From [^:\n][^\n]*+\n)?(?=[!-9;-~]{1,200} ?:))?")
-_PARAMETER = re.compile(r'[;\s]([\w-]{1,40})(\*\d{0,3}\*?)?\s{0,9}=\s*(?:"((?:[^"\\]|\\.)*+)"?|([^;]*))')
 _TYPE = re.compile(r"[\w.+-]+/[\w.+-]+")
 _PLAIN_LINE = re.compile(rb"^(?:--|__|[^\s!]++ \S)", re.M)
 _UUENCODED = re.compile(rb"^[!-M][ -`]{1,62}(?=\r?$)", re.M)
@@ -59,11 +57,12 @@ class Part:
 
     @cached_property
     def parameters(self) -> dict[str, str]:
-        return _parameters(self.get("content-type"))
+        return headers.parameters(self.get("content-type"))
 
     @cached_property
     def filename(self) -> str:
-        named = _parameters(self.get("content-disposition")).get("filename") or self.parameters.get("name")
+        disposition = headers.parameters(self.get("content-disposition"))
+        named = disposition.get("filename") or self.parameters.get("name")
         return headers.words(named) if named else ""
 
     @property
@@ -185,19 +184,3 @@ def _spans(part: Part) -> Iterator[tuple[int, int]]:
         start = min(at + 1, part.end)
     if start is not None:
         yield start, part.end
-
-
-def _parameters(value: str) -> dict[str, str]:
-    plain: dict[str, str] = {}
-    pieces: dict[str, list[str]] = {}  # RFC 2231: long or non-ASCII values
-    for name, star, quoted, bare in _PARAMETER.findall(value):
-        text = quoted.replace('\\"', '"') or bare.strip()
-        if star:
-            pieces.setdefault(name.lower(), []).append(text)
-        else:
-            plain.setdefault(name.lower(), text)
-    for name, texts in pieces.items():
-        *labels, text = "".join(texts).split("'", 2)
-        data = unquote_to_bytes(text.encode("utf-8", "replace"))
-        plain[name] = charsets.decode(data, labels[0] if labels else "")
-    return plain

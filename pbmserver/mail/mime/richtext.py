@@ -42,11 +42,15 @@ _CHARACTERS = {
 class _Group:
     is_text: bool = True
     unseen: bool = False
-    stand_ins: int = 1  # the characters after a \u that are there for older readers
+    fallback_length: int = 1  # the characters after a \u that are there for older readers
 
 
 def unpack(data: bytes) -> bytes:
-    """Outlook's compressed RTF. Nothing if it is cut short or too long: half an order may be another."""
+    """Decompress Outlook's RTF (LZFu).
+
+    Return nothing if it is truncated or too long, as part of an order could read as a different order.
+    """
+    # The compressed-rtf package has no limit on its output, and needs seconds for one hostile megabyte.
     if data[8:12] != b"LZFu":
         return data[16:] if data[8:12] == b"MELA" else b""
     out, at = bytearray(4096) + _WINDOW, 16
@@ -67,7 +71,7 @@ def unpack(data: bytes) -> bytes:
 
 
 def words(rtf: bytes) -> str:
-    """The text that its writer saw, without what is struck out."""
+    """Return the visible text, without what is struck out."""
     groups, pieces, charset, skip = [_Group()], [], "cp1252", 0
     for token in _TOKEN.finditer(rtf.decode("cp1252", "replace")):
         word, number, text = token["word"] or token["sign"], int(token["number"] or 1), token["text"] or ""
@@ -79,7 +83,7 @@ def words(rtf: bytes) -> str:
             data = bytes.fromhex(token["bytes"].replace("\\'", ""))
             text, skip = charsets.decode(data[skip:], charset), max(skip - len(data), 0)
         elif word == "u":
-            text, skip = chr(number % 65536), groups[-1].stand_ins
+            text, skip = chr(number % 65536), groups[-1].fallback_length
         elif word == "ansicpg":
             charset = f"cp{number}"
         elif word:
@@ -95,5 +99,5 @@ def _changed(group: _Group, word: str, number: int) -> _Group:
     if word in _UNSEEN or word == "plain":
         return replace(group, unseen=word != "plain" and number != 0)
     if word == "uc":
-        return replace(group, stand_ins=max(number, 0))
+        return replace(group, fallback_length=max(number, 0))
     return replace(group, is_text=False) if _NOT_TEXT.fullmatch(word) else group

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from pbmserver.mail import limits
-from pbmserver.mail.mime import wrappers
+from pbmserver.mail.mime import smime
 from pbmserver.mail.mime.parts import Part, Splitter, head
 
 
@@ -21,8 +21,8 @@ class Tree:
             content = None
             if part.is_attached_letter:
                 content = part.content
-            elif wrappers.is_smime(part):
-                content = wrappers.signed_content(part.content)
+            elif smime.is_smime(part):
+                content = smime.signed_content(part.content)
             tree = None if content is None else _parse(content, self._splitter, part.depth + 1)
             self._inner[part.start] = tree
         return self._inner[part.start]

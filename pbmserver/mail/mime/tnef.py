@@ -1,4 +1,4 @@
-"""What is inside Outlook's winmail.dat and S/MIME's smime.p7m."""
+"""The text and files inside Outlook's winmail.dat (TNEF)."""
 
 import re
 import struct
@@ -19,10 +19,6 @@ _PLAIN_BODY = re.compile(rb"[\x1e\x1f]\x00\x00\x10\x01\0\0\0(....)", re.S)
 _RICH_BODY = re.compile(rb"\x02\x01\x09\x10\x01\0\0\0(....)", re.S)
 _HTML_BODY = re.compile(rb"(?:\x02\x01|[\x1e\x1f]\x00)\x13\x10\x01\0\0\0(....)", re.S)
 
-# RFC 5652: the object identifiers of signed data, and of the content that it carries.
-_SIGNED_DATA = bytes.fromhex("06092a864886f70d010702")
-_CONTENT = bytes.fromhex("06092a864886f70d010701")
-
 
 @dataclass
 class Winmail:
@@ -35,12 +31,8 @@ def is_winmail(part: Part) -> bool:
     return part.type.endswith("ms-tnef") or part.filename.lower() in ("winmail.dat", "win.dat")
 
 
-def is_smime(part: Part) -> bool:
-    return part.type.endswith("pkcs7-mime") or part.filename.lower() == "smime.p7m"
-
-
 def winmail(data: bytes) -> Winmail:
-    """As much as can be read of a TNEF stream, damaged or not."""
+    """Read as much of a TNEF stream as possible, even if it is damaged."""
     found = Winmail()
     files: list[dict[int, bytes]] = [{}]
     rich = b""
@@ -73,7 +65,7 @@ def _attributes(data: bytes) -> Iterator[tuple[int, bytes]]:
             return
         kind, size = struct.unpack_from("<xHxxI", data, at)
         if at + 9 + size > len(data):
-            return  # Half an order may be another order.
+            return  # Drop a truncated attribute: part of an order could read as a different order.
         yield kind, data[at + 9 : at + 9 + size]
         at += 9 + size + 2
 
@@ -89,23 +81,3 @@ def _value(pattern: re.Pattern[bytes], data: bytes) -> bytes:
 
 def _string(data: bytes) -> str:
     return charsets.decode(data).rstrip("\0")
-
-
-def signed_content(data: bytes) -> bytes | None:
-    """The MIME part inside an opaque S/MIME signature, which is not checked. None if it is encrypted."""
-    at = data.find(_CONTENT, 0, 400)
-    if _SIGNED_DATA not in data[:30] or at < 0:
-        return None
-    at += len(_CONTENT)
-    chunks: list[bytes] = []
-    while at + 2 <= len(data) and data[at] in (0xA0, 0x24, 0x04) and len(chunks) < 100_000:
-        tag, size = data[at], data[at + 1]
-        at += 2
-        if size >= 0x80:
-            size, at = int.from_bytes(data[at : at + size - 0x80]), at + size - 0x80
-        if tag == 0x04:
-            chunks.append(data[at : at + size])
-            at += size
-        elif chunks or at > 500:
-            break  # the certificates
-    return b"".join(chunks) or None
