@@ -1,4 +1,4 @@
-"""What an issue says of the games. It asks only for what an observer may see."""
+"""Collects the game reports for an issue of the zine, using only what an observer may see."""
 
 import logging
 from collections.abc import Callable
@@ -28,16 +28,16 @@ MAX_SEATS_NAMED = 40
 
 
 def gather(club: ClubContext, zine: ZineSettings, day: date) -> Json:
-    # What happened in the very instant of the last issue may have come just before it, or just after.
+    # An event with the last issue's exact timestamp may or may not have been in it, so look back a little.
     store, since = club.context.store, (club.state.since or club.now) - timedelta(milliseconds=1)
     last = club.records.get(Issue, club.state.reported)
     known = last.content if last else {"finished": [], "tournaments": []}
     live = [name for status in ("forming", "running", "paused") for name in store.games.names(status)]
-    stirred = {name for kind in ("ended", "public") for name in store.games.logged_after(kind, since)}
-    names = sorted({*live, *stirred}, key=lambda name: (store.club.get(Fixture.kind, name) is not None, name))
+    changed = {name for kind in ("ended", "public") for name in store.games.logged_after(kind, since)}
+    names = sorted({*live, *changed}, key=lambda name: (store.club.get(Fixture.kind, name) is not None, name))
     found: dict[str, list[Json]] = {"openings": [], "standbys": [], "running": [], "finished": []}
     for name in names:
-        _contained(name, partial(_add, club, name, since, known, found))
+        _skip_on_error(name, partial(_add_game, club, name, since, known, found))
     tournaments = [
         standings.view(club, tournament)
         for tournament in club.records.all(Tournament)
@@ -54,16 +54,18 @@ def gather(club: ClubContext, zine: ZineSettings, day: date) -> Json:
     }
 
 
-def _contained(name: str, deed: Callable[[], None]) -> None:
+def _skip_on_error(name: str, report: Callable[[], None]) -> None:
     try:
-        deed()
+        report()
     except StoreTrouble:
         raise
     except Exception:
         log.exception("%s: it could not be reported, so the issue goes without it", name)
 
 
-def _add(club: ClubContext, name: str, since: datetime, known: Json, found: dict[str, list[Json]]) -> None:
+def _add_game(
+    club: ClubContext, name: str, since: datetime, known: Json, found: dict[str, list[Json]]
+) -> None:
     session = GameSession.load(club.context, name)
     assert session is not None
     game, turn = session.game, session.game.open_turn
@@ -84,9 +86,9 @@ def _add(club: ClubContext, name: str, since: datetime, known: Json, found: dict
     # A tournament starts many games at once, and their opening maps are all the same.
     in_full &= game.last_played is not None or not (game.ending or club.records.get(Fixture, name))
     if game.ending is None:
-        if seats := [seat for seat in game.survivors if game.seats[seat].status in ("vacant", "dropped")]:
-            wanted = not game.setup.open and not club.records.get(Fixture, name)
-            found["standbys"] += [card | {"seats": seats}] * wanted
+        seats = [seat for seat in game.survivors if game.seats[seat].status in ("vacant", "dropped")]
+        if seats and not game.setup.open and not club.records.get(Fixture, name):
+            found["standbys"].append(card | {"seats": seats})
         found["running"].append(card | _report(club, session, in_full))
         return
     old = next((old for old in known["finished"] if old["name"] == name), None)
@@ -98,11 +100,11 @@ def _add(club: ClubContext, name: str, since: datetime, known: Json, found: dict
             "statements": said,
             "ended": game.ending.at.isoformat(),
         }
-        record = _record(club, session) if fresh else {"years": [], "seats": [], "heading": ""}
+        record = _final_record(club, session) if fresh else {"years": [], "seats": [], "heading": ""}
         found["finished"].append(card | _report(club, session, in_full and fresh) | ending | record)
 
 
-def _cut(club: ClubContext, text: str) -> str:
+def _printable(club: ClubContext, text: str) -> str:
     text = str(club.censor(str(text))).strip("\n")
     if len(text) <= MAX_TEXT:
         return text
@@ -121,17 +123,17 @@ def _report(club: ClubContext, session: GameSession, in_full: bool) -> Json:
     events = results.visible(played.events, ()) if played else []
     if played:
         report["played"] = club.censor(played.turn.phase.title)
-        report["results"] = _cut(club, session.mailer.report("events", events=events))
+        report["results"] = _printable(club, session.mailer.report("events", events=events))
     # After a GM's correction, the arrows of the last phase would not fit the position.
     arrows = events if entry and entry.data["after"] == game.snapshot else []
     report["figures"] = pictures.describe(session, report["played"] or session.turn.phase.title, None, arrows)
     if not report["figures"]:
-        report["position"] = _cut(club, results.listing(session))
+        report["position"] = _printable(club, results.listing(session))
     return report
 
 
-def _record(club: ClubContext, session: GameSession) -> Json:
-    """Return a finished game's players and chart. Those who enter a contest go by their seats' names."""
+def _final_record(club: ClubContext, session: GameSession) -> Json:
+    """Return a finished game's players and chart. A contest's entrants are not listed."""
     game = session.game
     chart = endings.chart(session) if session.rules.chart else {}
     played = [(name, seat) for name, seat in game.seats.items() if seat.status != "unplayed"]
@@ -139,7 +141,7 @@ def _record(club: ClubContext, session: GameSession) -> Json:
         {
             "seat": name,
             "players": [mention(games.number_of(club, held.address)) for held in seat.holders]
-            + [mention(None)] * (seat.status == "bot"),
+            + ([mention(None)] if seat.status == "bot" else []),
             "chart": [strength.get(name, 0) for strength in chart.values()],
         }
         for name, seat in ([] if game.setup.open else played[:MAX_SEATS_NAMED])
@@ -148,7 +150,7 @@ def _record(club: ClubContext, session: GameSession) -> Json:
 
 
 def _statements(club: ClubContext, session: GameSession, since: datetime) -> list[Json]:
-    """Return what the players and the GM have broadcast since the end. Mere observers get no free page."""
+    """Return what the players and the GM have broadcast since the end. Observers' press is left out."""
     game = session.game
     assert game.ending is not None
     signatures = {"/".join(member.seats) for member in game.members if member.seats} | {MASTER}
@@ -157,4 +159,4 @@ def _statements(club: ClubContext, session: GameSession, since: datetime) -> lis
         for entry in session.entries("public")
         if entry.at >= game.ending.at and entry.at > since and entry.data.get("by") in signatures
     }
-    return [{"by": by, "text": _cut(club, text)} for by, text in list(latest.items())[:MAX_SEATS_NAMED]]
+    return [{"by": by, "text": _printable(club, text)} for by, text in list(latest.items())[:MAX_SEATS_NAMED]]

@@ -1,4 +1,4 @@
-"""How the club hears of the games: it reads their log, a little behind them."""
+"""Keeps tournaments and ratings up to date by reading the games' log after it is written."""
 
 from datetime import datetime
 
@@ -11,14 +11,14 @@ from pbmserver.core.game.record import new_seed
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.templates import Phrase
 
-ENTRIES_A_COMMIT = 200
-_MARK = "log read by the club"
+ENTRIES_PER_COMMIT = 200
+_CURSOR_KEY = "log read by the club"
 _ENDINGS = ("ended", "rolled_back", "resumed")
 _KINDS = (*_ENDINGS, "played", "vacated", "called", "moved")
 
 
 def unread_since(context: Context) -> datetime | None:
-    entries = context.store.games.logged_since(context.store.meta(_MARK) or 0, _KINDS, 1)
+    entries = context.store.games.logged_since(context.store.meta(_CURSOR_KEY) or 0, _KINDS, 1)
     return entries[0].at if entries else None
 
 
@@ -28,21 +28,22 @@ def due(context: Context) -> datetime | None:
 
 
 def read_on(club: ClubContext) -> None:
-    """Only note which games to look at, so that one which fails holds up no other."""
+    """Queue the games that have new entries. Each is handled separately, so one failure blocks no other."""
     store = club.context.store
-    entries = store.games.logged_since(store.meta(_MARK) or 0, _KINDS, ENTRIES_A_COMMIT)
+    entries = store.games.logged_since(store.meta(_CURSOR_KEY) or 0, _KINDS, ENTRIES_PER_COMMIT)
     for entry in entries:
         if entry.kind in (*_ENDINGS, "moved") or store.club.get(Fixture.kind, entry.game):
             news = club.records.get(News, entry.game) or News(game=entry.game, at=entry.at)
-            news.moves += [entry.at] * (entry.kind == "moved")
+            if entry.kind == "moved":
+                news.moves.append(entry.at)
             club.records.put(news)
-    store.set_meta(_MARK, entries[-1].id)
+    store.set_meta(_CURSOR_KEY, entries[-1].id)
 
 
 def pass_over(context: Context) -> None:
-    """Skip an entry that cannot be read. The game's next one brings the club up to date with it."""
-    for entry in context.store.games.logged_since(context.store.meta(_MARK) or 0, _KINDS, 1):
-        context.store.set_meta(_MARK, entry.id)
+    """Skip an entry that cannot be read. The club catches up with that game at its next entry."""
+    for entry in context.store.games.logged_since(context.store.meta(_CURSOR_KEY) or 0, _KINDS, 1):
+        context.store.set_meta(_CURSOR_KEY, entry.id)
 
 
 def look_at(club: ClubContext, name: str) -> None:
@@ -50,11 +51,11 @@ def look_at(club: ClubContext, name: str) -> None:
     assert session is not None, "games are never deleted"
     if news:
         club.records.delete(news)
-        _follow_moves(club, session, news.moves)
+        _apply_address_changes(club, session, news.moves)
     bout = None
     if fixture := club.records.get(Fixture, name):
         tournament = club.records.get(Tournament, fixture.tournament)
-        assert tournament is not None, "nor are tournaments"
+        assert tournament is not None, "tournaments are never deleted"
         if not fixture.counted:
             Director(club, tournament).look_at(fixture, session)
         elif not session.game.ending and not fixture.reopened:
@@ -65,8 +66,8 @@ def look_at(club: ClubContext, name: str) -> None:
     ratings.note(club, session, bout)
 
 
-def _follow_moves(club: ClubContext, session: GameSession, moments: list[datetime]) -> None:
-    """Follow a player who has changed address, unless that game lets anybody speak for them."""
+def _apply_address_changes(club: ClubContext, session: GameSession, moments: list[datetime]) -> None:
+    """Copy a player's change of address to the club, unless the game checks identity less than the club."""
     if not moments or (session.game.policy.identity == "sender" and not club.state.trusts_sender):
         return
     for entry in (entry for entry in session.entries("moved") if entry.at in moments):

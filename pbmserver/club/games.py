@@ -1,4 +1,4 @@
-"""Where the club meets a game: starting one, and reading how it ended."""
+"""Starts games for the club, and reads how they ended."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -13,10 +13,10 @@ from pbmserver.core.setup import forming, reconfigure
 
 ERASED_DOMAIN = "@erased.invalid"
 NOBODY = 0
-"""The number of somebody who was erased before the club had heard of them."""
+"""The person number for a player who was erased before the club had a record of them."""
 CONTESTS = ("contest", "pool", "ballot")
-"""The rulesets in which nobody plays against anybody."""
-_STEM = 14
+"""The rulesets that have entrants, not opposing sides."""
+_MAX_STEM = 14
 _MAX_COMMENT = 200
 
 
@@ -25,14 +25,14 @@ def number_of(club: ClubContext, address: str) -> int:
 
 
 def free_name(club: ClubContext, stem: str, last: int) -> tuple[str, int]:
-    names = ((f"{stem[:_STEM]}-{number}", number) for number in count(last + 1))
+    names = ((f"{stem[:_MAX_STEM]}-{number}", number) for number in count(last + 1))
     return next((name, number) for name, number in names if not club.context.store.games.exists(name))
 
 
 def start(
     club: ClubContext, name: str, pattern: Pattern, addresses: Sequence[str | None], comment: str
 ) -> None:
-    """Start a game with a player for each side, or for None a bot. Raises `SettingError` if they may not."""
+    """Start a game with an address for each side, None meaning a bot. Raises `SettingError` if invalid."""
     sides = zip(pattern.sides, addresses, strict=True)
     players = {seat: address or BOT for side, address in sides for seat in side}
     written = {"comment": comment[:_MAX_COMMENT], **pattern.written, "players": players}

@@ -1,4 +1,4 @@
-"""Who plays whom. Players are numbers, and all chance comes from the dice that are passed in."""
+"""Who plays whom. Players are numbers, and all randomness comes from the dice that are passed in."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ Tally = Counter[tuple[int | None, int]]
 Meetings = Counter[tuple[int | None, int | None]]
 
 MUTUAL = 4
-"""The affinity from which two players are sure to be spared a bye, if that can be done."""
+"""The affinity of two players who asked for each other. They are paired before any byes are drawn."""
 _TWICE_ON_A_BOARD = 10**9
 _SAME_SIDE_AGAIN = 10**4
 
@@ -46,24 +46,24 @@ def drawn_round(players: Sequence[int], affinity: Callable[[int, int], int], dic
     layout, free = seeded_round(players), shuffled(players, dice)
     pairs: list[list[int]] = []
     wanted = sum(len(match) == 2 for match in layout)
-    liking = {pair: affinity(*pair) for pair in combinations(free, 2)}
+    affinities = {pair: affinity(*pair) for pair in combinations(free, 2)}
 
     def pair_off(least: int) -> None:
-        for pair in sorted(liking, key=lambda pair: -liking[pair]):
-            if len(pairs) < wanted and liking[pair] >= least and pair[0] in free and pair[1] in free:
+        for pair in sorted(affinities, key=lambda pair: -affinities[pair]):
+            if len(pairs) < wanted and affinities[pair] >= least and pair[0] in free and pair[1] in free:
                 pairs.append(list(pair))
                 free[:] = [player for player in free if player not in pair]
 
     pair_off(MUTUAL)
-    # Drawn before the weaker wishes count, or naming an odd game would buy a bye.
+    # Draw byes before weaker preferences count, or a player could get one by listing only a rare game.
     byes = [[free.pop()] for _ in range(len(layout) - wanted)]
     pair_off(0)
     return [(pairs if len(match) == 2 else byes).pop() for match in layout]
 
 
 def round_robin(players: Sequence[int]) -> list[list[list[int]]]:
-    """Return rounds in which each meets each other once. In an odd field, each rests once."""
-    circle: Board = [*players, *[None] * (len(players) % 2)]
+    """Return rounds in which each pair meets once. With an odd number, each player sits out one round."""
+    circle: Board = [*players, None] if len(players) % 2 else [*players]
     rounds = []
     for _ in circle[1:]:
         facing = zip(circle[: len(circle) // 2], reversed(circle), strict=False)
@@ -73,7 +73,7 @@ def round_robin(players: Sequence[int]) -> list[list[list[int]]]:
 
 
 def boards(players: Sequence[int], size: int, earlier: Sequence[Board], dice: Dice) -> list[Board]:
-    """Seat a round so that, above all, nobody repeats a side, and then few meet again.
+    """Seat a round, avoiding repeated sides first and repeated opponents second.
 
     Everybody plays. The last board is filled by those who have played least, who then have two games.
     """
@@ -85,7 +85,7 @@ def boards(players: Sequence[int], size: int, earlier: Sequence[Board], dice: Di
     columns = _share_sides(order, sorted(order, key=played.__getitem__)[:spare], size, count, sides)
     seating = [[column[n] if n < len(column) else None for column in columns] for n in range(count)]
     met = Counter(pair for board in earlier for pair in permutations(board, 2))
-    while _swap_for_the_better(seating, sides, met):
+    while _improve_by_swaps(seating, sides, met):
         pass
     return seating
 
@@ -104,7 +104,7 @@ def _share_sides(order: list[int], twice: list[int], size: int, count: int, side
     return columns
 
 
-def _swap_for_the_better(seating: list[Board], sides: Tally, met: Meetings) -> bool:
+def _improve_by_swaps(seating: list[Board], sides: Tally, met: Meetings) -> bool:
     """Make one pass of swaps between boards, and say whether any helped."""
 
     def cost(board: Board, side: int) -> int:

@@ -1,4 +1,4 @@
-"""The ratings list: Elo's system, a list for each ruleset, worked out afresh from the finished games."""
+"""The ratings list: Elo ratings, one list for each ruleset, recomputed from the finished games."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -27,15 +27,15 @@ def _by_seats(session: GameSession) -> tuple[dict[str, bool], int]:
     for side in seat_groups(game.policy, game.setup) if winners else ():
         wins = any(seat in winners for seat in side)
         winning_sides += wins
-        # A side is rated for whoever began it: a standby has nothing to lose, and a leaver nothing to gain.
+        # Only a side's first player is rated, never a standby. A player who left is not given its win.
         if holders := game.seats[side[0]].holders:
             stayed = any(len(game.seats[s].holders) == 1 and game.seats[s].status == "playing" for s in side)
             won[holders[0].address] = won.get(holders[0].address, False) or (wins and stayed)
     return won, winning_sides
 
 
-def _as_counted(session: GameSession, bout: Bout) -> tuple[dict[str, bool], int]:
-    """The same, as a tournament has counted it."""
+def _by_tournament(session: GameSession, bout: Bout) -> tuple[dict[str, bool], int]:
+    """Like `_by_seats`, but from the result that a tournament recorded."""
     won = {
         holders[0].address: finish.won and not finish.forfeit
         for side, finish in zip(bout.sides, bout.finishes, strict=True)
@@ -50,7 +50,7 @@ def note(club: ClubContext, session: GameSession, bout: Bout | None) -> None:
     club.context.store.club.delete(Result.kind, game.name)
     if ending is None or game.setup.open or game.policy.rules in games.CONTESTS:
         return
-    won, winning_sides = _as_counted(session, bout) if bout else _by_seats(session)
+    won, winning_sides = _by_tournament(session, bout) if bout else _by_seats(session)
     if len(won) < 2:
         return
     newcomers = [address for address in won if club.find(address) is None]
@@ -64,14 +64,14 @@ def note(club: ClubContext, session: GameSession, bout: Bout | None) -> None:
         alone=winning_sides == 1,
     )
     club.records.put(result)
-    # A new club reads old games too, whose players must not be mailed out of the blue.
+    # A new club reads old games too, whose players would not expect a mail about them.
     for address in newcomers if club.now - ending.at < DAY else ():
         if person := club.find(address):
             club.tell(address, Phrase("club.rated", game=game.name, name=person.called))
 
 
 def rate(results: Iterable[Result]) -> dict[int, float]:
-    """Each player meets each other: a winner beats a loser, and any other two are level."""
+    """Score each pair of players in a game: a winner beats a loser, and any other pair draws."""
     rating: dict[int, float] = defaultdict(lambda: START)
     for result in results:
         players = [*result.winners, *result.losers]

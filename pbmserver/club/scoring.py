@@ -1,4 +1,4 @@
-"""What a game, a match and a table are worth. docs/player/games/tournaments.md states each rule."""
+"""Scores games and matches, and ranks players. docs/player/games/tournaments.md states each rule."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,12 +11,12 @@ from pbmserver.config.club import StageSettings
 CARNAGE_STEP = 1000
 CENTRES = 34
 TRIBUTE_BASE = 34
-TRIBUTE_A_CENTRE = 3
+TRIBUTE_PER_CENTRE = 3
 TRIBUTE_SOLO = 340
 
 
 def _solo(finishes: Sequence[Finish], points: float) -> list[float] | None:
-    return [points * one.won for one in finishes] if sum(one.won for one in finishes) == 1 else None
+    return [points if one.won else 0 for one in finishes] if sum(one.won for one in finishes) == 1 else None
 
 
 def draw_size(finishes: Sequence[Finish]) -> list[float]:
@@ -25,7 +25,7 @@ def draw_size(finishes: Sequence[Finish]) -> list[float]:
 
 
 def sum_of_squares(finishes: Sequence[Finish]) -> list[float]:
-    squares = [one.strength**2 * one.won for one in finishes]
+    squares = [one.strength**2 if one.won else 0 for one in finishes]
     return [100 * square / sum(squares) for square in squares] if any(squares) else draw_size(finishes)
 
 
@@ -42,7 +42,7 @@ def open_tribute(finishes: Sequence[Finish]) -> list[float]:
     top = max(centres)
     share = sum(top - own for own in centres) // centres.count(top) ** 2
     return _solo(finishes, TRIBUTE_SOLO) or [
-        TRIBUTE_BASE + TRIBUTE_A_CENTRE * own + (share if own == top else own - top) if own else 0
+        TRIBUTE_BASE + TRIBUTE_PER_CENTRE * own + (share if own == top else own - top) if own else 0
         for own in centres
     ]
 

@@ -1,4 +1,4 @@
-"""A tournament as anybody may see it."""
+"""The public view of a tournament: its entrants, rounds and tables."""
 
 from collections import Counter
 from statistics import fmean
@@ -80,7 +80,7 @@ def _group(club: ClubContext, stage: StageSettings, group: Group, entered: set[i
 
 
 def _sides(stage: StageSettings, group: Group, number: int, index: int) -> list[int | None]:
-    """Return the two of a match, as far as they are known."""
+    """Return a match's two players, with None for one who is not yet known."""
     if stage.format != "knockout" or not number:
         return [*group.rounds[number][index].players, None][:2]
     feeders = group.rounds[number - 1][2 * index : 2 * index + 2]

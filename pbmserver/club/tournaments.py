@@ -31,7 +31,7 @@ class Director:
 
     @cached_property
     def entries(self) -> dict[int, Entry]:
-        """Those who have neither withdrawn nor been erased."""
+        """The entries of players who have neither withdrawn nor been erased."""
         return standings.entries(self.club, self.tournament)
 
     @property
@@ -44,13 +44,16 @@ class Director:
     def _person(self, number: int) -> Person | None:
         return self.club.records.get(Person, number)
 
-    def _called(self, number: int | None) -> str:
+    def _name_of(self, number: int | None) -> str:
         return str(self.club.named({"person": number}))
 
     def _tell(self, players: Iterable[int], name: str, *parts: str, gm: bool = False, **facts: Any) -> None:
         people = (self._person(player) for player in players if player in self.entries)
         phrase = Phrase(f"tournaments.{name}", title=self.terms.title, name=self.tournament.name, **facts)
-        for address in dict.fromkeys([one.address for one in people if one] + [self.terms.gm] * gm):
+        addresses = [one.address for one in people if one]
+        if gm:
+            addresses.append(self.terms.gm)
+        for address in dict.fromkeys(addresses):
             self.club.tell(address, phrase, *parts, zone=self.terms.zone)
 
     # The draw.
@@ -80,7 +83,7 @@ class Director:
         self._tell(players, "draw", text, gm=True, **facts)
 
     def _region(self, player: int) -> str:
-        """Whoever's region has left the config plays in the first."""
+        """A player whose region has been removed from the config plays in the first region."""
         own, regions = self.entries[player].region, self.terms.regions
         return own if own in regions or not regions else regions[0]
 
@@ -100,21 +103,23 @@ class Director:
         return [[_match(players) for players in one_round] for one_round in rounds]
 
     @cached_property
-    def _wishes(self) -> dict[int, set[int]]:
-        by_name = {self._called(player).casefold(): player for player in self.entries}
+    def _wanted_opponents(self) -> dict[int, set[int]]:
+        by_name = {self._name_of(player).casefold(): player for player in self.entries}
         named = {p: {name.casefold() for name in entry.opponents} for p, entry in self.entries.items()}
         return {
             player: {by_name[name] for name in names if name in by_name} for player, names in named.items()
         }
 
     def _affinity(self, one: int, other: int) -> int:
-        """A wish of both counts most, then a game that both own, then a wish of one."""
-        wishes = (other in self._wishes[one]) + (one in self._wishes[other])
+        """Rank a pairing: both asked for it, then both own the same game, then only one asked for it."""
+        wishes = (other in self._wanted_opponents[one]) + (one in self._wanted_opponents[other])
         own, theirs = ({*(self.entries[p].games or self.tournament.games)} for p in (one, other))
-        return pairings.MUTUAL if wishes == 2 else 2 * bool(own & theirs) + wishes
+        if wishes == 2:
+            return pairings.MUTUAL
+        return wishes + 2 if own & theirs else wishes
 
     def _favourite(self, players: Sequence[int]) -> str:
-        """Return the game that most of these own, and of those the one that they rank highest."""
+        """Return the game that most of these players own. A tie goes to the one that they rank highest."""
         choices = fitting(self._stage, self.tournament.games)
         lists = [self.entries[player].games for player in players if self.entries[player].games]
 
@@ -127,7 +132,7 @@ class Director:
     # Play.
 
     def _advance(self) -> None:
-        """Settle and start all that can be, stage after stage."""
+        """Decide finished matches, start new games, and open the next stage when one ends."""
         tournament = self.tournament
         while tournament.status == "running":
             groups = tournament.stages[-1]
@@ -146,17 +151,17 @@ class Director:
                     self._tell(out, "out", standings.text(self.club, tournament, latest_only=True))
                 self._open_stage(through)
             else:
-                self._crown(through[0] if through else None)
+                self._finish(through[0] if through else None)
         self.club.records.put(tournament)
 
-    def _crown(self, champion: int | None) -> None:
+    def _finish(self, champion: int | None) -> None:
         tournament = self.tournament
         tournament.status, tournament.champion, tournament.ended = "over", champion, self.club.now
         text = standings.text(self.club, tournament)
-        self._tell(self.entries, "over", text, gm=True, champion=champion and self._called(champion))
+        self._tell(self.entries, "over", text, gm=True, champion=champion and self._name_of(champion))
 
     def _play_on(self, group: Group) -> bool:
-        """Say whether the group has played everything."""
+        """Decide or start the group's matches, and return True once all are decided."""
         if self._stage.format == "boards":
             return self._play_boards(group)
         for number, one_round in enumerate(group.rounds):
@@ -176,7 +181,7 @@ class Director:
         where = standings.place(self.club, self.tournament, group, number)
         self._decide(match, (group.region, number, match.players))
         if match.how:
-            names = [self._called(player) for player in match.players]
+            names = [self._name_of(player) for player in match.players]
             last = number == len(group.rounds) - 1
             for index, player in enumerate(match.players if match.how != "bye" else ()):
                 facts: Json = {
@@ -240,7 +245,7 @@ class Director:
             "limit": limit,
         }
         for index, player in enumerate(match.players):
-            others = [self._called(other) for other in match.players if other != player and not anonymous]
+            others = [self._name_of(other) for other in match.players if other != player and not anonymous]
             score = scoring.wins(match)[:: -1 if index else 1]
             self._tell([player], "game", others=others, score=score, **facts)
         people = [None if player is None else self._person(player) for player in order]
@@ -252,7 +257,7 @@ class Director:
             f"{self.terms.title}: {where}",
         )
 
-    # What happens in its games.
+    # Results from the tournament's games.
 
     def _bouts(self) -> Iterator[Bout]:
         groups = (group for stage in self.tournament.stages for group in stage)
@@ -270,15 +275,15 @@ class Director:
         """End a game that cannot go on, and take the result of one that has ended."""
         bout = self.bout(fixture.game)
         if not session.game.ending:
-            self._turn_standbys_away(session)
-            self._end_if_need_be(fixture, bout, session)
+            self._remove_standbys(session)
+            self._end_if_deserted_or_overdue(fixture, bout, session)
         if session.game.ending:
             bout.finishes, fixture.counted = games.finishes(session, bout.sides), True
             self._advance()
         self.club.records.put(fixture)
 
-    def _turn_standbys_away(self, session: GameSession) -> None:
-        """A seat here was won by entering, so it is not a stranger's to take."""
+    def _remove_standbys(self, session: GameSession) -> None:
+        """Remove the game's standbys: only the tournament's entrants may hold its seats."""
         standbys = [member for member in session.game.members if member.standby]
         for member in standbys:
             member.standby = False
@@ -286,7 +291,7 @@ class Director:
             seat.call = None
         session.mailer.tell(standbys, Phrase("tournaments.no_standbys", title=self.terms.title))
 
-    def _end_if_need_be(self, fixture: Fixture, bout: Bout, session: GameSession) -> None:
+    def _end_if_deserted_or_overdue(self, fixture: Fixture, bout: Bout, session: GameSession) -> None:
         game, in_time = session.game, fixture.limit is None or self.club.now < fixture.limit
         staying = [
             side

@@ -18,7 +18,7 @@ from pbmserver.core.notify.templates import Phrase, when
 from pbmserver.mail.outgoing.compose import Mail
 from pbmserver.ruleset import Json
 
-COPIES_A_COMMIT = 25
+COPIES_PER_COMMIT = 25
 _HAVE_TABLES = ("league", *CONTESTS)
 ISSUES_AN_AD_LASTS = 2
 
@@ -36,7 +36,7 @@ def terms(club: ClubContext) -> ZineSettings:
 
 
 def configure(club: ClubContext, new: ZineSettings | None, games: Patterns) -> None:
-    """The caller saves the charter. A change of calendar never sends an issue for a date that is past."""
+    """Apply the zine's settings to `club.state`, which the caller saves. Past dates get no issue."""
     state, old = club.state, club.state.zine
     state.zine, state.games = new, games
     if new is None:
@@ -70,7 +70,7 @@ def is_live(club: ClubContext, piece: Piece) -> bool:
 
 
 def close_ad(club: ClubContext, piece: Piece) -> None:
-    """What has been printed stays in its issue."""
+    """Delete an ad that has not been printed. A printed one stays in its issue, and is marked closed."""
     if piece.issue is None:
         club.records.delete(piece)
     else:
@@ -136,7 +136,7 @@ def flowed(text: str) -> list[str]:
     return [b if laid_out.search(b) else re.sub(r"(?<=[^\n]{55})\n(?![-*>\d])| +", " ", b) for b in blocks]
 
 
-def _worded(club: ClubContext, issue: Issue, *, preview: bool = False) -> tuple[Text, list[Json]]:
+def _render(club: ClubContext, issue: Issue, *, preview: bool = False) -> tuple[Text, list[Json]]:
     shown = opened(club, issue)
     figures = [figure for game in (*shown["running"], *shown["finished"]) for figure in game["figures"]]
     return club.render("issue", issue=shown, flowed=flowed, preview=preview), figures
@@ -144,7 +144,7 @@ def _worded(club: ClubContext, issue: Issue, *, preview: bool = False) -> tuple[
 
 def preview(club: ClubContext) -> None:
     issue, _ = _gather(club)
-    (text, figures), editor = _worded(club, issue, preview=True), terms(club).editor
+    (text, figures), editor = _render(club, issue, preview=True), terms(club).editor
     facts = {"title": issue.content["title"], "number": issue.number, "date": club.state.date}
     phrase = Phrase("zine.preview", waiting=waiting(club), **facts)
     topic, note = club.context.templates.notice(phrase, club.context.zones(editor, club.zone))
@@ -167,7 +167,7 @@ def step(club: ClubContext) -> None:
             one.id for one in club.records.all(Person) if one.subscribed or club.is_editor(one.address)
         ]
         club.records.put(Mailing(number=issue.number, at=state.date, people=readers))
-        # After a long stop, the issues that were missed do not follow on each other's heels.
+        # After long downtime, skip the dates that were missed instead of sending an issue for each.
         state.date = next(terms(club).dates(max(state.date, club.now)))
         state.number, state.previewed = issue.number + 1, False
         state.reported, state.since = issue.number, club.now
@@ -177,16 +177,16 @@ def step(club: ClubContext) -> None:
 def mail_some(club: ClubContext, mailing: Mailing) -> None:
     issue = club.records.get(Issue, mailing.number)
     assert issue is not None
-    people = (club.records.get(Person, number) for number in mailing.people[:COPIES_A_COMMIT])
+    people = (club.records.get(Person, number) for number in mailing.people[:COPIES_PER_COMMIT])
     send(club, issue, [one for one in people if one and (one.subscribed or club.is_editor(one.address))])
-    mailing.people = mailing.people[COPIES_A_COMMIT:]
+    mailing.people = mailing.people[COPIES_PER_COMMIT:]
     (club.records.put if mailing.people else club.records.delete)(mailing)
 
 
 def send(
     club: ClubContext, issue: Issue, readers: Sequence[Person], rate_limit: RateLimit | None = None
 ) -> bool:
-    text, figures = _worded(club, issue)
+    text, figures = _render(club, issue)
     topic = club.words(Phrase("zine.subject", title=issue.content["title"], number=issue.number))
     sent = []
     for reader in readers:
@@ -194,7 +194,7 @@ def send(
         link = f"mailto:{club.context.server.address}?subject={quote(f'unsubscribe {TAG} {code}')}"
         link += "&body=UNSUBSCRIBE"
         body = club.body([text, club.render("unsubscribe", code=code, link=link)])
-        # Issues get passed round, so they carry no key.
+        # Readers forward issues, so an issue must not carry the reader's key.
         envelope = replace(club.envelope(reader.address, Priority.NOTICE, keyed=False), rate_limit=rate_limit)
         mail = Mail(club.subject(topic), body, figures=figures, unsubscribe=link)
         sent.append(club.context.post(envelope, mail))

@@ -43,7 +43,7 @@ def test_after_a_long_stop_one_issue_comes_and_not_all_that_were_missed(club_ser
 
 
 def test_a_long_list_of_readers_each_get_one_copy(club_server, monkeypatch):
-    monkeypatch.setattr(zines, "COPIES_A_COMMIT", 2)
+    monkeypatch.setattr(zines, "COPIES_PER_COMMIT", 2)
     readers = ["Ann", "Ben", "Cy", "Di", "Ed"]
     club_server.open(zine()).subscribe(*readers).tick(APRIL)
 

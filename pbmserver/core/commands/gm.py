@@ -79,7 +79,7 @@ def process(request: Request, command: Command) -> Reply:
 @verb("preview", needs=RUNNING | Needs.NEUTRAL)
 def preview(request: Request, command: Command) -> Reply:
     session = request.session
-    # Other dice than the real ones, so that a preview foretells no roll.
+    # Use separate dice, so that a preview does not reveal the real rolls.
     outcome = session.rules.resolve(
         session.state(), orders.filed(session.turn), seeded(session.game.seed, "preview")
     )
@@ -233,7 +233,7 @@ def begin(request: Request, command: Command) -> Reply:
 
 @verb("letters", needs=MASTER | Needs.NEUTRAL)
 def letters(request: Request, command: Command) -> Reply:
-    """For a dispute: each letter as it arrived, how it was read, and its receipt."""
+    """Show the evidence for a dispute: each letter as it arrived, how it was read, and its receipt."""
     session, store = request.session, request.context.store
     who, phase_text = command.args
     seat = session.seat(who)

@@ -1,4 +1,4 @@
-"""Coming and going: players, observers and standbys."""
+"""Commands to join or leave a game as a player, observer or standby."""
 
 import re
 
@@ -46,7 +46,7 @@ def join(request: Request, command: Command) -> Reply:
 def create(request: Request, command: Command) -> Reply:
     """Welcome the creator. The game itself was made when the letter was routed."""
     account.set_password(request, command)
-    # In njudge's spelling the creator plays, until BECOME MASTER.
+    # With njudge's form, SIGNON ?game, the creator is a player until they send BECOME MASTER.
     request.member.entrant = command.args[0].startswith("?")
     return Phrase("seats.created", game=request.game.name, plays=request.member.entrant)
 
@@ -58,7 +58,7 @@ def prefer(request: Request, command: Command) -> Reply:
     preference: list[list[str]] = []
     for tie, run in re.findall(r"\[([^\]]*)\]|([^\[\]]+)", command.args[0].replace("*", "")):
         if (tie or run).strip(" ,;"):
-            # Here "FRA" can only be three initials: one name would be no list.
+            # A preference is a list, so capitals that are not a seat's name are read as initials.
             text = tie or run
             seats = names.seats(
                 request.session,

@@ -49,7 +49,7 @@ def _keep(request: Request, plan: AdvanceOrders) -> Phrase:
     if len(plan.lines) > ahead.MAX_LINES or len(ahead.pending(session, seats[0])) >= ahead.MAX_PLANS:
         return Refusal("ahead.too_much", plans=ahead.MAX_PLANS, lines=ahead.MAX_LINES)
     found = [ahead.proofread(session, seat, plan) for seat in seats]
-    # With several seats, a line is at fault only if it suits none of them.
+    # For a player with several seats, report a line only if it is wrong for all of them.
     request.problems += [p for p in found[0] if all(p.line in (q.line for q in other) for other in found)]
     for seat in seats:
         session.game.seats[seat].plans.append(plan)

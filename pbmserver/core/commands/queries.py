@@ -1,4 +1,4 @@
-"""Commands that only ask. Those open to anybody show what an observer may see, and no more."""
+"""Read-only commands. Those that anybody may send show only what an observer may see."""
 
 from datetime import time, timedelta
 from email.utils import format_datetime
@@ -49,12 +49,12 @@ def _misnamed(request: Request, command: Command) -> Reply:
 def _directory(context: Context) -> str:
     statuses = ("forming", "running", "paused")
     names = [name for status in statuses for name in context.store.games.names(status, MAX_GAMES_LISTED + 1)]
-    tables = [session for name in names[:MAX_GAMES_LISTED] if (session := GameSession.load(context, name))]
-    games = [{"game": session.game, "places": forming.places_left(session.game)} for session in tables]
+    sessions = [session for name in names[:MAX_GAMES_LISTED] if (session := GameSession.load(context, name))]
+    games = [{"game": session.game, "places": forming.places_left(session.game)} for session in sessions]
     return context.templates.render("games.txt", games=games, more=len(names) > len(games)).rstrip()
 
 
-def _asked(request: Request, command: Command) -> GameSession | Phrase:
+def _named_game(request: Request, command: Command) -> GameSession | Phrase:
     name = command.args[0].lower()
     if name in ("", request.game.name):
         return request.session
@@ -65,11 +65,11 @@ def _asked(request: Request, command: Command) -> GameSession | Phrase:
 def status(request: Request, command: Command) -> Reply:
     if command.name == "list" and command.args[0].lower() in ("full", "all", "games"):
         return None, _directory(request.context)
-    session = _asked(request, command)
+    session = _named_game(request, command)
     if isinstance(session, Phrase):
         return session
     game, turn = session.game, session.game.open_turn
-    overseer = session is request.session and request.proven and request.member.neutral_gm
+    sees_all = session is request.session and request.proven and request.member.neutral_gm
     text = session.mailer.render(
         "status.txt",
         record=game,
@@ -78,25 +78,27 @@ def status(request: Request, command: Command) -> Reply:
         due=turn and when(turn.deadline, session.mailer.zones(request.member)),
         awaited=timetable.awaited(game, turn) if turn and turn.stage != "open" else [],
         filed={seat: orders.standing(session, seat) for seat in turn.phase.asked}
-        if turn and overseer
+        if turn and sees_all
         else {},
-        members=game.members if overseer else [],
+        members=game.members if sees_all else [],
     )
-    eyes = game.viewpoint(request.member) if session is request.session and request.proven else None
+    viewer = game.viewpoint(request.member) if session is request.session and request.proven else None
     if command.name == "map" and game.turn:
         seats = request.member.order_seats if session is request.session and request.proven and turn else []
         own = [order for seat in seats for order in orders.on_file(session, seat)]
         title = f"{game.turn.phase.title}, your orders" if own else game.turn.phase.title
-        request.show(pictures.describe(session, title, seats[0] if seats else eyes, orders=own))
+        request.show(pictures.describe(session, title, seats[0] if seats else viewer, orders=own))
     parts: list[str] = [text]
     if game.turn:
-        parts.append(endings.summary(session) if command.name == "status" else results.listing(session, eyes))
+        parts.append(
+            endings.summary(session) if command.name == "status" else results.listing(session, viewer)
+        )
     return None, Text("\n\n".join(parts), lambda: "".join(map(rich, parts)))
 
 
 @verb("summary")
 def summary(request: Request, command: Command) -> Reply:
-    session = _asked(request, command)
+    session = _named_game(request, command)
     if isinstance(session, Phrase):
         return session
     if session.game.turn is None:
@@ -136,7 +138,7 @@ def record(request: Request, command: Command) -> Reply:
 
 @verb("history")
 def history(request: Request, command: Command) -> Reply:
-    session = _asked(request, command)
+    session = _named_game(request, command)
     if isinstance(session, Phrase):
         return session
     options = {str(node.data): syntax.text(node) for node in command.children[1:]}

@@ -1,4 +1,4 @@
-"""SET: a GM changes a game's settings by mail, in the config's words or in njudge's."""
+"""SET: a GM changes a game's settings by mail, using the config's keys or njudge's names."""
 
 import tomllib
 from typing import Any
@@ -74,7 +74,7 @@ def _timing(kind: str, pairs: dict[str, str]) -> dict[str, Any] | None:
     changes: dict[str, Any] = {}
     for name, value in pairs.items():
         if name == "next":
-            # Its 71 and 23 hours stand for whole days that must not slip.
+            # njudge GMs write 23 or 71 hours to mean whole days at a fixed time of day.
             hours = int(value) if value.isdecimal() and len(value) < 6 else 1
             changes[kind] = f"{(hours + 1) // 24}d" if hours % 24 in (0, 23) else f"{value}h"
         elif name in ("grace", "delay"):
@@ -109,9 +109,8 @@ def _plain(value: Any) -> Any:
 @verb("set", "set_no", needs=Needs.PROOF)
 def set_option(request: Request, command: Command) -> Reply:
     game = request.game
-    changes = changes_in(
-        "no" * (command.name == "set_no") + command.args[0], list(request.session.rules.kinds)
-    )
+    text = f"no{command.args[0]}" if command.name == "set_no" else command.args[0]
+    changes = changes_in(text, list(request.session.rules.kinds))
     if changes is None:
         return Refusal("asking.unsupported")
     if not request.member.gm:

@@ -38,7 +38,7 @@ def stock(request: Request, command: Command) -> Reply:
 
 
 def _split_date(request: Request, text: str) -> tuple[str, date | None]:
-    """Part "IBM, Ford on 10 March" at the longest tail that is a date."""
+    """Split "IBM, Ford on 10 March" into the stocks and the longest ending that is a date."""
     words, zone = text.split(), request.game.policy.zone
     for cut in range(max(1, len(words) - 5), len(words)):
         try:

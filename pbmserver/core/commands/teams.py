@@ -15,7 +15,7 @@ MAX_FRONTS = 40
 
 
 def _named(request: Request, word: str) -> Member | Phrase:
-    """Find a teammate by their address, or by what stands before its "@"."""
+    """Find a teammate by their address, or by the part of it before the "@"."""
     word = word.strip(" <>:,").lower()
     team = [mate for seat in request.member.seats for mate in request.game.subordinates(seat)]
     found = [m for m in (request.member, *team) if word in (m.address, m.address.partition("@")[0])]
@@ -37,7 +37,7 @@ def enlist(request: Request, command: Command) -> Reply:
     places = {address, *record.invited, *(mate.address for mate in game.subordinates(seat))}
     if len(places) >= MAX_TEAM:
         return Refusal("teams.full", most=MAX_TEAM)
-    # Nothing is mailed to the address, and nothing is said of it: the game may be anonymous.
+    # Do not mail the address or reveal whether it is in the game, which may be anonymous.
     record.invited = list(dict.fromkeys([*record.invited, address]))
     return Phrase("teams.enlisted", address=address, game=game.name, judge=request.context.server.address)
 
@@ -87,5 +87,5 @@ def assign(request: Request, command: Command) -> Reply:
 
 @verb("override", needs=PLAYER)
 def override(request: Request, command: Command) -> Reply:
-    """Acknowledge the word. It took effect when the letter's orders were filed."""
+    """Only acknowledge OVERRIDE. It took effect when the letter's orders were filed."""
     return Phrase("teams.override")

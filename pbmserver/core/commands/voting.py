@@ -1,4 +1,4 @@
-"""Votes, and the commands that are an order from the GM but a vote from a player."""
+"""Votes. EXTEND and PAUSE take effect at once from the GM, and count as votes from a player."""
 
 from pbmserver.config import times
 from pbmserver.core.commands import names
@@ -16,7 +16,7 @@ def _cast(request: Request, **choices: object) -> None:
 
 
 def _without_a_vote(request: Request) -> Phrase | None:
-    # The first to enter a contest would otherwise decide for all who have yet to.
+    # A contest has no votes, or its first entrant could decide for everybody who enters later.
     if request.game.setup.open:
         return Refusal("votes.open_game")
     return None if request.member.seats else Refusal("letters.only_players")
@@ -113,7 +113,7 @@ def resume(request: Request, command: Command) -> Reply:
     elif game.pause is None:
         return Refusal("master.not_paused")
     elif member.gm or (game.pause.by == "vote" and set(member.seats) & set(game.voters)):
-        # A pause that took everybody's consent ends when anybody withdraws theirs.
+        # A pause by vote needed every voter's consent, so any voter may end it.
         deadlines.resume(request.session, game.pause.since)
     else:
         return Refusal("letters.only_gm")

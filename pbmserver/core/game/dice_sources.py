@@ -13,12 +13,12 @@ from pbmserver.dice import Cup, beacon, seeded
 from pbmserver.ruleset import Json
 from pbmserver.store.games import LogEntry
 
-_NAGS = 7
+_DAILY_REMINDERS = 7
 _SATURDAY = 5
 
 
 def _seed(session: GameSession, purpose: str) -> str:
-    # A seed that is revealed says nothing of the game's own, nor of the others that come from it.
+    # With HMAC, publishing one derived seed reveals neither the game's seed nor the other derived ones.
     return hmac.digest(session.game.seed.encode(), f"dice {purpose}".encode(), "sha256").hex()
 
 
@@ -39,7 +39,7 @@ def reopen(session: GameSession) -> None:
 
 
 def secret_seed(session: GameSession) -> str | None:
-    """Return the seed of the secret rolls, once it may be told."""
+    """Return the seed of the secret rolls, or None until the game has ended."""
     return _secret(session, session.game.era) if session.game.setup.dice and session.game.ending else None
 
 
@@ -66,13 +66,13 @@ def settle(session: GameSession, due: datetime) -> bool:
     else:
         last = max(quote.day for quote in turn.draw.quotes)
         morning = datetime.combine(last, time(9), game.policy.zone).astimezone(UTC)
-        turn.reminders = [morning + DAY * days for days in range(1, _NAGS + 1)]
+        turn.reminders = [morning + DAY * days for days in range(1, _DAILY_REMINDERS + 1)]
         session.mailer.announce(Phrase("dice.awaiting_figures", phase=turn.phase, quotes=turn.draw.quotes))
     return False
 
 
 def _needs_dice(session: GameSession) -> bool:
-    # No roll can decide whether there is a first one, so any dice will do to find out.
+    # Whether the phase rolls at all cannot depend on a roll, so a trial with any dice finds out.
     trial = seeded(session.game.seed, "trial")
     session.rules.resolve(session.state(), orders.filed(session.turn), trial)
     return bool(trial.rolls)
@@ -84,7 +84,7 @@ def _new_draw(session: GameSession, due: datetime) -> Draw:
     if policy.dice == "beacon":
         draw.round = beacon.round_after(due)
     elif policy.dice == "stock":
-        # A figure that somebody could know while the orders were open is no die.
+        # Use no day before the next trading day, so that nobody knows the figure while orders are open.
         first = trading_day_after(session.local(due).date())
         named = turn.quotes or [Quote(seat="", stock=policy.stock, day=first)]
         draw.quotes = [quote.model_copy(update={"day": max(quote.day, first)}) for quote in named]
@@ -155,12 +155,12 @@ def record(session: GameSession, used: Cup) -> Json | None:
 
 
 def rolls(session: GameSession, rolled: Json | None) -> str:
-    """Word a played phase's public rolls, with what they came from."""
+    """Render a played phase's public rolls, with what they came from."""
     return session.mailer.render("rolls.txt", dice=rolled, key=key(rolled)) if rolled else ""
 
 
 def promise(session: GameSession) -> str:
-    """Word the hashes that bind the server to its seeds before any order is in."""
+    """Render the hashes that commit the server to its seeds before any order is in."""
     game, turn = session.game, session.game.open_turn
     if turn is None or not game.setup.dice:
         return ""
@@ -189,7 +189,7 @@ def terms(session: GameSession) -> Json | None:
 
 
 def evidence(session: GameSession, entry: LogEntry) -> Json:
-    """Return an export's facts about one phase's dice, and all that may yet be told of what they met."""
+    """Return one phase's dice for an export, with its position and orders unless they are still secret."""
     game, rolled = session.game, entry.data.get("dice")
     if not game.setup.dice:
         return {}

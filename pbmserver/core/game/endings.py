@@ -73,7 +73,7 @@ def roster(session: GameSession, *, unmasked: bool = False) -> list[dict[str, An
 
 
 def chart(session: GameSession) -> dict[str, Mapping[str, int]]:
-    """Return each seat's strength at the start, and then as each year left it."""
+    """Return each seat's strength at the start, and at the end of each year."""
     played = session.played()
     snapshots = {"Start": played[0].data["before"] if played else session.game.snapshot}
     snapshots |= {str(entry.data["turn"]["phase"]["year"]): entry.data["after"] for entry in played}

@@ -12,14 +12,14 @@ from pbmserver.ruleset import Event, Problem, Reading
 
 
 def invited_to(game: Game, member: Member) -> str | None:
-    """Return the seat whose commander has enlisted this member, who must not know another's secrets."""
-    knows = [
+    """Return the seat whose commander enlisted this member, unless they have played for another seat."""
+    played_for = [
         name
         for name, seat in game.seats.items()
         if member.address in (*seat.served, *(held.address for held in seat.holders))
     ]
     wanted = (name for name, seat in game.seats.items() if member.address in seat.invited)
-    return next((name for name in wanted if knows in ([], [name]) and not game.ending), None)
+    return next((name for name in wanted if played_for in ([], [name]) and not game.ending), None)
 
 
 def join(session: GameSession, member: Member, seat: str) -> Phrase:
@@ -75,7 +75,7 @@ def commanders(session: GameSession, seat: str) -> dict[str, Member | None]:
 
 
 def carried(session: GameSession, events: Sequence[Event]) -> dict[str, Charges]:
-    """Return the charges of the phase just played, as they stand for the next."""
+    """Carry the assignments of pieces over to the next phase, following each piece that moved."""
     following = {}
     for seat, shares in session.turn.charges.items():
         left = session.rules.pieces(session.view(seat))
@@ -92,7 +92,7 @@ def submit(session: GameSession, member: Member, text: str, arrived: datetime) -
     view, shares, who = session.view(seat), charges(session, seat), commanders(session, seat)
     own = {piece for piece in who if who[piece] is member and piece not in shares.overridden}
     before = orders.on_file(session, seat)
-    wish = session.rules.read(view, text, before)
+    requested = session.rules.read(view, text, before)
 
     def moves(order: str) -> set[str]:
         return set(session.rules.moves(view, order))
@@ -100,10 +100,10 @@ def submit(session: GameSession, member: Member, text: str, arrived: datetime) -
     def is_own(order: str) -> bool:
         return bool(moves(order)) and moves(order) <= own
 
-    allowed = [order for order in wish.taken if order in wish.orders and is_own(order)]
-    barred = [order for order in wish.taken if order in wish.orders and not is_own(order)]
+    allowed = [order for order in requested.taken if order in requested.orders and is_own(order)]
+    barred = [order for order in requested.taken if order in requested.orders and not is_own(order)]
     contested = set().union(*map(moves, barred))
-    withdrawn = [o for o in before if o not in wish.orders and is_own(o) and not moves(o) & contested]
+    withdrawn = [o for o in before if o not in requested.orders and is_own(o) and not moves(o) & contested]
     filing = session.turn.filed.get(seat)
     dates = dict(zip(filing.orders, filing.arrived, strict=True)) if filing else {}
     kept = [order for order in before if order not in withdrawn or dates[order] > arrived]
@@ -111,16 +111,18 @@ def submit(session: GameSession, member: Member, text: str, arrived: datetime) -
     reading = orders.submit(session, seat, "\n".join(allowed), arrived)
     shares.heard = sorted({*shares.heard}.union(*map(moves, allowed)))
     spelt = {
-        order: words for order, words in zip(wish.orders, wish.spelt, strict=False) if order not in words
+        order: words
+        for order, words in zip(requested.orders, requested.spelt, strict=False)
+        if order not in words
     }
     refusals = [
         Problem(spelt.get(order, order), _why_barred(session, member, moves(order) - own, who))
         for order in barred
         if order not in before
     ]
-    problems = tuple(dict.fromkeys((*wish.problems, *refusals, *reading.problems)))
+    problems = tuple(dict.fromkeys((*requested.problems, *refusals, *reading.problems)))
     session.turn.filed[seat].complete &= not problems
-    told = reading if barred else wish
+    told = reading if barred else requested
     return replace(reading, problems=problems, remarks=told.remarks, warnings=told.warnings)
 
 
@@ -139,7 +141,10 @@ def _why_barred(
 def note_commanders(
     session: GameSession, seat: str, reading: Reading, before: Sequence[str], *, override: bool
 ) -> None:
-    """Let a commander's order stand if it replaces a subordinate's. Otherwise it only covers for them."""
+    """Lock the pieces for which the commander has replaced a subordinate's order, or sent OVERRIDE.
+
+    Any other order from the commander is a default, which the subordinate may still replace.
+    """
     team = session.game.subordinates(seat)
     if not team:
         return
@@ -157,7 +162,7 @@ def note_commanders(
         )
 
 
-def _unheard(session: GameSession, seat: str) -> list[Member]:
+def _yet_to_order(session: GameSession, seat: str) -> list[Member]:
     shares, who = charges(session, seat), commanders(session, seat)
     heard = [who.get(piece) for piece in shares.heard]
     owing = [member for piece, member in who.items() if piece not in shares.overridden]
@@ -168,7 +173,7 @@ def _unheard(session: GameSession, seat: str) -> list[Member]:
 def remind(session: GameSession) -> None:
     game, turn = session.game, session.turn
     for seat in (seat for seat in turn.phase.waiting if game.subordinates(seat)):
-        if silent := _unheard(session, seat):
+        if silent := _yet_to_order(session, seat):
             facts = {"phase": turn.phase, "at": turn.deadline}
             session.mailer.tell(silent, Phrase("teams.reminder", **facts))
             session.mailer.tell(
@@ -191,20 +196,20 @@ def own_lines(session: GameSession, member: Member, sheet: str) -> str:
 
 
 def table_of(session: GameSession, seat: str, reader: Member) -> str:
-    """Word who in a team commands what, and who has yet to order."""
+    """Render who in a team commands what, and who has yet to order."""
     game = session.game
     if not (team := game.subordinates(seat)):
         return ""
     names, who, silent = (
         session.rules.pieces(session.view(seat)),
         commanders(session, seat),
-        _unheard(session, seat),
+        _yet_to_order(session, seat),
     )
-    chief = game.holder(seat)
+    holder = game.holder(seat)
     rows = [
         {
-            "address": (person := member or chief) and person.address,
-            "you": (member or chief) is reader,
+            "address": (person := member or holder) and person.address,
+            "you": (member or holder) is reader,
             "commander": member is None,
             "pieces": [name for piece, name in names.items() if who[piece] is member],
             "fronts": [

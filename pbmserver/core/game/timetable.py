@@ -1,4 +1,4 @@
-"""What a game's clock brings next, worked out from its record alone."""
+"""Works out a game's next timed step and when it is due, from the game's record alone."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -17,8 +17,8 @@ def next_step(game: Game, *, reminders: bool = True) -> tuple[datetime, Step] | 
     if turn is None:
         return None
     if turn.draw and not turn.draw.complete:
-        nags: list[tuple[datetime, Step]] = [(at, "remind") for at in turn.reminders[:1] if reminders]
-        return nags[0] if nags and not game.pause else None
+        due: list[tuple[datetime, Step]] = [(at, "remind") for at in turn.reminders[:1] if reminders]
+        return due[0] if due and not game.pause else None
     if turn.forced or (turn.draw and not game.pause):
         return turn.changed, "run"
     if game.pause:
@@ -41,7 +41,7 @@ def next_step(game: Game, *, reminders: bool = True) -> tuple[datetime, Step] | 
 
 
 def _all_in(game: Game, turn: Turn) -> bool:
-    # A game that everybody has left must not race through its years.
+    # With no players left, every phase would count as complete and run at once.
     return bool(game.voters) and not (turn.waits or owing(game, turn) or awaited(game, turn) or gm_owes(turn))
 
 
@@ -49,7 +49,8 @@ def _all_done(game: Game, turn: Turn) -> bool:
     """Say whether a phase that need not wait for its deadline has all that it needs."""
     phase = turn.phase
     people = [seat for seat in phase.waiting if game.seats[seat].status not in ("bot", "unplayed")]
-    people += [GM] * (phase.gm == "must")
+    if phase.gm == "must":
+        people.append(GM)
     if phase.runs == "deadline" or not (people or game.voters) or gm_owes(turn):
         return False
     if phase.runs == "ready":
@@ -72,7 +73,7 @@ def silent(turn: Turn) -> list[str]:
 
 
 def overdue(turn: Turn) -> list[str]:
-    """Return the seats whose silence counts against them."""
+    """Return the seats that count as late: those with no orders, unless the phase is optional."""
     return [] if turn.phase.optional else silent(turn)
 
 
@@ -108,7 +109,7 @@ def calendar(game: Game, phase: Phase) -> Calendar:
 
 
 def planned(game: Game, phase: Phase, number: int) -> datetime | None:
-    """Return the deadline that the config names for this very phase."""
+    """Return the deadline that the config sets for this phase in particular, if any."""
     named = {key.upper(): moment for key, moment in game.policy.deadlines.items()}
     moment = named.get(phase.code.upper()) or named.get(phase.label.upper())
     moment = moment or (game.policy.first_deadline if number == 1 else None)
@@ -124,7 +125,7 @@ def set_deadline(game: Game, turn: Turn, deadline: datetime, now: datetime) -> N
     turn.grace_end = deadline + times.length(game.policy.grace)
     turn.stage = "open"
     turn.late = []
-    # A reminder on the heels of the mail that gave the deadline is only noise.
+    # Skip a reminder that would come soon after the mail that announced the deadline.
     notices = [times.length(text) for text in game.policy.reminders]
     turn.reminders = sorted(
         {deadline - notice for notice in notices if notice and deadline - now > notice * 1.5}

@@ -32,8 +32,9 @@ def _concession(game: Game) -> str | None:
 def _draw(game: Game) -> list[str]:
     """Return the largest set that every voter accepts.
 
-    As in njudge, a list accepts any part of itself that keeps the voter, if the voter is in it, and
-    no vote accepts only the voter's own win. A plain DRAW accepts nothing less than all survivors.
+    As in njudge, a voter who lists seats accepts any subset of them, but a voter who is on the list must
+    be in the subset. A player who has not voted accepts only their own win. A plain DRAW accepts only a
+    draw among all survivors.
     """
     lists = {seat: ballot.draw for seat, ballot in _ballots(game).items()}
     if all(named is None for named in lists.values()):
@@ -53,7 +54,7 @@ def _draw(game: Game) -> list[str]:
 
 
 def extension(game: Game) -> str | None:
-    """Return the longest extension that everybody has asked for."""
+    """If every voter has asked for an extension, return the shortest one asked for."""
     asked = [ballot.extend or "" for ballot in _ballots(game).values()]
     return min(asked, key=times.length) if asked and all(asked) else None
 

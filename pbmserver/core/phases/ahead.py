@@ -37,7 +37,7 @@ def choose(session: GameSession, seat: str, lines: list[str], *, every_branch: b
     for line in lines:
         node = syntax.branch(line)
         if node is None and re.match(r"(?i)\s*(else ?)?if\b", line):
-            # What hangs on a condition that we cannot read must not be taken for certain.
+            # Skip the whole block, or orders under an unreadable condition would be filed unconditionally.
             chosen.problems.append(_problem(session, line, "ahead.bad_condition"))
             blocks.append(_Block(taking=False, settled=True))
         elif node is None:
@@ -97,7 +97,7 @@ def pending(session: GameSession, seat: str) -> list[AdvanceOrders]:
 def apply(session: GameSession, seat: str, others: list[str]) -> list[Problem]:
     """File a seat's plans for the phase that has just opened, and return what was wrong with them."""
     turn, record = session.turn, session.game.seats[seat]
-    # A plan outlives its phase by a year, so that it serves again after a rollback.
+    # Keep a plan for a game year after its phase, so that it applies again after a rollback.
     record.plans = [plan for plan in record.plans if plan.phase.year >= turn.phase.year - 1]
     plans = [plan for plan in record.plans if plan.phase.rank == turn.phase.rank]
     problems: list[Problem] = []

@@ -13,11 +13,11 @@ from pbmserver.core.notify.templates import Phrase
 from pbmserver.core.phases import standbys, turns
 from pbmserver.ruleset import GM
 
-NAGS = 7
+_DAILY_REMINDERS = 7
 
 
 def take(session: GameSession, due: datetime, step: Step) -> None:
-    """Do the one thing that fell due."""
+    """Carry out a step that `timetable.next_step` found to be due."""
     turn = session.turn
     if step == "run":
         if dice_sources.settle(session, due):
@@ -93,7 +93,7 @@ def _end_grace(session: GameSession) -> None:
     standbys.call_for_empty_seats(session)
     awaited = timetable.awaited(game, turn)
     if awaited or timetable.gm_owes(turn):
-        turn.reminders = [session.now + DAY * days for days in range(1, NAGS + 1)]
+        turn.reminders = [session.now + DAY * days for days in range(1, _DAILY_REMINDERS + 1)]
     if awaited:
         called = [seat for seat in awaited if game.seats[seat].call]
         session.mailer.announce(Phrase("deadlines.stalled", phase=turn.phase, seats=awaited, called=called))
@@ -169,7 +169,7 @@ def count_votes(session: GameSession) -> None:
 
 
 def allow_for_downtime(session: GameSession, closed: datetime, grace: timedelta) -> None:
-    """Hold a phase open for the letters that senders will now try again."""
+    """After downtime, hold a phase open while the senders' mail servers retry."""
     game, turn = session.game, session.turn
     until = session.now + min(grace, timetable.pace(game, turn.phase).length)
     if turn.draw or (turn.stage == "open" and turn.deadline < closed and not timetable.awaited(game, turn)):

@@ -43,11 +43,11 @@ def mail(
     rolls = dice_sources.rolls(session, played.dice)
     shared: dict[tuple[object, ...], tuple[str, list[Json]]] = {}
     for member in members:
-        events, eyes = visible(played.events, game.visible_seats(member)), game.viewpoint(member)
-        audience = (eyes, *map(id, events))
+        events, viewer = visible(played.events, game.visible_seats(member)), game.viewpoint(member)
+        audience = (viewer, *map(id, events))
         if audience not in shared:
-            report = _report(session, played.turn, events, ending=sentence, **outlook(session, eyes))
-            shared[audience] = report, pictures.describe(session, phase.title, eyes, events)
+            report = _report(session, played.turn, events, ending=sentence, **outlook(session, viewer))
+            shared[audience] = report, pictures.describe(session, phase.title, viewer, events)
         report, figures = shared[audience]
         text = session.mailer.render(
             "results.txt",
@@ -59,13 +59,13 @@ def mail(
             postal_press=played.turn.postal_press,
             sentence=sentence,
             finale=finale,
-            **_yours(session, member, problems),
+            **_reader_facts(session, member, problems),
         )
         _post(session, member, session.mailer.compose(member, f"{phase.label} Results", text), figures)
 
 
 def _news(session: GameSession, seat: str, events: Sequence[Event]) -> Text:
-    """Say what a phase did to one seat. Only HTML has it, as the plain text opens for mapping programs."""
+    """Say what a phase did to one seat. HTML only: mapping programs parse the start of the plain text."""
     name = f"{session.game.policy.rules}/news.html"
     wording = session.context.templates
     return Text(
@@ -110,9 +110,9 @@ def listing(session: GameSession, seat: str | None = None) -> str:
 def announce_start(session: GameSession, members: Iterable[Member]) -> None:
     game, figure = session.game, cache(partial(pictures.describe, session, session.turn.phase.title))
     for member in members:
-        eyes = game.viewpoint(member)
-        opening = session.mailer.report("start", seats=member.order_seats, turn=1, **outlook(session, eyes))
-        figures = figure(eyes)
+        viewer = game.viewpoint(member)
+        opening = session.mailer.report("start", seats=member.order_seats, turn=1, **outlook(session, viewer))
+        figures = figure(viewer)
         text = session.mailer.render(
             "start.txt",
             report=opening,
@@ -122,7 +122,7 @@ def announce_start(session: GameSession, members: Iterable[Member]) -> None:
             else "",
             proof=game.policy.identity == "key" and session.context.server.plus_addressing,
             figures=figures,
-            **_yours(session, member, {}),
+            **_reader_facts(session, member, {}),
         )
         topic = session.mailer.say(
             Phrase("seats.started", seats=member.order_seats, phase=session.turn.phase), member
@@ -132,18 +132,23 @@ def announce_start(session: GameSession, members: Iterable[Member]) -> None:
 
 def brief(session: GameSession, members: Iterable[Member], phrase: Phrase, *parts: str) -> None:
     """Send a notice with the whole position, and with each reader's own units and orders."""
-    sight = cache(
-        lambda eyes: (listing(session, eyes), pictures.describe(session, session.turn.phase.title, eyes))
+    position_for = cache(
+        lambda viewer: (
+            listing(session, viewer),
+            pictures.describe(session, session.turn.phase.title, viewer),
+        )
     )
     for member in members:
-        position, figures = sight(session.game.viewpoint(member))
+        position, figures = position_for(session.game.viewpoint(member))
         rest = session.mailer.render(
-            "briefing.txt", position=position, figures=figures, **_yours(session, member, {})
+            "briefing.txt", position=position, figures=figures, **_reader_facts(session, member, {})
         )
         _post(session, member, session.mailer.notice(member, phrase, *parts, rest), figures)
 
 
-def _yours(session: GameSession, member: Member, problems: Mapping[str, Sequence[Problem]]) -> dict[str, Any]:
+def _reader_facts(
+    session: GameSession, member: Member, problems: Mapping[str, Sequence[Problem]]
+) -> dict[str, Any]:
     game, turn = session.game, session.game.open_turn
     visible_seats = [seat for seat in game.visible_seats(member) if turn and (seat != GM or turn.phase.gm)]
     asked = turn.phase.asked if turn else ()
@@ -181,7 +186,8 @@ def _sheet(session: GameSession, member: Member, seat: str) -> dict[str, Any]:
     text = "\n".join(filed.spelt)
     if session.game.setup.secrets or session.rules.read(view, text, ()).orders != filed.orders:
         return {"units": units, "on_file": filed.spelt, "is_filed": False}
-    text += "\n\nStill unordered:\n\n" * bool(filed.missing) + "\n".join(filed.missing)
+    if filed.missing:
+        text += "\n\nStill unordered:\n\n" + "\n".join(filed.missing)
     return {"units": teams.own_lines(session, member, text), "on_file": (), "is_filed": True}
 
 

@@ -71,7 +71,7 @@ def _withdraw_call(session: GameSession, name: str, taker: Member | None = None)
 
 
 def vacate(session: GameSession, names: list[str], conduct: str | None = None) -> None:
-    """Take seats from their player. Orders on file stay; votes and orders sent ahead go with the player."""
+    """Take seats from their player. Orders on file stay; votes and orders sent ahead are deleted."""
     game, turn = session.game, session.turn
     for name in names:
         if conduct and name not in game.out and not game.ending:
@@ -121,7 +121,7 @@ def hand_over(session: GameSession, names: list[str], member: Member, *, keep_or
 
 
 def dismiss(session: GameSession, member: Member) -> None:
-    """End a member's lesser roles."""
+    """Stop a member being an entrant, observer, standby or subordinate."""
     member.entrant = member.observer = member.standby = False
     member.team = None
     if seat := session.game.called_for(member):

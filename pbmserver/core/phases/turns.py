@@ -1,4 +1,4 @@
-"""Opening a phase, playing it, and taking it back."""
+"""Opening a phase, playing it, and rolling it back."""
 
 from datetime import datetime
 

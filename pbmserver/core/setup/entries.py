@@ -45,7 +45,7 @@ def admit(session: GameSession, member: Member, called: Sequence[str], *, brief:
 
 
 def _left_by(game: Game, address: str) -> str | None:
-    """An entry stays on file when its writer resigns, so a new seat would give them a second one."""
+    """Return the seat that this address resigned. Its entry is still on file, so reuse that seat."""
     vacant = {name: seat.holders for name, seat in game.seats.items() if seat.status == "vacant"}
     return next((name for name, held in vacant.items() if held and held[-1].address == address), None)
 
@@ -64,7 +64,7 @@ def _new_seat(session: GameSession, member: Member, name: str) -> str:
 
 
 def _name(session: GameSession, called: Sequence[str]) -> str:
-    """Name a seat as its holder's mail program names them, unless that would show an address."""
+    """Name a seat after the sender's display name, or "Entrant N" if that is private or unusable."""
     own = "" if session.game.policy.anonymous or not called or "@" in called[0] else called[0]
     own = " ".join(re.sub(r"[^\w .'’-]", " ", own).split())[:24].strip()
     if not SEAT_NAME.fullmatch(own) or re.sub(r"[\s_-]", "", own.lower()) in NO_SEAT_NAMES:

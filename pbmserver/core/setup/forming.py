@@ -1,4 +1,4 @@
-"""From sign-up to the first turn."""
+"""Counts the free places in a forming game, assigns the seats, and opens the first turn."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -93,10 +93,10 @@ def _first_deadline(session: GameSession, phase: Phase, signed_up: bool) -> date
 def assign(
     preferences: Sequence[Sequence[Sequence[str]]], groups: Sequence[Group], dice: Dice
 ) -> list[Group]:
-    """Give each entrant a group of seats, so that the total of their wishes is as high as it can be."""
+    """Give each entrant a group of seats, maximising the total weight of their preferences."""
     if not preferences or not groups:
         return [() for _ in preferences]
-    # The solver always breaks a tie the same way, so the dice decide in which order it meets things.
+    # The solver always breaks a tie the same way, so shuffle its rows and columns.
     rows = sorted(range(len(preferences)), key=lambda _: dice.roll(2**32))
     columns = sorted(groups, key=lambda _: dice.roll(2**32))
     seats = [seat for group in groups for seat in group]

@@ -16,7 +16,7 @@ from pbmserver.core.phases import deadlines, standbys, turns
 from pbmserver.core.setup import forming
 
 FIXED_AT_START = ("rules", "player_count", "bots", "anonymous", "dice")
-"""Players signed up on these terms, and an anonymous game cannot be made so again."""
+"""Players signed up on these terms, and names that have been shown cannot be hidden again."""
 ROSTER_KEYS = ("gm", "deputies", "players", "teams", "observers", "standbys")
 
 
@@ -42,7 +42,7 @@ def apply(context: Context, name: str, config: GameConfig) -> None:
             phrase = Phrase("config.forming", game=name, places=places, address=context.server.address)
             session.mailer.tell(session.mailer.audience, phrase)
     elif not session.game.config_digest:
-        # A game that was made by mail is its creator's, and must not pass to another GM by a clash of names.
+        # This game was created by mail. A config entry of the same name must not give it to another GM.
         if config.policy.gm != session.game.policy.gm:
             raise SettingError(
                 (f"games.{name}", "a game of this name was created by mail. Choose another name.")
@@ -104,7 +104,7 @@ def adopt(session: GameSession, policy: Policy, changes: Mapping[str, Any]) -> N
         session.mailer.announce(
             Phrase("config.changed", changes={key: json.dumps(value) for key, value in public.items()})
         )
-    # New rules count from now: they do not run a phase as of some time in the past.
+    # New settings apply from now, so they cannot make the phase due at a time in the past.
     turn.changed = max(turn.changed, session.now)
     if {"grace", "reminders"} & changes.keys() and turn.stage == "open":
         timetable.set_deadline(game, turn, turn.deadline, session.now)
@@ -120,7 +120,7 @@ def adopt(session: GameSession, policy: Policy, changes: Mapping[str, Any]) -> N
 
 
 def _apply_roster(session: GameSession, old: Policy | None) -> None:
-    """Follow the config only where it has changed, so that what happened by mail stays."""
+    """Apply only the parts of the roster that changed in the config, so that changes by mail are kept."""
     game, new = session.game, session.game.policy
     for role, lists in (("gm", ("gm", "deputies")), ("observer", ("observers",)), ("standby", ("standbys",))):
         before, after = _addresses(old, lists), _addresses(new, lists)
@@ -159,7 +159,7 @@ def _reseat(session: GameSession, seats: list[str], address: str | None) -> None
         member = game.admit(address)
         if seats := [seat for seat in seats if seat not in member.seats]:
             standbys.hand_over(session, seats, member)
-    # A line that is only deleted unseats nobody: that takes EJECT.
+    # Deleting a player's line from the config does not remove them from a running game. EJECT does.
 
 
 def give_to_bot(session: GameSession, seats: list[str]) -> None:
