@@ -4,47 +4,48 @@ from importlib import import_module
 
 import click
 
-# Each command's module is imported only when it runs: `deliver` and `adjudicate` must start quickly.
-_MODULES = {
-    "demo": "demo",
-    "init": "starting",
-    "login": "starting",
-    "check": "setup",
-    "serve": "serve",
-    "deliver": "deliver",
-    "tick": "tick",
-    "gm": "games",
-    "show": "games",
-    "export": "games",
-    "verify": "verify",
-    "publish": "publish",
-    "health": "watching",
-    "metrics": "watching",
-    "queue": "queues",
-    "retry": "queues",
-    "release": "queues",
-    "discard": "queues",
-    "backup": "keeping",
-    "restore": "keeping",
-    "erase": "keeping",
-    "adjudicate": "adjudicate",
-    "parse": "parse",
-    "playtest": "playtest",
-}
+# In the order of --help. Each is a function in the module of the same name, which is imported only when
+# the command runs: `deliver` and `adjudicate` must start quickly.
+_COMMANDS = (
+    "demo",
+    "init",
+    "login",
+    "check",
+    "serve",
+    "deliver",
+    "tick",
+    "gm",
+    "show",
+    "export",
+    "verify",
+    "publish",
+    "health",
+    "metrics",
+    "queue",
+    "retry",
+    "release",
+    "discard",
+    "backup",
+    "restore",
+    "erase",
+    "adjudicate",
+    "parse",
+    "playtest",
+)
 
 
-class _Commands(click.Group):
+class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"{__name__}.{_MODULES[cmd_name]}"), cmd_name)
+        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
         return command
 
 
-@click.group(cls=_Commands)
+@click.group(cls=_LazyGroup)
 @click.version_option(package_name="pbmserver")
 def main() -> None:
     """Run play-by-mail games by email. Try `pbmserver demo` first."""

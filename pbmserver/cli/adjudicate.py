@@ -1,13 +1,12 @@
-"""`pbmserver adjudicate`: the Diplomacy rules on their own."""
+"""`adjudicate`: the Diplomacy rules on their own."""
 
-import codecs
-import io
 import json
 import sys
 from typing import BinaryIO
 
 import click
 
+from pbmserver.cli.shared.json_lines import numbered_lines
 from pbmserver.games.diplomacy.cases import run_case
 from pbmserver.games.diplomacy.checks import PositionError
 
@@ -28,11 +27,7 @@ def adjudicate(file: BinaryIO) -> None:
        "steps": [{"orders": {"FRANCE": ["A PAR - BUR"]}}]}
     """
     failed = False
-    for number, line in enumerate(_text(file), 1):
-        # Files that were joined end to end can have a byte order mark on any line.
-        line = line.lstrip("\ufeff").strip()
-        if not line:
-            continue
+    for number, line in numbered_lines(file):
         case = None
         try:
             case = _decode(line)
@@ -45,12 +40,6 @@ def adjudicate(file: BinaryIO) -> None:
         print(answer, flush=True)
     if failed:
         sys.exit(1)
-
-
-def _text(file: BinaryIO) -> io.TextIOWrapper:
-    buffered = io.BufferedReader(file)  # type: ignore[type-var]
-    wide = buffered.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    return io.TextIOWrapper(buffered, encoding="utf-16" if wide else "utf-8", errors="replace")
 
 
 def _decode(line: str) -> object:

@@ -40,6 +40,6 @@ def deliver(path: Path, recipient: str | None, clock: Clock) -> None:
         raise _Bounce(f"The letter passes the limit of {megabytes} MB. Leave out large attachments.")
     if not raw.strip():
         raise _Bounce("There is no letter on standard input. Pipe one in.")
-    # Stamped under the write lock, a punctual letter cannot land behind a phase that is just closing.
+    # Read the clock under the write lock, so that no phase can close between the stamp and the insert.
     with plain_errors(_TryAgain), Store(server_config(path).server.database) as store, store.transaction():
         store.inbox.add(clock(), "pipe", None, (recipient or "").strip("<>"), raw)

@@ -1,7 +1,5 @@
-"""`pbmserver parse`: the Diplomacy order reader on its own."""
+"""`parse`: the Diplomacy order reader on its own."""
 
-import codecs
-import io
 import json
 import sys
 from dataclasses import asdict
@@ -9,6 +7,7 @@ from typing import Any, BinaryIO
 
 import click
 
+from pbmserver.cli.shared.json_lines import numbered_lines
 from pbmserver.games.diplomacy.checks import PositionError, checked_position, checked_power
 from pbmserver.games.diplomacy.reading import read
 from pbmserver.ruleset import Problem
@@ -30,12 +29,8 @@ def parse(file: BinaryIO) -> None:
       {"position": {"phase": "S1901M", "units": {"FRANCE": ["A PAR"]}},
        "power": "FRANCE", "text": "Paris to Burgundy"}
     """
-    buffered = io.BufferedReader(file)  # type: ignore[type-var]
-    wide = buffered.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
     failed = False
-    for number, line in enumerate(io.TextIOWrapper(buffered, "utf-16" if wide else "utf-8", "replace"), 1):
-        if not (line := line.lstrip("\ufeff").strip()):
-            continue
+    for number, line in numbered_lines(file):
         try:
             answer = _answer(line)
         except PositionError as error:

@@ -66,7 +66,7 @@ def playtest(
         raise click.ClickException(f"{plot} cannot be written. Give --plot a file in a folder that exists.")
     found = summarise(plan, _play(plan, games, min(games, jobs or os.cpu_count() or 1)))
     click.echo(json.dumps(found) if as_json else "\n".join(report(found)))
-    # Only this command's last step pays for loading Pillow.
+    # Imported late, as Pillow is slow to load.
     from pbmserver.playtest.plot import draw
 
     try:

@@ -1,4 +1,4 @@
-"""`check`."""
+"""`check`: validate a config, and list the coming deadlines."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -47,16 +47,16 @@ def check(path: Path, clock: Clock, live: bool) -> None:
             click.echo(f"Warning: {warning}")
         if not config.games and not config.club:
             click.echo("It names no game. Add one under a line such as [games.heron].")
-        tables = _stored(config, clock())
+        sessions = _stored_games(config, clock())
         for name, game in config.games.items():
-            click.echo("\n" + "\n  ".join(_outlook(name, game, tables.get(name), clock())))
+            click.echo("\n" + "\n  ".join(_schedule(name, game, sessions.get(name), clock())))
         if config.club:
-            click.echo("\n".join(_club_outlook(config.club, clock())))
+            click.echo("\n".join(_club_schedule(config.club, clock())))
         if live:
             _check_live(config)
 
 
-def _club_outlook(club: "ClubSettings", now: datetime) -> Iterator[str]:
+def _club_schedule(club: "ClubSettings", now: datetime) -> Iterator[str]:
     if zine := club.zine:
         yield f"\n{zine.title}:"
         for date in islice(zine.dates(now), DEADLINES_LISTED):
@@ -76,7 +76,7 @@ def _check_live(config: Config) -> None:
         raise click.ClickException("Mend what failed, and run `pbmserver check --live` again.")
 
 
-def _stored(config: Config, now: datetime) -> dict[str, GameSession | None]:
+def _stored_games(config: Config, now: datetime) -> dict[str, GameSession | None]:
     if not config.server.database.exists():
         return {}
     with Store(config.server.database) as store:
@@ -84,7 +84,7 @@ def _stored(config: Config, now: datetime) -> dict[str, GameSession | None]:
         return {name: GameSession.load(context, name) for name in config.games}
 
 
-def _outlook(name: str, config: GameConfig, session: GameSession | None, now: datetime) -> list[str]:
+def _schedule(name: str, config: GameConfig, session: GameSession | None, now: datetime) -> list[str]:
     policy = config.policy
     kind, text = next(iter(policy.paces.items()))
     pace, zones = times.pace(text), [policy.zone]
@@ -121,7 +121,8 @@ def _outlook(name: str, config: GameConfig, session: GameSession | None, now: da
     others = " and ".join(
         f"{other} ({interval})" for other, interval in policy.paces.items() if other != kind
     )
-    lines += [f"These are {kind} phases; {others} phases come between when needed."] * bool(others)
+    if others:
+        lines.append(f"These are {kind} phases; {others} phases come between when needed.")
     return lines + [
         f"{code:<7} {_dated(policy.instant(moment), config)}" for code, moment in policy.deadlines.items()
     ]

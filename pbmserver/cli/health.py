@@ -1,4 +1,4 @@
-"""`health` and `metrics`."""
+"""`health`: whether mail and deadlines are moving."""
 
 import json
 import sys
@@ -9,8 +9,7 @@ from pathlib import Path
 import click
 
 from pbmserver import config as configs
-from pbmserver import ops
-from pbmserver.cli.options import at_option, config_option, plain_errors, server_config
+from pbmserver.cli.options import at_option, config_option
 from pbmserver.clock import Clock
 from pbmserver.config import ConfigError, times
 from pbmserver.ops.health import MAX_AGE, Vitals, measure, problems, stamp, warnings
@@ -29,6 +28,7 @@ def _length(ctx: click.Context, param: click.Parameter, text: str) -> timedelta:
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option(
     "--patience",
+    "max_age",
     default=MAX_AGE,
     show_default=True,
     callback=_length,
@@ -36,7 +36,7 @@ def _length(ctx: click.Context, param: click.Parameter, text: str) -> timedelta:
     help="How long work may wait. With cron, make it longer than the time between ticks.",
 )
 @at_option
-def health(path: Path, as_json: bool, patience: timedelta, clock: Clock) -> None:
+def health(path: Path, as_json: bool, max_age: timedelta, clock: Clock) -> None:
     """Say whether mail and deadlines are moving, and end with status 1 if not.
 
     \b
@@ -48,9 +48,10 @@ def health(path: Path, as_json: bool, patience: timedelta, clock: Clock) -> None
     notes: list[str] = []
     try:
         config, error = configs.load_or_last_good(path)
-        notes += [f"The last good config is in force: {error}"] if error else []
+        if error:
+            notes.append(f"The last good config is in force: {error}")
         vitals = measure(config.server.database, clock())
-        faults += problems(vitals, patience)
+        faults += problems(vitals, max_age)
         notes += warnings(vitals)
     except (ConfigError, StoreError) as failure:
         faults.append(str(failure))
@@ -76,26 +77,3 @@ def _figures(vitals: Vitals | None) -> list[str]:
         f"Last pass:   {stamp(vitals.last_pass)}",
         f"Last backup: {stamp(vitals.last_backup)}",
     ]
-
-
-@click.command()
-@config_option
-@click.option("--out", type=Path, metavar="FILE", help="Replace this file in one step, instead of printing.")
-@at_option
-def metrics(path: Path, out: Path | None, clock: Clock) -> None:
-    """Print the metrics for Prometheus. `serve` offers the same at server.metrics.
-
-    \b
-    Example, for node_exporter's textfile collector:
-      pbmserver metrics --out /var/lib/prometheus/node-exporter/pbm.prom
-    """
-    with plain_errors():
-        text = ops.metrics.exposition(server_config(path), clock)
-    if out is None:
-        click.echo(text, nl=False)
-        return
-    try:
-        with click.open_file(out, "wb", atomic=True) as file:
-            file.write(text)
-    except OSError as error:
-        raise click.ClickException(f"{out}: not written ({error.strerror}). Check its folder.") from None

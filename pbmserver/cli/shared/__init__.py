@@ -1,0 +1,1 @@
+"""What several commands use, besides the options and error handling in `cli.options`."""
