@@ -149,6 +149,7 @@ def test_orders_that_are_sent_to_the_club_are_pointed_out(club_server):
     assert not club_server.orders("France")
 
 
+@pytest.mark.provokes_fault
 def test_a_letter_to_the_club_that_is_set_aside_is_kept_from_its_writers_gm(club_server, monkeypatch):
     club_server.open(zine(), game_table())
     monkeypatch.setattr(script, "read", lambda *_, **__: 1 / 0)

@@ -43,6 +43,7 @@ def play_phase(club_server, name):
 
 
 @pytest.mark.parametrize("name", rulesets.names())
+@pytest.mark.real_pictures
 def test_a_game_of_any_ruleset_is_in_the_issue_and_the_archive(club_server, name):
     rules = rulesets.find(name)
     setup = set_up(rules, rules.sample(), str)

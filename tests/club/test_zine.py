@@ -196,6 +196,7 @@ def test_a_player_who_is_new_to_the_ratings_is_told_how_to_choose_a_name(club_se
     assert "1. Rita" in club_server.page("ratings") and "2. Player " in club_server.page("ratings")
 
 
+@pytest.mark.provokes_fault
 def test_a_game_that_cannot_be_reported_does_not_stop_the_issue(club_server, monkeypatch):
     club_server.open(zine(), game_table(settings=SLOW), game_table("crane", players=())).subscribe("Ann")
     monkeypatch.setattr(Diplomacy, "standings", lambda *_: 1 / 0)
@@ -204,6 +205,7 @@ def test_a_game_that_cannot_be_reported_does_not_stop_the_issue(club_server, mon
     assert "JOIN crane" in club_server.issue("Ann", 1) and "heron:" not in club_server.issue("Ann", 1)
 
 
+@pytest.mark.provokes_fault
 def test_a_failing_issue_is_tried_again_and_holds_up_no_letter(club_server, monkeypatch):
     club_server.open(zine(), server='operator = "op@example.org"').subscribe("Ann")
     with monkeypatch.context() as patch:

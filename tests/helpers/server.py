@@ -3,8 +3,12 @@
 import email
 import email.policy
 import itertools
+import os
+import re
 from datetime import datetime, timedelta
+from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
+from functools import cached_property, lru_cache
 
 from click.testing import CliRunner
 
@@ -32,31 +36,74 @@ def address(who):
 def game_table(name="heron", settings="", players=POWERS, deadline="2031-03-07T18:00:00"):
     lines = [
         f"[games.{name}]",
-        f'gm = "{GM}"' * ("gm =" not in settings),
+        "" if "gm =" in settings else f'gm = "{GM}"',
         'timezone = "Europe/London"',
         settings,
     ]
-    lines += [f"first_deadline = {deadline}"] * bool(deadline)
+    if deadline:
+        lines.append(f"first_deadline = {deadline}")
     seats = players if isinstance(players, dict) else {power: address(power) for power in players}
     return "\n".join(
         [*lines, f"[games.{name}.players]", *(f'{k.lower()} = "{v}"' for k, v in seats.items()), ""]
     )
 
 
+class _CachedHeaders(HeaderRegistry):
+    """The email package parses a header anew at every look-up, which costs more than the server's work."""
+
+    __call__ = lru_cache(maxsize=4096)(HeaderRegistry.__call__)
+
+
+_POLICY = email.policy.default.clone(header_factory=_CachedHeaders())
+_LONG_LINES = _POLICY.clone(max_line_length=998)
+
+
 class Mail:
-    """A mail from the judge, as its reader sees it."""
+    """A mail from the judge, as its reader sees it. Each part is parsed only when a test asks for it."""
 
     def __init__(self, raw):
         self.raw = raw
-        self.message = message = email.message_from_bytes(raw, policy=email.policy.default)
-        self.to, self.subject, self.id = (
-            str(message["To"]),
-            str(message["Subject"]),
-            str(message["Message-ID"]),
-        )
-        self.reply_to = str(message["Reply-To"] or JUDGE)
-        self.text = message.get_body(("plain",)).get_content().replace("\r\n", "\n")
-        self.words = " ".join(self.text.split())
+
+    @cached_property
+    def message(self):
+        return email.message_from_bytes(self.raw, policy=_POLICY)
+
+    @cached_property
+    def _headers(self):
+        head = re.split(rb"\r?\n\r?\n", self.raw, maxsplit=1)[0]
+        return {name.lower(): value for name, value in email.message_from_bytes(head).raw_items()}
+
+    def header(self, name):
+        value = self._headers.get(name.lower())
+        needs_decoding = value and ("=?" in value or "\n" in value or not value.isascii())
+        return str(self.message[name]) if needs_decoding else value
+
+    @cached_property
+    def to(self):
+        return self.header("To")
+
+    @cached_property
+    def subject(self):
+        return self.header("Subject")
+
+    @cached_property
+    def id(self):
+        return self.header("Message-ID")
+
+    @cached_property
+    def reply_to(self):
+        return self.header("Reply-To") or JUDGE
+
+    @cached_property
+    def text(self):
+        parts = email.message_from_bytes(self.raw).walk()
+        body = next(part for part in parts if part.get_content_type() == "text/plain")
+        assert body.get_content_disposition() != "attachment"
+        return body.get_payload(decode=True).decode(body.get_content_charset("ascii")).replace("\r\n", "\n")
+
+    @cached_property
+    def words(self):
+        return " ".join(self.text.split())
 
     def __contains__(self, words):
         return " ".join(words.split()) in self.words
@@ -66,7 +113,7 @@ class Mail:
 
 
 def letter(sender, text, to=JUDGE, subject="Orders", answering=None, **headers):
-    message = EmailMessage(email.policy.default.clone(max_line_length=998))
+    message = EmailMessage(_LONG_LINES)
     message["From"] = address(sender)
     message["To"] = to
     message["Subject"] = subject
@@ -115,10 +162,12 @@ class LocalServer:
         return self.collect()
 
     def collect(self):
-        paths = set((self.folder / "outbox" / "new").glob("*")) - self._seen
-        self._seen |= paths
-        in_order = sorted(paths, key=lambda path: int(path.name.split("Q")[1].split(".")[0]))
-        new = [Mail(path.read_bytes()) for path in in_order]
+        """Return the mails that have reached the Maildir since the last call, in the order sent."""
+        folder = self.folder / "outbox" / "new"
+        names = set(os.listdir(folder) if folder.is_dir() else ()) - self._seen
+        self._seen |= names
+        in_order = sorted(names, key=lambda name: int(name.split("Q")[1].split(".")[0]))
+        new = [Mail((folder / name).read_bytes()) for name in in_order]
         self.mails += new
         return new
 
@@ -139,16 +188,16 @@ class LocalServer:
         return letter(who, text, mail.reply_to, subject, mail, **headers)
 
     def reply(self, who, text, mail=None, **headers):
-        """Just reply, as a player does, and return the judge's answer."""
+        """Reply to a mail, as a player does, and return the judge's answer."""
         return self._answer_among(self.send(self.answer(who, text, mail, **headers)), who)
 
     def write(self, who, text, to=JUDGE, **headers):
-        """Write afresh, and return the judge's answer."""
+        """Send a letter that answers no mail, and return the judge's answer."""
         return self._answer_among(self.send(letter(who, text, to, **headers)), who)
 
     @staticmethod
     def _answer_among(mails, who):
-        return next((m for m in mails if m.to == address(who) and m.message["In-Reply-To"]), None)
+        return next((m for m in mails if m.to == address(who) and m.header("In-Reply-To")), None)
 
     def mails_to(self, who, subject=""):
         return [mail for mail in self.mails if mail.to == address(who) and subject in mail.subject]
@@ -178,7 +227,7 @@ class LocalServer:
         position = self.show()
         for power in POWERS:
             holds = position["phase"][-1] == "M" and power.upper() in position["units"] and power not in but
-            if text := orders.get(power, "All units hold" * holds):
+            if text := orders.get(power, "All units hold" if holds else ""):
                 self.reply(power, text)
         return self.tick(self.deadline)
 

@@ -26,6 +26,7 @@ def quarantine(club, raw):
     return json.loads(club.cli("queue", "--json").output)[-1]["id"]
 
 
+@pytest.mark.provokes_fault
 def test_a_released_letter_counts_as_proven_and_punctual(club):
     club.start(server='operator = "root@example.org"')
     number = quarantine(club, club.answer("France", "A Par - Bur"))
@@ -39,6 +40,7 @@ def test_a_released_letter_counts_as_proven_and_punctual(club):
 
 
 @pytest.mark.parametrize("encoded", [False, True])
+@pytest.mark.provokes_fault
 def test_no_secret_of_a_letter_set_aside_is_shown_and_no_password_kept(club, encoded):
     key = club.start().last("France").reply_to.split(".")[1].split("@")[0]
     raw = club.answer("France", "SET PASSWORD plover77\nA Par - Bur\n\x1b[2J")
@@ -58,6 +60,7 @@ def test_no_secret_of_a_letter_set_aside_is_shown_and_no_password_kept(club, enc
     assert "scrypt" not in rows(club.database, "SELECT data FROM games")[0][0]
 
 
+@pytest.mark.provokes_fault
 def test_a_letter_that_cannot_be_cleared_is_not_shown_to_the_gm(club, monkeypatch):
     club.start()
     monkeypatch.setattr(faults, "redact", lambda *_: 1 / 0)
@@ -91,6 +94,7 @@ def test_trouble_with_the_disk_is_never_held_against_a_letter(club, monkeypatch)
     "damage",
     ["INSERT INTO snapshots VALUES ('heron', 2, '{}')", "UPDATE games SET data = 'not a record'"],
 )
+@pytest.mark.provokes_fault
 def test_a_damaged_game_is_paused_and_the_server_goes_on(club, damage):
     club.start('silent_start = true\ngrace = "0"', server='operator = "root@example.org"')
     with closing(sqlite3.connect(club.database)) as db, db:
@@ -100,6 +104,7 @@ def test_a_damaged_game_is_paused_and_the_server_goes_on(club, damage):
     assert "Paused by a fault: heron" in club.cli("health", "--at", "2031-03-08T18:00Z").output
 
 
+@pytest.mark.provokes_fault
 def test_discarding_and_unknown_ids(club):
     number = quarantine(club.start(), club.answer("France", "A Par - Bur"))
     for words in (("release", number, "99"), ("retry", number), ("discard", "x"), ("queue", "99")):

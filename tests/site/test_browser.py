@@ -45,6 +45,7 @@ def published(club, archive):
     return archive
 
 
+@pytest.mark.real_pictures
 def test_the_site_fits_every_screen_and_steps_by_key_and_by_link(published, browser):
     heron = published.folder / "games/heron"
     page, requests, errors = browser.new_page(), [], []
@@ -90,6 +91,7 @@ def as_shown(mail):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.real_pictures
 def test_every_mail_fits_every_screen_shows_its_map_and_takes_the_readers_colours(mails, browser, scheme):
     page, maps = browser.new_page(color_scheme=scheme), 0
 

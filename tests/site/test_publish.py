@@ -191,6 +191,7 @@ def test_a_lost_page_and_a_changed_template_are_noticed(club, archive):
     assert archive.publish() == 1 and archive.page("press") == "heron is silent"
 
 
+@pytest.mark.provokes_fault
 def test_a_failed_map_lets_the_page_out_and_is_tried_again(club, archive, monkeypatch):
     club.start()
     with monkeypatch.context() as patch:
@@ -200,6 +201,7 @@ def test_a_failed_map_lets_the_page_out_and_is_tried_again(club, archive, monkey
     assert archive.publish() == 1 and "<img" in archive.page()
 
 
+@pytest.mark.provokes_fault
 def test_one_games_fault_does_not_stop_the_others(club, archive, monkeypatch):
     club.configure(game_table(), game_table("later", players=POWERS[:2]))
     club.tick()

@@ -39,6 +39,7 @@ def test_results_say_what_happened_to_you_then_what_to_do_then_the_rest(retreati
     assert sorted(marks, key=words.index) == marks
 
 
+@pytest.mark.real_pictures
 def test_results_carry_their_map_inline_drawn_once_for_all(club, monkeypatch):
     drawn, draw = [], renderer.draw
     club.start()
@@ -52,15 +53,16 @@ def test_results_carry_their_map_inline_drawn_once_for_all(club, monkeypatch):
     assert Image.open(io.BytesIO(picture(mails[0]))).width > 1000
 
 
+@pytest.mark.provokes_fault
 def test_a_failed_map_lets_the_text_go_alone(club, monkeypatch, caplog):
     monkeypatch.setattr(renderer, "draw", lambda *_: 1 / 0)
     club.start().play()
 
     assert club.results("France") == ["S1901M"]
     assert "<img" not in page(club.last("France")) and not parts(club.last("France"), "image/png")
-    caplog.clear()
 
 
+@pytest.mark.real_pictures
 def test_a_map_shows_pending_orders_only_to_their_proven_owner(club):
     bare = picture(club.start().reply("France", "MAP"))
     own = picture(club.reply("France", "A Par-Bur\nmap"))
@@ -89,6 +91,7 @@ def test_every_mail_has_html_in_which_players_text_stays_text(club):
 
 
 @pytest.mark.parametrize("line", ["A long story, told at length.", "Долгая история <&>"])
+@pytest.mark.real_pictures
 def test_a_long_mail_stays_under_gmails_limit_and_loses_nothing(club, line):
     club.start().reply("France", "BROADCAST\n" + f"{line}\n" * 5000 + "The end.")
     mail = club.last("Italy")

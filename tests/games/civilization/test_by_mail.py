@@ -26,6 +26,7 @@ def html(mail):
     return mail.message.get_body(("html",)).get_content()
 
 
+@pytest.mark.real_pictures
 def test_a_turn_by_mail(club):
     club.start(GAME)
     welcome = club.last("France")

@@ -26,6 +26,7 @@ def ford(club):
     return club.start('rules = "hex"', players=("Blue", "Orange"))
 
 
+@pytest.mark.real_pictures
 def test_the_odds_come_before_the_die_and_the_die_with_a_picture(ford):
     receipt = ford.reply("Blue", ASSAULT)
     assert "14 to 3 is 4-1. Chances in 6" in receipt
@@ -100,6 +101,7 @@ def test_withdrawing_a_unit_is_not_resigning(ford):
     assert "2nd from C-6" in ford.reply("Blue", "2nd to C-5")
 
 
+@pytest.mark.real_pictures
 def test_map_shows_the_orders_on_file(ford):
     bare = pictures(ford.reply("Blue", "MAP"))
 
