@@ -57,6 +57,7 @@ async def test_the_ending_is_found_wherever_the_buffer_breaks():
         assert [raw for *_, raw in receiver.letters] == [wire[:-3]] * 5
 
 
+@pytest.mark.provokes_fault
 @in_loop
 async def test_our_trouble_is_a_451_that_tells_nothing_and_the_sender_may_go_on():
     async with context() as (receiver, _, connect):
