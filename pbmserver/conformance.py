@@ -1,4 +1,4 @@
-"""What every ruleset must hold to, checked by having its bots play. See docs/developer/rulesets.md."""
+"""Checks a ruleset against the interface by having its bots play. See docs/developer/rulesets.md."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -22,9 +22,9 @@ _NONSENSE = ("\x00\u202e{{ 1 }} <b> %s '; --", "9" * 5000, "-\n" * 50, "1. 2. 3.
 
 def check(rules: Ruleset, options: Mapping[str, Any] | None = None, seeds: int = 3, phases: int = 40) -> None:
     """Play `seeds` games for up to `phases` phases each, and raise AssertionError at the first fault."""
-    trial = _Trial(rules, rules.sample() if options is None else options)
+    checker = _Checker(rules, rules.sample() if options is None else options)
     for seed in range(seeds):
-        trial.play(str(seed), phases)
+        checker.play(str(seed), phases)
 
 
 def _require(condition: object, fault: str) -> None:
@@ -33,7 +33,8 @@ def _require(condition: object, fault: str) -> None:
         raise AssertionError(fault)
 
 
-def _stored(value: T, what: str) -> T:
+def _through_json(value: T, what: str) -> T:
+    """Return a copy that has been through JSON, which must equal the original."""
     try:
         copy: T = json.loads(json.dumps(value, allow_nan=False))
     except (TypeError, ValueError) as error:
@@ -42,7 +43,8 @@ def _stored(value: T, what: str) -> T:
     return copy
 
 
-def _pure(what: str, call: Callable[..., T], *arguments: Any) -> T:
+def _call_pure(what: str, call: Callable[..., T], *arguments: Any) -> T:
+    """Call twice, and require equal results and unchanged arguments."""
     mine = deepcopy(arguments)
     result = call(*mine)
     unchanged = all(a == b for a, b in zip(mine, arguments, strict=True) if not isinstance(a, Cup))
@@ -51,8 +53,8 @@ def _pure(what: str, call: Callable[..., T], *arguments: Any) -> T:
     return result
 
 
-class _Nudged(Cup):
-    """The same dice, but for one roll."""
+class _OneRollChanged(Cup):
+    """Rolls like `Cup(key)`, except that roll `number` gives a different value."""
 
     def __init__(self, key: str, number: int) -> None:
         super().__init__(key)
@@ -63,7 +65,7 @@ class _Nudged(Cup):
         return (value + sides // 2 - 1) % sides + 1 if len(self.rolls) == self._number else value
 
 
-class _Trial:
+class _Checker:
     def __init__(self, rules: Ruleset, options: Mapping[str, Any]) -> None:
         self.rules = rules
         self.name = rulesets.name_of(rules)
@@ -73,11 +75,11 @@ class _Trial:
         _require(self.seats, "these options give no seats")
 
     def play(self, seed: str, phases: int) -> None:
-        options = _stored(self.setup.options, "Setup.options")
-        state = _pure("start", self.rules.start, options, self.seats, seeded(seed, "start")).state
-        state = _stored(state, "the first state")
+        options = _through_json(self.setup.options, "Setup.options")
+        state = _call_pure("start", self.rules.start, options, self.seats, seeded(seed, "start")).state
+        state = _through_json(state, "the first state")
         past: list[Phase] = []
-        while len(past) < phases and isinstance(phase := _pure("phase", self.rules.phase, state), Phase):
+        while len(past) < phases and isinstance(phase := _call_pure("phase", self.rules.phase, state), Phase):
             try:
                 self._check_phase(phase, past, state)
                 state = self._play_phase(state, phase, f"{seed}:{phase.code}")
@@ -94,32 +96,34 @@ class _Trial:
         _require(all(phase.code != old.code for old in past), "an earlier phase had this code")
         _require(all(phase.rank > old.rank for old in past), "an earlier phase ranks as high")
         _require(set(self.rules.standings(state)) >= set(self.seats), "a seat has no standing")
-        _stored(self.rules.describe(state), "the description")
+        _through_json(self.rules.describe(state), "the description")
 
     def _play_phase(self, state: State, phase: Phase, key: str) -> State:
-        writers = (*phase.waiting, *[GM] * bool(phase.gm))
+        writers = (*phase.waiting, GM) if phase.gm else phase.waiting
         orders = {seat: given for seat in writers if (given := self._orders(state, seat, key))}
         cup = Cup(key, f"secret:{key}")
-        outcome = _pure("resolve", self.rules.resolve, state, orders, cup)  # This rolls copies of the cup.
+        outcome = _call_pure(
+            "resolve", self.rules.resolve, state, orders, cup
+        )  # This rolls copies of the cup.
         backwards = self.rules.resolve(state, dict(reversed(orders.items())), cup)
         _require(backwards == outcome, "the outcome depends on who wrote first")
         _require(self.setup.dice or not (cup.rolls or cup.secret.rolls), "it rolls without Setup.dice")
-        sights = {reader: self._sight(outcome, reader) for reader in (None, GM, *self.seats)}
+        shown = {reader: self._shown_to(outcome, reader) for reader in (None, GM, *self.seats)}
         if not self.setup.secrets:
             _require(all(e.audience is None for e in outcome.events), "a private event needs Setup.secrets")
             _require(not cup.secret.rolls, "a secret roll needs Setup.secrets")
-        for change, other in self._other_playings(state, orders, key, len(cup.secret.rolls)):
-            for reader, sight in sights.items():
-                if _told(other, reader) == _told(outcome, reader):
+        for change, other in self._variations(state, orders, key, len(cup.secret.rolls)):
+            for reader, seen in shown.items():
+                if _events_for(other, reader) == _events_for(outcome, reader):
                     fault = f"{reader or 'the public'} can see {change}, and no event tells them of it"
-                    _require(self._sight(other, reader) == sight, fault)
-        return _stored(outcome.state, "the state")
+                    _require(self._shown_to(other, reader) == seen, fault)
+        return _through_json(outcome.state, "the state")
 
     def _orders(self, state: State, seat: str, key: str) -> tuple[str, ...]:
-        view = _stored(self.rules.view(state, seat), f"the view of {seat}")
+        view = _through_json(self.rules.view(state, seat), f"the view of {seat}")
         self._render("turn", view=view)
-        text = _pure("bot", self.rules.bot, view, seeded(key, seat))
-        reading = _pure("read", self.rules.read, view, text, ())
+        text = _call_pure("bot", self.rules.bot, view, seeded(key, seat))
+        reading = _call_pure("read", self.rules.read, view, text, ())
         _require(not reading.problems, f"the bot's orders for {seat} are refused: {reading.problems}")
         orders = reading.orders
         _require(len(reading.spelt) == len(orders), "`spelt` does not match `orders` one for one")
@@ -132,24 +136,25 @@ class _Trial:
             _require(kept.taken or kept.orders == orders, "a letter that gives no order loses some")
         return orders
 
-    def _other_playings(
+    def _variations(
         self, state: State, orders: Orders, key: str, secret_rolls: int
     ) -> Iterator[tuple[str, Outcome]]:
-        """Play the phase again with one thing changed."""
+        """Replay the phase with one thing changed. Yield what was changed, and the outcome."""
         for seat in orders:
             others = {other: given for other, given in orders.items() if other != seat}
             yield f"the orders of {seat}", self.rules.resolve(state, others, Cup(key, f"secret:{key}"))
         yield "the orders", self.rules.resolve(state, {}, Cup(key, f"secret:{key}"))
         for number in sorted({1, (secret_rolls + 1) // 2, secret_rolls}) if secret_rolls else ():
             cup = Cup(key)
-            cup.secret = _Nudged(f"secret:{key}", number)
+            cup.secret = _OneRollChanged(f"secret:{key}", number)
             yield f"secret roll {number}", self.rules.resolve(state, orders, cup)
 
-    def _sight(self, outcome: Outcome, reader: str | None) -> Json:
+    def _shown_to(self, outcome: Outcome, reader: str | None) -> Json:
         """Return all that a reader is shown after a phase."""
-        view = _stored(self.rules.view(outcome.state, reader), f"the view of {reader or 'the public'}")
+        view = _through_json(self.rules.view(outcome.state, reader), f"the view of {reader or 'the public'}")
         events = [
-            Event(e.kind, _stored(e.data, f"the event {e.kind}"), e.audience) for e in _told(outcome, reader)
+            Event(e.kind, _through_json(e.data, f"the event {e.kind}"), e.audience)
+            for e in _events_for(outcome, reader)
         ]
         phase = self.rules.phase(outcome.state)
         following = phase if isinstance(phase, Phase) else None
@@ -160,7 +165,7 @@ class _Trial:
             "description": self.rules.describe(outcome.state),
             "events": self._render("events", events=events),
             "position": self._render("position", view=view, turn=1, next=following, deadline=_DEADLINE),
-            "picture": _stored(self.rules.picture(view, "Title", events), "the picture"),
+            "picture": _through_json(self.rules.picture(view, "Title", events), "the picture"),
         }
 
     def _render(self, name: str, **values: Any) -> str:
@@ -168,5 +173,5 @@ class _Trial:
         return Templates(None).render(f"{self.name}/{name}.txt", **common, **values)
 
 
-def _told(outcome: Outcome, reader: str | None) -> list[Event]:
+def _events_for(outcome: Outcome, reader: str | None) -> list[Event]:
     return visible(outcome.events, [reader] if reader else [])

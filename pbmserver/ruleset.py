@@ -1,7 +1,7 @@
-"""What a game must provide.
+"""The interface that a game implements: subclass `Ruleset`. See docs/developer/rulesets.md.
 
 A ruleset is pure: it has no I/O, clock or randomness of its own, and never changes its arguments.
-A player's mistake comes back as a `Problem`; an exception means a fault in the ruleset.
+Return a player's mistake as a `Problem`. An exception is treated as a bug in the ruleset.
 """
 
 from abc import ABC, abstractmethod
@@ -12,25 +12,25 @@ from typing import Any, ClassVar, Literal, Protocol
 
 Json = dict[str, Any]
 State = Json
-"""Everything about a game in progress, with a `version`. Only the ruleset looks inside."""
+"""Everything about a game in progress. It must have a `version` key; the core never reads the rest."""
 View = Json
 """The part of a state that one seat, or the public, may see."""
 GM = "GM"
-"""Stands for the GM wherever a seat is named: in `view`, in `resolve`'s orders and in an audience."""
+"""Used in place of a seat's name to mean the GM: in `view`, in `resolve`'s orders and in an audience."""
 
 
 class Dice(Protocol):
-    """Each roll is printed with its `why` in everybody's results, unless it is `secret`."""
+    """A ruleset's only source of randomness. Public rolls are printed in the results, with their `why`."""
 
     def roll(self, sides: int, why: str = "") -> int:
         """Return a number from 1 to `sides`."""
 
     def digit(self, why: str = "", seat: str = "") -> int:
-        """Return 0 to 9. In a game played by stock figures, it is the last digit of the one `seat` named."""
+        """Return 0 to 9. With `dice = "stock"`, it is the last digit of a stock figure that `seat` chose."""
 
     @property
     def secret(self) -> "Dice":
-        """Dice whose rolls are published only when the game ends: for cards, and for what is hidden."""
+        """Dice whose rolls are published only when the game ends, as for drawing cards."""
 
 
 class OptionError(ValueError):
@@ -45,24 +45,24 @@ class OptionError(ValueError):
 @dataclass(frozen=True)
 class Seat:
     name: str
-    """As printed: "Austria". Every other part of this interface names a seat this way."""
+    """The name as printed, such as "Austria". The rest of this interface identifies a seat by it."""
     initial: str = ""
-    """The judges' letter for it, if it has one. M and O belong to the master and the observers."""
+    """Its one-letter abbreviation, if any. M and O are reserved for the GM and the observers."""
     aliases: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Setup:
-    """A game's checked options, and what follows from them."""
+    """The result of `configure`: a game's checked options, its seats and the features that it uses."""
 
     options: Json
-    """Self-contained: it holds the contents of any file that the config named."""
+    """Passed to `start`. If the config named a file, put its contents here and not its path."""
     variant: str
     seats: tuple[Seat, ...]
     shares: Mapping[int, tuple[tuple[str, ...], ...]] = field(default_factory=dict)
-    """For fewer players than seats, the seats of each player. A seat left out goes unplayed."""
+    """By number of players, the seats that each takes if there are too few. An unlisted seat is unplayed."""
     dice: bool = False
-    """Whether it rolls. Its mails then carry what players need to check the rolls."""
+    """Whether the game rolls dice. Its mails then include what players need to verify the rolls."""
     secrets: bool = False
     """Whether a view, an event or a played order may be secret. Reports then use each reader's own view."""
     blind: bool = False
@@ -70,17 +70,17 @@ class Setup:
     open: bool = False
     """Whether anybody may take a new seat, by writing during the first phase. See `Ruleset.admit`."""
     defaults: Json = field(default_factory=dict)
-    """Other defaults for the core's config keys, such as {"grace": "0h"}."""
+    """This game's own defaults for the core's config keys, such as {"grace": "0h"}."""
 
 
 @dataclass(frozen=True)
 class Phase:
     code: str
-    """For programs: "W1901A"."""
+    """A unique identifier, used in JSON and in the config: "W1901A"."""
     label: str
-    """For subjects: "F1901B"."""
+    """The short name in a mail's subject: "F1901B"."""
     title: str
-    """For people: "Winter 1901 adjustments"."""
+    """The full name in a mail's text: "Winter 1901 adjustments"."""
     kind: str
     """A key of `Ruleset.kinds`."""
     year: int
@@ -89,25 +89,30 @@ class Phase:
     waiting: tuple[str, ...] = ()
     """The seats that have something to order."""
     optional: bool = False
-    """Whether silence is a fair choice, so that nobody is late and nobody is waited for."""
+    """Whether a seat may send no orders. If so, nobody counts as late and nobody is waited for."""
     gm: Literal["", "may", "must"] = ""
     """Whether the GM's letters are read as orders too. With "must", the phase waits for complete ones."""
     runs: Literal["deadline", "ready", "complete"] = "deadline"
-    """It runs sooner once all whom it waits for have said READY, or have sent complete orders."""
+    """With "ready", the phase runs early once all in `asked` have said READY. With "complete", complete
+    orders count as READY too."""
 
     @property
     def asked(self) -> tuple[str, ...]:
-        """All from whom orders are wanted."""
+        """The seats in `waiting`, and the GM if the phase needs the GM's orders."""
         return (*self.waiting, GM) if self.gm == "must" else self.waiting
 
 
 @dataclass(frozen=True)
 class Finished:
+    """Returned by `Ruleset.phase` once the game is over."""
+
     winners: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Event:
+    """Something that happened in a phase. The ruleset's templates turn it into text."""
+
     kind: str
     data: Json
     audience: tuple[str, ...] | None
@@ -116,14 +121,18 @@ class Event:
 
 @dataclass(frozen=True)
 class Outcome:
+    """A new state, and the events that led to it."""
+
     state: State
     events: tuple[Event, ...] = ()
 
 
 @dataclass(frozen=True)
 class Problem:
+    """A mistake in a letter, to be explained to its writer."""
+
     line: str
-    """The player's own words."""
+    """The text at fault, as the player wrote it."""
     reason: str
     readings: tuple[str, ...] = ()
     """Legal orders that the player may have meant."""
@@ -131,27 +140,29 @@ class Problem:
 
 @dataclass(frozen=True)
 class Reading:
+    """The result of reading one letter's orders."""
+
     orders: tuple[str, ...]
-    """All that is now on file for the seat, in the form that `resolve` takes."""
+    """All the seat's orders on file after this text, in the form that `resolve` takes."""
     spelt: tuple[str, ...] = ()
-    """The same orders, one for one, as a receipt prints them."""
+    """The text that a receipt prints for each of `orders`, in the same order."""
     taken: tuple[str, ...] = ()
     """The orders that this text gave, in the form of `orders`."""
     problems: tuple[Problem, ...] = ()
     remarks: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
-    """What is still unordered, and what will become of it: "A Paris (holds)"."""
+    """Each thing that still has no order, with its default: "A Paris (holds)"."""
     written_for: Phase | None = None
     """The phase that a heading in the text names."""
     chat: bool = False
     """Whether the text says anything besides orders, headings, a greeting and a sign-off."""
     warnings: tuple[str, ...] = ()
-    """What the writer must see before ending the turn. READY in the same letter is refused."""
+    """Warnings for the receipt. If there are any, a READY in the same letter is refused."""
 
 
 @dataclass(frozen=True)
 class Trial:
-    """What would follow from one player's guess at everybody's orders."""
+    """The result of `what_if`: what would happen if everybody ordered as one player supposes."""
 
     events: tuple[Event, ...]
     problems: tuple[Problem, ...] = ()
@@ -161,7 +172,7 @@ class Ruleset(ABC):
     """Register a subclass under the entry point group `pbmserver.rulesets`."""
 
     kinds: ClassVar[Mapping[str, str]] = {"turn": "7d"}
-    """Each kind of phase, which is also its config key, with its default time. The main kind is first."""
+    """The default length of each kind of phase, main kind first. Each kind is also a config key."""
     chart: ClassVar[str] = ""
     """The heading of the table of `standings` by year. Without one, there is no table."""
     scored: ClassVar[bool] = False
@@ -180,32 +191,34 @@ class Ruleset(ABC):
 
     @abstractmethod
     def start(self, options: Json, seats: Sequence[str], dice: Dice) -> Outcome:
-        """Set the game up. `seats` are those that somebody plays; no phase waits for the others."""
+        """Return the first state. `seats` are those that are played; no phase may wait for the others."""
 
     @abstractmethod
-    def phase(self, state: State) -> Phase | Finished: ...
+    def phase(self, state: State) -> Phase | Finished:
+        """Return the phase to be played next, or the winners if the game is over."""
 
     @abstractmethod
     def view(self, state: State, seat: str | None) -> View:
-        """Return what a seat may see, or for None the public. `GM` is asked for too."""
+        """Return what `seat` may see. It is a seat's name, `GM`, or None for the public."""
 
     @abstractmethod
     def read(self, view: View, text: str, on_file: Sequence[str], partners: Sequence[str] = ()) -> Reading:
         """Merge the orders in `text` into those on file.
 
-        `partners` are the writer's other seats: orders for them are passed over without complaint.
-        Orders on file, one to a line, must read back as themselves, and no text must leave them as they are.
+        `partners` are the writer's other seats. Ignore orders for them, and report no problem.
+        With empty text, return the orders on file unchanged. Reading `Reading.orders` again as text, one
+        to a line and with nothing on file, must give the same orders.
         """
 
     @abstractmethod
     def resolve(self, state: State, orders: Mapping[str, Sequence[str]], dice: Dice) -> Outcome:
-        """Play the phase, and skip any that follow with nothing to order."""
+        """Play the phase with these orders by seat. Skip any following phases in which nobody can order."""
 
     @abstractmethod
     def standings(self, state: State) -> Mapping[str, int]:
         """Return each seat's public strength, for charts and scores. More is better."""
 
-    # A ruleset may stop here. The core then tells players that the game lacks what follows.
+    # The remaining methods are optional. The defaults do nothing, or say that the game lacks the feature.
 
     def out(self, state: State) -> Sequence[str]:
         """Return the seats that have been eliminated."""
@@ -216,11 +229,11 @@ class Ruleset(ABC):
         return {}
 
     def claims(self, view: View, line: str) -> bool:
-        """Say whether a line that looks like a command of the core, such as "Draw 2 cards", is an order."""
+        """Return True if a line that looks like a server command, such as "Draw 2 cards", is an order."""
         return False
 
     def admit(self, state: State, seat: str) -> State:
-        """Add a seat to an open game."""
+        """Return the state with a new seat added. Called only if `Setup.open` is set."""
         return state
 
     def describe(self, state: State) -> Json:
@@ -232,32 +245,35 @@ class Ruleset(ABC):
         return None
 
     def holds(self, view: View, condition: str) -> bool | Problem:
-        """Say whether one test of an IF line is true in this view."""
+        """Return whether one condition of an IF line is true in this view, or a `Problem` if invalid."""
         return Problem(condition, "This game has no conditions.")
 
     def proofread(self, view: View, phase: Phase, text: str, ranked: bool) -> tuple[Problem, ...]:
-        """Find what is already wrong with orders for a later phase."""
+        """Return the mistakes that can be seen already in orders sent for a later phase.
+
+        With `ranked`, the text is a list of choices for `read_ranked`.
+        """
         return ()
 
     def read_ranked(self, view: View, text: str, on_file: Sequence[str]) -> Reading:
-        """Read choices that were written in advance, best first, and keep the best that are legal."""
+        """Like `read`, for choices sent in advance in order of preference. Keep the first legal ones."""
         return self.read(view, text, on_file)
 
     def what_if(self, view: View, text: str, on_file: Sequence[str]) -> Trial:
-        """Play the phase from this view alone, with the orders in `text` over the seat's own."""
+        """Simulate the phase from this view. Orders in `text`, for any seat, override those on file."""
         return Trial((), (Problem("WHAT IF", "This game has no trial runs."),))
 
     def amend(self, state: State, text: str) -> Outcome | tuple[Problem, ...]:
-        """Apply a GM's corrections to the position: all of them, or none."""
+        """Apply a GM's corrections to the position. If any is wrong, apply none and return the problems."""
         return (Problem(text, "This game's position cannot be corrected."),)
 
     def picture(
         self, view: View, title: str, events: Sequence[Event] = (), orders: Sequence[str] = ()
     ) -> Json | None:
-        """Describe a picture of the game for `draw`: cheaply, and in JSON that needs nothing else.
+        """Return all that `draw` needs to draw the game, or None for no picture. This must be fast.
 
-        With the `events` of one `resolve` and the view after it, or of one `what_if` and the present view,
-        it shows their results. With `orders`, as `Reading.orders` has them, it shows those as pending.
+        If `events` are given, show them as results. They come from `resolve`, with the view after it, or
+        from `what_if`, with the present view. Show any `orders` (as in `Reading.orders`) as pending.
         """
         return None
 
@@ -266,23 +282,23 @@ class Ruleset(ABC):
         raise TypeError(f"{type(self).__name__} overrides `picture`, so it must override `draw` too")
 
     def bot(self, view: View, dice: Dice) -> str:
-        """Write orders for a seat that nobody plays. The demo also asks it for the GM's letters."""
+        """Return a bot's orders for the view's seat, as text. The demo also calls it with the GM's view."""
         return ""
 
-    # For a seat that is played by a team. A piece is whatever one subordinate can be given to command.
+    # For seats played by a team. A piece is anything, such as a unit, that can be assigned to one member.
 
     def pieces(self, view: View) -> Mapping[str, str]:
-        """Return the seat's pieces: a key for each, and its name as `pick` would take it."""
+        """Return the seat's pieces, as a mapping from each one's key to a name that `pick` accepts."""
         return {}
 
     def pick(self, view: View, text: str) -> tuple[str, ...] | Problem:
-        """Return the seat's pieces that a text names, or that stand in the places that it names."""
+        """Return the keys of the seat's pieces that `text` names, directly or by their location."""
         return Problem(text, "This game has no pieces to share out.")
 
     def moves(self, view: View, order: str) -> tuple[str, ...]:
-        """Return the pieces that an order on file commands. One with none is for the commander alone."""
+        """Return the keys of the pieces that an order commands. If none, only the commander may give it."""
         return ()
 
     def follow(self, events: Sequence[Event], seat: str, piece: str) -> str:
-        """Return a piece's key after a phase, for a game in which keys change."""
+        """Return a piece's key after these events. Override it if keys change, as when they are locations."""
         return piece

@@ -6,7 +6,7 @@ from typing import BinaryIO
 import click
 
 from pbmserver.core.console import EXPORT_FORMAT
-from pbmserver.ops.verify import PhaseCheck, audit
+from pbmserver.ops.verify import PhaseCheck, check_export
 from pbmserver.ruleset import Json
 
 MAX_BYTES = 200_000_000
@@ -34,7 +34,7 @@ def verify(file: BinaryIO) -> None:
         click.echo("This game has rolled no dice, so there is nothing to check.")
         return
     try:
-        findings = list(audit(export))
+        findings = list(check_export(export))
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         raise click.ClickException(f"The export has been damaged or altered ({error!r}). {_FIX}") from None
     for finding in findings:

@@ -24,7 +24,7 @@ from pbmserver.config.settings import (
     check,
     unknown,
 )
-from pbmserver.config.values import Endpoint, Place, endpoint
+from pbmserver.config.values import ConfigPath, Endpoint, endpoint
 from pbmserver.mail.addresses import Judge
 from pbmserver.ruleset import Setup
 
@@ -52,10 +52,10 @@ T = TypeVar("T")
 
 
 class ConfigError(Exception):
-    """Its text names the file, the key and the fix."""
+    """The message names the file, the key and the fix."""
 
 
-def _own_address(address: str) -> str:
+def _usable_as_server_address(address: str) -> str:
     local = address.partition("@")[0]
     if "+" in local or len(local) > MAX_LOCAL_PART or not address.isascii():
         raise ValueError(f'before the "@", use at most {MAX_LOCAL_PART} plain characters and no "+".')
@@ -75,10 +75,12 @@ def _web_address(text: str) -> str:
 
 
 class ServerSettings(Settings):
-    address: Annotated[Address, AfterValidator(_own_address)] = Field(examples=["judge@judge.example.net"])
-    database: Place = Field(Path("pbm.db"), validate_default=True)
+    address: Annotated[Address, AfterValidator(_usable_as_server_address)] = Field(
+        examples=["judge@judge.example.net"]
+    )
+    database: ConfigPath = Field(Path("pbm.db"), validate_default=True)
     code: Annotated[str, AfterValidator(_code)] = "PBMS"
-    templates: Place | None = None
+    templates: ConfigPath | None = None
     plus_addressing: StrictBool = True
     downtime_grace: Length = "2h"
     replies_per_hour: Annotated[StrictInt, Field(ge=1)] = 20
@@ -86,7 +88,7 @@ class ServerSettings(Settings):
     """Patterns such as "*@club.example" for those who may CREATE games by mail."""
 
     beacon: Annotated[str, AfterValidator(_web_address)] = "https://api.drand.sh"
-    site: Place | None = None
+    site: ConfigPath | None = None
     operator: Address | None = None
     keep_letters: Length | None = None
     metrics: Endpoint | None = None
@@ -106,11 +108,11 @@ class Config:
     text: str = field(default="", repr=False)
     club: "ClubSettings | None" = None
     whole: bool = True
-    """False if the games and the club were passed over."""
+    """False if the games and the club were not loaded."""
 
 
 def load(path: Path, *, games: bool = True) -> Config:
-    """Read and check a config. Without `games`, their tables and the club's are passed over, for speed."""
+    """Read and check a config. Without `games`, their tables and the club's are skipped, for speed."""
     try:
         text = read_text(path)
     except FileNotFoundError:
@@ -126,7 +128,7 @@ def load(path: Path, *, games: bool = True) -> Config:
 
 
 def remember(config: Config) -> None:
-    """Keep a copy of a good config, so that a slip of the GM's never stops the mail."""
+    """Keep a copy of a good config, to fall back on if a later edit breaks it."""
     copy = _copy_of(config.path)
     with suppress(OSError):  # The config's folder may be read-only.
         if not copy.exists() or read_text(copy) != config.text:
@@ -137,7 +139,7 @@ def remember(config: Config) -> None:
 
 
 def load_or_last_good(path: Path, *, games: bool = True) -> tuple[Config, ConfigError | None]:
-    """Fall back on the last good copy, whose games the database has already."""
+    """Load the config. If it is bad, return the last good copy (without its games) and the error."""
     try:
         return load(path, games=games), None
     except ConfigError as error:
@@ -152,7 +154,7 @@ def _copy_of(path: Path) -> Path:
 
 
 def read_text(path: Path) -> str:
-    """Read a text file however an editor saved it."""
+    """Read a text file in UTF-8, UTF-16 or Windows-1252, with any line ends."""
     with path.open("rb") as file:
         raw = file.read(MAX_FILE_BYTES + 1)
     if len(raw) > MAX_FILE_BYTES:
@@ -167,7 +169,7 @@ def read_text(path: Path) -> str:
 
 
 def _parse(path: Path, text: str) -> dict[str, Any]:
-    # Text copied from a web page or a mail brings these along.
+    # Text pasted from a web page or a mail often has these invisible characters.
     text = text.replace("\xa0", " ").replace("\u200b", "").rstrip("\x1a")
     try:
         return tomllib.loads(text)
@@ -204,13 +206,13 @@ def _check(path: Path, text: str, tables: dict[str, Any], games: bool) -> Config
     account = {"user": server.address if server else "unknown"}
     shared = tables.get("login") and attempt("login", _login, tables["login"], account, context)
     if shared or not tables.get("login"):
-        way_in, way_out = tables.get("receive", {}), tables.get("send") or {"maildir": "outbox"}
-        receive = attempt("receive", _client, Receive, way_in, shared, account, context)
-        send = attempt("send", _client, Send, way_out, shared, account, context)
+        receive_table, send_table = tables.get("receive", {}), tables.get("send") or {"maildir": "outbox"}
+        receive = attempt("receive", _client, Receive, receive_table, shared, account, context)
+        send = attempt("send", _client, Send, send_table, shared, account, context)
     checked = attempt("games", _games, tables.get("games", {}), folder, server) if games else {}
     club = None
     if games and server and tables.keys() & {"zine", "tournaments"}:
-        from pbmserver.config.club import check_club  # Most servers have no club, and every tick would pay.
+        from pbmserver.config.club import check_club  # Slow to import, and most servers have no club.
 
         try:
             club = check_club(tables, lambda file: read_text(folder / file), server.judge, checked or ())
@@ -256,12 +258,12 @@ def _games(tables: object, folder: Path, server: ServerSettings | None) -> dict[
             if name.lower() in games:
                 raise SettingError(("", "another game has this name but for its capitals. Rename one."))
             game = check_game(table, lambda file: read_text(folder / file))
-            # Most games start alike, and thousands of copies of one board would fill the memory.
+            # Games with equal setups share one object, as thousands of copies of a board would fill memory.
             if game.setup not in setups:
                 setups.append(game.setup)
             games[name.lower()] = replace(game, setup=setups[setups.index(game.setup)])
             if server:
-                _no_loop(game, server.judge)
+                _refuse_own_address(game, server.judge)
         except SettingError as error:
             faults.extend(error.under(name).faults)
     if faults:
@@ -269,7 +271,7 @@ def _games(tables: object, folder: Path, server: ServerSettings | None) -> dict[
     return games
 
 
-def _no_loop(game: GameConfig, judge: Judge) -> None:
+def _refuse_own_address(game: GameConfig, judge: Judge) -> None:
     policy = game.policy
     named = {"gm": [policy.gm], "players": list(policy.players.values())}
     named |= {key: list(getattr(policy, key)) for key in ("deputies", "observers", "standbys")}

@@ -140,7 +140,7 @@ class TournamentSettings(Settings):
 
 
 class Pattern(BaseModel):
-    """A game's table without its players, from which the club starts games."""
+    """A game's config without its players, from which the club starts games."""
 
     written: dict[str, Any]
     setup: Setup
@@ -159,7 +159,7 @@ class ClubSettings:
 
 
 def fitting(stage: StageSettings, patterns: Patterns) -> list[str]:
-    """Return the games that a stage can be played at: those for two, or for boards those for more."""
+    """Return the games that suit a stage: those for three or more in "boards", otherwise those for two."""
     return [name for name, game in patterns.items() if (len(game.sides) > 2) == (stage.format == "boards")]
 
 
@@ -213,7 +213,7 @@ def _own_keys(table: object, listed: str, model: type[Settings]) -> object:
 
 def _zine(table: Any, load: Load, judge: Judge) -> tuple[ZineSettings, Patterns]:
     zine = check(ZineSettings, _own_keys(table, "meets", Meet))
-    _no_loop("editor", zine.editor, judge)
+    _refuse_own_address("editor", zine.editor, judge)
     if "preview" not in table and zine.interval < 6 * DAY:
         zine = zine.model_copy(update={"preview": "12h"})
     if times.length(zine.preview) >= zine.interval:
@@ -233,7 +233,7 @@ def pattern_for_two(table: Mapping[str, Any], zine: ZineSettings, load: Load) ->
 
 def _tournament(table: dict[str, Any], load: Load, judge: Judge) -> tuple[TournamentSettings, Patterns]:
     terms = check(TournamentSettings, _own_keys(table, "stages", StageSettings))
-    _no_loop("gm", terms.gm, judge)
+    _refuse_own_address("gm", terms.gm, judge)
     shared = {"gm": terms.gm, "identity": terms.identity, "timezone": terms.timezone} | _NEVER_STALLS
 
     def pattern(game: Mapping[str, Any]) -> Pattern:
@@ -306,6 +306,6 @@ def _pattern(table: dict[str, Any], load: Load) -> Pattern:
     return Pattern(written=dict(game.written), setup=game.setup, sides=sides)
 
 
-def _no_loop(key: str, address: str, judge: Judge) -> None:
+def _refuse_own_address(key: str, address: str, judge: Judge) -> None:
     if judge.owns(address):
         raise SettingError((key, "this is the server's own address. Give the server a mailbox of its own."))

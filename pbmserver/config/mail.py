@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_v
 
 from pbmserver.config import times
 from pbmserver.config.settings import ONE_OR_MANY, Length, Settings, readable_by
-from pbmserver.config.values import Endpoint, Place, endpoint
+from pbmserver.config.values import ConfigPath, Endpoint, endpoint
 from pbmserver.mail.auth.access import Credentials, Password, Remote, Secret, Tls, is_loopback
 from pbmserver.mail.auth.oauth import OAuth, Provider, known_provider
 from pbmserver.mail.outgoing.quota import limit
@@ -20,8 +20,8 @@ IMPLICIT_TLS_PORTS = (465, 993)
 LONGEST_POLL = timedelta(minutes=25)  # RFC 2177: IDLE must be renewed within 29.
 
 
-def _shaped(pattern: str, fix: str) -> AfterValidator:
-    """The fix does not repeat the value, which may be a secret put in the wrong place."""
+def _matching(pattern: str, fix: str) -> AfterValidator:
+    """Require a match of `pattern`. The error omits the value, which may be a misplaced secret."""
 
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text):
@@ -33,7 +33,8 @@ def _shaped(pattern: str, fix: str) -> AfterValidator:
 
 def _safe_url(url: str) -> None:
     where = urlsplit(url)
-    if not where.hostname or where.scheme not in ("https", "http" * is_loopback(where.hostname) or "https"):
+    schemes = ("https", "http") if is_loopback(where.hostname or "") else ("https",)
+    if not where.hostname or where.scheme not in schemes:
         raise ValueError("write an address that begins with https://.")
 
 
@@ -49,22 +50,22 @@ def _spam(value: object) -> object:
 
 
 Variable = Annotated[
-    str, _shaped(r"[A-Z_][A-Z0-9_]*", 'give the variable\'s name in capitals, such as "PBM_PASSWORD".')
+    str, _matching(r"[A-Z_][A-Z0-9_]*", 'give the variable\'s name in capitals, such as "PBM_PASSWORD".')
 ]
-Name = Annotated[str, _shaped(r"[\w-]+(\.[\w-]+)*", "use only letters, digits, hyphens and dots.")]
+Name = Annotated[str, _matching(r"[\w-]+(\.[\w-]+)*", "use only letters, digits, hyphens and dots.")]
 Url = Annotated[str, readable_by(_safe_url)]
 Instant = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
 
 
 class Login(Settings):
-    user: Annotated[str, _shaped(r"[^\x00-\x1f]+", "write the account's name on one line.")]
+    user: Annotated[str, _matching(r"[^\x00-\x1f]+", "write the account's name on one line.")]
     password_env: Variable | None = None
-    password_file: Place | None = None
+    password_file: ConfigPath | None = None
     oauth: Literal["google", "microsoft", "other"] | None = None
     client_id: str = ""
     client_secret_env: Variable | None = None
-    client_secret_file: Place | None = None
-    token_file: Place = Field(Path("token.json"), validate_default=True)
+    client_secret_file: ConfigPath | None = None
+    token_file: ConfigPath = Field(Path("token.json"), validate_default=True)
     tenant: Name = "common"
     token_url: Url | None = None
     authorize_url: Url | None = None
@@ -82,7 +83,7 @@ class Login(Settings):
         return table
 
     @model_validator(mode="after")
-    def _one_way(self) -> Self:
+    def _one_method(self) -> Self:
         if sum(way is not None for way in (self.password_env, self.password_file, self.oauth)) != 1:
             raise ValueError("give one of password_env, password_file and oauth.")
         if self.client_secret_env and self.client_secret_file:
@@ -106,7 +107,7 @@ class Login(Settings):
 
 class _Client(Settings):
     tls: Tls | None = None
-    ca_file: Place | None = None
+    ca_file: ConfigPath | None = None
     login: Login | None = None
 
     def _remote(self, where: str) -> Remote:
@@ -123,8 +124,8 @@ class _Client(Settings):
 class Receive(_Client):
     smtp: Endpoint | None = None
     lmtp: Endpoint | None = None
-    certificate: Place | None = None
-    certificate_key: Place | None = None
+    certificate: ConfigPath | None = None
+    certificate_key: ConfigPath | None = None
     imap: Endpoint | None = None
     folder: str = "INBOX"
     spam: Annotated[StrictBool | str, BeforeValidator(_spam)] = False
@@ -134,7 +135,7 @@ class Receive(_Client):
     clock_slack: Length = "30s"
 
     @model_validator(mode="after")
-    def _whole(self) -> Self:
+    def _keys_agree(self) -> Self:
         if self.imap and not self.remote.credentials:
             raise ValueError("imap needs a [login] table, with password_env, password_file or oauth.")
         if self.certificate_key and not self.certificate:
@@ -151,14 +152,14 @@ class Receive(_Client):
 
 
 class Send(_Client):
-    maildir: Place | None = None
+    maildir: ConfigPath | None = None
     smtp: Endpoint | None = None
     quota: Annotated[tuple[Annotated[str, readable_by(limit)], ...], ONE_OR_MANY] = ()
-    dkim_key: Place | None = None
+    dkim_key: ConfigPath | None = None
     dkim_selector: Name = "pbm"
 
     @model_validator(mode="after")
-    def _one_way(self) -> Self:
+    def _one_method(self) -> Self:
         if (self.maildir is None) == (self.smtp is None):
             raise ValueError("give either maildir or smtp, and not both.")
         if self.smtp:

@@ -135,7 +135,7 @@ def check_game(table: object, load: Callable[[str], str]) -> GameConfig:
         rules = rulesets.find(str(written.get("rules", "diplomacy")).lower())
     except LookupError as error:
         raise SettingError(("rules", str(error))) from None
-    # Only the ruleset knows its kinds of phase, and any other key that we do not know is its own.
+    # The ruleset names the kinds of phase, and gets every key that the core does not know.
     kinds, players = rules.kinds, written.get("players")
     for key in (key for key in (*KEYS, *kinds) if isinstance(players, dict) and key in players):
         if "@" not in str(players[key]):

@@ -78,7 +78,9 @@ def weekday(word: str) -> int:
 def clock(text: str) -> time:
     match = _CLOCK.fullmatch(text.lower().replace(" ", ""))
     if match and (match[2] or match[3]) and not (match[3] and int(match[1]) > 12):
-        hour = int(match[1]) % 12 + 12 * (match[3] == "pm") if match[3] else int(match[1])
+        hour = int(match[1])
+        if match[3]:
+            hour = hour % 12 + (12 if match[3] == "pm" else 0)
         with suppress(ValueError):
             return time(hour, int(match[2] or 0))
     raise ValueError(f'"{text}" is not a time of day. Write it like "18:00".')
@@ -147,7 +149,7 @@ def _judge_date(words: list[str], today: date, at: time, past: bool) -> datetime
             raise ValueError(word)
     if parts.keys() == {"weekday"}:
         ahead = (parts["weekday"] - today.weekday() - 1) % 7 + 1
-        return datetime.combine(today + (ahead - 7 * past) * DAY, at)
+        return datetime.combine(today + (ahead - 7 if past else ahead) * DAY, at)
     if not {"day", "month"} <= parts.keys():
         raise ValueError(words)
     day = date(parts.get("year", today.year), parts["month"], parts["day"])
@@ -155,7 +157,7 @@ def _judge_date(words: list[str], today: date, at: time, past: bool) -> datetime
         day = day if day <= today else day.replace(year=day.year - 1)
     elif "year" not in parts:
         day = day if day >= today else day.replace(year=day.year + 1)
-        # As in njudge: a date so far off is more likely a slip for one just past.
+        # As in njudge: a date so far ahead is more likely a mistyped or recently passed one.
         if day - today > 120 * DAY:
             raise ValueError(words)
     if parts.get("weekday", day.weekday()) != day.weekday():

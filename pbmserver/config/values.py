@@ -22,4 +22,4 @@ def _from_folder(path: Path, info: ValidationInfo) -> Path:
 
 
 Endpoint = Annotated[str, readable_by(endpoint)]
-Place = Annotated[Path, AfterValidator(_from_folder)]
+ConfigPath = Annotated[Path, AfterValidator(_from_folder)]

@@ -1,4 +1,4 @@
-"""Dice that follow from a key, so that anybody who has the key can roll them again.
+"""Dice derived from a key, so that anybody who has the key can roll them again.
 
 docs/player/dice.md gives players this derivation, and exported games depend on it: it must never change.
 """
@@ -40,13 +40,13 @@ class Roll:
     value: int
     why: str
     digit: bool = False
-    """It runs from 0 to 9, not from 1 to 10."""
+    """Whether the value is from 0 to 9, and not from 1 to 10."""
     stock: int | None = None
     """Which of the phase's figures gave the digit, counting from 1."""
 
 
 class Cup:
-    """Rolls in sequence, and keeps what it rolled. `figures` are seats with the stock figures they drew."""
+    """The `Dice` of a real game. It records its rolls. `figures` pairs each stock figure with its seat."""
 
     def __init__(self, key: str, secret_key: str = "", figures: Sequence[tuple[str, str]] = ()) -> None:
         self._key = key
@@ -75,6 +75,6 @@ def seeded(seed: str, purpose: str) -> Cup:
 
 
 def take(pile: Sequence[T], count: int, dice: Dice, why: str = "") -> tuple[list[T], list[T]]:
-    """Draw from a pile as if it had been shuffled, a roll a card. Return the cards, and the rest in order."""
+    """Draw `count` cards at random, with one roll for each. Return them, and the rest in their old order."""
     rest = list(pile)
     return [rest.pop(dice.roll(len(rest), why) - 1) for _ in range(min(count, len(rest)))], rest

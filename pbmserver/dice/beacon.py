@@ -22,7 +22,7 @@ _MAX_BYTES = 4096
 
 
 class BeaconTrouble(Exception):
-    """Its text says why a round could not be had."""
+    """A round could not be fetched. The message says why."""
 
 
 def round_after(moment: datetime) -> int:

@@ -22,7 +22,7 @@ _MAYBE = re.compile(rf"{_SIGN}|\bat\b", re.IGNORECASE)
 
 
 class Censor:
-    """Hides every address but the server's own. One of its reply addresses would hold somebody's key."""
+    """Hides every address but the server's plain one. Its reply addresses are hidden, as they hold keys."""
 
     def __init__(self, own: str, known: Iterable[str]) -> None:
         self._own = own
@@ -40,7 +40,7 @@ class Censor:
         address = f"{match['local']}@{match['domain']}".lower()
         # "The rules are at example.org" is no address, unless somebody in the game has that one.
         is_prose = match["word"] and not re.search(r"\bdot\b", address) and address not in self._known
-        # One that is in one piece is left to `_word`, which takes the whole of it.
+        # An address without spaces is left to `_word`, which hides the whole word.
         is_joined = match[0].lower() == address and not match["local"].startswith('"')
         return match[0] if is_prose or is_joined else HIDDEN
 

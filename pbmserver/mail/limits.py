@@ -12,7 +12,7 @@ BODY_BYTES = 2 * MB  # text and HTML with their quotes, pictures aside
 BODY_LINES = 50_000
 HTML_TAGS = 100_000
 TEXT_CHARACTERS = 200_000  # the writer's own words
-DKIM_SIGNATURES = 8  # aligned ones; others cost nothing
+DKIM_SIGNATURES = 8  # those aligned with From; others are never checked
 
 CONNECTIONS = 500
 CONNECTIONS_PER_ADDRESS = 200

@@ -1,4 +1,4 @@
-"""Keeping a server well for years: alarms, health, pruning, backups and erasure."""
+"""Operating a server: alarms, health, pruning, backups and erasure."""
 
 from pbmserver.config import Config
 from pbmserver.core.context import Context
@@ -9,9 +9,9 @@ __all__ = ["attend", "metrics"]
 
 
 def attend(context: Context, config: Config) -> None:
-    """Do the chores. Call it in every pass, and every half minute or so while serving."""
+    """Run the periodic maintenance. Call it in every pass, and every half minute or so while serving."""
     with context.store.transaction():
-        for chore in (clock_jumps.take_back, unreachable.report, stalls.report):
+        for chore in (clock_jumps.undo_false_downtime, unreachable.report, stalls.report):
             with contained(context, f"The chore {chore.__module__} failed"):
                 chore(context)
         retention.prune(context, config.server.keep_letters)

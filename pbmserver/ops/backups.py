@@ -45,7 +45,7 @@ def back_up(database: Path, target: Path, now: datetime) -> Path:
         except (OSError, StoreTrouble) as error:
             why = getattr(error, "strerror", error)
             raise StoreError(f"{target}: not written ({why}). Check the folder and its free space.") from None
-        with suppress(StoreTrouble):  # A full disk is just when a backup elsewhere is wanted.
+        with suppress(StoreTrouble):  # The backup must succeed even if the database's disk is full.
             store.set_meta("backed_up", now.isoformat())
     return target
 
@@ -56,7 +56,7 @@ def _may_replace(target: Path, database: Path) -> bool:
 
 
 def restore(config: Config, backup: Path, now: datetime, *, pause: bool) -> Restored:
-    """Nothing changes until the whole new file is ready, with its games paused."""
+    """Replace the database with a backup. The new file is prepared in full, games paused, before the swap."""
     database = config.server.database
     try:
         if not backups.is_database(backup) or (database.exists() and backup.samefile(database)):
@@ -79,7 +79,7 @@ def restore(config: Config, backup: Path, now: datetime, *, pause: bool) -> Rest
 
 
 def _pause_all(context: Context, taken: datetime) -> list[str]:
-    """Any game may have had orders, or results, that the backup never saw. Only its GM can judge."""
+    """Pause every game for its GM to check, as it may have had orders or results since the backup."""
     games = context.store.games
     with context.store.transaction():
         playing = sorted(games.names("running") + games.names("paused"))

@@ -1,4 +1,4 @@
-"""Mends what a clock that was wrongly far ahead has left behind."""
+"""Repairs deadlines after the system clock has jumped ahead and been set back."""
 
 import logging
 from datetime import datetime, timedelta
@@ -14,18 +14,18 @@ log = logging.getLogger(__name__)
 SLACK = timedelta(minutes=1)
 
 
-def take_back(context: Context) -> None:
-    """A leap ahead counts as an outage, and would hold each phase open until the wrong date really came."""
+def undo_false_downtime(context: Context) -> None:
+    """Cancel the extra time given for a jump, which looks like an outage and holds phases until its date."""
     last = context.store.meta("attended")
     if last is None or datetime.fromisoformat(last) <= context.now + SLACK:
         return
     for name in context.store.games.logged_after("downtime", context.now):
         with contained(context, f"{name}: its time could not be put right"):
             if session := GameSession.load(context, name):
-                _release(session)
+                _shorten_hold(session)
 
 
-def _release(session: GameSession) -> None:
+def _shorten_hold(session: GameSession) -> None:
     turn = session.game.open_turn
     held_until = [entry.data["until"] for entry in session.entries("downtime", session.game.serial)]
     until = session.now + times.length(session.context.server.downtime_grace)

@@ -1,4 +1,4 @@
-"""Erases one person's data, and leaves their games whole."""
+"""Erases one person's data, and keeps their games playable."""
 
 import re
 import secrets
@@ -26,7 +26,7 @@ class Erased:
 
 
 def erase(context: Context, config: Config, address: str) -> Erased:
-    """The caller holds the worker's lock, and has applied the config."""
+    """Erase an address. The caller must hold the worker's lock, and have applied the config."""
     store, mention = context.store, _mention(address)
     if mention.search(config.text) or context.server.judge.owns(address):
         raise ConfigError(
@@ -45,7 +45,7 @@ def erase(context: Context, config: Config, address: str) -> Erased:
                 _withdraw(session, member, alias)
         _uninvite(context, address)
         if store.club.exists():
-            from pbmserver.club.erasure import forget  # Most servers have no club, and every tick would pay.
+            from pbmserver.club.erasure import forget  # Slow to import, and most servers have no club.
 
             forget(context, address)
         deleted, rewritten = _letters(store, address, scrub)
@@ -88,7 +88,7 @@ def _withdraw(session: GameSession, member: Member, alias: str) -> None:
 
 
 def _uninvite(context: Context, address: str) -> None:
-    """Somebody who has only been invited to a team is no member, so every game must be asked."""
+    """Remove invitations to teams. They are not in the index of members, so every game is searched."""
     for name in (name for status in ("running", "paused") for name in context.store.games.names(status)):
         session = GameSession.load(context, name)
         if session and (seats := [seat for seat in session.game.seats.values() if address in seat.invited]):

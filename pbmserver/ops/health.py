@@ -13,7 +13,8 @@ from pbmserver.store.lock import is_running
 
 MAX_AGE = "15m"
 LEAST_FREE_BYTES = 100_000_000
-_SAME_BEAT = timedelta(minutes=1)
+# If the last pass came this soon after the listeners were last open, `serve` made it, and not `tick`.
+_SERVE_PASS_WITHIN = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Vitals:
     now: datetime
     last_pass: datetime | None
     serve_stopped: bool
-    """`serve` was the last to work here, and its ports are closed now."""
+    """Whether `serve` made the last pass, and is no longer running."""
     last_backup: datetime | None
     games: dict[str, int]
     paused_by_fault: list[str]
@@ -34,6 +35,7 @@ class Vitals:
     mails_ever: int
     sources: list[Source]
     road_error: str | None
+    """Why no mail can be sent. The names of these fields are the keys of `health --json`."""
     database_bytes: int
     free_bytes: int
 
@@ -48,7 +50,7 @@ def measure(database: Path, now: datetime) -> Vitals:
             datetime.fromisoformat(mark) if mark else None
             for mark in map(store.meta, ("attended", "listening", "backed_up"))
         )
-        was_serving = bool(attended and listening and attended - listening < _SAME_BEAT)
+        was_serving = bool(attended and listening and attended - listening < _SERVE_PASS_WITHIN)
         return Vitals(
             now=now,
             last_pass=attended,
@@ -61,8 +63,8 @@ def measure(database: Path, now: datetime) -> Vitals:
             queued_mails=backlog.queued(),
             letters_set_aside=len(backlog.set_aside()),
             failed_mails=backlog.failed(),
-            letters_ever=backlog.ever("inbox"),
-            mails_ever=backlog.ever("outbox"),
+            letters_ever=backlog.total_ever("inbox"),
+            mails_ever=backlog.total_ever("outbox"),
             sources=sources(store),
             road_error=(store.meta("road") or {}).get("error"),
             database_bytes=database.stat().st_size,
@@ -74,17 +76,17 @@ def stamp(moment: datetime | None) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if moment else "never"
 
 
-def problems(vitals: Vitals, patience: timedelta) -> Iterator[str]:
-    """Yield what holds up every game, each with its fix."""
+def problems(vitals: Vitals, max_age: timedelta) -> Iterator[str]:
+    """Yield the problems that affect every game, each with its fix."""
     last = vitals.last_pass
     if vitals.serve_stopped:
         yield f"`pbmserver serve` has stopped (last pass: {stamp(last)}). Start it."
-    elif last is None or vitals.age(last) > patience:
+    elif last is None or vitals.age(last) > max_age:
         yield f"No work is being done (last pass: {stamp(last)}). Check `serve`, or the cron job for `tick`."
-    elif last - vitals.now > patience:
+    elif last - vitals.now > max_age:
         yield f"The last pass, at {stamp(last)}, lies in the future. Check this machine's clock."
     for source in vitals.sources:
-        if source.read_through is None or vitals.age(source.read_through) > patience:
+        if source.read_through is None or vitals.age(source.read_through) > max_age:
             yield (
                 f"{source.name} is not being read (last: {stamp(source.read_through)}), and deadlines wait "
                 f"for it: {source.error or 'see the log'}"
@@ -96,14 +98,14 @@ def problems(vitals: Vitals, patience: timedelta) -> Iterator[str]:
         ("Games past their time", vitals.overdue_games),
         ("Mails to send", vitals.queued_mails),
     ):
-        if vitals.age(waiting.since) > patience:
+        if vitals.age(waiting.since) > max_age:
             yield f"{what}: {waiting.count}, waiting since {stamp(waiting.since)}. The log says why."
     if vitals.free_bytes < LEAST_FREE_BYTES:
         yield f"The database's disk has only {vitals.free_bytes // 1_000_000} MB free. Make room."
 
 
 def warnings(vitals: Vitals) -> Iterator[str]:
-    """Yield what holds up one game or one person."""
+    """Yield the problems that affect only one game or one person."""
     if vitals.paused_by_fault:
         names = ", ".join(vitals.paused_by_fault)
         yield f"Paused by a fault: {names}. Mend it, then `pbmserver gm GAME resume`."

@@ -1,4 +1,4 @@
-"""The server's vitals for Prometheus. They hold no address and no game's name."""
+"""The server's health figures for Prometheus. They contain no address and no game's name."""
 
 import asyncio
 import logging
@@ -23,7 +23,7 @@ REQUEST_SECONDS = 10
 
 
 def exposition(config: Config, clock: Clock) -> bytes:
-    from prometheus_client import CollectorRegistry, generate_latest  # Too slow a start for every tick.
+    from prometheus_client import CollectorRegistry, generate_latest  # Slow to import, and rarely needed.
 
     registry = CollectorRegistry()
     registry.register(_Collector(health.measure(config.server.database, clock())))
@@ -87,7 +87,7 @@ async def listen(host: str, port: int, config: Config, clock: Clock) -> asyncio.
             log.error("The metrics cannot be read: %s", error)
             return HTTPStatus.SERVICE_UNAVAILABLE, b"The database cannot be read. The log says why.\n"
 
-    async def converse(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def handle_connection(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with closing(writer), suppress(OSError, asyncio.IncompleteReadError, asyncio.LimitOverrunError):
             request = await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), REQUEST_SECONDS)
             status, body = await answer(request)
@@ -97,4 +97,4 @@ async def listen(host: str, port: int, config: Config, clock: Clock) -> asyncio.
             )
             writer.write(head.encode() + body)
 
-    return await asyncio.start_server(converse, host, port, limit=REQUEST_BYTES)
+    return await asyncio.start_server(handle_connection, host, port, limit=REQUEST_BYTES)

@@ -6,7 +6,7 @@ from pbmserver.config import times
 from pbmserver.config.schedule import HOUR
 from pbmserver.core.context import Context
 from pbmserver.core.identity import held
-from pbmserver.ops.unreachable import QUIET_SPELL
+from pbmserver.ops.unreachable import REPORT_AGAIN_AFTER
 
 ROWS_A_PASS = 2000
 
@@ -17,10 +17,10 @@ def prune(context: Context, keep_letters: str | None) -> None:
     if last and abs(now - datetime.fromisoformat(last)) < HOUR:
         return
     store.erasure.prune_held(now - held.KEPT_FOR)
-    store.erasure.prune_counts(now - QUIET_SPELL)
+    store.erasure.prune_counts(now - REPORT_AGAIN_AFTER)
     if keep_letters is not None:
         before = now - times.length(keep_letters)
         letters = store.erasure.prune_letters(before, ROWS_A_PASS)
         if ROWS_A_PASS in (letters, store.erasure.prune_mail(before, ROWS_A_PASS)):
-            return  # The next pass goes on.
+            return  # There may be more, so the next pass prunes again.
     store.set_meta("pruned", now.isoformat())

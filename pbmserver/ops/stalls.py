@@ -12,8 +12,8 @@ from pbmserver.store import Store
 log = logging.getLogger(__name__)
 
 STALL = timedelta(minutes=30)
-FIRST_LOOK = timedelta(minutes=5)
-"""After our own downtime every source is behind, until it has had its turn."""
+CATCH_UP_TIME = timedelta(minutes=5)
+"""How long a source gets to catch up before the alarm, as all are behind after our own downtime."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def report(context: Context) -> None:
             continue
         noticed = datetime.fromisoformat(note["noticed"])
         since = source.read_through or noticed
-        if not note["told"] and now - since > STALL and (source.error or now - noticed >= FIRST_LOOK):
+        if not note["told"] and now - since > STALL and (source.error or now - noticed >= CATCH_UP_TIME):
             log.error("%s has not been read since %s, and deadlines wait for it", source.name, since)
             phrase = Phrase("upkeep.source_stalled", name=source.name, since=since, error=source.error)
             tell_operator(context, phrase)

@@ -1,4 +1,4 @@
-"""Tells a GM who is not getting the game's mail."""
+"""Tells a game's GM when a member is not receiving its mail."""
 
 import logging
 from datetime import timedelta
@@ -12,8 +12,8 @@ from pbmserver.store.backlog import Outgoing
 
 log = logging.getLogger(__name__)
 
-QUIET_SPELL = timedelta(days=30)
-"""No bounce proves no delivery, so an address counts as well again only after this long without failure."""
+REPORT_AGAIN_AFTER = timedelta(days=30)
+"""A GM is told of an address again only after this long without a failure, as delivery is never confirmed."""
 LONG_DELAY = timedelta(hours=12)
 LEAST_TRIES = 3
 MAILS_A_PASS = 200
@@ -21,11 +21,11 @@ MAILS_A_PASS = 200
 
 def report(context: Context) -> None:
     backlog = context.store.backlog
-    for mail in backlog.unnoticed(context.now - LONG_DELAY, LEAST_TRIES, MAILS_A_PASS):
-        backlog.notice(mail.ref)
+    for mail in backlog.unreported(context.now - LONG_DELAY, LEAST_TRIES, MAILS_A_PASS):
+        backlog.mark_reported(mail.ref)
         if mail.game and context.store.games.has_member(mail.game, mail.recipient):
             last = backlog.note_failure(mail.recipient, mail.game, context.now)
-            if last is None or context.now - last > QUIET_SPELL:
+            if last is None or context.now - last > REPORT_AGAIN_AFTER:
                 with contained(context, f"{mail.game}: its GM could not be told"):
                     _tell(context, mail.game, mail)
 
@@ -36,7 +36,7 @@ def _tell(context: Context, name: str, mail: Outgoing) -> None:
     if session is None or member is None:
         return
     log.warning("%s: %s is not getting its mail", name, member.address)
-    # The far server's words may hold the address too.
+    # The remote server's error may contain the address, so the two are hidden together.
     named = {
         "address": member.address,
         "reason": keys.without_keys(" ".join((mail.error or "").split()))[:300],

@@ -11,7 +11,7 @@ from pbmserver.core.phases.results import visible
 from pbmserver.dice import beacon, face, orders_hash, sha256
 from pbmserver.ruleset import Json
 
-_MARKS = {"commit": "seed", "beacon": "round", "stock": "figures"}
+_SOURCE_KEYS = {"commit": "seed", "beacon": "round", "stock": "figures"}
 
 
 @dataclass
@@ -21,18 +21,18 @@ class PhaseCheck:
     phase: str
     rolls: int = 0
     basis: str = ""
-    """What the reader must compare with something outside the export."""
+    """The hash, round or figures behind the rolls, which the user must check against another source."""
     faults: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-def audit(export: Json) -> Iterator[PhaseCheck]:
+def check_export(export: Json) -> Iterator[PhaseCheck]:
     terms = export["dice"]
     seeds = terms.get("secret_seeds")
     start = PhaseCheck("start", basis=f"secret seed's hash {', then '.join(terms['secret_hashes'])}")
     if seeds:
-        true = list(map(sha256, seeds)) == terms["secret_hashes"]
-        start.faults += ["the secret seed does not match its hash"] * (not true)
+        if list(map(sha256, seeds)) != terms["secret_hashes"]:
+            start.faults.append("the secret seed does not match its hash")
         _check_rolls(start, terms["start_rolls"], f"{seeds[0]}:start", "secret roll")
     elif export["ending"]:
         start.faults.append("the game is over, but its secret seed is missing")
@@ -51,7 +51,7 @@ def audit(export: Json) -> Iterator[PhaseCheck]:
 
 def _check_phase(finding: PhaseCheck, turn: Json, terms: Json, secret: str) -> None:
     dice = turn["dice"]
-    if [mark for mark in _MARKS.values() if mark in dice] != [_MARKS[terms["source"]]]:
+    if [mark for mark in _SOURCE_KEYS.values() if mark in dice] != [_SOURCE_KEYS[terms["source"]]]:
         finding.faults.append(f"its dice are not from the game's source, {terms['source']}")
         return
     _check_source(finding, dice)
@@ -70,7 +70,8 @@ def _check_phase(finding: PhaseCheck, turn: Json, terms: Json, secret: str) -> N
 def _check_source(finding: PhaseCheck, dice: Json) -> None:
     if "seed" in dice:
         finding.basis = f"seed's hash {dice['seed_hash']}"
-        finding.faults += ["the seed does not match its hash"] * (sha256(dice["seed"]) != dice["seed_hash"])
+        if sha256(dice["seed"]) != dice["seed_hash"]:
+            finding.faults.append("the seed does not match its hash")
         return
     closed = datetime.fromisoformat(dice["closed"])
     if "round" in dice:
@@ -91,18 +92,18 @@ def _check_rolls(
 ) -> None:
     for number, roll in enumerate(rolls, 1):
         if roll["stock"]:
-            true = int(figures[roll["stock"] - 1][-1])
+            expected = int(figures[roll["stock"] - 1][-1])
         else:
-            true = face(key, number, roll["sides"]) - bool(roll["digit"])
-        if roll["value"] != true:
+            expected = face(key, number, roll["sides"]) - bool(roll["digit"])
+        if roll["value"] != expected:
             finding.faults.append(
-                f"{what} {number} ({roll['why']}) is given as {roll['value']}, but is {true}"
+                f"{what} {number} ({roll['why']}) is given as {roll['value']}, but is {expected}"
             )
     finding.rolls += len(rolls)
 
 
 def _replay(finding: PhaseCheck, name: str, turn: Json, secret: str) -> None:
-    """Play the phase again, so that a true list of rolls cannot stand beside false results."""
+    """Play the phase again, to check that the listed results follow from the orders and the rolls."""
     if name not in rulesets.names():
         finding.notes.append(f"the ruleset {name} is not installed, so the results were not checked")
         return

@@ -79,7 +79,7 @@ class _Site:
                     yield stamp(path.name, path.read_text("latin-1"))
 
     def add_games(self, context: Context) -> None:
-        # A game may change its status between two of these questions, so known ones are asked for by name.
+        # A game that changes status between these queries is missed, so published ones are looked up too.
         names = {name for status in _STATUSES for name in context.store.games.names(status)}
         self.names = sorted(names.union(filter(context.store.games.exists, self._published())))
         for name in self.names:
@@ -100,7 +100,7 @@ class _Site:
         self.has_club = context.store.club.exists()
         if not self.has_club:
             return
-        from pbmserver.site.club import ClubPages  # Most servers have none, and every tick would pay.
+        from pbmserver.site.club import ClubPages  # Slow to import, and most servers have no club.
 
         try:
             ClubPages(context, Folder(self.path / "club"), self.edition).write()

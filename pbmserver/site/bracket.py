@@ -6,7 +6,7 @@ from pbmserver.ruleset import Json
 
 ROW = 23
 PITCH = 2 * ROW + 24
-"""From one match of the first round to the next."""
+"""The vertical distance between two matches of the first round."""
 TOP = 26
 GAP = 28
 LETTER_WIDTH = 8.6
@@ -32,16 +32,16 @@ def bracket(rounds: Sequence[Json]) -> Json:
             path = f"M{xs[number] + width} {y}h{GAP / 2}V{onward}h{GAP / 2}"
             lines.append({"path": path, "taken": bool(match["how"])})
     champion = next((side["name"] for side in final["sides"] if side["won"]), None)
-    # Under the final, as a column of its own would be off a phone's screen.
-    crown = matches[-1]["y"] + PITCH + 18
+    # The champion goes under the final, as a column of its own would be off a phone's screen.
+    champion_y = matches[-1]["y"] + PITCH + 18
     return {
         "width": xs[-1] + width + 2,
-        "height": max(crown + ROW + 10, *(match["y"] + PITCH - 6 for match in matches)),
+        "height": max(champion_y + ROW + 10, *(match["y"] + PITCH - 6 for match in matches)),
         "box": {"width": width, "row": ROW},
         "titles": [(one_round["title"], x) for one_round, x in zip(rounds, xs, strict=False)],
         "matches": matches,
         "lines": lines,
-        "winner": {"name": champion, "x": xs[-1], "y": crown},
+        "winner": {"name": champion, "x": xs[-1], "y": champion_y},
     }
 
 
@@ -54,10 +54,10 @@ def _middles(rounds: Sequence[Json]) -> list[Sequence[float | None]]:
     opening: list[float | None] = []
     second: list[float] = []
     for upper, lower in zip(first[::2], first[1::2], strict=True):
-        both = upper and lower
-        opening += [y if upper else None, y + PITCH * both if lower else None]
-        second.append(y + PITCH / 2 * both)
-        y += PITCH * (1 + both)
+        offset = PITCH if upper and lower else 0
+        opening += [y if upper else None, y + offset if lower else None]
+        second.append(y + offset / 2)
+        y += PITCH + offset
     later = [second]
     while len(later[-1]) > 1:
         later.append([(one + other) / 2 for one, other in zip(later[-1][::2], later[-1][1::2], strict=True)])

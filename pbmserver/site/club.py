@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 class ClubPages:
-    """A page is rewritten only when what it shows has changed, so a secret letter moves no file's date."""
+    """A page is rewritten only when what it shows has changed, so file dates reveal no secret letter."""
 
     def __init__(self, context: Context, folder: Folder, edition: str) -> None:
         self._club, self._folder, self._edition = ClubContext(context), folder, edition

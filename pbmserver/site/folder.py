@@ -1,4 +1,4 @@
-"""One folder of the site, with a ledger of the files in it that are ours."""
+"""One folder of the site, with a manifest of the files in it that we wrote."""
 
 import hashlib
 import json
@@ -11,17 +11,17 @@ from typing import NamedTuple
 
 from pbmserver.ruleset import Json
 
-LEDGER = ".published.json"
+MANIFEST = ".published.json"
 _FILE_NAME = re.compile(r"\w[\w.-]*")
 
 
 class SiteError(Exception):
-    """Its text names the file or the game, and the fix."""
+    """The message names the file or the game, and the fix."""
 
 
 class Page(NamedTuple):
     stamp: str
-    """Changes whenever the contents might."""
+    """A hash that changes whenever the contents might."""
     make: Callable[[], bytes]
 
 
@@ -30,26 +30,26 @@ def stamp(*facts: object) -> str:
 
 
 class Folder:
-    """A web server may hand out the ledger, so nothing goes into it that the pages may not show."""
+    """A web server may serve the manifest too, so it must hold nothing that the pages may not show."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.note: Json = {}
-        """What the last `replace` was asked to remember."""
+        """The `note` that was passed to the last `replace`."""
         self._stamp = ""
         self._files: dict[str, str] = {}
         with suppress(FileNotFoundError, NotADirectoryError, ValueError, LookupError, TypeError):
-            ledger = json.loads((path / LEDGER).read_bytes())
+            manifest = json.loads((path / MANIFEST).read_bytes())
             self._files = {
-                name: mark for name, mark in dict(ledger["files"]).items() if _FILE_NAME.fullmatch(name)
+                name: mark for name, mark in dict(manifest["files"]).items() if _FILE_NAME.fullmatch(name)
             }
-            self._stamp, self.note = ledger["stamp"], ledger["note"]
+            self._stamp, self.note = manifest["stamp"], manifest["note"]
 
-    def is_current(self, whole: str) -> bool:
-        return self._stamp == whole and self._files.keys() <= set(os.listdir(self.path))
+    def is_current(self, folder_stamp: str) -> bool:
+        return self._stamp == folder_stamp and self._files.keys() <= set(os.listdir(self.path))
 
     def claim(self, names: Iterable[str]) -> None:
-        """Enter files in the ledger before they are written, so that a crash cannot leave one disowned."""
+        """List files in the manifest before writing them, so that they are known as ours after a crash."""
         new = [name for name in names if name not in self._files]
         for path in (self.path / name for name in new):
             if os.path.lexists(path):
@@ -75,26 +75,28 @@ class Folder:
         finally:
             self._save("")
 
-    def replace(self, pages: Mapping[str, Page], whole: str = "", note: Json | None = None) -> None:
-        """Make these pages all that we have here. `whole` is the stamp for `is_current`."""
+    def replace(self, pages: Mapping[str, Page], folder_stamp: str = "", note: Json | None = None) -> None:
+        """Write these pages, and delete our other files. `is_current` will compare with `folder_stamp`."""
         self.add(pages)
         for name in self._files.keys() - pages.keys():
             (self.path / name).unlink(missing_ok=True)
             del self._files[name]
         self.note = note or {}
-        self._save(whole)
+        self._save(folder_stamp)
 
     def withdraw(self) -> None:
-        """Take our files away, and the folder too if that empties it."""
+        """Delete our files, and the folder too if that empties it."""
         if self._files:
             self.replace({})
-            (self.path / LEDGER).unlink()
+            (self.path / MANIFEST).unlink()
             with suppress(OSError):
                 self.path.rmdir()
 
-    def _save(self, whole: str) -> None:
-        self._stamp = whole
-        self._write(LEDGER, json.dumps({"stamp": whole, "note": self.note, "files": self._files}).encode())
+    def _save(self, folder_stamp: str) -> None:
+        self._stamp = folder_stamp
+        self._write(
+            MANIFEST, json.dumps({"stamp": folder_stamp, "note": self.note, "files": self._files}).encode()
+        )
 
     def _write(self, name: str, data: bytes) -> None:
         path = self.path / name

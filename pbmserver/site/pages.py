@@ -41,16 +41,16 @@ class GamePages:
         known += [held.address for seat in game.seats.values() for held in seat.holders]
         self._censor = Censor(session.context.server.address, known)
         self._facts = self._public_facts()
-        # The seed tells this game from an earlier one of its name. The hash gives nothing of it away.
+        # The seed distinguishes this game from an earlier one of the same name. The hash keeps it secret.
         self._edition = stamp("site", edition, game.seed, game.policy.timezone)
-        # Secret orders and votes must not move this, or a file's date would tell when they came.
+        # Secret orders and votes must not change this stamp, or a file's date would tell when they came.
         # Announcements are logged under the current serial, so only those need counting.
         news = [entry.at for entry in session.entries("public", game.serial)]
         opened = game.turn and game.turn.opened
         self.stamp = stamp(self._edition, self._facts, game.serial, game.snapshot, opened, news)
         self._pages: dict[str, Page] = {}
         self._views: dict[int, Json] = {}
-        self._whole = True
+        self._all_drawn = True
 
     def _public_facts(self) -> Json:
         game, turn = self.game, self.game.open_turn
@@ -94,7 +94,7 @@ class GamePages:
         self._add("press.html", "press", press=latest_first)
         self._add("index.html", "game", press=latest_first[:LATEST_PRESS], pieces=len(press), **standing)
         card = self._censor(self._facts | {"picture": standing["picture"]})
-        self.folder.replace(self._pages, self.stamp if self._whole else "", card)
+        self.folder.replace(self._pages, self.stamp if self._all_drawn else "", card)
 
     def _add(self, file: str, template: str, **values: object) -> None:
         self._pages[file] = Page(self.stamp + stamp(values), partial(self._render, template, values))
@@ -106,7 +106,7 @@ class GamePages:
         return text.encode(errors="replace")
 
     def _add_evidence(self) -> str | None:
-        """Publish what `verify` needs, unless an address in it would have to go, which would spoil it."""
+        """Publish what `verify` needs, unless it holds an address: censoring that would break the hashes."""
         if not self.game.setup.dice:
             return None
         export = console.export(self.session)
@@ -137,7 +137,7 @@ class GamePages:
             raise
         except Exception:
             log.exception("The picture of %s could not be drawn", title)
-            self._whole = False
+            self._all_drawn = False
             return None
         self._pages[file] = page
         return {"file": file, "width": width, "height": height, "title": title}
@@ -161,7 +161,7 @@ class GamePages:
         entry, turn = played[number - 1], turns[number - 1]
         following = turns[number] if number < len(turns) else None
         events = results.visible(results.Played.logged(entry).events, ())
-        # What was said in a phase that was rolled back stays, with the phase that was played instead.
+        # Press from a phase that was rolled back is shown with the phase that replaced it.
         since = played[number - 2].serial if number > 1 else 0
         said = [self._notice(notice) for notice in notices if since < notice.serial <= entry.serial]
         values = {
@@ -232,7 +232,8 @@ class GamePages:
         link, year = _link(turns, number), turns[number - 1].phase.year
         dated = re.fullmatch(rf"(.+) {year} (.+)", link["title"]) if year >= _CALENDAR_YEARS else None
         if dated:
-            link["title"] = dated[1] + f" {dated[2]}" * (dated[2] != next(iter(self.session.rules.kinds)))
+            main_kind = next(iter(self.session.rules.kinds))
+            link["title"] = dated[1] if dated[2] == main_kind else f"{dated[1]} {dated[2]}"
         return link | {"year": year, "dated": bool(dated)}
 
     def _notice(self, entry: LogEntry) -> Json:
@@ -265,7 +266,7 @@ def _heading(turn: Turn) -> str:
 
 
 def _link(turns: Sequence[Turn], number: int) -> Json:
-    """Name a turn's page. Before the first is the start, and after the last the game as it stands."""
+    """Return a link to a turn's page. Number 0 is the start; past the last turn is the game's index."""
     if number > len(turns):
         return {"file": "index.html", "title": None}
     return {"file": f"turn-{number}.html", "title": _heading(turns[number - 1]) if number else "Start"}

@@ -63,9 +63,9 @@ def _step(peak: int, most: int) -> int:
     return int(next(step for step in steps if step * most >= peak))
 
 
-def _spaced(wishes: Sequence[float]) -> list[float]:
-    """Part labels, given from the top down, so that none overlaps another or leaves the plot."""
-    heights = list(wishes)
+def _spaced(wanted: Sequence[float]) -> list[float]:
+    """Spread out labels, given from the top down, so that none overlaps another or leaves the plot."""
+    heights = list(wanted)
     for n in range(1, len(heights)):
         heights[n] = max(heights[n], heights[n - 1] + LINE_HEIGHT)
     floor: float = BOTTOM

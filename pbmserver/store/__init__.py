@@ -16,7 +16,7 @@ __all__ = ["Store", "StoreError", "StoreTrouble"]
 
 
 class Store:
-    """One thread at a time may use it."""
+    """The open database, with one attribute for each group of tables. Use it from one thread at a time."""
 
     def __init__(self, path: Path) -> None:
         self._db = Connection(path)

@@ -42,7 +42,7 @@ class SetAside:
 class Waiting:
     count: int
     since: datetime | None
-    """When the one that has waited longest could first have been dealt with."""
+    """When the oldest of them became due."""
 
 
 class Backlog:
@@ -74,13 +74,13 @@ class Backlog:
         found = self._mails("status = 'queued'") + self._mails("status = 'failed'")
         return sorted(found, key=lambda mail: mail.queued)
 
-    def unnoticed(self, queued_before: datetime, tries: int, limit: int) -> list[Outgoing]:
-        """Return the mails not yet looked into that failed, or that have been refused for a long time."""
+    def unreported(self, queued_before: datetime, tries: int, limit: int) -> list[Outgoing]:
+        """Return the failed and the long-delayed mails on which `mark_reported` has not been called."""
         slow = "status = 'queued' AND tries >= ? AND queued < ? AND noticed = 0 LIMIT ?"
         failed = self._mails("status = 'failed' AND noticed = 0 LIMIT ?", limit)
         return failed + self._mails(slow, tries, queued_before, limit)
 
-    def notice(self, ref: str) -> None:
+    def mark_reported(self, ref: str) -> None:
         self._db.run("UPDATE outbox SET noticed = 1 WHERE ref = ?", ref)
 
     def note_failure(self, address: str, game: str, now: datetime) -> datetime | None:
@@ -96,7 +96,7 @@ class Backlog:
         )
         self._db.run(sql + " WHERE ref = ?", now, error, ref)
 
-    def hurry(self, ref: str) -> None:
+    def make_due(self, ref: str) -> None:
         self._db.run("UPDATE outbox SET due = 0 WHERE ref = ? AND status = 'queued'", ref)
 
     def requeue(self, ref: str, reply_to: str) -> None:
@@ -142,7 +142,7 @@ class Backlog:
     def failed(self) -> int:
         return int(self._db.value("SELECT count(*) FROM outbox WHERE status = 'failed'"))
 
-    def ever(self, table: str) -> int:
+    def total_ever(self, table: str) -> int:
         """Return how many rows the inbox or the outbox has ever had."""
         return int(self._db.value("SELECT seq FROM sqlite_sequence WHERE name = ?", table) or 0)
 

@@ -1,4 +1,4 @@
-"""Whole copies of the file, made while others use it."""
+"""Copying and replacing the database file while other processes may be using it."""
 
 import os
 import sqlite3
@@ -24,7 +24,7 @@ def is_database(path: Path) -> bool:
 
 @contextmanager
 def draft(source: Path, folder: Path) -> Iterator[Path]:
-    """Yield a checked copy of `source` as it is at one moment, which only its owner can read."""
+    """Yield a temporary, consistent and checked copy of `source`, readable only by its owner."""
     with tempfile.TemporaryDirectory(prefix=".pbmserver-", dir=folder) as scratch:
         path = Path(scratch, "draft.db")
         path.touch(0o600)
@@ -66,7 +66,7 @@ def install(path: Path, database: Path, aside: Path) -> int:
             raise  # Locked or full, which is no reason to give up on the old file.
         except sqlite3.DatabaseError:
             database.replace(aside)
-    for suffix in SIDE_FILES:  # An old log would be played into the new file.
+    for suffix in SIDE_FILES:  # SQLite would apply an old write-ahead log to the new file.
         if (side := Path(f"{database}{suffix}")).exists():
             side.replace(f"{aside}{suffix}")
     publish(path, database)

@@ -1,4 +1,4 @@
-"""Taking things out of the file: what is old, and what is one person's."""
+"""Deleting from the database: pruning old data, and erasing one person's."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -11,7 +11,7 @@ _OWNER_COLUMNS = ("address", "recipient", "sender")
 
 
 class Erasure:
-    """Pruning leaves `seen` and the outbox's `about`, by which duplicates and replies are known."""
+    """Pruning keeps the table `seen` and the outbox's `about`, which identify duplicates and replies."""
 
     def __init__(self, db: Connection) -> None:
         self._db = db
@@ -39,7 +39,7 @@ class Erasure:
         )
 
     def prune_held(self, before: datetime) -> None:
-        """A letter held for a phase can be confirmed for as long as that phase is open."""
+        """Delete old held letters, except those whose phase is still open: they can still be confirmed."""
         self._db.run(
             "DELETE FROM held WHERE arrived < ? AND NOT EXISTS (SELECT 1 FROM games"
             " WHERE name = held.game AND status != 'over' AND CASE WHEN json_valid(games.data)"
@@ -95,7 +95,7 @@ class Erasure:
         )
 
     def compact(self) -> bool:
-        """Write the file anew, so that no old page is left. False if a reader keeps the old ones alive."""
+        """Rewrite the file so that no deleted data stays in it. Return False if a reader prevents that."""
         self._db.run("VACUUM")
         return not self._db.value("PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -109,7 +109,7 @@ def _changed(text: str, change: Callable[[str], str]) -> str:
         return change(data) if isinstance(data, str) else data
 
     try:
-        data = json.loads(text)  # Its escapes would hide an address, or run into it.
+        data = json.loads(text)  # Decode first, as JSON's escapes would stop an address from matching.
     except ValueError:
         return change(text)
     new = within(data)

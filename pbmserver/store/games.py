@@ -18,8 +18,8 @@ class LogEntry:
 
 
 @dataclass(frozen=True)
-class Headline:
-    """What an entry of the log is about."""
+class LogSummary:
+    """A log entry without its data."""
 
     id: int
     game: str
@@ -56,7 +56,7 @@ class Games:
         return dict(self._db.rows("SELECT name, config_digest FROM games"))
 
     def due_by(self, moment: datetime, limit: int = -1, *, unless_unread: bool = False) -> list[str]:
-        """Return the games in which something falls due; with `unless_unread`, not those behind a letter."""
+        """Return the games due by `moment`. `unless_unread` omits those with an earlier letter unread."""
         sql = "SELECT name FROM games WHERE due <= ?"
         if unless_unread:
             sql += (
@@ -96,11 +96,11 @@ class Games:
     def logged_after(self, kind: str, moment: datetime) -> list[str]:
         return self._db.column("SELECT DISTINCT game FROM log WHERE kind = ? AND at > ?", kind, moment)
 
-    def logged_since(self, number: int, kinds: Sequence[str], limit: int) -> list[Headline]:
+    def logged_since(self, number: int, kinds: Sequence[str], limit: int) -> list[LogSummary]:
         """Return the entries of these kinds, in any game, that follow entry `number`."""
         sql = "SELECT id, game, kind, at FROM log WHERE id > ? AND kind IN (SELECT value FROM json_each(?))"
         rows = self._db.rows(sql + " ORDER BY id LIMIT ?", number, dumps(kinds), limit)
-        return [Headline(row[0], row[1], row[2], instant(row[3])) for row in rows]
+        return [LogSummary(row[0], row[1], row[2], instant(row[3])) for row in rows]
 
     def entries(self, game: str, kind: str, serial: int | None = None) -> list[LogEntry]:
         sql = "SELECT at, kind, serial, data FROM log WHERE game = ? AND kind = ?"

@@ -15,7 +15,7 @@ MAX_SECRET_BYTES = 100_000
 
 
 class AccessError(Exception):
-    """A secret, a token or a certificate is not to be had. The text never holds a secret."""
+    """A secret, a token or a certificate is unavailable. The message never holds a secret."""
 
 
 def is_loopback(host: str) -> bool:
@@ -53,7 +53,7 @@ def read_secret(path: Path) -> str:
 
 
 def write_secret(path: Path, text: str) -> None:
-    """Replace a file whole, durably, and for its owner's eyes only."""
+    """Replace a file atomically and durably, readable only by its owner."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with open(
@@ -76,7 +76,7 @@ class Credentials(Protocol):
     """The secret is an OAuth access token."""
 
     def secret(self, *, renew: bool = False) -> str:
-        """May block, and raise `AccessError`. `renew` says that the last one was refused."""
+        """Return the password or token; `renew` if the last was refused. May block or raise AccessError."""
 
 
 @dataclass
@@ -113,7 +113,7 @@ def trusting(ca_file: Path | None) -> ssl.SSLContext:
 
 
 def explained(error: BaseException, *secrets: str) -> str:
-    """Word a connection's failure on one line, less any secret that the other side repeated."""
+    """Describe a connection's failure on one line, masking any secret that the other side repeated."""
     text = str(error) or type(error).__name__
     for secret in filter(None, secrets):
         text = text.replace(secret, "********")

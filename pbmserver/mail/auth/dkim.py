@@ -20,7 +20,7 @@ _DNS_SECONDS = 3.0
 _CACHE_SECONDS = 300
 _SHORTEST_KEY = 1024  # RFC 8301, which also retires rsa-sha1
 _ALGORITHMS = ("rsa-sha256", "ed25519-sha256")
-# A signature covers the lowest of each header, so a second one on top would go unnoticed.
+# A signature covers only the last of each header, so a forged copy added above it must be refused.
 _SINGLE = (
     "from",
     "to",
@@ -63,13 +63,13 @@ def check(tree: mime.Tree, sender: str, is_ours: Callable[[str], bool], dns: Dns
         return Verdict.FAILED
     best, ranks = Verdict.FAILED, list(Verdict)
     for index, tags in aligned[: limits.DKIM_SIGNATURES]:
-        best = max(best, _judge(letter, index, tags, is_ours, dns), key=ranks.index)
+        best = max(best, _check_signature(letter, index, tags, is_ours, dns), key=ranks.index)
         if best is Verdict.PROVEN:
             break
     return best
 
 
-def _judge(
+def _check_signature(
     letter: mime.Part, index: int, tags: dict[str, str], is_ours: Callable[[str], bool], dns: Dns
 ) -> Verdict:
     signed = tags.get("h", "").lower().split(":")
@@ -103,7 +103,7 @@ def _verifies(letter: mime.Part, index: int, tags: dict[str, str], record: bytes
     if tags.get("c", "").endswith("/relaxed"):
         body = _PADDING.sub(b" ", body)  # dkimpy would do the same, in quadratic time.
     if body.count(b"\n") > limits.MESSAGE_BYTES // 40:
-        return False  # It keeps every line as an object.
+        return False  # dkimpy keeps every line as an object, which would take too much memory.
     try:
         verifier = dkim.DKIM(head + body, minkey=_SHORTEST_KEY)
         return bool(verifier.verify(index, dnsfunc=lambda name, timeout=0: record))
@@ -146,7 +146,7 @@ def system_dns(name: str) -> bytes | None:
 
 @lru_cache(maxsize=256)
 def _look_up(name: str, period: int) -> bytes | None:
-    """`period` only serves to age the cache."""
+    """`period` is part of the cache key, so that entries expire."""
     import dns.exception
     import dns.name
     import dns.resolver

@@ -41,13 +41,13 @@ def known_provider(name: str, tenant: str) -> Provider:
     return Provider(f"{base}/token", scopes, f"{base}/authorize", f"{base}/devicecode")
 
 
-class Denied(AccessError):
+class TokenDenied(AccessError):
     def __init__(self, code: str, text: str) -> None:
         super().__init__(text)
         self.code = code
 
 
-# The reader and the courier share a token, and a provider may honour each refresh token only once.
+# IMAP and SMTP share a token, and a provider may honour each refresh token only once.
 _refreshing = threading.Lock()
 # Tokens that could not be written, under the digest of the file that they should have replaced.
 _unsaved: dict[bytes, dict[str, Any]] = {}
@@ -64,7 +64,7 @@ class OAuth:
 
     def secret(self, *, renew: bool = False) -> str:
         with _refreshing:
-            digest, tokens = self._kept()
+            digest, tokens = self._read_tokens()
             fresh = tokens.get("issued", 0) <= time.time() < tokens.get("expires", 0)
             if renew or not fresh:
                 grant = {"grant_type": "refresh_token", "refresh_token": tokens["refresh_token"]}
@@ -80,13 +80,13 @@ class OAuth:
             return str(tokens["access_token"])
 
     def check(self) -> None:
-        """Raise `AccessError` if a secret is missing. Asks nobody."""
-        self._kept()
+        """Raise `AccessError` if a secret is missing. Makes no request."""
+        self._read_tokens()
         if self.client_secret:
             self.client_secret.read()
 
     def keep(self, answer: Mapping[str, Any]) -> None:
-        """Save the answer to a first consent."""
+        """Save the tokens from the provider's answer to `pbmserver login`."""
         if not answer.get("refresh_token"):
             raise AccessError("the provider gave no refresh token. Ask for offline access in login.scope.")
         try:
@@ -94,8 +94,8 @@ class OAuth:
         except OSError as error:
             raise AccessError(f"{self.token_file} cannot be written ({error.strerror}).") from None
 
-    def _kept(self) -> tuple[bytes, dict[str, Any]]:
-        """The file holds our JSON, or a bare refresh token that was got elsewhere."""
+    def _read_tokens(self) -> tuple[bytes, dict[str, Any]]:
+        """Return the file's digest and its tokens. It holds our JSON, or just a refresh token."""
         missing = AccessError(f"{self.token_file} holds no refresh token. Run `pbmserver login`.")
         if not self.token_file.exists():
             raise missing
@@ -124,7 +124,9 @@ class OAuth:
             "invalid_grant": " Run `pbmserver login` again.",
             "invalid_client": " Check login.client_id and the client's secret.",
         }
-        raise Denied(code, f"{urlsplit(url).netloc} gave no token: {said.rstrip('.')}.{fixes.get(code, '')}")
+        raise TokenDenied(
+            code, f"{urlsplit(url).netloc} gave no token: {said.rstrip('.')}.{fixes.get(code, '')}"
+        )
 
 
 def _tokens(answer: Mapping[str, Any], refresh_token: str) -> dict[str, Any]:
@@ -140,7 +142,7 @@ def _tokens(answer: Mapping[str, Any], refresh_token: str) -> dict[str, Any]:
 
 
 def _post(url: str, form: Mapping[str, str]) -> tuple[int, dict[str, Any]]:
-    """Follows no redirect, which would take the secrets elsewhere."""
+    """Post a form. Redirects are not followed, as they would send the secrets elsewhere."""
     from http.client import HTTPConnection, HTTPException, HTTPSConnection
 
     where = urlsplit(url)

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from pbmserver.mail.auth.access import AccessError
-from pbmserver.mail.auth.oauth import Denied, OAuth
+from pbmserver.mail.auth.oauth import OAuth, TokenDenied
 
 TIMEOUT_SECONDS = 900
 
@@ -29,10 +29,11 @@ def by_device(oauth: OAuth, show: Callable[[str, str], None]) -> None:
         time.sleep(pause)
         try:
             return oauth.keep(oauth.ask(oauth.provider.token_url, grant))
-        except Denied as denied:
+        except TokenDenied as denied:
             if denied.code not in ("authorization_pending", "slow_down"):
                 raise
-            pause += 5 * (denied.code == "slow_down")
+            if denied.code == "slow_down":
+                pause += 5
     raise AccessError("nobody agreed in time. Run `pbmserver login` again.")
 
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field, replace
 from pbmserver.mail import limits
 from pbmserver.mail.incoming import files, phrases
 from pbmserver.mail.incoming.files import File
-from pbmserver.mail.incoming.files import is_text as is_text
-from pbmserver.mail.incoming.headings import Setting
-from pbmserver.mail.incoming.lines import Line, Voice, is_marked, spoken, tells_a_move, unarmour, unflow
+from pbmserver.mail.incoming.headings import LetterFacts
+from pbmserver.mail.incoming.lines import Line, Voice, is_marked, mentions_a_move, text_in, unarmour, unflow
 from pbmserver.mail.incoming.quotes import mark_quotes
 from pbmserver.mail.incoming.signatures import mark_signatures
 from pbmserver.mail.mime import Part, Tree, charsets, smime, tnef
@@ -16,7 +15,7 @@ from pbmserver.mail.mime import Part, Tree, charsets, smime, tnef
 _SHORTEN = "Send it again without the quoted history, and shorter if need be."
 _ENCRYPTED = "The letter is encrypted, and we cannot read it. Send it again without encryption."
 _ENCLOSED = "An attached message was not read, as forwarded text never counts."
-_LITTER = re.compile(
+_LINK_OR_PICTURE = re.compile(
     r" ?<(?:https?://|mailto:|tel:|x-apple-data-detectors:)[^<>\s]{0,2000}+>"
     r"| ?\[https?://[^\[\]\s]{0,2000}+\]|\[(?:cid:|image: )[^\[\]\n]{0,200}+\]"
 )
@@ -24,7 +23,7 @@ _MARKDOWN_LINK = re.compile(r"\[([^\[\]]{1,60}+)\]\(https?://[^()\s]{0,2000}+\)"
 _IS_HTML = re.compile(r"\s*<(?:!doctype html|html|body|div)[\s>]", re.I)
 _STUB = re.compile(r"\bhtml\b|plain.?text|view (?:it|this)", re.I)
 _REST_OF_BODY = re.compile(r"ATT\d{3,8}\.+(?:txt|html?)", re.I)  # Exchange's name for text after a picture
-_UNREMARKABLE = re.compile(r"signature|pgp-keys|vcard|applefile")
+_IGNORED_TYPE = re.compile(r"signature|pgp-keys|vcard|applefile")
 
 
 class Refused(Exception):
@@ -62,8 +61,8 @@ class _Found:
 class BodyReader:
     """Reads one letter, keeping count against the limits."""
 
-    def __init__(self, setting: Setting, writer: str) -> None:
-        self._setting, self._writer = setting, writer
+    def __init__(self, facts: LetterFacts, writer: str) -> None:
+        self._facts, self._writer = facts, writer
         self._bytes = self._lines = 0
 
     def read(self, tree: Tree) -> Body:
@@ -73,12 +72,12 @@ class BodyReader:
         found = self._part(tree, tree.top)
         if any(line.text.startswith("-----BEGIN PGP MESSAGE") for line in found.lines):
             found.notes.append(_ENCRYPTED)
-        lines = self._sort(found)
+        lines = self._classify(found)
         chosen = self._chosen(found, lines)
         for file in chosen:
             if not file.is_sheet:
                 kind = "text/html" if file.name.lower().endswith((".htm", ".html")) else "text/plain"
-                lines += [Line(""), *self._sort(self._text(file.text(), kind, {}))]
+                lines += [Line(""), *self._classify(self._text(file.text(), kind, {}))]
         sheets = [self._sheet(file) for file in chosen if file.is_sheet]
         lines += [Line(line.text, Voice.QUOTED) for line in found.enclosed]
         notes = list(dict.fromkeys(found.notes))
@@ -89,9 +88,9 @@ class BodyReader:
         self._count(len(file.content), 0)
         return charsets.tidy(file.text()).strip("\n")
 
-    def _sort(self, found: _Found) -> list[Line]:
-        setting = replace(self._setting, hard_wrapped=not (found.is_html or found.is_flowed))
-        return mark_signatures(mark_quotes(unarmour(found.lines), setting), self._writer)
+    def _classify(self, found: _Found) -> list[Line]:
+        facts = replace(self._facts, hard_wrapped=not (found.is_html or found.is_flowed))
+        return mark_signatures(mark_quotes(unarmour(found.lines), facts), self._writer)
 
     def _part(self, tree: Tree, part: Part) -> _Found:
         if part.refusal:
@@ -119,7 +118,7 @@ class BodyReader:
             ("text/plain", "text/html", "text/enriched", "text/markdown", "multi")
         ):
             return self._text(part.text(), kind, part.parameters)
-        if _UNREMARKABLE.search(kind) or name.lower().endswith((".vcf", ".p7s", ".asc", ".sig")):
+        if _IGNORED_TYPE.search(kind) or name.lower().endswith((".vcf", ".p7s", ".asc", ".sig")):
             return _Found()
         if kind.startswith("image/") and not attached:
             return _Found()
@@ -153,7 +152,7 @@ class BodyReader:
         flowed = parameters.get("format", "").lower() == "flowed"
         if flowed:
             text = unflow(text, parameters.get("delsp", "").lower() == "yes")
-        lines = [Line(_without_litter(line)) for line in text.split("\n")]
+        lines = [Line(_without_links(line)) for line in text.split("\n")]
         self._count(0, len(lines) - text.count("\n"))
         return _Found(lines, is_flowed=flowed)
 
@@ -164,7 +163,7 @@ class BodyReader:
         self._count(len(html), 0)
         try:
             lines = markup.render(markup.from_enriched(html) if kind == "text/enriched" else html)
-        except markup.TooIntricate:
+        except markup.HtmlTooComplex:
             raise Refused(
                 f"The letter's HTML passes the limit of {limits.HTML_TAGS:,} tags, or nests them too deeply. "
                 "Send it as plain text."
@@ -184,8 +183,8 @@ class BodyReader:
 
     def _chosen(self, found: _Found, body: list[Line]) -> list[File]:
         """The files that are plainly the writer's, with a note on each of the others."""
-        words = spoken(body, Voice.OWN)
-        if self._setting.is_forward and spoken(body, Voice.QUOTED) and not files.claims(words, found.files):
+        words = text_in(body, Voice.OWN)
+        if self._facts.is_forward and text_in(body, Voice.QUOTED) and not files.claims(words, found.files):
             found.notes += [files.came_with_a_forward(file.name) for file in found.files]
             return []
         wanted = files.to_read(found.files, words)
@@ -210,10 +209,10 @@ def _best(versions: list[_Found]) -> _Found:
     if html and plain:
         shown = "\n".join(line.text for line in html.lines).strip()
         is_stub = len(shown) < 120 and (_STUB.search(shown) or phrases.FOOTER.match(shown))
-        if is_stub and not any(map(tells_a_move, shown.split("\n"))):
+        if is_stub and not any(map(mentions_a_move, shown.split("\n"))):
             html = None
         else:
-            _borrow_marks(html.lines, plain.lines)
+            _copy_quote_marks(html.lines, plain.lines)
     best = html or plain or _Found()
     for version in versions:
         if version is not best:
@@ -222,8 +221,8 @@ def _best(versions: list[_Found]) -> _Found:
     return best
 
 
-def _borrow_marks(html: list[Line], plain: list[Line]) -> None:
-    """What only appears behind ">" in the plain version is quoted, however the HTML dresses it."""
+def _copy_quote_marks(html: list[Line], plain: list[Line]) -> None:
+    """Mark an HTML line as quoted if the plain version has it only behind ">"."""
     marked = {_letters(line.text) for line in plain if is_marked(line.text)}
     unmarked = [_letters(line.text) for line in plain if not is_marked(line.text)]
     marked -= {"", *unmarked}
@@ -237,10 +236,10 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text)
 
 
-def _without_litter(line: str) -> str:
+def _without_links(line: str) -> str:
     """Drop the targets of links and the names of pictures, but keep a link that may have been typed."""
     if "<" not in line and "[" not in line:
         return line
-    bare = _LITTER.sub("", _MARKDOWN_LINK.sub(r"\1", line))
+    bare = _LINK_OR_PICTURE.sub("", _MARKDOWN_LINK.sub(r"\1", line))
     may_be_typed = " <http" in line or "[http" in line or "](http" in line
-    return line if may_be_typed and not tells_a_move(bare) and " - " not in bare else bare
+    return line if may_be_typed and not mentions_a_move(bare) and " - " not in bare else bare

@@ -1,4 +1,4 @@
-"""From the bytes of a letter to who wrote it and what they said."""
+"""Extracts a letter's sender, headers and own words from its MIME tree."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pbmserver.mail import limits, mime
 from pbmserver.mail.incoming import phrases, screen
 from pbmserver.mail.incoming.body import BodyReader, Refused
-from pbmserver.mail.incoming.headings import Setting
-from pbmserver.mail.incoming.lines import Voice, spoken
+from pbmserver.mail.incoming.headings import LetterFacts
+from pbmserver.mail.incoming.lines import Voice, text_in
 from pbmserver.mail.mime import headers
 
 
@@ -37,7 +37,7 @@ class Letter:
     refusal: str | None = None
     """The limit that the letter passed, and the fix. A refused letter has no text."""
     fingerprint: str = ""
-    """The same for every copy of this letter, by whatever road it came."""
+    """The same for every copy of this letter, however it was delivered."""
 
 
 def extract(tree: mime.Tree, envelope_from: str | None = None) -> Letter:
@@ -85,24 +85,24 @@ def _with_text(letter: Letter, tree: mime.Tree, is_reply: bool) -> Letter:
     if limits.has_overlong_line(tree.top.raw):
         size = limits.LINE_BYTES // limits.MB
         raise Refused(f"A line of the letter passes the limit of {size} MB. Send it again as plain text.")
-    setting = Setting(
+    facts = LetterFacts(
         letter.sender, letter.subject, is_reply, bool(phrases.FORWARD_SUBJECT.match(letter.subject))
     )
-    body = BodyReader(setting, letter.sender_name).read(tree)
-    text = "\n\n".join(filter(None, [spoken(body.lines, Voice.OWN), *body.sheets]))
+    body = BodyReader(facts, letter.sender_name).read(tree)
+    text = "\n\n".join(filter(None, [text_in(body.lines, Voice.OWN), *body.sheets]))
     if len(text) > limits.TEXT_CHARACTERS:
         raise Refused(
             f"The letter's text passes the limit of {limits.TEXT_CHARACTERS:,} characters. "
             "Send it as several shorter letters."
         )
-    quoted, signature = spoken(body.lines, Voice.QUOTED), spoken(body.lines, Voice.SIGNATURE)
+    quoted, signature = text_in(body.lines, Voice.QUOTED), text_in(body.lines, Voice.SIGNATURE)
     return replace(letter, text=text, quoted=quoted, signature=signature, notes=tuple(body.notes))
 
 
 def _fingerprint(top: mime.Part, letter: Letter) -> str:
-    """Leave out what relays add, and what can be changed under a DKIM signature.
+    """Hash the letter, without what relays add or what can change without breaking a DKIM signature.
 
-    That is white space, and often Content-Type: so the body is taken as it came, not decoded.
+    White space can change, and often Content-Type, so the body is hashed as it came and not decoded.
     """
     digest = hashlib.sha256()
     named = (letter.sender, letter.subject, top.get("message-id"), top.get("date"), top.get("to"))

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from pbmserver.mail import limits
-from pbmserver.mail.incoming.lines import tells_a_move
+from pbmserver.mail.incoming.lines import mentions_a_move
 from pbmserver.mail.mime import charsets, richtext
 
 _TEXT_FILE = re.compile(r"[^.]*|.*\.(?:txt|text|md|[ct]sv|html?|orders?|ord|dip|moves)", re.I)
@@ -26,7 +26,9 @@ _MINE = re.compile(
     r"|\battached (?:are|is|please find) my (?:own |real |new )?(?:orders|moves)",
     re.I,
 )
-_ANOTHERS = re.compile(r"\b(?:sent|gave|forwarded) me\b|\b(?:suggest|propos)(?:e?s|ed|ions?|als?)\b", re.I)
+_SOMEBODY_ELSES = re.compile(
+    r"\b(?:sent|gave|forwarded) me\b|\b(?:suggest|propos)(?:e?s|ed|ions?|als?)\b", re.I
+)
 _UNIT = re.compile(r"\b(?:[AF]|[Aa]rmy|[Ff]leet) [A-Z]")
 _BARE_MOVE = re.compile(r"\W*\w{3} ?[-–—>]+ ?\w{3}\W*$")
 
@@ -64,17 +66,17 @@ def is_text(content: bytes) -> bool:
 
 
 def to_read(files: list[File], body: str) -> list[File]:
-    """Those named for orders; when the body gives no move, also every spreadsheet, or a lone text file."""
+    """Pick the files named like orders. If the body has no move, add spreadsheets, or a lone text file."""
     lines = body.split("\n")
     wanted = [file for file in files if not _OTHER_FILE.search(file.name)]
     chosen = [file for file in wanted if _ORDERS_FILE.search(file.name)]
     sheets = [file for file in files if file.is_sheet and file not in chosen]
     if sheets and not any(map(_is_surely_a_move, lines)):
         return chosen + sheets
-    if _is_anothers(body):
+    if _is_somebody_elses(body):
         return []
     has_moved = any(
-        _is_surely_a_move(line) or (tells_a_move(line) and not _POINTS_AT_A_FILE.search(line))
+        _is_surely_a_move(line) or (mentions_a_move(line) and not _POINTS_AT_A_FILE.search(line))
         for line in lines
     )
     return wanted if not chosen and len(wanted) == 1 and not has_moved else chosen
@@ -85,17 +87,17 @@ def claims(body: str, files: list[File]) -> bool:
     return len(files) == 1 and bool(_MINE.search(body))
 
 
-def _is_anothers(body: str) -> bool:
+def _is_somebody_elses(body: str) -> bool:
     """Whether the writer says, as in "Germany sent me the attached", that the file is somebody else's."""
     sentences = re.split(r"[.!?;]\s|\n\n", body[:2000])
-    said = any(_ANOTHERS.search(one) and _POINTS_AT_A_FILE.search(one) for one in sentences)
+    said = any(_SOMEBODY_ELSES.search(one) and _POINTS_AT_A_FILE.search(one) for one in sentences)
     return said and not _MINE.search(body)
 
 
 def _is_surely_a_move(line: str) -> bool:
     """A covering note says "Thanks to Bob" or "Week 3 -> stats attached", which only look like moves."""
     if _UNIT.search(line[:400]):
-        return tells_a_move(line)
+        return mentions_a_move(line)
     return bool(_BARE_MOVE.match(line[:400])) and not _POINTS_AT_A_FILE.search(line)
 
 

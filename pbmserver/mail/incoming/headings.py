@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from pbmserver.mail.incoming import phrases
-from pbmserver.mail.incoming.lines import Line, is_notation, is_quoted, next_text, tells_a_move, unquoted
+from pbmserver.mail.incoming.lines import Line, is_notation, is_quoted, mentions_a_move, next_text, unquoted
 
 LONGEST = 400
 LABELLED = re.compile(r"\*?([^\W\d][^:：\d@<>*]{0,24}?)\*? ?[:：]\*?(?!//)(.*)")
@@ -17,8 +17,8 @@ _LOTUS_DATE = re.compile(r"\d{1,4}[/.-]\d\d?[/.-]\d{2,4} \d\d?:\d\d(?::\d\d)?(?:
 
 
 @dataclass(frozen=True)
-class Setting:
-    """What is known of a letter on coming to a line."""
+class LetterFacts:
+    """What is known about the letter, and about the lines above the one being classified."""
 
     sender: str = ""
     subject: str = ""
@@ -28,10 +28,10 @@ class Setting:
     has_moved: bool = False  # Once the writer has given moves, what follows is more likely a quote.
 
 
-def header_block(lines: list[Line], start: int, setting: Setting) -> int:
+def header_block(lines: list[Line], start: int, facts: LetterFacts) -> int:
     """The end of a block such as From, Sent, To, Subject; 0 if none starts here."""
     first = LABELLED.match(unquoted(lines, start)[:LONGEST])
-    if not first or not (first[2].strip() or _is_known(first[1])) or tells_a_move(first[2]):
+    if not first or not (first[2].strip() or _is_known(first[1])) or mentions_a_move(first[2]):
         return 0
     fields, end = [], start
     for at in range(start, min(start + 12, len(lines))):
@@ -43,13 +43,13 @@ def header_block(lines: list[Line], start: int, setting: Setting) -> int:
             break
     block = " ".join(line.text[:LONGEST] for line in lines[start:end])
     if _is_known(first[1]) and any(phrases.FROM_LABEL.fullmatch(label) for label, _ in fields):
-        return end if _is_known_block(fields, block, start, setting) else 0
+        return end if _is_known_block(fields, block, start, facts) else 0
     if any(phrases.FROM_LABEL.fullmatch(label) for label, _ in fields):
         return 0  # The block starts further down.
     # In a language that we do not know, a line repeats the subject, or the first has an address.
-    if any(len(value) > 5 and setting.subject.endswith(" " + value) for _, value in fields[2:]):
+    if any(len(value) > 5 and facts.subject.endswith(" " + value) for _, value in fields[2:]):
         return end if phrases.TIME.search(block) or phrases.ADDRESS.search(block) else 0
-    if not phrases.ADDRESS.search(first[2]) or setting.sender in first[2].lower():
+    if not phrases.ADDRESS.search(first[2]) or facts.sender in first[2].lower():
         return 0
     under_a_banner = unquoted(lines, start - 1).startswith("---") and len(fields) >= 2
     return end if under_a_banner or (len(fields) >= 3 and phrases.TIME.search(block)) else 0
@@ -59,16 +59,16 @@ def _is_known(label: str) -> bool:
     return bool(phrases.FROM_LABEL.fullmatch(label) or phrases.OTHER_LABEL.fullmatch(label))
 
 
-def _is_known_block(fields: list[tuple[str, str]], block: str, start: int, setting: Setting) -> bool:
+def _is_known_block(fields: list[tuple[str, str]], block: str, start: int, facts: LetterFacts) -> bool:
     author = next(value for label, value in fields if phrases.FROM_LABEL.fullmatch(label))
     others = sum(bool(phrases.OTHER_LABEL.fullmatch(label)) for label, _ in fields)
     address, time = bool(phrases.ADDRESS.search(block)), bool(phrases.TIME.search(block))
     # Players head their own letters "From: France" and "To: Germany", with no hour.
-    if not (setting.is_reply or setting.is_forward or setting.has_moved):
-        foreign = bool(phrases.ADDRESS.search(author)) and setting.sender not in author.lower()
+    if not (facts.is_reply or facts.is_forward or facts.has_moved):
+        foreign = bool(phrases.ADDRESS.search(author)) and facts.sender not in author.lower()
         return (time and (address or others > 0)) or (foreign and (others > 0 or start > 0))
     if others:
-        return address or time or (others >= 2 and (start > 0 or setting.is_forward))
+        return address or time or (others >= 2 and (start > 0 or facts.is_forward))
     return address and (time or start > 0)
 
 

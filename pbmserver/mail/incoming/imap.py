@@ -50,13 +50,13 @@ class Mailbox:
         self._secret = ""
 
     @contextmanager
-    def _talking(self, doing: str) -> Iterator[Any]:
+    def _connection(self, doing: str) -> Iterator[Any]:
         try:
             if self._client is None:
                 self._connect()
             yield self._client
         except Exception as error:  # imapclient lets many kinds through when a line is cut short.
-            self.close(politely=False)
+            self.close(log_out=False)
             if isinstance(error, MailboxTrouble):
                 raise
             reason = explained(error, self._secret)
@@ -106,14 +106,14 @@ class Mailbox:
 
     def spam_folder(self) -> str | None:
         """Find it by its flag (RFC 6154), as its name depends on the owner's language."""
-        with self._talking("list its folders") as client:
+        with self._connection("list its folders") as client:
             folders = client.list_folders()
         flagged = [name for flags, _, name in folders if b"\\junk" in map(bytes.lower, flags)]
         named = [name for *_, name in folders if name.lower().removeprefix("inbox.") in _SPAM_NAMES]
         return next(iter(flagged + named), None)
 
     def open(self, name: str) -> MailFolder:
-        with self._talking(f'open the folder "{name}"') as client:
+        with self._connection(f'open the folder "{name}"') as client:
             status = client.select_folder(name, readonly=True)
             self._open = MailFolder(name, status[b"UIDVALIDITY"], status.get(b"UIDNEXT", 0) - 1)
             return self._open
@@ -124,15 +124,15 @@ class Mailbox:
         folder, listed = self._open.name, []
         # SINCE counts whole days, in a zone of the server's choosing.
         wanted = ["UID", f"{after_uid + 1}:*"] if after_uid else ["SINCE", (since - timedelta(days=2)).date()]
-        with self._talking("list its letters") as client:
-            # "n:*" always takes in the newest letter, even one below n.
+        with self._connection("list its letters") as client:
+            # "n:*" always includes the newest letter, even one below n.
             uids = sorted(uid for uid in client.search(wanted) if uid > after_uid)
             for first in range(0, len(uids), _LISTED_AT_ONCE):
                 some = uids[first : first + _LISTED_AT_ONCE]
                 found = client.fetch(some, ["INTERNALDATE", "RFC822.SIZE"])
                 for uid in some:
                     facts = found.get(uid, {})
-                    # Without a date it has just gone, or is damaged: fetching it will tell which.
+                    # A letter with no date was just deleted, or is damaged: fetching it will tell which.
                     arrived = facts.get(b"INTERNALDATE") or datetime.max.replace(tzinfo=UTC)
                     listed.append(Listed(folder, uid, arrived.astimezone(UTC), facts.get(b"RFC822.SIZE", 0)))
         return listed
@@ -143,7 +143,7 @@ class Mailbox:
         if not is_open and self.open(folder.name).validity != folder.validity:
             raise MailboxTrouble(f'{self._remote}: "{folder.name}" was renumbered while it was being read')
         part = f"[HEADER]<0.{limits.HEADER_BYTES}>" if headers_only else "[]"
-        with self._talking(
+        with self._connection(
             f'fetch the letter of {letter.arrived:%Y-%m-%d %H:%M} UTC in "{folder.name}"'
         ) as client:
             refusal: Exception = ValueError("it came back empty")
@@ -163,16 +163,16 @@ class Mailbox:
 
     def wait(self, seconds: float, interrupted: Callable[[float], bool]) -> None:
         """Return when the open folder may have news. `interrupted` waits as `threading.Event.wait` does."""
-        with self._talking("wait for mail") as client:
+        with self._connection("wait for mail") as client:
             if not client.has_capability("IDLE"):
                 interrupted(seconds)
                 return
             # Mail that came just before an IDLE shows only when it ends, so the first ones are brief.
-            spell = POLL_SECONDS
+            idle_seconds = POLL_SECONDS
             while seconds > 0 and not interrupted(0):
-                if _idle(client, min(spell, seconds), interrupted) or self._has_grown(client):
+                if _idle(client, min(idle_seconds, seconds), interrupted) or self._has_grown(client):
                     return
-                seconds, spell = seconds - spell, spell * 8
+                seconds, idle_seconds = seconds - idle_seconds, idle_seconds * 8
 
     def _has_grown(self, client: Any) -> bool:
         if self._open is None or (last := self._open.last_uid) < 0:
@@ -185,9 +185,9 @@ class Mailbox:
             with suppress(OSError):
                 socket.socket.shutdown(client.socket(), socket.SHUT_RDWR)
 
-    def close(self, *, politely: bool = True) -> None:
+    def close(self, *, log_out: bool = True) -> None:
         client, self._client, self._open = self._client, None, None
-        if client and politely:
+        if client and log_out:
             with suppress(Exception):
                 client.logout()
         if client:

@@ -41,7 +41,7 @@ def is_notation(text: str) -> bool:
     return bool(_NOTATION.search(text[:200].strip()))
 
 
-def tells_a_move(text: str) -> bool:
+def mentions_a_move(text: str) -> bool:
     """Whether a line holds something like a move, in notation or in prose."""
     return any(map(is_notation, re.split(r"[:;,.] ", text[:400]))) or bool(_PROSE.search(text[:400]))
 
@@ -73,8 +73,8 @@ def next_text(lines: list[Line], at: int) -> int:
     return at
 
 
-def spoken(lines: list[Line], voice: Voice) -> str:
-    """The words in one voice. A blank line stands wherever others were taken out."""
+def text_in(lines: list[Line], voice: Voice) -> str:
+    """Join the lines that have this voice, with one blank line wherever others were left out."""
     kept: list[str] = []
     for line in lines:
         text = line.text.rstrip() if line.voice is voice else ""

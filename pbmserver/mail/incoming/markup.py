@@ -54,12 +54,12 @@ _FONTS = {
 }
 
 
-class TooIntricate(Exception):
+class HtmlTooComplex(Exception):
     """Too many tags, or nested so deeply that the parser gave up and the end of the text would be lost."""
 
 
 @dataclass(frozen=True, slots=True)
-class _Manner:
+class _Formatting:
     voice: Voice = Voice.OWN
     hidden: bool = False
     tiny: bool = False
@@ -79,14 +79,14 @@ def from_enriched(text: str) -> str:
 
 def render(html: str, *, show_hidden: bool = False) -> list[Line]:
     if html.count("<") > limits.HTML_TAGS:
-        raise TooIntricate
+        raise HtmlTooComplex
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     if "<" not in html:
         html = "<pre>" + html  # Plain text under the wrong label keeps its lines.
     source = "<html><body>" + _CLOSERS.sub("", html).replace("\0", "")
     root = etree.fromstring(source.encode("utf-8", "replace"), parser)
     if any(error.level_name == "FATAL" for error in parser.error_log):
-        raise TooIntricate
+        raise HtmlTooComplex
     page = _Page(root, show_hidden)
     for event, element in etree.iterwalk(root, events=("start", "end")):
         if event == "start":
@@ -102,18 +102,18 @@ class _Page:
         self.lines: list[Line] = []
         self._words: list[str] = []
         self._voice: Voice | None = None  # that of the line being written, once it has words
-        self._manners = [_Manner()]
+        self._stack = [_Formatting()]
         self._rest_is_quoted = False
         self._show_hidden = show_hidden
         self._has_blockquotes = root.find(".//blockquote") is not None
         self._hidden_names = _hidden_names("".join(style.text or "" for style in root.iter("style")))
 
     def open(self, element: Any) -> None:
-        manner = self._manner_of(element)
+        formatting = self._formatting_of(element)
         if element.tag == "blockquote" and self._is_an_indent(element):
-            manner = replace(manner, voice=self._manners[-1].voice)
-        self._manners.append(manner)
-        if element.tag == "br" and not self._manners[-2].hidden and not _ends_a_cell(element):
+            formatting = replace(formatting, voice=self._stack[-1].voice)
+        self._stack.append(formatting)
+        if element.tag == "br" and not self._stack[-2].hidden and not _ends_a_cell(element):
             self.end_line(even_if_empty=True)
         elif self._is_block(element):
             self.end_line()
@@ -122,7 +122,7 @@ class _Page:
         elif element.tag == "img" and len(alt := element.get("alt", "")) <= 2 and not alt.isascii():
             self._write(alt)  # Gmail sends emoji, arrows among them, as pictures.
         if element.tag == "hr":
-            self.lines.append(Line("", manner.voice))
+            self.lines.append(Line("", formatting.voice))
         self._write(element.text)
 
     def close(self, element: Any) -> None:
@@ -130,15 +130,15 @@ class _Page:
             self.end_line()
             # Word makes a paragraph of every line; elsewhere paragraphs stand apart.
             if element.tag == "p" and not element.attrib:
-                self.lines.append(Line("", self._manners[-1].voice))
-        self._manners.pop()
+                self.lines.append(Line("", self._stack[-1].voice))
+        self._stack.pop()
         self._write(element.tail)
 
     def end_line(self, even_if_empty: bool = False) -> None:
         text = "".join(self._words)
         if even_if_empty or text.strip(" "):
-            voice = self._voice or self._manners[-1].voice
-            text = text if self._manners[-1].preformatted else _SPACES.sub(" ", text).lstrip(" ")
+            voice = self._voice or self._stack[-1].voice
+            text = text if self._stack[-1].preformatted else _SPACES.sub(" ", text).lstrip(" ")
             self.lines += [Line(piece, voice) for piece in charsets.tidy(text).split("\n")]
         self._words, self._voice = [], None
 
@@ -166,41 +166,41 @@ class _Page:
         return True
 
     def _write(self, text: str | None) -> None:
-        manner = self._manners[-1]
-        if not text or ((manner.hidden or manner.tiny) and not self._show_hidden):
+        formatting = self._stack[-1]
+        if not text or ((formatting.hidden or formatting.tiny) and not self._show_hidden):
             return
-        if manner.font:
-            text = text.translate(_FONTS[manner.font])
-        voice = Voice.QUOTED if self._rest_is_quoted else manner.voice
-        for number, piece in enumerate(text.split("\n") if manner.preformatted else [text]):
+        if formatting.font:
+            text = text.translate(_FONTS[formatting.font])
+        voice = Voice.QUOTED if self._rest_is_quoted else formatting.voice
+        for number, piece in enumerate(text.split("\n") if formatting.preformatted else [text]):
             if number:
                 self.end_line(even_if_empty=True)
             if piece.strip():
                 if self._voice not in (None, voice):
                     self.end_line()
                 self._voice = voice
-            self._words.append(piece if manner.preformatted else _SPACES.sub(" ", piece))
+            self._words.append(piece if formatting.preformatted else _SPACES.sub(" ", piece))
 
-    def _manner_of(self, element: Any) -> _Manner:
-        manner, tag = self._manners[-1], element.tag
+    def _formatting_of(self, element: Any) -> _Formatting:
+        formatting, tag = self._stack[-1], element.tag
         if tag in _NOT_TEXT or tag in _STRUCK:
-            return replace(manner, hidden=True)
+            return replace(formatting, hidden=True)
         if not element.attrib and tag not in ("pre", "blockquote"):
-            return manner
+            return formatting
         style = "".join(element.get("style", "")[:4000].lower().split())
         names = " ".join(element.get(key, "") for key in ("class", "id", "name", "data-smartmail")).lower()
         face = style.partition("font-family:")[2][:12] + element.get("face", "").lower().replace(" ", "")
-        if _starts_outlook_quote(element, names, style) and manner.voice is not Voice.QUOTED:
+        if _starts_outlook_quote(element, names, style) and formatting.voice is not Voice.QUOTED:
             self._rest_is_quoted = True
-        return _Manner(
-            voice=_voice(element, names, style, manner.voice, self._has_blockquotes),
-            hidden=manner.hidden
+        return _Formatting(
+            voice=_voice(element, names, style, formatting.voice, self._has_blockquotes),
+            hidden=formatting.hidden
             or "hidden" in element.attrib
             or bool(_HIDING.search(style))
             or not self._hidden_names.isdisjoint(names.split()),
-            tiny=bool(_NO_SIZE.search(style)) if "font-size" in style else manner.tiny,
-            preformatted=manner.preformatted or tag == "pre" or "white-space:pre" in style,
-            font=next((font for font in _FONTS if font in face), "" if face else manner.font),
+            tiny=bool(_NO_SIZE.search(style)) if "font-size" in style else formatting.tiny,
+            preformatted=formatting.preformatted or tag == "pre" or "white-space:pre" in style,
+            font=next((font for font in _FONTS if font in face), "" if face else formatting.font),
         )
 
 
@@ -231,7 +231,7 @@ def _voice(element: Any, names: str, style: str, around: Voice, has_blockquotes:
 
 
 def _starts_outlook_quote(element: Any, names: str, style: str) -> bool:
-    """Outlook's quote has a beginning and no end."""
+    """Outlook marks only the start of its quote, which runs to the end of the letter."""
     if _OUTLOOK_RULE.search(style):
         label = element.find("p/b")
         return label is not None and "".join(label.itertext()).rstrip().endswith((":", "："))

@@ -4,7 +4,7 @@ import re
 
 
 def any_of(words: str) -> str:
-    """A pattern for any one of these phrases, which are parted by bars or line ends."""
+    """A pattern for any one of these phrases, which are separated by bars or line ends."""
     return "(?:" + "|".join(line.strip() for line in words.strip().splitlines()) + ")"
 
 

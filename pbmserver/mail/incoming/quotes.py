@@ -5,15 +5,15 @@ from dataclasses import replace
 from itertools import islice, pairwise
 
 from pbmserver.mail.incoming import headings, phrases
-from pbmserver.mail.incoming.headings import Setting
+from pbmserver.mail.incoming.headings import LetterFacts
 from pbmserver.mail.incoming.lines import (
     Line,
     Voice,
     is_marked,
     is_notation,
     is_quoted,
+    mentions_a_move,
     next_text,
-    tells_a_move,
     unquoted,
 )
 
@@ -32,28 +32,28 @@ _IN_PASSING = re.compile(r"\b(?:[Aa]s|[Ww]hat|[Ll]ike|[Ss]ince|[Bb]ecause|[Dd]es
 _MY_TURN = re.compile(r"\b(?:my (?:own |real |actual )?(?:orders|moves)|mine are|instead)\b", re.I)
 
 
-def mark_quotes(lines: list[Line], setting: Setting) -> list[Line]:
+def mark_quotes(lines: list[Line], facts: LetterFacts) -> list[Line]:
     lines = [piece for line in _join_arrows(lines) for piece in _unglue(line)]
     _mark_prefixed(lines)
     _mark_unusual(lines)
-    if setting.hard_wrapped:
+    if facts.hard_wrapped:
         _mark_spills(lines)
     at = 0
     while at < len(lines):
-        start, end = _quote_at(lines, at, setting) if unquoted(lines, at) else (at, at)
+        start, end = _quote_at(lines, at, facts) if unquoted(lines, at) else (at, at)
         if end > at:
             while start and _RULE.match(unquoted(lines, start - 1)):
                 start -= 1
             for line in lines[start:end]:
                 line.voice = Voice.QUOTED
-        elif not setting.has_moved and tells_a_move(unquoted(lines, at)):
-            setting = replace(setting, has_moved=True)
+        elif not facts.has_moved and mentions_a_move(unquoted(lines, at)):
+            facts = replace(facts, has_moved=True)
         at = max(end, at + 1)
     return lines
 
 
 def _join_arrows(lines: list[Line]) -> list[Line]:
-    """Mend an arrow that was wrapped so that its head looks like a quote mark."""
+    """Rejoin an arrow that was wrapped so that its head looks like a quote mark."""
     joined: list[Line] = []
     for at, line in enumerate(lines):
         if at and line.voice is Voice.OWN and is_marked(line.text) and _is_arrowhead(lines, at, joined[-1]):
@@ -142,7 +142,7 @@ def _mark_unusual(lines: list[Line]) -> None:
 
 
 def _mark_spills(lines: list[Line]) -> None:
-    """A quote wrapped a second time spills its last words onto lines with no mark."""
+    """Mark the unmarked lines that result when a quoted line is wrapped a second time."""
     for at in range(1, len(lines)):
         before = lines[at - 1].text.rstrip()
         if not 58 <= len(before) <= 80 or not is_quoted(lines, at - 1) or not (text := unquoted(lines, at)):
@@ -159,43 +159,43 @@ def _mark_spills(lines: list[Line]) -> None:
             lines[at].voice = Voice.QUOTED
 
 
-def _quote_at(lines: list[Line], at: int, setting: Setting) -> tuple[int, int]:
+def _quote_at(lines: list[Line], at: int, facts: LetterFacts) -> tuple[int, int]:
     """The span of a heading at this line, with the unmarked text under it. Empty if it is no heading."""
     text = unquoted(lines, at)
     if text.startswith(_OUR_FIRST_LINE):
-        return _our_mail_at(lines, at, setting)
+        return _our_mail_at(lines, at, facts)
     if phrases.BANNER.match(text[: headings.LONGEST]):
-        return at, _end_under_banner(lines, at, setting)
-    if end := headings.header_block(lines, at, setting):
-        marked = is_quoted(lines, next_text(lines, end)) and not setting.is_forward
+        return at, _end_under_banner(lines, at, facts)
+    if end := headings.header_block(lines, at, facts):
+        marked = is_quoted(lines, next_text(lines, end)) and not facts.is_forward
         return at, end if marked else _end_of_forward(lines, end)
     if end := headings.attribution(lines, at):
-        return at, _end_under_attribution(lines, end, setting) or len(lines)
+        return at, _end_under_attribution(lines, end, facts) or len(lines)
     if (
         len(text) < 120
         and text.endswith((":", "："))
         and (phrases.WROTE.search(text) or _BY_HAND.match(text))
     ):
-        return at, _end_under_mention(lines, at, setting)
+        return at, _end_under_mention(lines, at, facts)
     return at, at
 
 
-def _our_mail_at(lines: list[Line], at: int, setting: Setting) -> tuple[int, int]:
+def _our_mail_at(lines: list[Line], at: int, facts: LetterFacts) -> tuple[int, int]:
     above = [number for number in range(max(at - 8, 0), at) if lines[number].text.strip()]
     for number in above:
         text = lines[number].text[: headings.LONGEST]
         if phrases.ADDRESS.search(text) or phrases.TIME.search(text) or _RULE.match(text):
             return (number if number == above[-1] else at), len(lines)
-    answered = above and (setting.is_reply or setting.is_forward)
+    answered = above and (facts.is_reply or facts.is_forward)
     return at, len(lines) if answered else at + 1
 
 
-def _end_under_banner(lines: list[Line], at: int, setting: Setting) -> int:
+def _end_under_banner(lines: list[Line], at: int, facts: LetterFacts) -> int:
     below = next_text(lines, at + 1)
     if is_quoted(lines, below) and not _is_unmarked_forward(lines, at, below):
         return below
     if not phrases.FORWARD.search(lines[at].text):
-        end = headings.attribution(lines, below) or headings.header_block(lines, below, setting)
+        end = headings.attribution(lines, below) or headings.header_block(lines, below, facts)
         if end and is_quoted(lines, next_text(lines, end)):
             return end
     return _end_of_forward(lines, at + 1)
@@ -220,7 +220,7 @@ def _end_of_forward(lines: list[Line], start: int) -> int:
     return len(lines)
 
 
-def _end_under_attribution(lines: list[Line], start: int, setting: Setting) -> int:
+def _end_under_attribution(lines: list[Line], start: int, facts: LetterFacts) -> int:
     """Where the quote ends if its lines share a mark or an indent; 0 if nothing shows its end."""
     first = next_text(lines, start)
     if first == len(lines) or is_quoted(lines, first):
@@ -236,10 +236,10 @@ def _end_under_attribution(lines: list[Line], start: int, setting: Setting) -> i
         end += 1
     # Yahoo indents the first line of a quote and no other.
     indented = sum(bool(line.text.strip()) for line in lines[first:end])
-    return end if prefix[0].strip() or (indented > 1 and not setting.has_moved) else 0
+    return end if prefix[0].strip() or (indented > 1 and not facts.has_moved) else 0
 
 
-def _end_under_mention(lines: list[Line], at: int, setting: Setting) -> int:
+def _end_under_mention(lines: list[Line], at: int, facts: LetterFacts) -> int:
     """A bare "Ann wrote:" may be typed by hand, above pasted text and then the writer's answer."""
     if is_quoted(lines, next_text(lines, at + 1)):
         return at + 1
@@ -251,7 +251,7 @@ def _end_under_mention(lines: list[Line], at: int, setting: Setting) -> int:
         or _IN_PASSING.search(text)
     ):
         return at
-    if end := _end_under_attribution(lines, at + 1, setting):
+    if end := _end_under_attribution(lines, at + 1, facts):
         return end
     for end in range(next_text(lines, at + 1) + 1, len(lines)):
         if not lines[end - 1].text.strip() and _MY_TURN.search(unquoted(lines, end)):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from urllib.parse import unquote
 
 from pbmserver.mail import limits
-from pbmserver.mail.incoming.body import is_text
+from pbmserver.mail.incoming.files import is_text
 from pbmserver.mail.incoming.lines import Voice, unflow
 from pbmserver.mail.mime import Part, Tree, charsets, headers, parts, tnef
 
@@ -18,20 +18,20 @@ _CONTENT_FIELDS = (b"content-type", b"content-transfer-encoding", b"content-leng
 
 
 def redact(tree: Tree, blank: Callable[[str], str]) -> bytes:
-    """Apply `blank` to every header and text. What it leaves alone stays byte for byte."""
+    """Apply `blank` to every header and text. Parts that it does not change are kept byte for byte."""
     return _Redactor(blank).letter(tree)
 
 
 class _Redactor:
     def __init__(self, blank: Callable[[str], str]) -> None:
         self._blank = blank
-        self._allowance = 2 * limits.BODY_BYTES
+        self._characters_left = 2 * limits.BODY_BYTES
 
     def letter(self, tree: Tree) -> bytes:
         raw, top = tree.raw, tree.top
         if len(raw) > limits.MESSAGE_BYTES:
             return self._rewritten(top, _PAST_LIMIT)
-        kept = self._loose(top.raw[: top.start]) + self._part(tree, top)
+        kept = self._between_parts(top.raw[: top.start]) + self._part(tree, top)
         return raw if kept == top.raw else kept
 
     def _part(self, tree: Tree, part: Part) -> bytes:
@@ -41,9 +41,9 @@ class _Redactor:
             return self._leaf(tree, part) or self._head(part) + part.raw[part.head_end : part.end]
         pieces, at = [self._head(part)], part.head_end
         for child in part.children:
-            pieces += [self._loose(part.raw[at : child.start]), self._part(tree, child)]
+            pieces += [self._between_parts(part.raw[at : child.start]), self._part(tree, child)]
             at = child.end
-        return b"".join([*pieces, self._loose(part.raw[at : part.end])])
+        return b"".join([*pieces, self._between_parts(part.raw[at : part.end])])
 
     def _leaf(self, tree: Tree, part: Part) -> bytes | None:
         """The part rewritten, or None if its body may stay."""
@@ -70,9 +70,9 @@ class _Redactor:
             from pbmserver.mail.incoming import markup
 
             text = markup.without_pictures(text)
-        if len(text) > self._allowance:
+        if len(text) > self._characters_left:
             return self._rewritten(part, _PAST_LIMIT)
-        self._allowance -= len(text)
+        self._characters_left -= len(text)
         text = charsets.tidy(text)
         if is_html:
             return self._html(part, text)
@@ -113,8 +113,8 @@ class _Redactor:
     def _shows_secret(self, data: bytes) -> bool:
         return self._changes(data.replace(b"\0", b"").decode("latin-1"))
 
-    def _loose(self, data: bytes) -> bytes:
-        """The bytes around the parts: boundaries, a preamble, an mbox line."""
+    def _between_parts(self, data: bytes) -> bytes:
+        """Redact the bytes outside the parts: boundaries, a preamble, an mbox line."""
         if len(data) > limits.BODY_BYTES:
             return b"\r\n" + _PAST_LIMIT.encode() + data[data.rfind(b"\n--", -1100) :][-1100:]
         text = data.decode("utf-8", "surrogateescape")
@@ -167,7 +167,7 @@ def _rendered(source: str, show_hidden: bool) -> str | None:
 
     try:
         lines = markup.render(source, show_hidden=show_hidden)
-    except markup.TooIntricate:
+    except markup.HtmlTooComplex:
         return None
     marks = {Voice.QUOTED: "" if show_hidden else "> "}
     return "".join(f"{marks.get(line.voice, '')}{line.text}\n" for line in lines)

@@ -4,7 +4,7 @@ import email
 import logging
 import re
 
-from pbmserver.mail.incoming.lines import is_only_moves, tells_a_move
+from pbmserver.mail.incoming.lines import is_only_moves, mentions_a_move
 from pbmserver.mail.incoming.phrases import any_of
 from pbmserver.mail.mime import Part, headers
 
@@ -175,17 +175,17 @@ def _auto_reply(letter: Part, precedence: set[str], title: str) -> str | None:
 
 
 def by_wording(letter: Part, subject: str, text: str, is_reply: bool) -> str | None:
-    """For programs that set no header. The doubt goes to a letter that holds moves."""
+    """Recognise automatic mail that has no telling header. In doubt, a letter with moves is a player's."""
     title = _title(subject)
     # A program may repeat our mail under its own words, orders and all.
     words = _OUR_RECEIPT.split(text[:5000], maxsplit=1)[0]
     for reason, pattern in _PERHAPS.items():
         if not (match := pattern.match(title)):
             continue
-        if _is_a_programs(title, title[match.end() :], words if words.strip() else text, is_reply):
+        if _is_from_a_program(title, title[match.end() :], words if words.strip() else text, is_reply):
             return reason
-        is_a_servers = _SERVER_TALK.search(text) or _SERVER_SAYS.match(text[:300])
-        if reason == BOUNCE and is_a_servers and not _TRIES_AGAIN.search(title):
+        is_from_a_server = _SERVER_TALK.search(text) or _SERVER_SAYS.match(text[:300])
+        if reason == BOUNCE and is_from_a_server and not _TRIES_AGAIN.search(title):
             return reason
     if not words.strip() or _is_from_a_player(words) or _COMMAND.search(words):
         return None
@@ -198,7 +198,7 @@ def by_wording(letter: Part, subject: str, text: str, is_reply: bool) -> str | N
     return AUTO_REPLY if is_notice or is_marked or is_titled or _SAYS_SO.search(words[:2000]) else None
 
 
-def _is_a_programs(title: str, rest: str, text: str, is_reply: bool) -> bool:
+def _is_from_a_program(title: str, rest: str, text: str, is_reply: bool) -> bool:
     """A program puts its words before the subject that it answers, `rest`, and may repeat our whole mail."""
     labels = ":" in rest[:2]
     answers = rest.lstrip(" :：-–)]").startswith(("[", "re:"))
@@ -218,7 +218,7 @@ def _title(subject: str) -> str:
 def _is_from_a_player(text: str, may_ask: bool = True) -> bool:
     """Whether the text gives moves or, failing that, asks for time."""
     text = text[:5000]
-    moves = any(tells_a_move(line) or is_only_moves(line) for line in text.split("\n"))
+    moves = any(mentions_a_move(line) or is_only_moves(line) for line in text.split("\n"))
     moves = moves or bool(_PLAYER_TALK.search(text))
     return bool(moves or (may_ask and _ASKS_FOR_TIME.search(text)))
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from pbmserver.mail.incoming import phrases
-from pbmserver.mail.incoming.lines import Line, Voice, is_notation, is_only_moves, tells_a_move
+from pbmserver.mail.incoming.lines import Line, Voice, is_notation, is_only_moves, mentions_a_move
 
 _RULE = re.compile(r"[-_=—*~─ ]{2,}+$|—$")
 _CONTACT = re.compile(
@@ -35,19 +35,19 @@ _LONGEST_BLOCK = 12
 
 @dataclass
 class _SoFar:
-    """What the writer has said above the line in hand."""
+    """What the writer has said above the current line."""
 
     names: set[str]
     last_line: str = ""
     has_moved: bool = False
-    cards_left: int = 200  # Each costs a look at many lines, and no real letter has so many.
+    cards_left: int = 200  # A cap on searches for a contact card, as each reads many lines.
 
 
 def mark_signatures(lines: list[Line], writer: str) -> list[Line]:
     """`writer` is the display name of the From header."""
     lines = [piece for line in lines for piece in _unglue(line)]
     so_far = _SoFar(set(re.findall(r"[^\W\d_]{2,}", writer.lower())) if "@" not in writer else set())
-    _take_back_typing(lines)
+    _unmark_moves_in_signature(lines)
     _drop_comment_marks(lines, so_far.names)
     at = 0
     while at < len(lines):
@@ -62,14 +62,14 @@ def mark_signatures(lines: list[Line], writer: str) -> list[Line]:
                     line.voice = Voice.SIGNATURE
         elif text and not _RULE.match(text):
             so_far.last_line = text
-            so_far.has_moved = so_far.has_moved or tells_a_move(text) or _starts_moves(lines, at)
+            so_far.has_moved = so_far.has_moved or mentions_a_move(text) or _starts_moves(lines, at)
         at = max(end, at + 1)
     return lines
 
 
-def _take_back_typing(lines: list[Line]) -> None:
-    """With the cursor a line too low, the letter is typed inside the block kept for the signature."""
-    if any(line.voice is Voice.OWN and (tells_a_move(line.text) or line.text == "-- ") for line in lines):
+def _unmark_moves_in_signature(lines: list[Line]) -> None:
+    """Treat moves at the top of an HTML signature block as the writer's: they were typed there by mistake."""
+    if any(line.voice is Voice.OWN and (mentions_a_move(line.text) or line.text == "-- ") for line in lines):
         return
     block = [line for line in lines if line.voice is Voice.SIGNATURE and line.text.strip()]
     is_all = not any(line.voice is Voice.OWN and line.text.strip() for line in lines)
@@ -107,7 +107,7 @@ def _signature_at(lines: list[Line], at: int, so_far: _SoFar) -> int:
         return _next_quote(lines, at)
     if is_notation(text):
         return at
-    if len(text) < 200 and phrases.FOOTER.match(text) and not (tells_a_move(text) or text.endswith(":")):
+    if len(text) < 200 and phrases.FOOTER.match(text) and not (mentions_a_move(text) or text.endswith(":")):
         return at + 1
     if len(text) > 9 and phrases.DISCLAIMER.match(_paragraph(lines, at)):
         return _end_of_notice(lines, at)
@@ -129,7 +129,7 @@ def _paragraph(lines: list[Line], at: int) -> str:
 
 
 def _end_of_card(lines: list[Line], at: int, so_far: _SoFar) -> int:
-    """A name with no sign-off may just as well head the orders as close the letter."""
+    """The end of a name and contact details that have no sign-off; `at` if the name heads the orders."""
     text = _own(lines, at)
     is_writer = _is_writer(text, so_far.names)
     full_name = _NAME.match(text) and text.istitle() and " " in text and not _own(lines, at - 1)
@@ -137,7 +137,7 @@ def _end_of_card(lines: list[Line], at: int, so_far: _SoFar) -> int:
         return at
     so_far.cards_left -= 1
     end = _end_of_block(lines, at + 1, so_far)
-    if (tells_a_move(_own(lines, end)) or _starts_moves(lines, end)) and not so_far.has_moved:
+    if (mentions_a_move(_own(lines, end)) or _starts_moves(lines, end)) and not so_far.has_moved:
         return at
     if is_writer and (so_far.has_moved or end == at + 1 or len(so_far.last_line) > 20):
         return end
@@ -149,7 +149,7 @@ def _is_delimiter(lines: list[Line], at: int, so_far: _SoFar) -> bool:
     below = [text for more in range(1, 9) if (text := _own(lines, at + more))]
     if not so_far.last_line or so_far.last_line.endswith(":") or (below and _AFTERTHOUGHT.match(below[0])):
         return False
-    if below and tells_a_move(below[0].partition(":")[0]):
+    if below and mentions_a_move(below[0].partition(":")[0]):
         return so_far.has_moved and not _own(lines, at - 1) and "--" not in below
     return True
 
@@ -177,7 +177,7 @@ def _signed_off(lines: list[Line], at: int, length: int, so_far: _SoFar) -> int:
     name = next((at + more for more in (1, 2, 3) if _own(lines, at + more)), at)
     end = _end_of_block(lines, name + 1, so_far)
     text = _own(lines, name)
-    if name == at or tells_a_move(text):
+    if name == at or mentions_a_move(text):
         return 0
     # "Regards, the Sultan" is part of the game, but not with a job title under it.
     titles = end - name > (1 if " " in text and not text.startswith("The ") else 2)
@@ -217,10 +217,10 @@ def _end_of_block(lines: list[Line], start: int, so_far: _SoFar) -> int:
         boast = is_formal and ":" in text and not is_notation(text)  # "Favourite opening: ..."
         if _AFTERTHOUGHT.match(text) or (not so_far.has_moved and _starts_moves(lines, at)):
             break
-        if tells_a_move(text) and not motto:
+        if mentions_a_move(text) and not motto:
             if _SECOND_THOUGHT.search(text):
                 break
-            # Under orders and a name, a move among other words is a saying. The receipt points it out.
+            # Under orders and a name, a move among other words is a motto. The receipt points it out.
             motto = so_far.has_moved and not is_only_moves(text)
             if not motto and (parted or not (card or boast)):
                 break

@@ -137,7 +137,7 @@ class _Connection(SMTP):
         self._address = ""
         self._hang_up_after_answer = False
         self._transfer_ends = 0.0
-        self._heard = self.loop.time()
+        self._last_activity = self.loop.time()
 
     def __dir__(self) -> list[str]:
         """The commands on offer. aiosmtpd searches this list twice for every connection, so keep it short."""
@@ -149,7 +149,9 @@ class _Connection(SMTP):
             self._address = (transport.get_extra_info("peername") or [""])[0]
             crowded = listener._per_address[self._address] >= limits.CONNECTIONS_PER_ADDRESS
             if crowded or len(listener._connections) >= limits.CONNECTIONS or listener._closing:
-                _say_last(transport, _CLOSING if listener._closing else "421 4.7.0 Too many connections")
+                _reply_and_close(
+                    transport, _CLOSING if listener._closing else "421 4.7.0 Too many connections"
+                )
                 return
             listener._connections.add(self)
             listener._per_address[self._address] += 1
@@ -170,16 +172,16 @@ class _Connection(SMTP):
 
     def hang_up(self, reason: str) -> None:
         if self.transport is not None:
-            _say_last(self.transport, reason)
+            _reply_and_close(self.transport, reason)
 
     def _reset_timeout(self, duration: float | None = None) -> None:
-        """Note the time, and leave the one timer running."""
-        self._heard = self.loop.time()
+        """Record the activity. One timer keeps running, which is cheaper than a new one for each command."""
+        self._last_activity = self.loop.time()
         if self._timeout_handle is None:
             self._timeout_handle = self.loop.call_later(limits.IDLE_SECONDS, self._check_idle)
 
     def _check_idle(self) -> None:
-        left = limits.IDLE_SECONDS - (0 if self.storing else self.loop.time() - self._heard)
+        left = limits.IDLE_SECONDS - (0 if self.storing else self.loop.time() - self._last_activity)
         if left > 0:
             self._timeout_handle = self.loop.call_later(left, self._check_idle)
         else:
@@ -187,7 +189,7 @@ class _Connection(SMTP):
 
     def data_received(self, data: bytes) -> None:
         if self.loop.time() < self._transfer_ends:
-            self._heard = self.loop.time()
+            self._last_activity = self.loop.time()
         super().data_received(data)
 
     @syntax("DATA")
@@ -215,7 +217,7 @@ class _Connection(SMTP):
         """The letter, or the reply that refuses it. A refused letter is read to its end and dropped."""
         listener, data, tail, refusal, size = self._listener, bytearray(b"\r\n"), b"\r\n", "", 0
         try:
-            while tail != b"\r\n.\r\n":  # and no other ending, or mail could be smuggled inside mail
+            while tail != b"\r\n.\r\n":  # Accepting any other ending would allow SMTP smuggling.
                 try:
                     chunk = await self._reader.readuntil(b".\r\n")
                 except asyncio.LimitOverrunError as overrun:
@@ -252,7 +254,7 @@ class _Connection(SMTP):
             log.error("A letter could not be stored, and its sender was asked to try again: %r", error)
         finally:
             listener._bytes_held -= len(raw)
-            self.storing, self._heard = False, self.loop.time()
+            self.storing, self._last_activity = False, self.loop.time()
             if self.transport is not None and not self.transport.is_closing():
                 self._writer.write(self._answer(status, envelope).encode() + b"\r\n")
             if listener._closing or self._hang_up_after_answer:
@@ -269,13 +271,13 @@ class _LmtpConnection(_Connection, LMTP):
         return "\r\n".join([status] * len(envelope.rcpt_tos))  # RFC 2033 4.2
 
 
-def _say_last(transport: Any, reply: str) -> None:
+def _reply_and_close(transport: Any, reply: str) -> None:
     if transport.is_closing():
         transport.abort()  # A TLS transport that was closed twice fails at any other call.
         return
     transport.write(reply.encode() + b"\r\n")
     if transport.get_write_buffer_size():
-        transport.abort()  # A peer that does not read would hold a polite close open for ever.
+        transport.abort()  # close() would wait for ever on a peer that does not read.
     else:
         transport.close()
 

@@ -1,4 +1,4 @@
-"""Bytes to text, believing the bytes before the label."""
+"""Decodes bytes to text. Charset labels are often wrong, so evidence in the bytes overrides them."""
 
 import codecs
 import re
@@ -14,7 +14,7 @@ _ALIASES = {
     "x-gbk": "gbk",
     "x-mac-roman": "mac-roman",
 }
-# Mail programs name the small standard and send its larger Windows cousin.
+# Mail programs often name a standard charset but send the Windows superset of it.
 _WIDER = {
     "ascii": "cp1252",
     "iso8859-1": "cp1252",
@@ -42,7 +42,7 @@ _STRAY = {0xDC00 + code: bytes([code]).decode("cp1252", "replace") for code in r
 _UNSEEN = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f\xad\u034f\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
     "\ud800-\udfff\ufeff\ufffc\ufffe\uffff]"
-    # Joiners shape Persian words and emoji, but beside Latin letters they are litter.
+    # Joiners shape Persian words and emoji, but beside Latin letters they mean nothing.
     "|(?<![^\x00-\u024f])[\u200c\u200d]+"
 )
 _BREAK = re.compile("\r+\n?|[\x0b\x0c\u2028\u2029]")
@@ -59,7 +59,7 @@ def decode(data: bytes, label: str = "") -> str:
             return _strictly(data, codec) or data.decode("ascii")
         if b"\x1b$B" in data:
             return data.decode("iso2022_jp_ext", "replace")
-    # Text in another charset is next to never valid UTF-8 by chance.
+    # Text in another charset is almost never valid UTF-8 by chance.
     if (text := _strictly(data, "utf-8-sig")) is not None:
         return text
     if codec.startswith("iso8859") and _WINDOWS_PUNCTUATION.search(data):
@@ -91,12 +91,12 @@ def tidy(text: str) -> str:
         return text
     text = _BREAK.sub("\n", text)
     if not text.isascii():
-        text = _SPACE.sub(" ", _READ_AS_WINDOWS.sub(_mend, text).translate(_C1))
+        text = _SPACE.sub(" ", _READ_AS_WINDOWS.sub(_undo_double_encoding, text).translate(_C1))
         text = text.replace("\uf0e0", "→").replace("\uf0e8", "→")  # Word's arrows, in Wingdings
     return _UNSEEN.sub("", text)
 
 
-def _mend(match: re.Match[str]) -> str:
+def _undo_double_encoding(match: re.Match[str]) -> str:
     """Undo a dash or an arrow that was taken for Windows-1252 and encoded a second time."""
     return _strictly(match[0].encode("cp1252", "ignore"), "utf-8") or match[0]
 

@@ -73,9 +73,9 @@ def parameters(value: str) -> dict[str, str]:
 
 
 def mailboxes(value: str) -> list[tuple[str, str]]:
-    """Each display name and lower-cased address. An address inside a name or a comment is no address."""
+    """Each display name and lower-cased address. Addresses inside a name or a comment are ignored."""
     found: list[tuple[str, str]] = []
-    name: list[str] = []  # It outlives a comma, for the sake of an unquoted `Smith, J <j@example.org>`.
+    name: list[str] = []  # Kept across a comma, to allow an unquoted `Smith, J <j@example.org>`.
     item: list[str] = []
     for token in [*_TOKEN.findall(value), ","]:
         if token == ":" and not any("@" in word for word in item):

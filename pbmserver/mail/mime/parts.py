@@ -1,4 +1,4 @@
-"""A letter's parts, as places in its bytes.
+"""A letter's MIME parts, as offsets into its bytes.
 
 The standard parser copies every line, recurses without limit and forgets where a part lay. Here a
 large attachment costs one search for its end, and a part can be kept or replaced byte for byte.
@@ -47,7 +47,7 @@ class Part:
         return [unfold(value) for value in self.fields.get(name, ())]
 
     def get(self, name: str) -> str:
-        """The last such header: the one that DKIM signs, when more were put on top of it."""
+        """The last header of this name, or "". If there are several, the last is the one that DKIM signs."""
         return unfold(self.fields[name][-1]) if name in self.fields else ""
 
     @cached_property
@@ -109,7 +109,7 @@ def unfold(value: bytes) -> str:
 
 
 def head(raw: bytes) -> Part:
-    """A letter with its headers read and its body untouched."""
+    """Parse only a letter's headers."""
     if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raw = raw.decode("utf-16", "replace").encode()
     if b"\n" not in raw:
@@ -136,9 +136,8 @@ class Splitter:
         for start, end in _spans(part):
             child = _head(part.raw, start, end)
             if child.head_end == child.body_start < end and "content-type" not in child.fields:
-                child = Part(
-                    part.raw, start, start, start, end, {}, refusal=child.refusal
-                )  # text, with no headers
+                # With no blank line and no Content-Type, what looked like headers is text.
+                child = Part(part.raw, start, start, start, end, {}, refusal=child.refusal)
             if part.type == "multipart/digest":
                 child.default_type = "message/rfc822"
             part.children.append(self.split(child, depth + 1))
@@ -165,7 +164,7 @@ def _head(raw: bytes, start: int, end: int) -> Part:
 
 
 def _spans(part: Part) -> Iterator[tuple[int, int]]:
-    """Where the children lie. The last may lack its closing boundary."""
+    """Yield the start and end of each child part. The last may lack its closing boundary."""
     boundary = part.parameters.get("boundary", "").strip().encode("utf-8", "replace")
     if not 0 < len(boundary) < 1000:
         return
