@@ -4,7 +4,7 @@
     npm pack world-atlas@2.0.2 && tar xzf world-atlas-2.0.2.tgz
     python tests/tools/geometry/build.py package/countries-50m.json standard
 
-docs/player/pictures.md explains the method and the seeds. A chart whose borders are wrong is not written.
+docs/developer/charts.md explains the method and the seeds. A chart whose borders are wrong is not written.
 """
 
 import argparse
