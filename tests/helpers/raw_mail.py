@@ -11,3 +11,7 @@ def extracted(raw, envelope_from=None):
 
 def redacted(raw, blank):
     return redact(mime.parse(raw), blank)
+
+
+def with_header(line):
+    return extracted((line if isinstance(line, bytes) else line.encode()) + b"\r\n\r\nA Par - Bur\r\n")

@@ -7,7 +7,15 @@ from pbmserver.mail import limits
 from pbmserver.mail.incoming import files, phrases
 from pbmserver.mail.incoming.files import File
 from pbmserver.mail.incoming.headings import LetterFacts
-from pbmserver.mail.incoming.lines import Line, Voice, is_marked, mentions_a_move, text_in, unarmour, unflow
+from pbmserver.mail.incoming.lines import (
+    BodyLine,
+    Voice,
+    is_marked,
+    mentions_a_move,
+    text_in,
+    unarmour,
+    unflow,
+)
 from pbmserver.mail.incoming.quotes import mark_quotes
 from pbmserver.mail.incoming.signatures import mark_signatures
 from pbmserver.mail.mime import Part, Tree, charsets, smime, tnef
@@ -32,17 +40,17 @@ class Refused(Exception):
 
 @dataclass(frozen=True)
 class Body:
-    lines: list[Line]  # those of an attached orders file last
+    lines: list[BodyLine]  # those of an attached orders file last
     sheets: list[str]  # attached CSV files, as they were saved
     notes: list[str]  # on what was not read
 
 
 @dataclass
 class _Found:
-    lines: list[Line] = field(default_factory=list)
+    lines: list[BodyLine] = field(default_factory=list)
     files: list[File] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    enclosed: list[Line] = field(default_factory=list)  # the text of attached messages
+    enclosed: list[BodyLine] = field(default_factory=list)  # the text of attached messages
     is_html: bool = False
     is_flowed: bool = False
 
@@ -77,9 +85,9 @@ class BodyReader:
         for file in chosen:
             if not file.is_sheet:
                 kind = "text/html" if file.name.lower().endswith((".htm", ".html")) else "text/plain"
-                lines += [Line(""), *self._classify(self._text(file.text(), kind, {}))]
+                lines += [BodyLine(""), *self._classify(self._text(file.text(), kind, {}))]
         sheets = [self._sheet(file) for file in chosen if file.is_sheet]
-        lines += [Line(line.text, Voice.QUOTED) for line in found.enclosed]
+        lines += [BodyLine(line.text, Voice.QUOTED) for line in found.enclosed]
         notes = list(dict.fromkeys(found.notes))
         notes = notes if len(notes) < 8 else [*notes[:6], "Further attachments were not read."]
         return Body(lines, sheets, notes)
@@ -88,7 +96,7 @@ class BodyReader:
         self._count(len(file.content), 0)
         return charsets.tidy(file.text()).strip("\n")
 
-    def _classify(self, found: _Found) -> list[Line]:
+    def _classify(self, found: _Found) -> list[BodyLine]:
         facts = replace(self._facts, hard_wrapped=not (found.is_html or found.is_flowed))
         return mark_signatures(mark_quotes(unarmour(found.lines), facts), self._writer)
 
@@ -152,11 +160,11 @@ class BodyReader:
         flowed = parameters.get("format", "").lower() == "flowed"
         if flowed:
             text = unflow(text, parameters.get("delsp", "").lower() == "yes")
-        lines = [Line(_without_links(line)) for line in text.split("\n")]
+        lines = [BodyLine(_without_links(line)) for line in text.split("\n")]
         self._count(0, len(lines) - text.count("\n"))
         return _Found(lines, is_flowed=flowed)
 
-    def _html(self, html: str, kind: str) -> list[Line]:
+    def _html(self, html: str, kind: str) -> list[BodyLine]:
         from pbmserver.mail.incoming import markup  # Plain letters need not wait for lxml to load.
 
         html = markup.without_pictures(html)
@@ -181,7 +189,7 @@ class BodyReader:
         if self._lines > limits.BODY_LINES:
             raise Refused(f"The letter's text passes the limit of {limits.BODY_LINES:,} lines. {_SHORTEN}")
 
-    def _chosen(self, found: _Found, body: list[Line]) -> list[File]:
+    def _chosen(self, found: _Found, body: list[BodyLine]) -> list[File]:
         """The files that are plainly the writer's, with a note on each of the others."""
         words = text_in(body, Voice.OWN)
         if self._facts.is_forward and text_in(body, Voice.QUOTED) and not files.claims(words, found.files):
@@ -221,7 +229,7 @@ def _best(versions: list[_Found]) -> _Found:
     return best
 
 
-def _copy_quote_marks(html: list[Line], plain: list[Line]) -> None:
+def _copy_quote_marks(html: list[BodyLine], plain: list[BodyLine]) -> None:
     """Mark an HTML line as quoted if the plain version has it only behind ">"."""
     marked = {_letters(line.text) for line in plain if is_marked(line.text)}
     unmarked = [_letters(line.text) for line in plain if not is_marked(line.text)]

@@ -4,7 +4,14 @@ import re
 from dataclasses import dataclass
 
 from pbmserver.mail.incoming import phrases
-from pbmserver.mail.incoming.lines import Line, is_notation, is_quoted, mentions_a_move, next_text, unquoted
+from pbmserver.mail.incoming.lines import (
+    BodyLine,
+    is_notation,
+    is_quoted,
+    mentions_a_move,
+    next_text,
+    unquoted,
+)
 
 LONGEST = 400
 LABELLED = re.compile(r"\*?([^\W\d][^:：\d@<>*]{0,24}?)\*? ?[:：]\*?(?!//)(.*)")
@@ -28,7 +35,7 @@ class LetterFacts:
     has_moved: bool = False  # Once the writer has given moves, what follows is more likely a quote.
 
 
-def header_block(lines: list[Line], start: int, facts: LetterFacts) -> int:
+def header_block(lines: list[BodyLine], start: int, facts: LetterFacts) -> int:
     """The end of a block such as From, Sent, To, Subject; 0 if none starts here."""
     first = LABELLED.match(unquoted(lines, start)[:LONGEST])
     if not first or not (first[2].strip() or _is_known(first[1])) or mentions_a_move(first[2]):
@@ -72,7 +79,7 @@ def _is_known_block(fields: list[tuple[str, str]], block: str, start: int, facts
     return address and (time or start > 0)
 
 
-def attribution(lines: list[Line], start: int) -> int:
+def attribution(lines: list[BodyLine], start: int) -> int:
     """The end of an "On Tuesday, Ann wrote:", which may be wrapped; 0 if none starts here."""
     text = unquoted(lines, start)
     if not 8 < len(text) <= LONGEST:
@@ -113,7 +120,7 @@ def is_attribution(text: str) -> bool:
     return address and date and time and (colon or bare.endswith(">"))
 
 
-def _is_lotus_heading(lines: list[Line], at: int) -> bool:
+def _is_lotus_heading(lines: list[BodyLine], at: int) -> bool:
     """Lotus Notes gives a name and an hour, with no verb."""
     text = unquoted(lines, at)
     if not phrases.ADDRESS.search(text):

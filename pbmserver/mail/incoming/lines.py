@@ -31,7 +31,7 @@ class Voice(Enum):
 
 
 @dataclass(slots=True)
-class Line:
+class BodyLine:
     text: str
     voice: Voice = Voice.OWN
 
@@ -58,22 +58,22 @@ def is_marked(text: str) -> bool:
     return bool(_QUOTE_MARK.match(text))
 
 
-def unquoted(lines: list[Line], at: int) -> str:
+def unquoted(lines: list[BodyLine], at: int) -> str:
     """A line's text, unless it is quoted or there is no such line."""
     return lines[at].text.strip() if 0 <= at < len(lines) and lines[at].voice is not Voice.QUOTED else ""
 
 
-def is_quoted(lines: list[Line], at: int) -> bool:
+def is_quoted(lines: list[BodyLine], at: int) -> bool:
     return 0 <= at < len(lines) and lines[at].voice is Voice.QUOTED
 
 
-def next_text(lines: list[Line], at: int) -> int:
+def next_text(lines: list[BodyLine], at: int) -> int:
     while at < len(lines) and not lines[at].text.strip():
         at += 1
     return at
 
 
-def text_in(lines: list[Line], voice: Voice) -> str:
+def text_in(lines: list[BodyLine], voice: Voice) -> str:
     """Join the lines that have this voice, with one blank line wherever others were left out."""
     kept: list[str] = []
     for line in lines:
@@ -104,9 +104,9 @@ def _is_new_move(before: str, after: str) -> bool:
     return len(before) < 30 and bool(re.search(r"[->–→] ?\w{3,} +$", before)) and is_notation(after)
 
 
-def unarmour(lines: list[Line]) -> list[Line]:
+def unarmour(lines: list[BodyLine]) -> list[BodyLine]:
     """Take off inline PGP (RFC 4880 section 7), without checking it."""
-    kept: list[Line] = []
+    kept: list[BodyLine] = []
     inside = ""
     for line in lines:
         if armour := _ARMOUR.match(line.text):
@@ -116,7 +116,7 @@ def unarmour(lines: list[Line]) -> list[Line]:
         elif inside in ("SIGNED MESSAGE", "text"):
             inside = "text"
             text = line.text.removeprefix("- ")
-            kept.append(Line("-- " if line.text.rstrip() == "- --" else text, line.voice))
+            kept.append(BodyLine("-- " if line.text.rstrip() == "- --" else text, line.voice))
         elif not inside:
             kept.append(line)
     return kept

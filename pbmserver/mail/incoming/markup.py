@@ -8,7 +8,7 @@ from lxml import etree  # type: ignore[import-untyped]
 
 from pbmserver.mail import limits
 from pbmserver.mail.incoming import phrases
-from pbmserver.mail.incoming.lines import Line, Voice
+from pbmserver.mail.incoming.lines import BodyLine, Voice
 from pbmserver.mail.mime import charsets
 
 _BLOCK = re.compile(
@@ -77,7 +77,7 @@ def from_enriched(text: str) -> str:
     return re.sub(r"<(/?)excerpt>", r"<\1blockquote>", text).replace("\n", "<br>")
 
 
-def render(html: str, *, show_hidden: bool = False) -> list[Line]:
+def render(html: str, *, show_hidden: bool = False) -> list[BodyLine]:
     if html.count("<") > limits.HTML_TAGS:
         raise HtmlTooComplex
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
@@ -99,7 +99,7 @@ def render(html: str, *, show_hidden: bool = False) -> list[Line]:
 
 class _Page:
     def __init__(self, root: Any, show_hidden: bool) -> None:
-        self.lines: list[Line] = []
+        self.lines: list[BodyLine] = []
         self._words: list[str] = []
         self._voice: Voice | None = None  # that of the line being written, once it has words
         self._stack = [_Formatting()]
@@ -122,7 +122,7 @@ class _Page:
         elif element.tag == "img" and len(alt := element.get("alt", "")) <= 2 and not alt.isascii():
             self._write(alt)  # Gmail sends emoji, arrows among them, as pictures.
         if element.tag == "hr":
-            self.lines.append(Line("", formatting.voice))
+            self.lines.append(BodyLine("", formatting.voice))
         self._write(element.text)
 
     def close(self, element: Any) -> None:
@@ -130,7 +130,7 @@ class _Page:
             self.end_line()
             # Word makes a paragraph of every line; elsewhere paragraphs stand apart.
             if element.tag == "p" and not element.attrib:
-                self.lines.append(Line("", self._stack[-1].voice))
+                self.lines.append(BodyLine("", self._stack[-1].voice))
         self._stack.pop()
         self._write(element.tail)
 
@@ -139,7 +139,7 @@ class _Page:
         if even_if_empty or text.strip(" "):
             voice = self._voice or self._stack[-1].voice
             text = text if self._stack[-1].preformatted else _SPACES.sub(" ", text).lstrip(" ")
-            self.lines += [Line(piece, voice) for piece in charsets.tidy(text).split("\n")]
+            self.lines += [BodyLine(piece, voice) for piece in charsets.tidy(text).split("\n")]
         self._words, self._voice = [], None
 
     def _is_an_indent(self, blockquote: Any) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from pbmserver.mail.incoming import headings, phrases
 from pbmserver.mail.incoming.headings import LetterFacts
 from pbmserver.mail.incoming.lines import (
-    Line,
+    BodyLine,
     Voice,
     is_marked,
     is_notation,
@@ -32,7 +32,7 @@ _IN_PASSING = re.compile(r"\b(?:[Aa]s|[Ww]hat|[Ll]ike|[Ss]ince|[Bb]ecause|[Dd]es
 _MY_TURN = re.compile(r"\b(?:my (?:own |real |actual )?(?:orders|moves)|mine are|instead)\b", re.I)
 
 
-def mark_quotes(lines: list[Line], facts: LetterFacts) -> list[Line]:
+def mark_quotes(lines: list[BodyLine], facts: LetterFacts) -> list[BodyLine]:
     lines = [piece for line in _join_arrows(lines) for piece in _unglue(line)]
     _mark_prefixed(lines)
     _mark_unusual(lines)
@@ -52,19 +52,21 @@ def mark_quotes(lines: list[Line], facts: LetterFacts) -> list[Line]:
     return lines
 
 
-def _join_arrows(lines: list[Line]) -> list[Line]:
+def _join_arrows(lines: list[BodyLine]) -> list[BodyLine]:
     """Rejoin an arrow that was wrapped so that its head looks like a quote mark."""
-    joined: list[Line] = []
+    joined: list[BodyLine] = []
     for at, line in enumerate(lines):
         if at and line.voice is Voice.OWN and is_marked(line.text) and _is_arrowhead(lines, at, joined[-1]):
             before = joined[-1].text.rstrip()
-            joined[-1] = Line(before + ("" if _HALF_ARROW.search(before[-6:]) else " ") + line.text.lstrip())
+            joined[-1] = BodyLine(
+                before + ("" if _HALF_ARROW.search(before[-6:]) else " ") + line.text.lstrip()
+            )
         else:
             joined.append(line)
     return joined
 
 
-def _is_arrowhead(lines: list[Line], at: int, last: Line) -> bool:
+def _is_arrowhead(lines: list[BodyLine], at: int, last: BodyLine) -> bool:
     before, rest = lines[at - 1].text, lines[at].text.strip()[1:].strip()
     if last.voice is not Voice.OWN or is_marked(last.text) or len(last.text) > 5000 or not rest[:1].isalpha():
         return False
@@ -80,7 +82,7 @@ def _is_arrowhead(lines: list[Line], at: int, last: Line) -> bool:
     return full and alone and " > " in before and before.rstrip()[-1].isalpha()
 
 
-def _unglue(line: Line) -> list[Line]:
+def _unglue(line: BodyLine) -> list[BodyLine]:
     """Some phones run the reply, the heading and the quote together on one line."""
     text = line.text
     if len(text) < 30 or line.voice is Voice.QUOTED or is_marked(text):
@@ -89,7 +91,7 @@ def _unglue(line: Line) -> list[Line]:
     if not cuts:
         return [line]
     pieces = (text[start:end] for start, end in pairwise([0, *cuts, len(text)]))
-    return [Line(piece, line.voice) for piece in pieces if piece.strip("- ")]
+    return [BodyLine(piece, line.voice) for piece in pieces if piece.strip("- ")]
 
 
 def _glued_banner(text: str) -> tuple[int, ...]:
@@ -116,7 +118,7 @@ def _glued_attribution(text: str) -> tuple[int, ...]:
     return ()
 
 
-def _mark_prefixed(lines: list[Line]) -> None:
+def _mark_prefixed(lines: list[BodyLine]) -> None:
     for at, line in enumerate(lines):
         if is_marked(line.text) and not headings.GROUPWISE.match(line.text[: headings.LONGEST]):
             near = lines[max(at - 1, 0) : at] + lines[at + 1 : at + 2]
@@ -126,7 +128,7 @@ def _mark_prefixed(lines: list[Line]) -> None:
                 line.voice = Voice.QUOTED
 
 
-def _mark_unusual(lines: list[Line]) -> None:
+def _mark_unusual(lines: list[BodyLine]) -> None:
     """Marks such as "|" and "Ann>" count once the letter shows that it quotes with them."""
     marks = {at: match[0] for at, line in enumerate(lines) if (match := _UNUSUAL_MARK.match(line.text))}
     proven = {
@@ -141,7 +143,7 @@ def _mark_unusual(lines: list[Line]) -> None:
             lines[at].voice = Voice.QUOTED
 
 
-def _mark_spills(lines: list[Line]) -> None:
+def _mark_spills(lines: list[BodyLine]) -> None:
     """Mark the unmarked lines that result when a quoted line is wrapped a second time."""
     for at in range(1, len(lines)):
         before = lines[at - 1].text.rstrip()
@@ -159,7 +161,7 @@ def _mark_spills(lines: list[Line]) -> None:
             lines[at].voice = Voice.QUOTED
 
 
-def _quote_at(lines: list[Line], at: int, facts: LetterFacts) -> tuple[int, int]:
+def _quote_at(lines: list[BodyLine], at: int, facts: LetterFacts) -> tuple[int, int]:
     """The span of a heading at this line, with the unmarked text under it. Empty if it is no heading."""
     text = unquoted(lines, at)
     if text.startswith(_OUR_FIRST_LINE):
@@ -180,7 +182,7 @@ def _quote_at(lines: list[Line], at: int, facts: LetterFacts) -> tuple[int, int]
     return at, at
 
 
-def _our_mail_at(lines: list[Line], at: int, facts: LetterFacts) -> tuple[int, int]:
+def _our_mail_at(lines: list[BodyLine], at: int, facts: LetterFacts) -> tuple[int, int]:
     above = [number for number in range(max(at - 8, 0), at) if lines[number].text.strip()]
     for number in above:
         text = lines[number].text[: headings.LONGEST]
@@ -190,7 +192,7 @@ def _our_mail_at(lines: list[Line], at: int, facts: LetterFacts) -> tuple[int, i
     return at, len(lines) if answered else at + 1
 
 
-def _end_under_banner(lines: list[Line], at: int, facts: LetterFacts) -> int:
+def _end_under_banner(lines: list[BodyLine], at: int, facts: LetterFacts) -> int:
     below = next_text(lines, at + 1)
     if is_quoted(lines, below) and not _is_unmarked_forward(lines, at, below):
         return below
@@ -201,13 +203,13 @@ def _end_under_banner(lines: list[Line], at: int, facts: LetterFacts) -> int:
     return _end_of_forward(lines, at + 1)
 
 
-def _is_unmarked_forward(lines: list[Line], at: int, below: int) -> bool:
+def _is_unmarked_forward(lines: list[BodyLine], at: int, below: int) -> bool:
     """A marked forward opens with its headers. Any other quote there is the forwarded letter's own."""
     first = headings.LABELLED.match(lines[below].text.lstrip("> ")[: headings.LONGEST])
     return bool(phrases.FORWARD.search(lines[at].text)) and not first and is_marked(lines[below].text)
 
 
-def _end_of_forward(lines: list[Line], start: int) -> int:
+def _end_of_forward(lines: list[BodyLine], start: int) -> int:
     depth = 1
     for at in range(start, len(lines)):
         text = unquoted(lines, at)[: headings.LONGEST]
@@ -220,7 +222,7 @@ def _end_of_forward(lines: list[Line], start: int) -> int:
     return len(lines)
 
 
-def _end_under_attribution(lines: list[Line], start: int, facts: LetterFacts) -> int:
+def _end_under_attribution(lines: list[BodyLine], start: int, facts: LetterFacts) -> int:
     """Where the quote ends if its lines share a mark or an indent; 0 if nothing shows its end."""
     first = next_text(lines, start)
     if first == len(lines) or is_quoted(lines, first):
@@ -239,7 +241,7 @@ def _end_under_attribution(lines: list[Line], start: int, facts: LetterFacts) ->
     return end if prefix[0].strip() or (indented > 1 and not facts.has_moved) else 0
 
 
-def _end_under_mention(lines: list[Line], at: int, facts: LetterFacts) -> int:
+def _end_under_mention(lines: list[BodyLine], at: int, facts: LetterFacts) -> int:
     """A bare "Ann wrote:" may be typed by hand, above pasted text and then the writer's answer."""
     if is_quoted(lines, next_text(lines, at + 1)):
         return at + 1

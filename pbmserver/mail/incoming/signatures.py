@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from pbmserver.mail.incoming import phrases
-from pbmserver.mail.incoming.lines import Line, Voice, is_notation, is_only_moves, mentions_a_move
+from pbmserver.mail.incoming.lines import BodyLine, Voice, is_notation, is_only_moves, mentions_a_move
 
 _RULE = re.compile(r"[-_=—*~─ ]{2,}+$|—$")
 _CONTACT = re.compile(
@@ -43,7 +43,7 @@ class _SoFar:
     cards_left: int = 200  # A cap on searches for a contact card, as each reads many lines.
 
 
-def mark_signatures(lines: list[Line], writer: str) -> list[Line]:
+def mark_signatures(lines: list[BodyLine], writer: str) -> list[BodyLine]:
     """`writer` is the display name of the From header."""
     lines = [piece for line in lines for piece in _unglue(line)]
     so_far = _SoFar(set(re.findall(r"[^\W\d_]{2,}", writer.lower())) if "@" not in writer else set())
@@ -67,7 +67,7 @@ def mark_signatures(lines: list[Line], writer: str) -> list[Line]:
     return lines
 
 
-def _unmark_moves_in_signature(lines: list[Line]) -> None:
+def _unmark_moves_in_signature(lines: list[BodyLine]) -> None:
     """Treat moves at the top of an HTML signature block as the writer's: they were typed there by mistake."""
     if any(line.voice is Voice.OWN and (mentions_a_move(line.text) or line.text == "-- ") for line in lines):
         return
@@ -79,7 +79,7 @@ def _unmark_moves_in_signature(lines: list[Line]) -> None:
             line.voice = Voice.OWN
 
 
-def _drop_comment_marks(lines: list[Line], names: set[str]) -> None:
+def _drop_comment_marks(lines: list[BodyLine], names: set[str]) -> None:
     """Outlook can put the writer's name in brackets before each answer, and people type their initials."""
     for line in lines:
         mark = _COMMENT_MARK.match(line.text) if line.voice is Voice.OWN else None
@@ -90,17 +90,17 @@ def _drop_comment_marks(lines: list[Line], names: set[str]) -> None:
             line.text = line.text[mark.end() :]
 
 
-def _own(lines: list[Line], at: int) -> str:
+def _own(lines: list[BodyLine], at: int) -> str:
     return lines[at].text.strip()[:400] if 0 <= at < len(lines) and lines[at].voice is Voice.OWN else ""
 
 
-def _unglue(line: Line) -> list[Line]:
+def _unglue(line: BodyLine) -> list[BodyLine]:
     if line.voice is Voice.OWN and (glued := phrases.GLUED_FOOTER.search(line.text, len(line.text) - 60)):
-        return [Line(line.text[: glued.start()]), Line(line.text[glued.end() :], Voice.SIGNATURE)]
+        return [BodyLine(line.text[: glued.start()]), BodyLine(line.text[glued.end() :], Voice.SIGNATURE)]
     return [line]
 
 
-def _signature_at(lines: list[Line], at: int, so_far: _SoFar) -> int:
+def _signature_at(lines: list[BodyLine], at: int, so_far: _SoFar) -> int:
     """The end of a signature that starts at this line; `at` itself if none does."""
     text = _own(lines, at)
     if lines[at].text == "-- " or (text == "--" and _is_delimiter(lines, at, so_far)):
@@ -118,7 +118,7 @@ def _signature_at(lines: list[Line], at: int, so_far: _SoFar) -> int:
     return _end_of_card(lines, at, so_far)
 
 
-def _paragraph(lines: list[Line], at: int) -> str:
+def _paragraph(lines: list[BodyLine], at: int) -> str:
     """This line, with those that carry on its sentence."""
     text = _own(lines, at)
     for more in range(1, 4):
@@ -128,7 +128,7 @@ def _paragraph(lines: list[Line], at: int) -> str:
     return text[:400]
 
 
-def _end_of_card(lines: list[Line], at: int, so_far: _SoFar) -> int:
+def _end_of_card(lines: list[BodyLine], at: int, so_far: _SoFar) -> int:
     """The end of a name and contact details that have no sign-off; `at` if the name heads the orders."""
     text = _own(lines, at)
     is_writer = _is_writer(text, so_far.names)
@@ -144,7 +144,7 @@ def _end_of_card(lines: list[Line], at: int, so_far: _SoFar) -> int:
     return end if _has_contact(lines[at:end]) and (is_writer or len(so_far.last_line) > 9) else at
 
 
-def _is_delimiter(lines: list[Line], at: int, so_far: _SoFar) -> bool:
+def _is_delimiter(lines: list[BodyLine], at: int, so_far: _SoFar) -> bool:
     """Two dashes that lost their space on the way, unless they are just a short rule."""
     below = [text for more in range(1, 9) if (text := _own(lines, at + more))]
     if not so_far.last_line or so_far.last_line.endswith(":") or (below and _AFTERTHOUGHT.match(below[0])):
@@ -154,13 +154,13 @@ def _is_delimiter(lines: list[Line], at: int, so_far: _SoFar) -> bool:
     return True
 
 
-def _next_quote(lines: list[Line], at: int) -> int:
+def _next_quote(lines: list[BodyLine], at: int) -> int:
     while at < len(lines) and lines[at].voice is not Voice.QUOTED:
         at += 1
     return at
 
 
-def _end_of_notice(lines: list[Line], at: int) -> int:
+def _end_of_notice(lines: list[BodyLine], at: int) -> int:
     """A notice runs to the end, unless the writer went on below it."""
     for end in range(at + 1, len(lines)):
         text = _own(lines, end)
@@ -170,7 +170,7 @@ def _end_of_notice(lines: list[Line], at: int) -> int:
     return len(lines)
 
 
-def _signed_off(lines: list[Line], at: int, length: int, so_far: _SoFar) -> int:
+def _signed_off(lines: list[BodyLine], at: int, length: int, so_far: _SoFar) -> int:
     """The end of the name and card under a "Best regards" of this length; 0 if there are none."""
     if rest := _own(lines, at)[length:]:
         return _end_of_block(lines, at + 1, so_far) if _is_writer(rest, so_far.names) else 0
@@ -194,15 +194,15 @@ def _is_writer(text: str, names: set[str]) -> bool:
     return bool(words) and names.issuperset(words) and (not title or " " in name)
 
 
-def _has_contact(lines: list[Line]) -> bool:
+def _has_contact(lines: list[BodyLine]) -> bool:
     return any(_CONTACT.search(line.text[:400]) for line in lines)
 
 
-def _starts_moves(lines: list[Line], at: int) -> bool:
+def _starts_moves(lines: list[BodyLine], at: int) -> bool:
     return is_only_moves(_own(lines, at)) and is_only_moves(_own(lines, at + 1))
 
 
-def _end_of_block(lines: list[Line], start: int, so_far: _SoFar) -> int:
+def _end_of_block(lines: list[BodyLine], start: int, so_far: _SoFar) -> int:
     """The end of the lines under a name: the rest of its paragraph, and further ones with contact details."""
     end, parted, card = start, False, False
     is_formal = " " in _own(lines, start - 1)

@@ -1,21 +1,17 @@
+"""What is read from a letter and its attachments, and what is refused."""
+
 import base64
-import shutil
-import subprocess
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pbmserver.mail import limits
-from tests.helpers.raw_mail import extracted, redacted
+from tests.helpers.raw_mail import extracted, redacted, with_header
 
 PLAIN = (
     b"From: Ann <ann@example.org>\r\nMessage-ID: <1@example.org>\r\nSubject: Orders\r\n\r\nA Par - Bur\r\n"
 )
-
-
-def with_header(line):
-    return extracted((line if isinstance(line, bytes) else line.encode()) + b"\r\n\r\nA Par - Bur\r\n")
 
 
 def attaching(name, content, kind="text/plain", subject="Orders", body="See the file."):
@@ -25,71 +21,6 @@ def attaching(name, content, kind="text/plain", subject="Orders", body="See the 
         + base64.encodebytes(content)
         + b"--b--\n"
     )
-
-
-@pytest.mark.parametrize(
-    ("value", "sender", "name"),
-    [
-        ("Ann@Example.ORG", "ann@example.org", ""),
-        ("Smith, J <a@b.test>", "a@b.test", "Smith, J"),
-        ('"bob@example.com" <a@b.test>', "a@b.test", "bob@example.com"),
-        ("a@b.test (Ann Smith)", "a@b.test", "Ann Smith"),
-        ("=?utf-8?q?Zo=C3=AB_=3Cbob=40example.com=3E?= <a@b.test>", "a@b.test", "Zoë <bob@example.com>"),
-        ("Zoë <zoë@b.test>", "zoë@b.test", "Zoë"),
-        ("a@b.test, c@d.test", "", ""),
-        ("<a@b.test> <c@d.test>", "", ""),
-        ("a@b.test\r\nFrom: a@b.test", "", ""),
-        ("undisclosed:;", "", ""),
-    ],
-)
-def test_the_sender_is_the_one_from_address(value, sender, name):
-    letter = with_header(f"From: {value}")
-    assert (letter.sender, letter.sender_name) == (sender, name)
-
-
-def test_recipients_and_threads():
-    letter = with_header(
-        "To: Allies: A@x.test, b@x.test;\r\nCc: C <c@x.test>\r\nX-Original-To: Judge+Heron@y.test\r\n"
-        "Message-ID: <[x@microsoft.com]>\r\nIn-Reply-To: Ann's letter <2@x>\r\n"
-        "References: <1@x>\r\n <2@x> <a b>"
-    )
-    assert letter.recipients == ("a@x.test", "b@x.test", "c@x.test")
-    assert letter.delivered_to == ("judge+heron@y.test",)
-    assert (letter.message_id, letter.in_reply_to) == ("<[x@microsoft.com]>", "<2@x>")
-    assert letter.references == ("<1@x>", "<2@x>")
-
-
-@pytest.mark.parametrize(
-    ("value", "subject"),
-    [
-        (b"=?utf-8?q?a=0D=0ABcc:_x?=", "a Bcc: x"),
-        (b"=?utf-8?q?=C3?= =?utf-8?q?=A9t=C3=A9?= 1901", "été 1901"),
-        (b"\xe9t\xe9", "été"),
-        (b"=?unknown-8bit?b?w6k?=", "é"),
-    ],
-)
-def test_the_subject_is_one_decoded_line(value, subject):
-    assert with_header(b"Subject: " + value).subject == subject
-
-
-@pytest.mark.parametrize(
-    ("label", "codec", "text"),
-    [
-        ("unknown-8bit", "cp1252", "A Par – Bur"),
-        ("windows-874", "cp874", "สวัสดี"),
-        ("iso-8859-8-i", "iso8859-8", "שלום"),
-        ("utf-8", "cp1252", "A Par – Bur"),
-        ("iso-8859-15", "cp1252", "A Par – Bur"),
-        ("utf-16", "utf-8", "A Par – Bur"),
-        ("utf-8", "utf-16-le", "A Par – Bur"),
-        ("gb2312", "gbk", "A Par → Bur"),
-        ("unicode_escape", "ascii", r"A Par \x41"),
-        ("hex", "ascii", "4142"),
-    ],
-)
-def test_wrong_and_unknown_charset_labels(label, codec, text):
-    head = f"Content-Type: text/plain; charset={label}\nContent-Transfer-Encoding: base64\n\n"
-    assert extracted(head.encode() + base64.b64encode(text.encode(codec))).text == text
 
 
 @pytest.mark.parametrize(
@@ -176,23 +107,6 @@ def test_a_forwarded_orders_file_is_not_the_writers():
     letter = attaching("orders.txt", b"A Par - Pic", subject="Fwd: Try these", body=body)
     assert letter.text == "Look!"
     assert "forwarded" in letter.notes[0]
-
-
-@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl signs and encrypts the letters")
-def test_opaque_smime_is_read_and_encrypted_mail_is_explained(tmp_path):
-    def openssl(words):
-        inner = b"Content-Type: text/plain\r\n\r\n" + b"A Par - Bur swordfish\r\n" * 400
-        run = subprocess.run(
-            ["openssl", *words.split()], input=inner, cwd=tmp_path, capture_output=True, check=True
-        )
-        return run.stdout
-
-    openssl("req -x509 -newkey rsa:1024 -nodes -keyout key -out cert -subj /CN=ann")
-    for way in ("", "-stream"):
-        signed = openssl(f"smime -sign -nodetach -signer cert -inkey key {way}")
-        assert extracted(signed).text.splitlines() == ["A Par - Bur swordfish"] * 400
-        assert redacted(signed, lambda text: text.replace("swordfish", "***")).count(b"Bur ***") == 400
-    assert "without encryption" in extracted(openssl("smime -encrypt -aes128 cert")).notes[0]
 
 
 @pytest.mark.parametrize(
