@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import signal
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import click
 
 from pbmserver import config as configs
 from pbmserver.cli.options import config_option, plain_errors, start_logging
-from pbmserver.service import server
+from pbmserver.service.server import Server
 
 
 @click.command()
@@ -31,13 +30,4 @@ def serve(path: Path) -> None:
             logging.error("Starting with the last good config.\n%s", error)
         configs.remember(config)
         with suppress(KeyboardInterrupt):
-            asyncio.run(_serve(server.Server(config)))
-
-
-async def _serve(judge: server.Server) -> None:
-    stop = asyncio.Event()
-    with suppress(NotImplementedError):  # Windows has only Ctrl-C.
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
-    async with judge.running() as died:
-        died.add_done_callback(lambda _: stop.set())
-        await stop.wait()
+            asyncio.run(Server(config).run_until_signalled())

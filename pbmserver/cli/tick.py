@@ -10,7 +10,7 @@ from pbmserver.cli.options import at_option, config_option, plain_errors, start_
 from pbmserver.clock import Clock
 from pbmserver.mail.incoming.imap import MailboxTrouble
 from pbmserver.mail.outgoing.transports import TransportDown
-from pbmserver.service import server
+from pbmserver.service.tick import tick as run_pass
 
 
 @click.command()
@@ -28,9 +28,9 @@ def tick(path: Path, clock: Clock) -> None:
         config, error = configs.load_or_last_good(path)
         configs.remember(config)
         try:
-            server.tick(config, clock)
-        except TransportDown as closed:
-            click.echo(f"Warning: mail waits in the outbox for the next pass: {closed}", err=True)
+            run_pass(config, clock)
+        except TransportDown as down:
+            click.echo(f"Warning: mail waits in the outbox for the next pass: {down}", err=True)
         except MailboxTrouble as trouble:
             click.echo(f"Warning: deadlines wait until the mailbox can be read: {trouble}", err=True)
         if error:

@@ -1,4 +1,4 @@
-"""Tries a config against the world: its secrets, its logins, its DNS, and one mail to itself."""
+"""Checks a config's secrets, logins and DNS records, and sends the judge one test mail."""
 
 import asyncio
 import secrets
@@ -18,9 +18,9 @@ from pbmserver.mail.auth.oauth import OAuth
 from pbmserver.mail.incoming.imap import Mailbox, MailboxTrouble
 from pbmserver.mail.outgoing.compose import Addressing, Mail, compose
 from pbmserver.mail.outgoing.transports import Declined, TransportDown
-from pbmserver.service.courier import signer_for, transport_for
 from pbmserver.service.intake import Intake
-from pbmserver.service.listeners import Certificate, Ports
+from pbmserver.service.listeners import Certificate, Listeners
+from pbmserver.service.send_queue import send_settings
 from pbmserver.store import Store
 from pbmserver.store.lock import is_running
 
@@ -36,7 +36,7 @@ class CheckResult:
 
 def missing(config: Config) -> list[str]:
     """Say which secrets and certificates cannot be read from here. Connects to nothing."""
-    needs: list[Callable[[], object]] = [lambda: signer_for(config)]
+    needs: list[Callable[[], object]] = [send_settings(config).signer]
     if config.receive.certificate:
         needs.append(lambda: Certificate(config.receive))
     for table, used in ((config.receive, config.receive.imap), (config.send, config.send.smtp)):
@@ -57,7 +57,7 @@ def findings(config: Config, lookup: dns_records.Lookup = dns_records.system_loo
     if faults := missing(config):
         yield from (CheckResult(False, fault) for fault in faults)
         return
-    if signer := signer_for(config):
+    if signer := send_settings(config).signer():
         for title, fault in dns_records.faults(signer, lookup):
             yield CheckResult(not fault, f"{title} record" + (f": {fault}" if fault else ""))
     try:
@@ -70,20 +70,21 @@ def findings(config: Config, lookup: dns_records.Lookup = dns_records.system_loo
 
 
 class _Probe:
-    """It is marked as automatic, so the server that reads it leaves it unanswered."""
+    """The test mail. It is marked as automatic, so the server that reads it leaves it unanswered."""
 
     def __init__(self, config: Config) -> None:
         server, self._config, self.ref = config.server, config, secrets.token_hex(12)
         self.to = server.judge.tagged("test") if server.plus_addressing else server.address
 
     async def send(self) -> CheckResult:
-        server, transport, signer = self._config.server, transport_for(self._config), signer_for(self._config)
+        server, settings = self._config.server, send_settings(self._config)
+        transport, signer = settings.transport(), settings.signer()
         to = Addressing(f"{server.code} judge", server.address, self.to, "", self.ref, system_clock())
         message = compose(Mail(f"pbmserver test {self.ref}", "You may delete this test.\n"), to)
         try:
             await transport.send(server.address, self.to, signer.sign(message) if signer else message)
         finally:
-            await transport.rest()
+            await transport.disconnect()
         return CheckResult(True, f"sent a test to {self.to} by {self._config.send.smtp or 'the Maildir'}")
 
     def verdict(self, raw: bytes | None) -> CheckResult:
@@ -123,14 +124,12 @@ async def _through_inbox(config: Config) -> list[CheckResult]:
         return [await probe.send()]
     async with AsyncExitStack() as stack:
         store = stack.enter_context(Store(server.database))
-        if not is_running(server.database):  # We listen in its place, and keep whatever else comes.
-            intake, ports = (
-                Intake(Store(server.database), server.judge, system_clock, lambda: None),
-                Ports(config),
-            )
+        if not is_running(server.database):  # Listen as `serve` would, and store any other mail too.
+            intake = Intake(Store(server.database), server.judge, system_clock, lambda: None)
+            listeners = Listeners(config)
             stack.push_async_callback(intake.close)
-            stack.push_async_callback(ports.close)
-            await ports.open(intake)
+            stack.push_async_callback(listeners.close)
+            await listeners.open(intake)
         sent = await probe.send()
         for _ in range(int(ROUND_TRIP_SECONDS / POLL_SECONDS)):
             await asyncio.sleep(POLL_SECONDS)

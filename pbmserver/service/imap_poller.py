@@ -3,6 +3,7 @@
 import hashlib
 import heapq
 import logging
+from contextlib import closing
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime, timedelta
 
@@ -11,7 +12,8 @@ from pbmserver.config import Config, times
 from pbmserver.mail import limits, mime
 from pbmserver.mail.incoming.imap import Listed, Mailbox, MailboxTrouble, MailFolder
 from pbmserver.mail.mime import headers
-from pbmserver.store import Store
+from pbmserver.service.events import ServerEvents
+from pbmserver.store import Store, StoreTrouble
 
 log = logging.getLogger(__name__)
 
@@ -19,6 +21,7 @@ SOURCE = "imap"
 NEVER = datetime.fromtimestamp(0, UTC)
 OVERLAP = timedelta(days=2)
 """How far behind our last reading we begin, in a folder that is new to us or was renumbered."""
+LONGEST_BACKOFF_SECONDS = 120
 MISDATED = timedelta(days=30)
 _RECIPIENT_HEADERS = ("to", "cc", "bcc", "delivered-to", "x-original-to", "envelope-to", "x-delivered-to")
 
@@ -53,7 +56,7 @@ class Poller:
         return self._read_through
 
     def begin(self) -> None:
-        """Note when we first meant to read, before any mail goes out that could be answered."""
+        """Record the time from which mail is ours. Call it before sending anything that could be answered."""
         began, now = self._store.meta("imap:began"), self._clock().timestamp()
         if began is None or began > now:
             self._store.set_meta("imap:began", now)
@@ -67,7 +70,7 @@ class Poller:
         through = self._clock() - self._slack
         try:
             stored, whole = self._pass()
-            while not whole:  # A letter moved under our hands, perhaps to a folder that we had listed.
+            while not whole:  # A letter was moved meanwhile, perhaps to a folder that we had listed.
                 more, whole = self._pass()
                 stored += more
         except MailboxTrouble as trouble:
@@ -76,6 +79,29 @@ class Poller:
         self._report(through, None)
         self._read_through = through
         return stored
+
+    def run(self, events: ServerEvents) -> None:
+        """Read the mailbox whenever it has new mail, until the server stops."""
+        interval, backoff = times.length(self._receive.poll).total_seconds(), 0.0
+
+        def interrupted(seconds: float) -> bool:
+            return events.stopping.is_set() or events.check_mailbox.wait(seconds)
+
+        with closing(self.mailbox):
+            while not events.stopping.is_set():
+                events.check_mailbox.clear()
+                try:
+                    stored = self.read()
+                    events.work_waiting.set()
+                    if not stored:  # Otherwise more may have come meanwhile, which IDLE would not report.
+                        self.mailbox.wait(interval, interrupted)
+                    backoff = 0
+                except (MailboxTrouble, StoreTrouble) as error:
+                    # Providers drop connections daily, so only a second failure in a row is an error.
+                    level = logging.ERROR if backoff else logging.INFO
+                    backoff = min(backoff * 2 or events.poll_seconds, LONGEST_BACKOFF_SECONDS)
+                    log.log(level, "Deadlines wait for the mailbox; trying in %g seconds: %s", backoff, error)
+                    events.stopping.wait(backoff)
 
     def _report(self, through: datetime, error: str | None) -> None:
         self._store.set_meta(f"source:{SOURCE}", {"read_through": through.isoformat(), "error": error})
@@ -129,7 +155,7 @@ class Poller:
             self._store.set_meta(self._key(folder), asdict(cursor))
 
     def _fetch(self, folder: MailFolder, cursor: _Cursor, letter: Listed) -> bytes | None:
-        """Return the letter; nothing if it is not for us, or None if it has gone."""
+        """Return the letter: empty if it is not for us, or None if it has gone."""
         if letter.arrived.timestamp() < cursor.floor:
             return b""
         in_spam, oversize = folder.name != self._receive.folder, letter.size > limits.MESSAGE_BYTES
@@ -172,6 +198,24 @@ class Poller:
         # We hold it now, so it cannot have come later, whatever a fast clock says.
         self._store.inbox.add(min(letter.arrived, now), SOURCE, None, "", raw)
         return True
+
+
+def open_poller(store: Store, config: Config, clock: Clock) -> Poller | None:
+    """Record which sources of mail there are, and return a poller if the config names a mailbox."""
+    sources = [SOURCE] if config.receive.imap else []
+    if (store.meta("sources") or []) != sources:
+        store.set_meta("sources", sources)
+    if not sources:
+        return None
+    poller = Poller(store, config, clock)
+    poller.begin()
+    return poller
+
+
+def horizon_of(listened_through: datetime, poller: Poller | None) -> datetime:
+    """Return the time up to which every source of mail has been read."""
+    # Punctual orders may still sit in a mailbox that we have not read, so the clock alone closes no phase.
+    return min(listened_through, poller.horizon()) if poller else listened_through
 
 
 def _long_before(top: mime.Part, floor: float) -> bool:

@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -12,10 +11,9 @@ from pbmserver.clock import Clock
 from pbmserver.mail.addresses import Judge
 from pbmserver.store import Store
 
-RUSH_LETTERS = 4
-"""So many in one commit mean that senders are queueing."""
-LULL_SECONDS = 0.05
-LONGEST_WAIT_SECONDS = 2.0
+BUSY_LETTERS = 4
+"""So many letters waiting for one commit mean that senders are queueing."""
+QUIET_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -28,8 +26,7 @@ class _Received:
 
 
 class Intake:
-    """The desk of every listener. It lives on the event loop; other threads may use only `horizon`
-    and `give_way`."""
+    """Shared by all listeners. It lives on the event loop; other threads use only `horizon` and `quiet`."""
 
     def __init__(self, store: Store, judge: Judge, clock: Clock, on_stored: Callable[[], None]) -> None:
         self._store = store
@@ -40,7 +37,10 @@ class Intake:
         self._waiting: list[_Received] = []
         self._writing: asyncio.Task[None] | None = None
         self._stamping = threading.Lock()
-        self._rush_ends = 0.0
+        self._quiet_timer: asyncio.TimerHandle | None = None
+        self.quiet = threading.Event()
+        """Clear while senders are queueing."""
+        self.quiet.set()
         self.refusing_since: datetime | None = None
         """Set while senders are being told to try again."""
 
@@ -51,6 +51,11 @@ class Intake:
         stored = asyncio.get_running_loop().create_future()
         with self._stamping:
             self._waiting.append(_Received(self._clock(), mail_from, recipients, raw, stored))
+        if len(self._waiting) >= BUSY_LETTERS:
+            self.quiet.clear()
+            if self._quiet_timer:
+                self._quiet_timer.cancel()
+                self._quiet_timer = None
         if self._writing is None or self._writing.done():
             self._writing = asyncio.create_task(self._write_all())
         await asyncio.shield(stored)
@@ -60,18 +65,11 @@ class Intake:
         with self._stamping:
             return self._waiting[0].arrived - timedelta(microseconds=1) if self._waiting else self._clock()
 
-    def give_way(self) -> None:
-        """Leave the interpreter and the database to a rush of letters, though never for long."""
-        limit = time.monotonic() + LONGEST_WAIT_SECONDS
-        while (wait := min(self._rush_ends, limit) - time.monotonic()) > 0:
-            time.sleep(wait)
-
     async def _write_all(self) -> None:
+        loop = asyncio.get_running_loop()
         while batch := list(self._waiting):
-            if len(batch) >= RUSH_LETTERS:
-                self._rush_ends = time.monotonic() + LULL_SECONDS
             try:
-                await asyncio.get_running_loop().run_in_executor(self._writer, self._write, batch)
+                await loop.run_in_executor(self._writer, self._write, batch)
             except Exception as error:
                 self.refusing_since = self.refusing_since or batch[0].arrived
                 for letter in batch:
@@ -81,6 +79,8 @@ class Intake:
                     letter.stored.set_result(None)
             with self._stamping:
                 del self._waiting[: len(batch)]
+            if not self._quiet_timer and len(self._waiting) < BUSY_LETTERS:
+                self._quiet_timer = loop.call_later(QUIET_SECONDS, self.quiet.set)
             self._on_stored()
 
     def _write(self, batch: list[_Received]) -> None:

@@ -1,19 +1,14 @@
-"""Our own open ports, and the times in which they took no mail."""
+"""The SMTP and LMTP listeners, and their certificate."""
 
 import logging
 import ssl
-import threading
 from contextlib import suppress
-from datetime import datetime, timedelta
 
-from pbmserver.clock import Clock
 from pbmserver.config import Config, ConfigError, Receive, endpoint
 from pbmserver.mail.auth.access import AccessError
 from pbmserver.mail.incoming import smtp
 
 log = logging.getLogger(__name__)
-
-JUMP = timedelta(minutes=1)
 
 
 class Certificate:
@@ -44,18 +39,18 @@ class Certificate:
         if (stamp := self._stamp_now()) != self._stamp:
             self._stamp = stamp
             try:
-                # Tried aside first, as a pair that is half renewed would spoil the context in use.
+                # Tried on a spare context first, as a half-renewed pair would spoil the one in use.
                 self._load(ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
                 self._load(self.context)
             except AccessError as error:
                 log.warning("The old certificate stays in use: %s", error)
 
 
-class Ports:
+class Listeners:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._certificate: Certificate | None = None
-        self.listeners: dict[str, smtp.Listener] = {}
+        self.by_kind: dict[str, smtp.Listener] = {}
 
     async def open(self, receiver: smtp.Receiver) -> None:
         """Raises `ConfigError`; call `close` even then."""
@@ -69,20 +64,20 @@ class Ports:
                 continue
             tls = self._certificate.context if self._certificate and kind == "smtp" else None
             try:
-                self.listeners[kind] = listener = await smtp.listen(
+                self.by_kind[kind] = listener = await smtp.listen(
                     *endpoint(where), receiver, hostname=judge.domain, lmtp=kind == "lmtp", tls=tls
                 )
             except OSError as error:
                 raise cannot_listen(self._config, f"receive.{kind}", where, error) from None
             log.info("Taking mail for %s by %s on port %d", judge.address, kind.upper(), listener.port)
 
-    def refresh(self) -> None:
+    def refresh_certificate(self) -> None:
         if self._certificate:
             self._certificate.refresh()
 
     async def close(self) -> None:
-        while self.listeners:
-            await self.listeners.popitem()[1].close()
+        while self.by_kind:
+            await self.by_kind.popitem()[1].close()
 
 
 def cannot_listen(config: Config, key: str, where: str, error: OSError) -> ConfigError:
@@ -90,30 +85,3 @@ def cannot_listen(config: Config, key: str, where: str, error: OSError) -> Confi
     if isinstance(error, PermissionError):
         fix = "A port below 1024 needs CAP_NET_BIND_SERVICE, or Postfix in front."
     return ConfigError(f"{config.path}: {key}: cannot listen on {where} ({error.strerror}). {fix}")
-
-
-class ClockJumpDetector:
-    """Notices time that we did not live through: a clock that leapt, a machine that slept or was frozen.
-
-    The event loop looks twice a second, so a minute between two looks is never just hard work. Unlike
-    a comparison with the monotonic clock, this also holds where that clock runs on through a sleep.
-    """
-
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
-        self._lock = threading.Lock()
-        self._last = clock()
-        self._gaps: list[datetime] = []
-
-    def look(self) -> list[datetime]:
-        """Return the start of each gap that has not been allowed for."""
-        with self._lock:
-            last, self._last = self._last, self._clock()
-            if abs(self._last - last) > JUMP:
-                log.warning("The clock went from %s to %s", f"{last:%F %T}", f"{self._last:%F %T} UTC")
-                self._gaps += [last] * (self._last > last)
-            return list(self._gaps)
-
-    def allowed_for(self, gaps: list[datetime]) -> None:
-        with self._lock:
-            del self._gaps[: len(gaps)]

@@ -2,16 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 from pbmserver import rulesets
 from pbmserver.ruleset import Json
-from pbmserver.service.side_process import SideProcess
 
 log = logging.getLogger(__name__)
 
 KEPT = 64
-TIMEOUT_SECONDS = 60
 
 
 def draw(rules: str, picture: Json) -> bytes:
@@ -19,17 +18,21 @@ def draw(rules: str, picture: Json) -> bytes:
 
 
 class Renderer:
-    def __init__(self, *, apart: bool) -> None:
-        """`apart` draws in another process, which only a server that is taking mail needs."""
-        self._process = SideProcess() if apart else None
-        self._drawings: dict[str, asyncio.Task[bytes | None]] = {}
+    """Draws on a thread, so that mail goes on while a map is drawn."""
+
+    def __init__(self, on_drawing: Callable[[str | None], None] = lambda name: None) -> None:
+        """`on_drawing` is given each figure's name before it is drawn, and None afterwards."""
+        self._on_drawing = on_drawing
+        self._thread = ThreadPoolExecutor(1, "renderer")
+        self._drawings: dict[str, asyncio.Future[bytes | None]] = {}
 
     def begin(self, figures: Iterable[Json]) -> None:
         """Start on these, so that they are ready by the time their mails are."""
         for figure in figures:
-            name = figure["name"]
-            known = self._drawings.pop(name) if name in self._drawings else None
-            self._drawings[name] = known or asyncio.create_task(self._draw(figure))
+            known = self._drawings.pop(figure["name"], None)  # Put back last, as the most recently used.
+            self._drawings[figure["name"]] = known or asyncio.wrap_future(
+                self._thread.submit(self._draw, figure)
+            )
         for name in list(self._drawings)[:-KEPT]:
             if self._drawings[name].done():
                 del self._drawings[name]
@@ -43,18 +46,18 @@ class Renderer:
                 drawn[figure["name"]] = png
         return drawn
 
-    async def _draw(self, figure: Json) -> bytes | None:
+    def _draw(self, figure: Json) -> bytes | None:
+        self._on_drawing(figure["name"])
         try:
-            if self._process is None:
-                return draw(figure["rules"], figure["picture"])
-            return await self._process.run(TIMEOUT_SECONDS, draw, figure["rules"], figure["picture"])
+            return draw(figure["rules"], figure["picture"])
         except Exception:
             log.exception("The map %r could not be drawn, so its text goes alone", figure["title"])
             return None
+        finally:
+            self._on_drawing(None)
 
     def close(self) -> None:
         for drawing in self._drawings.values():
             drawing.cancel()
         self._drawings = {}
-        if self._process:
-            self._process.close()
+        self._thread.shutdown(wait=False, cancel_futures=True)

@@ -2,26 +2,26 @@
 
 import json
 import sqlite3
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from sqlite_utils import Database
 
+from pbmserver.store.lock import FairLock
 from pbmserver.store.schema import VERSION, migrations
 
 BUSY_SECONDS = 10.0
 
 StoreTrouble = sqlite3.DatabaseError
-"""A full disk, a lock held too long, a damaged file: never the fault of the letter in hand."""
+"""A full disk, a lock held too long, a damaged file: never the fault of the letter being read."""
 
 # Our own threads queue here, because SQLite's busy handler polls and would waste their time.
-_writers: defaultdict[Path, threading.RLock] = defaultdict(threading.RLock)
+_writers: defaultdict[Path, FairLock] = defaultdict(FairLock)
 
 
 class StoreError(Exception):
@@ -103,7 +103,7 @@ class Connection:
     def transaction(self) -> Iterator[None]:
         """Do all of the block or none of it. Blocks nest."""
         nested = self._conn.in_transaction
-        with self._writer:
+        with nullcontext() if nested else self._writer.held():
             # A deferred BEGIN would fail at its first write if another process got in between.
             self.run("SAVEPOINT step" if nested else "BEGIN IMMEDIATE")
             try:
@@ -118,7 +118,7 @@ class Connection:
 
     @contextmanager
     def unsynced_transaction(self) -> Iterator[None]:
-        """A transaction that outlives the process but maybe not a power cut, and so waits for no disk."""
+        """A transaction that does not wait for the disk. It survives a crash, but maybe not a power cut."""
         self.run("PRAGMA synchronous = NORMAL")
         try:
             with self.transaction():
@@ -130,7 +130,7 @@ class Connection:
         try:
             return self.db.execute(sql, [v.timestamp() if isinstance(v, datetime) else v for v in values])
         except (sqlite3.IntegrityError, sqlite3.DataError, sqlite3.ProgrammingError) as error:
-            # No waiting mends these. As StoreTrouble they would be retried for ever, ahead of all else.
+            # Waiting cannot fix these. As StoreTrouble they would be retried for ever, blocking all else.
             raise ValueError(f"the database refused a value: {error}") from error
 
     def rows(self, sql: str, *values: object) -> list[Any]:

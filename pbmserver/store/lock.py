@@ -1,6 +1,8 @@
-"""One worker to a database."""
+"""Locks: one worker to a database, and one writing thread at a time."""
 
 import sqlite3
+import threading
+from collections import deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -10,12 +12,42 @@ class AlreadyRunning(Exception):
     pass
 
 
+class FairLock:
+    """A re-entrant lock that threads get in the order in which they asked.
+
+    With `threading.RLock`, a busy worker could take it back many times before a waiting thread woke up.
+    """
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._queue: deque[int] = deque()
+        """The ids of the holder, and of the threads that wait."""
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        me = threading.get_ident()
+        with self._changed:
+            holding = me in self._queue
+        if holding:
+            yield
+            return
+        try:
+            with self._changed:
+                self._queue.append(me)
+                self._changed.wait_for(lambda: self._queue[0] == me)
+            yield
+        finally:
+            with self._changed:
+                self._queue.remove(me)
+                self._changed.notify_all()
+
+
 @contextmanager
-def sole_worker(database: Path, patience: float = 0) -> Iterator[None]:
-    """Hold the lock beside the database, waiting up to `patience` seconds for it."""
+def sole_worker(database: Path, timeout: float = 0) -> Iterator[None]:
+    """Hold the lock beside the database, waiting up to `timeout` seconds for it."""
     # SQLite's own file lock works on every system, and ends with the process however that ends.
     path = database.with_name(database.name + ".lock")
-    connection = sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(path, timeout=timeout, isolation_level=None, check_same_thread=False)
     with closing(connection) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")

@@ -50,7 +50,7 @@ class Outbox:
     ) -> list[Queued]:
         """Return the most urgent mails, less those to the addresses in `but`."""
         # Answers go first. The rest keep their order, so that a reader's latest mail has the latest key.
-        # A wait longer than any that we set was set before the clock went back.
+        # A mail that is due later than LONGEST_WAIT was deferred before the clock went back: it is due now.
         rows = self._db.rows(
             "SELECT ref, recipient, game, priority, queued, reply_to, data, tries FROM outbox"
             " WHERE status = 'queued' AND (due <= ? OR due > ? AND (error IS NOT NULL OR queued > ?))"
@@ -64,6 +64,13 @@ class Outbox:
         # The reply address holds a seat's key, which is of no more use here.
         sql = "UPDATE outbox SET status = ?, finished = ?, error = ?, reply_to = ''"
         self._db.run(sql + " WHERE ref = ? AND status = 'queued'", status, now, error, ref)
+
+    def mark_sent(self, refs: Collection[str], now: datetime) -> None:
+        """As `finish`, for many mails in one statement."""
+        # The plus keeps SQLite to the index on `ref`.
+        sql = "UPDATE outbox SET status = 'sent', finished = ?, error = NULL, reply_to = ''"
+        sql += " WHERE ref IN (SELECT value FROM json_each(?)) AND +status = 'queued'"
+        self._db.run(sql, now, dumps(list(refs)))
 
     def defer(self, ref: str, until: datetime, error: str) -> None:
         self._db.run(

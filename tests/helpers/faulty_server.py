@@ -18,7 +18,8 @@ from pbmserver.cli.options import start_logging
 from pbmserver.clock import system_clock
 from pbmserver.core import worker
 from pbmserver.core.phases import turns
-from pbmserver.service import server
+from pbmserver.service import child_process, courier_supervisor
+from pbmserver.service.server import Server
 from pbmserver.store import connection
 
 folder = Path(sys.argv[1])
@@ -28,40 +29,36 @@ def clock():
     return system_clock() + timedelta(seconds=float((folder / "ahead").read_text()))
 
 
-def strike(victim):
-    faults = (folder / "faults").read_text().splitlines()
-    if f"{victim} raises" in faults:
+def faults():
+    return (folder / "faults").read_text().splitlines()
+
+
+def fail_if_asked(victim):
+    if f"{victim} raises" in faults():
         raise RuntimeError("a fault that the test asked for")
-    if f"{victim} kills" in faults:
+    if f"{victim} kills" in faults():
         os.kill(os.getpid(), signal.SIGKILL)
 
 
 def examine(arrival, raw, *rest, real=worker.examine):
     if b"X-Poison" in raw:
-        strike("letter")
+        fail_if_asked("letter")
     return real(arrival, raw, *rest)
 
 
-def play(table, *rest, real=turns.play):
-    real(table, *rest)
-    strike(table.game.name)  # Only now, when there is most to undo.
-
-
-async def serve():
-    leaps = "leaps are downtime" in (folder / "faults").read_text()
-    judge = server.Server(
-        config.load(folder / "pbm.toml"), clock, lambda name: None, jumps_are_downtime=leaps
-    )
-    stop = asyncio.Event()
-    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stop.set)
-    async with judge.running() as died:
-        died.add_done_callback(lambda _: stop.set())
-        print(judge.ports["smtp"], flush=True)
-        await stop.wait()
+def play(session, *rest, real=turns.play):
+    real(session, *rest)
+    fail_if_asked(session.game.name)  # Only now, when there is most to undo.
 
 
 worker.examine, turns.play = examine, play
-connection.BUSY_SECONDS, server.POLL_SECONDS = 0.5, 0.05
-if __name__ == "__main__":  # The processes that the server starts get the faults too.
+connection.BUSY_SECONDS = 0.5
+if __name__ == "__main__":  # The crash guard's child imports this module, and so gets the faults too.
     start_logging(logging.INFO)
-    asyncio.run(serve())
+    logging.getLogger(child_process.__name__).setLevel(logging.DEBUG)  # It logs the children's ids.
+    if "maps time out" in faults():
+        courier_supervisor.DRAWING_TIMEOUT_SECONDS = 2
+    jumps = "clock jumps are downtime" in faults()
+    settings = config.load(folder / "pbm.toml")
+    server = Server(settings, clock, lambda name: None, jumps_are_downtime=jumps, poll_seconds=0.05)
+    asyncio.run(server.run_until_signalled(lambda: print(server.ports["smtp"], flush=True)))

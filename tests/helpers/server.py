@@ -19,7 +19,7 @@ from pbmserver.config import times
 from pbmserver.core import console
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.worker import Worker
-from pbmserver.service import server
+from pbmserver.service.tick import tick
 from pbmserver.store import Store
 
 JUDGE = "judge@judge.example.net"
@@ -158,7 +158,7 @@ class LocalServer:
     def tick(self, at=None):
         """Make a pass, and return the mails that it sent."""
         self.set_clock(at)
-        server.tick(config.load(self.path), self.clock, lambda name: self.dns.get(name.rstrip(".")))
+        tick(config.load(self.path), self.clock, lambda name: self.dns.get(name.rstrip(".")))
         return self.collect()
 
     def collect(self):

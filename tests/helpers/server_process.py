@@ -16,7 +16,7 @@ from datetime import UTC, datetime, timedelta
 from aiosmtpd.smtp import SMTP
 
 from pbmserver import config
-from pbmserver.service import server
+from pbmserver.service.tick import tick
 from tests.helpers.paths import ROOT
 from tests.helpers.server import GM, JUDGE, POWERS, Mail, address, game_table, letter
 
@@ -199,7 +199,7 @@ class ServerProcess:
     def audit(self, set_aside=0):
         """Stop, send what is left, and check the three promises. Return how many phases were played."""
         self.stop()
-        server.tick(config.load(self.folder / "pbm.toml"), self.clock, lambda name: None)
+        tick(config.load(self.folder / "pbm.toml"), self.clock, lambda name: None)
         assert rows(self.database, "PRAGMA integrity_check") == [("ok",)]
         self._audit_letters(set_aside)
         copies = defaultdict(set)

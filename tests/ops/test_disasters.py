@@ -76,7 +76,7 @@ def test_mail_waits_out_a_dead_relay_and_a_kill(served):
 
 
 def test_a_clock_that_leaps_ahead_and_back(served):
-    served.faults("leaps are downtime")
+    served.faults("clock jumps are downtime")
     served.begin().order("France", "A Par - Bur")
     served.set_clock("2032-02-28 12:00Z")
     until(lambda: served.relay.to(GM, "held open"), "word of the leap")

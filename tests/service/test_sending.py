@@ -12,6 +12,7 @@ from pbmserver.mail.outgoing.compose import Mail
 from pbmserver.mail.outgoing.refusals import Blame, blame
 from pbmserver.mail.outgoing.transports import TransportDown
 from pbmserver.service import courier
+from pbmserver.service.send_queue import SendQueue, send_settings
 from pbmserver.store import Store
 from pbmserver.store.outbox import Queued
 from tests.helpers.loopback_services import Relay, in_background, token_server
@@ -143,15 +144,16 @@ def test_an_address_that_hangs_is_retried_even_if_the_clock_goes_back(club, rela
 
 
 def test_a_connection_that_the_relay_closed_is_no_error(club, relay):
-    async def twice(carrier):
-        await carrier.send_some()
+    async def twice(sender):
+        await sender.send_some()
         relay.loop.call_soon_threadsafe(relay.connections[0].transport.close)
         queue(club, "ed")
-        await carrier.send_all()
+        await sender.send_all()
 
     queue(club, "ann")
     with Store(club.database) as store:
-        asyncio.run(twice(courier.Courier(store, config.load(club.path), club.clock)))
+        loaded = config.load(club.path)
+        asyncio.run(twice(courier.Courier(SendQueue(store, loaded, club.clock), send_settings(loaded))))
     assert reached(relay) == ["ann", "ed"]
 
 
@@ -182,7 +184,7 @@ def test_mail_is_signed_by_rsa_and_long_headers_stay_whole(club, relay):
         club.tick()
     signing.make_key(club.folder / "dkim.pem")
     club.tick()
-    raw, key = relay.mails[0].raw, courier.signer_for(config.load(club.path)).public_key
+    raw, key = relay.mails[0].raw, send_settings(config.load(club.path)).signer().public_key
     zone = {b"pbm._domainkey.judge.example.net.": f"v=DKIM1; p={key}".encode()}
     assert b"a=rsa-sha256" in raw and dkim.verify(raw, dnsfunc=lambda name, **_: zone[name])
     assert f"List-Unsubscribe: <{uri}%0D%0ABcc:%20x>\r\n".encode() in raw

@@ -28,13 +28,17 @@ class Declined(Exception):
         super().__init__(reason)
         self.blame = blame
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """It is pickled on its way from the courier's process."""
+        return Declined, (str(self), self.blame)
+
 
 class Transport(Protocol):
     async def send(self, sender: str, recipient: str, message: bytes) -> None:
-        """Hand a message over, or raise `TransportDown` or `Declined`."""
+        """Send a message, or raise `TransportDown` or `Declined`."""
 
-    async def rest(self) -> None:
-        """Let go of any connection, as there is nothing more to send."""
+    async def disconnect(self) -> None:
+        """Close any connection, as there is nothing more to send."""
 
 
 class MaildirTransport:
@@ -49,7 +53,7 @@ class MaildirTransport:
         except (OSError, mailbox.Error) as error:
             raise TransportDown(f"cannot write to the Maildir {self._folder}: {error}") from error
 
-    async def rest(self) -> None:
+    async def disconnect(self) -> None:
         return
 
 
@@ -70,11 +74,11 @@ class SmtpTransport:
             await client.data(message, timeout=DATA_SECONDS)
         except (aiosmtplib.SMTPRecipientRefused, aiosmtplib.SMTPDataError) as error:
             # Relays count refusals against a connection, so the next mail gets a new one.
-            await self.rest()
-            raise Declined(self._said(error), blame(error.code, error.message)) from None
+            await self.disconnect()
+            raise Declined(self._describe(error), blame(error.code, error.message)) from None
         except (aiosmtplib.SMTPException, OSError) as error:
             self._drop()
-            raise Declined(self._said(error), Blame.SLOW) from None
+            raise Declined(self._describe(error), Blame.SLOW) from None
         except ValueError as error:
             self._drop()
             raise Declined(f"its address cannot be sent: {error}", Blame.FOR_GOOD) from None
@@ -94,7 +98,7 @@ class SmtpTransport:
             self._drop()
             if reused:  # Relays close a connection that is idle, or has carried many mails.
                 return await self._begin(sender, recipient)
-            raise TransportDown(f"cannot send through {self._remote}: {self._said(error)}") from None
+            raise TransportDown(f"cannot send through {self._remote}: {self._describe(error)}") from None
         except asyncio.CancelledError:
             self._drop()
             raise
@@ -134,9 +138,9 @@ class SmtpTransport:
                 self._secret = await asyncio.to_thread(login.secret, renew=True)
                 return await self._log_in(client, login, again=True)
             fix = "Run `pbmserver login` again" if login.bearer else "Most providers want an app password"
-            raise AccessError(f"it refused the login {login.user}: {self._said(error)}. {fix}.") from None
+            raise AccessError(f"it refused the login {login.user}: {self._describe(error)}. {fix}.") from None
 
-    def _said(self, error: Exception) -> str:
+    def _describe(self, error: Exception) -> str:
         if isinstance(error, aiosmtplib.SMTPResponseException):
             error = Exception(f"{error.code} {error.message}")
         return explained(error, self._secret)
@@ -146,7 +150,7 @@ class SmtpTransport:
             self._client.close()
         self._client = None
 
-    async def rest(self) -> None:
+    async def disconnect(self) -> None:
         if self._client and self._client.is_connected:
             with suppress(aiosmtplib.SMTPException, OSError):
                 await self._client.quit(timeout=QUIT_SECONDS)

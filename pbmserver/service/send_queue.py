@@ -1,0 +1,138 @@
+"""The courier's bookkeeping: which mails go next, the quota, and when a refused mail is tried again."""
+
+import logging
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+
+from pbmserver.clock import Clock
+from pbmserver.config import Config
+from pbmserver.core.notify.outgoing import Priority
+from pbmserver.mail.outgoing import quota
+from pbmserver.mail.outgoing.compose import Addressing
+from pbmserver.mail.outgoing.refusals import Blame
+from pbmserver.mail.outgoing.transports import Declined, TransportDown
+from pbmserver.service.courier import OutgoingMail, SendResult, SendSettings
+from pbmserver.store import Store
+from pbmserver.store.outbox import LONGEST_WAIT, Queued
+
+log = logging.getLogger(__name__)
+
+MAILS_A_COMMIT = 16
+"""Few, as a new receipt waits behind them and their maps."""
+ANSWERS_A_COMMIT = 64
+"""More than the worker writes in one commit. The two take turns to write, and the courier must keep up."""
+FIRST_RETRY = timedelta(minutes=1)
+LONGEST_PAUSE = timedelta(minutes=30)
+GIVE_UP = timedelta(days=5)  # RFC 5321 4.5.4.1
+LEAST_TRIES = 8
+REFUSALS_TO_STOP = 3
+
+
+def send_settings(config: Config) -> SendSettings:
+    send, domain = config.send, config.server.judge.domain
+    return SendSettings(
+        send.maildir or send.remote, domain, send.dkim_key, send.dkim_selector, bool(send.quota)
+    )
+
+
+class SendQueue:
+    def __init__(self, store: Store, config: Config, clock: Clock) -> None:
+        self._store = store
+        self._clock = clock
+        self._server = config.server
+        self._limits = [quota.limit(text) for text in config.send.quota]
+        self._our_refusals = 0
+        self._over_quota = False
+
+    def take(self, busy: Collection[str], last_connection: bool) -> list[OutgoingMail]:
+        """Return the mails to send next, less those to the addresses in `busy`. They stay in the outbox."""
+        skipped = set(busy)
+        while mails := self._within_quota(skipped):
+            # The last free connection is not for addresses that have been slow or refused before.
+            doubtful = {mail.recipient for mail in mails if mail.tries and last_connection}
+            if not doubtful:
+                break
+            skipped |= doubtful
+        name, sender = f"{self._server.code} judge", self._server.address
+        return [
+            OutgoingMail(Addressing(name, sender, m.recipient, m.reply_to, m.ref, m.queued), m.tries, m.data)
+            for m in mails
+        ]
+
+    def _within_quota(self, but: set[str]) -> list[Queued]:
+        outbox, now = self._store.outbox, self._clock()
+        if not self._limits:
+            mails = outbox.due(now, MAILS_A_COMMIT, but=but)
+            if len(mails) == MAILS_A_COMMIT and mails[-1].priority == Priority.ANSWER:
+                return outbox.due(now, ANSWERS_A_COMMIT, but=but)
+            return mails
+        ledger = self._ledger()
+        for_any, for_results = (quota.room(ledger, self._limits, results=r) for r in (False, True))
+        mails = outbox.due(now, min(for_any + 1, 1000), but=but)
+        was_over, self._over_quota = self._over_quota, len(mails) > for_any
+        if self._over_quota and not was_over:
+            log.warning("More mail waits than send.quota allows just now; results go first")
+        if self._over_quota:
+            mails = outbox.due(now, for_results, priority=Priority.RESULTS, but=but) or mails[:for_any]
+        return mails[:MAILS_A_COMMIT]
+
+    def _ledger(self) -> quota.Ledger:
+        stored = self._store.meta("quota") or {}
+        ledger = quota.current(stored, self._limits, self._clock().timestamp())
+        if ledger != stored:
+            self._store.set_meta("quota", ledger)
+        return ledger
+
+    def charge(self, mails: int = 1) -> None:
+        """Count a mail against the quota. Call it before sending, so that a crash cannot hide the mail."""
+        if self._limits:
+            self._store.set_meta("quota", quota.charged(self._ledger(), self._clock().timestamp(), mails))
+
+    def record(self, results: Sequence[SendResult]) -> TransportDown | None:
+        """Store what happened to some mails. If no more can be sent just now, return the reason."""
+        down, states, now = None, [], self._clock()
+        with self._store.transaction():
+            self._store.outbox.mark_sent([result.to.ref for result in results if not result.error], now)
+            for result in results:
+                error = result.error
+                if error is None:
+                    self._our_refusals = 0
+                elif isinstance(error, TransportDown):
+                    self.charge(-1)
+                    down = error
+                else:
+                    self._record_refusal(result, error, now)
+                    if error.blame is not Blame.OURS:
+                        continue
+                    # One such refusal might be about that address after all; a run of them is not.
+                    self._our_refusals += 1
+                    if self._our_refusals >= REFUSALS_TO_STOP:
+                        down = TransportDown(f"the relay refuses our mail: {error}")
+                states.append(str(error) if error else None)
+            if states:
+                self._record_transport_state(states[-1], now)
+        return down
+
+    def _record_transport_state(self, error: str | None, now: datetime) -> None:
+        """For `pbmserver health`, which finds it under the stored key "road"."""
+        was = self._store.meta("road")
+        if was is None or was["error"] != error:
+            since = was["since"] if was and was["error"] and error else now.isoformat()
+            self._store.set_meta("road", {"error": error, "since": since})
+
+    def _record_refusal(self, result: SendResult, refusal: Declined, now: datetime) -> None:
+        outbox, to, why = self._store.outbox, result.to, str(refusal)
+        age = now - to.date
+        if refusal.blame is Blame.OURS:
+            log.warning("Mail to %s waits, as the relay refuses us: %s", to.recipient, why)
+            self.charge(-1)
+            outbox.put_off(to.recipient, now + max(FIRST_RETRY, min(age, LONGEST_PAUSE)), why)
+        elif refusal.blame is Blame.FOR_GOOD or (age > GIVE_UP and result.tries >= LEAST_TRIES):
+            log.error("Mail to %s failed for good: %s", to.recipient, why)
+            outbox.finish(to.ref, "failed", now, why)
+        else:
+            log.warning("Mail to %s will be tried again: %s", to.recipient, why)
+            until = now + min(FIRST_RETRY * 2 ** min(result.tries, 20), LONGEST_WAIT)
+            outbox.defer(to.ref, until, why)
+            if refusal.blame is Blame.SLOW:
+                outbox.put_off(to.recipient, until, why)

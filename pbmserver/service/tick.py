@@ -1,0 +1,54 @@
+"""One whole pass, in one process: what `pbmserver tick` does."""
+
+import asyncio
+import logging
+from contextlib import closing
+
+from pbmserver import ops
+from pbmserver.clock import Clock, system_clock
+from pbmserver.config import Config
+from pbmserver.mail.auth.dkim import Dns, system_dns
+from pbmserver.mail.incoming.imap import MailboxTrouble
+from pbmserver.mail.outgoing.transports import TransportDown
+from pbmserver.service import site_updater
+from pbmserver.service.courier import Courier
+from pbmserver.service.imap_poller import horizon_of, open_poller
+from pbmserver.service.send_queue import SendQueue, send_settings
+from pbmserver.service.wiring import make_worker
+from pbmserver.store import Store
+from pbmserver.store.lock import sole_worker
+
+log = logging.getLogger(__name__)
+
+LOCK_TIMEOUT_SECONDS = 10
+
+
+def tick(config: Config, clock: Clock = system_clock, dns: Dns = system_dns) -> None:
+    """Start new games, read mail, run deadlines, send, and publish the site.
+
+    When all else is done, raises `MailboxTrouble` if deadlines had to wait for an unread mailbox,
+    or else `TransportDown` if mail had to stay in the outbox.
+    """
+    with Store(config.server.database) as store, sole_worker(config.server.database, LOCK_TIMEOUT_SECONDS):
+        worker = make_worker(store, config, clock, dns)
+        worker.configure()
+        poller, trouble = open_poller(store, config, clock), None
+        if poller:
+            with closing(poller.mailbox):
+                try:
+                    poller.read()
+                except MailboxTrouble as error:
+                    trouble = error
+        while worker.work(horizon_of(now := clock(), poller), now):
+            pass
+        ops.attend(worker.context(), config)
+        try:
+            asyncio.run(Courier(SendQueue(store, config, clock), send_settings(config)).send_all())
+        except TransportDown as down:
+            if not trouble:
+                raise
+            log.error("Mail waits in the outbox: %s", down)
+        finally:
+            site_updater.publish(config, clock)
+        if trouble:
+            raise trouble
