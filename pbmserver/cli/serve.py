@@ -1,6 +1,7 @@
 """`pbmserver serve`."""
 
 import asyncio
+import gc
 import logging
 from contextlib import suppress
 from pathlib import Path
@@ -29,5 +30,8 @@ def serve(path: Path) -> None:
         if error:
             logging.error("Starting with the last good config.\n%s", error)
         configs.remember(config)
+        # Otherwise the collector walks every module and configured game again and again.
+        gc.freeze()
+        gc.set_threshold(20_000)
         with suppress(KeyboardInterrupt):
             asyncio.run(Server(config).run_until_signalled())

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from email.message import EmailMessage
 
 from pbmserver.club import feed
 from pbmserver.club.records import Fixture, Records, Tournament
 from pbmserver.core.game.record import Member
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.outgoing import Priority
-from pbmserver.demo.world import DemoServer, address_of, text_of
+from pbmserver.demo.world import DemoServer, ReceivedMail, address_of
 from pbmserver.dice import seeded
 from pbmserver.ruleset import Json
 
@@ -60,8 +59,8 @@ Show = Callable[[str, str], None]
 class ClubDemo:
     def __init__(self, world: DemoServer, show: Show) -> None:
         self._world, self._show = world, show
-        self._latest: dict[str, EmailMessage] = {}
-        self._keyed: dict[str, EmailMessage] = {}
+        self._latest: dict[str, ReceivedMail] = {}
+        self._keyed: dict[str, ReceivedMail] = {}
 
     async def play(self) -> str:
         """Play the season, and return its last issue."""
@@ -70,27 +69,27 @@ class ClubDemo:
             await self._find_opponents()
             await self._edit()
             await self._wait_until(ENTRIES_CLOSE)
-            self._show("The draw", text_of(await self._mail(ANN, "the draw")))
+            self._show("The draw", (await self._mail(ANN, "the draw")).text)
             await self._play_round()
             await self._wait_until(ISSUES[0])
             await self._mail(ANN, "number 1")
             while await self._play_round():
                 pass
-            self._show("The champion", str((await self._mail(ANN, "champion"))["Subject"]))
+            self._show("The champion", (await self._mail(ANN, "champion"))["Subject"])
             await self._wait_until(ISSUES[1])
-            return text_of(await self._mail(ANN, "number 2"))
+            return (await self._mail(ANN, "number 2")).text
 
-    async def _mail(self, name: str, subject: str) -> EmailMessage:
-        return await self._world.mail_to(address_of(name), lambda mail: subject in str(mail["Subject"]))
+    async def _mail(self, name: str, subject: str) -> ReceivedMail:
+        return await self._world.mail_to(address_of(name), lambda mail: subject in mail["Subject"])
 
-    async def _write(self, name: str, text: str, answering: EmailMessage | None = None) -> str:
+    async def _write(self, name: str, text: str, answering: ReceivedMail | None = None) -> str:
         """Write to the club, and confirm the letter if it asks."""
         address = address_of(name)
         answer = await self._world.write(address, text, answering or self._latest.get(name))
-        if code := re.search(r"\[confirm (\w+)\]", str(answer["Subject"])):
+        if code := re.search(r"\[confirm (\w+)\]", answer["Subject"]):
             answer = await self._world.write(address, f"CONFIRM {code[1]}", answer)
         self._latest[name] = answer
-        return text_of(answer)
+        return answer.text
 
     async def _wait_until(self, moment: datetime) -> None:
         world = self._world
@@ -109,7 +108,7 @@ class ClubDemo:
         await self._write(ANN, "AD\nGAMES: duel\nSIDE: France\nRusty, but never late. Long letters welcome.")
         await self._write(BEN, "AD\nGAMES: duel, chess\nWill take any side against anybody.")
         match = await self._mail(ANN, "wants an opponent")
-        self._show("Two ads match", text_of(match))
+        self._show("Two ads match", match.text)
         await self._write(ANN, "PLAY duel\nShall we?", match)
         await self._write(BEN, "PLAY", await self._mail(BEN, "offers a game"))
         await self._order(self._session("duel-1"))
@@ -154,17 +153,17 @@ class ClubDemo:
 
     async def _play_round(self) -> bool:
         """Finish each of the tournament's running games, and say whether it goes on."""
-        files = Records(self._world.context.store)
-        (tournament,) = files.all(Tournament)
-        for fixture in (fixture for fixture in files.all(Fixture) if not fixture.counted):
+        records = Records(self._world.context.store)
+        (tournament,) = records.all(Tournament)
+        for fixture in (fixture for fixture in records.all(Fixture) if not fixture.counted):
             if len(tournament.stages) > 1:  # To be quick, only the final is fought out.
                 await self._play_year(fixture.game)
             await self._give_up(self._session(fixture.game))
         await self._wait_until(self._world.clock.now + timedelta(hours=6))
-        return files.all(Tournament)[0].status == "running"
+        return records.all(Tournament)[0].status == "running"
 
     async def _give_up(self, session: GameSession) -> None:
-        """The weaker player concedes or resigns, and the other has the last word."""
+        """The weaker player concedes or resigns, and the winner sends an end-of-game statement."""
         strength = session.rules.standings(session.state())
         players = (member for member in session.game.members if member.seats)
         loser, winner = sorted(players, key=lambda member: sum(strength[seat] for seat in member.seats))

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from email.message import EmailMessage
 
 from pbmserver import rulesets
 from pbmserver.config.policy import set_up
 from pbmserver.core.game import timetable
 from pbmserver.core.game.session import GameSession
-from pbmserver.demo.world import DemoServer, address_of, text_of
+from pbmserver.demo.world import DemoServer, ReceivedMail, address_of
 from pbmserver.dice import seeded
 from pbmserver.ruleset import GM, Json
 
@@ -38,7 +37,7 @@ class Demo:
         self._setup = set_up(self._rules, self._rules.sample(), str)
         self._world = world
         self._seats = [seat.name for seat in self._setup.seats]
-        self._latest: dict[str, EmailMessage] = {}
+        self._latest: dict[str, ReceivedMail] = {}
         self._results = 0
 
     async def play(self, show: Callable[[Progress], None]) -> str:
@@ -49,7 +48,7 @@ class Demo:
             while (session := self._session()).game.open_turn:
                 show(await self._play_phase(session))
             await self._read_results(session)
-        return text_of(self._latest[GM])
+        return self._latest[GM].text
 
     def _config(self) -> Json:
         opening = self._rules.phase(self._rules.start(self._setup.options, self._seats, seeded("", "")).state)
@@ -73,16 +72,18 @@ class Demo:
         await self._read_results(session)
         world.clock.now += timedelta(hours=1)
         exchanges = {}
-        for seat in (*turn.phase.waiting, *[GM] * bool(turn.phase.gm)):
+        for seat in (*turn.phase.waiting, GM) if turn.phase.gm else turn.phase.waiting:
             text = self._rules.bot(session.view(seat), seeded(SEED, f"{seat} {turn.number}"))
-            text += "\nREADY" * (turn.phase.runs == "ready" and seat in turn.phase.asked)
+            if turn.phase.runs == "ready" and seat in turn.phase.asked:
+                text += "\nREADY"
             if text.strip() and self._session().game.serial == session.game.serial:
-                exchanges[seat] = text, text_of(await world.write(address_of(seat), text, self._latest[seat]))
+                exchanges[seat] = text, await world.write(address_of(seat), text, self._latest[seat])
         after = await self._wait_for_end_of(session)
         await self._read_results(after)
-        seat, (letter, receipt) = next(iter(exchanges.items()), (GM, ("", "")))
+        seat, (letter, answer) = next(iter(exchanges.items()), (GM, ("", None)))
+        receipt = answer.text if answer else ""
         standings = self._rules.standings(after.state())
-        results = text_of(self._latest[seat])
+        results = self._latest[seat].text
         return Progress(turn.number, turn.phase.code, world.clock.now, standings, letter, receipt, results)
 
     async def _wait_for_end_of(self, phase: GameSession) -> GameSession:
@@ -103,5 +104,5 @@ class Demo:
                 self._latest[seat] = await self._world.mail_to(address_of(seat), _is_results)
 
 
-def _is_results(message: EmailMessage) -> bool:
-    return str(message["Subject"]).endswith(" Results")
+def _is_results(message: ReceivedMail) -> bool:
+    return message["Subject"].endswith(" Results")

@@ -1,4 +1,4 @@
-"""A real server, and a relay that stands in for the rest of the world's mail."""
+"""The demo's server, and a relay on loopback that receives all its mail."""
 
 import asyncio
 import email
@@ -9,6 +9,8 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
 from email.message import EmailMessage
+from email.mime.text import MIMEText
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -33,20 +35,40 @@ _TIMEOUT_SECONDS = 60
 _POLL_SECONDS = 0.005
 
 
+class ReceivedMail:
+    """A mail from the judge. Parsing is slow and most mails are never read, so it is done on demand."""
+
+    def __init__(self, raw: bytes) -> None:
+        self._raw = raw
+        self._head = email.message_from_bytes(raw[: raw.find(b"\r\n\r\n")], policy=email.policy.default)
+        self._headers: dict[str, str] = {}
+
+    def __getitem__(self, name: str) -> str:
+        if name not in self._headers:
+            self._headers[name] = str(self._head.get(name, "")).strip()
+        return self._headers[name]
+
+    @cached_property
+    def text(self) -> str:
+        body = email.message_from_bytes(self._raw, policy=email.policy.default).get_body(("plain",))
+        return str(body.get_content()).replace("\r\n", "\n") if isinstance(body, EmailMessage) else ""
+
+
 class _Relay:
     def __init__(self, maildir: Path) -> None:
         self._maildir = MaildirTransport(maildir)
-        self.unread: dict[str, list[EmailMessage]] = {}
+        self.unread: dict[str, list[ReceivedMail]] = {}
         self.count = 0
+        self.mail_arrived = asyncio.Event()
 
     def accepts(self, address: str) -> bool:
         return True
 
     async def store(self, mail_from: str, recipients: Sequence[str], raw: bytes) -> None:
         await self._maildir.send(mail_from, recipients[0], raw)
-        message = email.message_from_bytes(raw, policy=email.policy.default)
-        self.unread.setdefault(recipients[0], []).append(message)
+        self.unread.setdefault(recipients[0], []).append(ReceivedMail(raw))
         self.count += 1
+        self.mail_arrived.set()
 
 
 class DemoServer:
@@ -94,29 +116,39 @@ class DemoServer:
             while not done():
                 await asyncio.sleep(_POLL_SECONDS)
 
-    async def mail_to(self, address: str, wanted: Callable[[EmailMessage], bool]) -> EmailMessage:
+    async def mail_to(self, address: str, wanted: Callable[[ReceivedMail], bool]) -> ReceivedMail:
         """Wait for the first such mail that this reader has not yet opened."""
         unread = self._relay.unread.setdefault(address, [])
-        await self.until(lambda: any(map(wanted, unread)))
+        async with asyncio.timeout(_TIMEOUT_SECONDS):
+            while not any(map(wanted, unread)):
+                self._relay.mail_arrived.clear()
+                await self._relay.mail_arrived.wait()
         return unread.pop(next(n for n, message in enumerate(unread) if wanted(message)))
 
     async def write(
-        self, sender: str, text: str, answering: EmailMessage | None = None, to: str = JUDGE
-    ) -> EmailMessage:
+        self, sender: str, text: str, answering: ReceivedMail | None = None, to: str = JUDGE
+    ) -> ReceivedMail:
         """Send a letter, as a player would, and wait for the judge's answer."""
-        letter = EmailMessage()
-        letter["From"] = sender
-        letter["To"] = answering["Reply-To"] if answering else to
-        letter["Subject"] = "My letter"
         self.letters += 1
         # A random ID may look like a key, which the judge would not quote in its answer.
-        letter["Message-ID"] = number = f"<letter{self.letters}@{DOMAIN}>"
+        message_id = f"<letter{self.letters}@{DOMAIN}>"
+        to = answering["Reply-To"] if answering else to
+        letter = MIMEText(text if text.endswith("\n") else text + "\n")
+        letter["From"] = sender
+        letter["To"] = to
+        letter["Subject"] = "My letter"
+        letter["Message-ID"] = message_id
         if answering:
             letter["In-Reply-To"] = answering["Message-ID"]
-        letter.set_content(text)
-        port = self._server.ports["smtp"]
-        await aiosmtplib.send(letter, hostname="127.0.0.1", port=port, local_hostname=DOMAIN)
-        return await self.mail_to(sender, lambda mail: str(mail.get("In-Reply-To", "")).strip() == number)
+        await aiosmtplib.send(
+            letter.as_bytes(),
+            sender=sender,
+            recipients=[to],
+            hostname="127.0.0.1",
+            port=self._server.ports["smtp"],
+            local_hostname=DOMAIN,
+        )
+        return await self.mail_to(sender, lambda mail: mail["In-Reply-To"] == message_id)
 
     def publish(self) -> Path:
         """Write the web archive, and return its front page."""
@@ -127,11 +159,6 @@ class DemoServer:
 
 def address_of(name: str) -> str:
     return f"{''.join(c for c in name.lower() if c.isascii() and c.isalnum())}@{DOMAIN}"
-
-
-def text_of(message: EmailMessage) -> str:
-    body = message.get_body(("plain",))
-    return str(body.get_content()).replace("\r\n", "\n") if isinstance(body, EmailMessage) else ""
 
 
 def _clear(folder: Path) -> None:

@@ -14,9 +14,8 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from logging.handlers import QueueHandler
 from queue import SimpleQueue
-from typing import IO, Any, cast
+from typing import IO, Any
 
 log = logging.getLogger(__name__)
 
@@ -150,9 +149,18 @@ class Parent:
             os._exit(1)
 
 
-class _LogToParent(QueueHandler):
-    def enqueue(self, record: logging.LogRecord) -> None:
-        cast(Parent, self.queue).send(record)
+class _LogToParent(logging.Handler):
+    def __init__(self, parent: Parent) -> None:
+        super().__init__()
+        self._parent = parent
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # Arguments and tracebacks may not pickle. Formatting leaves them as `message` and `exc_text`.
+        self.format(record)
+        record.msg, record.args = record.message, None
+        if record.exc_info:
+            record.exc_info = (None, None, None)
+        self._parent.send(record)
 
 
 def main() -> None:
@@ -169,7 +177,7 @@ def main() -> None:
     parent = Parent(sys.stdin.buffer, os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)  # A stray print in a ruleset must not corrupt the pipe.
     level, work = parent.receive()
-    logging.basicConfig(level=level, format="%(message)s", handlers=[_LogToParent(cast(Any, parent))])
+    logging.basicConfig(level=level, handlers=[_LogToParent(parent)])
     try:
         function, arguments = pickle.loads(work)
         function(parent, *arguments)

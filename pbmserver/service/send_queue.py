@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 MAILS_A_COMMIT = 16
 """Few, as a new receipt waits behind them and their maps."""
-ANSWERS_A_COMMIT = 64
+ANSWERS_A_COMMIT = 48
 """More than the worker writes in one commit. The two take turns to write, and the courier must keep up."""
 FIRST_RETRY = timedelta(minutes=1)
 LONGEST_PAUSE = timedelta(minutes=30)

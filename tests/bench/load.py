@@ -1,4 +1,4 @@
-"""The world around a server under load: light SMTP clients, a light relay, and the server's process."""
+"""For load tests: light SMTP clients, a light relay, and measures of the server's processes."""
 
 import asyncio
 import itertools

@@ -1,9 +1,10 @@
-"""Kill the server at random moments while letters and deadlines flow, then audit what it did.
+"""Kill the server, or only its courier, at random moments while letters and deadlines flow; then audit.
 
 python -m tests.bench.soak [--kills N] [--seed N]
 """
 
 import argparse
+import os
 import random
 import shutil
 import signal
@@ -37,6 +38,13 @@ def write_letters(served, dice, enough):
             pass
 
 
+def kill_courier(served, earlier):
+    """Kill the running server's courier, and wait for the next. `earlier` are those of other servers."""
+    couriers = until(lambda: served.children("courier")[len(earlier) :], "a courier")
+    os.kill(couriers[-1], signal.SIGKILL)
+    until(lambda: served.children("courier")[-1] != couriers[-1], "another courier")
+
+
 def soak(served, kills, seed):
     """Return the number of phases that were played."""
     dice, enough = random.Random(seed), threading.Event()
@@ -48,10 +56,14 @@ def soak(served, kills, seed):
             players.submit(write_letters, served, random.Random(dice.random()), enough) for _ in range(3)
         ]
         try:
-            for _ in range(kills):
+            for number in range(kills):
+                earlier = served.children("courier")
                 # Some kills come while it starts, or recovers from the one before.
                 served.spawn() if dice.random() < 0.1 else served.start()
                 time.sleep(dice.uniform(0, 1.2))
+                if number % 3 == 1:
+                    kill_courier(served, earlier)
+                    time.sleep(dice.uniform(0, 1.2))
                 assert served.kill() == -signal.SIGKILL, served.log
             served.start()
             until(
@@ -62,7 +74,7 @@ def soak(served, kills, seed):
     for player in writing:
         player.result()
     phases = served.audit()
-    # A child whose parent is killed while it starts has a traceback of Python's own.
+    # The crash guard's child prints a traceback if its parent is killed while it starts.
     assert served.log.count("Traceback") == served.log.count("in spawn_main"), served.log
     return phases
 
@@ -74,15 +86,18 @@ def main():
     arguments = parser.parse_args()
     served = ServerProcess(Path(tempfile.mkdtemp(prefix="soak-")))
     print(f"The database and the log are in {served.folder}, and stay there if anything fails.", flush=True)
+    served.faults("real maps")
     try:
         phases = soak(served, arguments.kills, arguments.seed)
     finally:
         served.end()
     trials = served.log.count("tried apart")
+    courier_kills = served.log.count("The courier's process ended")
     shutil.rmtree(served.folder)
     mails = [head["Message-ID"] for head, _ in served.relay.received]
     print(
-        f"{arguments.kills} kills, {len(served.acknowledged)} letters acknowledged, {phases} phases, "
+        f"{arguments.kills} kills of the server and {courier_kills} of the courier alone, "
+        f"{len(served.acknowledged)} letters acknowledged, {phases} phases, "
         f"{len(set(mails))} mails ({len(mails) - len(set(mails))} extra copies), {trials} trials.\n"
         "No letter was lost, no phase ran twice, and every player got every result."
     )

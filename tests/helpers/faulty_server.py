@@ -1,17 +1,18 @@
-"""`serve` in a process of its own, with a clock and faults that a test controls through files.
+"""`serve` with a clock and faults that a test controls through the files in its folder.
 
-    python -m tests.helpers.faulty_server FOLDER
-
-FOLDER/ahead holds the seconds by which the clock is ahead. FOLDER/faults names the faults that are on.
+`ahead` holds the seconds by which the clock is ahead, and `faults` names the faults that are on.
+Importing this module installs the faults, so only a server's own process may import it.
 """
 
 import asyncio
 import logging
 import os
-import signal
 import sys
+import tempfile
 from datetime import timedelta
 from pathlib import Path
+
+import pytest
 
 from pbmserver import config
 from pbmserver.cli.options import start_logging
@@ -21,23 +22,9 @@ from pbmserver.core.phases import turns
 from pbmserver.service import child_process, courier_supervisor
 from pbmserver.service.server import Server
 from pbmserver.store import connection
-
-folder = Path(sys.argv[1])
-
-
-def clock():
-    return system_clock() + timedelta(seconds=float((folder / "ahead").read_text()))
-
-
-def faults():
-    return (folder / "faults").read_text().splitlines()
-
-
-def fail_if_asked(victim):
-    if f"{victim} raises" in faults():
-        raise RuntimeError("a fault that the test asked for")
-    if f"{victim} kills" in faults():
-        os.kill(os.getpid(), signal.SIGKILL)
+from tests.helpers import fault_switches, placeholder_pictures
+from tests.helpers.fault_switches import fail_if_asked, faults
+from tests.helpers.server import LocalServer
 
 
 def examine(arrival, raw, *rest, real=worker.examine):
@@ -48,17 +35,41 @@ def examine(arrival, raw, *rest, real=worker.examine):
 
 def play(session, *rest, real=turns.play):
     real(session, *rest)
-    fail_if_asked(session.game.name)  # Only now, when there is most to undo.
+    fail_if_asked(session.game.name)  # After the turn, when there is most to undo.
 
 
-worker.examine, turns.play = examine, play
-connection.BUSY_SECONDS = 0.5
-if __name__ == "__main__":  # The crash guard's child imports this module, and so gets the faults too.
+def serve(folder, port_pipe):
+    def clock():
+        return system_clock() + timedelta(seconds=float((folder / "ahead").read_text()))
+
+    os.environ[fault_switches.FOLDER_VARIABLE] = str(folder)
+    os.dup2(os.open(folder / "log", os.O_WRONLY | os.O_APPEND), 2)
+    # The crash guard's child imports the main module, and so gets the faults too.
+    sys.modules["__main__"] = sys.modules[__name__]
     start_logging(logging.INFO)
-    logging.getLogger(child_process.__name__).setLevel(logging.DEBUG)  # It logs the children's ids.
-    if "maps time out" in faults():
-        courier_supervisor.DRAWING_TIMEOUT_SECONDS = 2
+    logging.getLogger(child_process.__name__).setLevel(logging.DEBUG)  # For the children's process ids.
+    if "map hangs" in faults():
+        courier_supervisor.DRAWING_TIMEOUT_SECONDS = 1
+    if "short timeouts" in faults():
+        courier_supervisor.SILENCE_TIMEOUT_SECONDS = 5
+    if "real maps" not in faults():
+        courier_supervisor.send_mail = fault_switches.send_mail
     jumps = "clock jumps are downtime" in faults()
     settings = config.load(folder / "pbm.toml")
     server = Server(settings, clock, lambda name: None, jumps_are_downtime=jumps, poll_seconds=0.05)
-    asyncio.run(server.run_until_signalled(lambda: print(server.ports["smtp"], flush=True)))
+    asyncio.run(server.run_until_signalled(lambda: port_pipe.send(server.ports["smtp"])))
+
+
+def warm_up():
+    """Load the rules, the grammar and the templates once, for all the servers forked from this process."""
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        placeholder_pictures.install(patch)
+        club = LocalServer(Path(folder)).start('grace = "0"')
+        club.reply("France", "A Par - Bur")
+        club.tick(club.deadline)
+
+
+if __name__ != "__mp_main__":
+    warm_up()
+worker.examine, turns.play = examine, play
+connection.BUSY_SECONDS = 0.5

@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 from imapclient import IMAPClient
 
+from tests.helpers.server_process import until
+
 PASSWORD = "test-only-password"
 ENVIRONMENT = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "DOVECOT_HOSTDOMAIN": "imap.test"}
 
@@ -23,18 +25,9 @@ def run(*command):
     return done.stdout
 
 
-def until(condition, seconds=30):
-    """Wait for another process or thread."""
-    end = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < end, "it never happened"
-        time.sleep(0.02)
-    return found
-
-
 @contextmanager
 def reserved_port():
-    """Bound but not listening, it is given to no other test, and a daemon may still take it."""
+    """Yield a port that is bound but not listening: no other test gets it, yet a daemon can bind it."""
     with socket.socket() as holder:
         holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         holder.bind(("127.0.0.1", 0))

@@ -3,9 +3,10 @@
 import asyncio
 import email
 import json
+import multiprocessing
+import re
 import smtplib
 import sqlite3
-import subprocess
 import sys
 import threading
 import time
@@ -17,10 +18,18 @@ from aiosmtpd.smtp import SMTP
 
 from pbmserver import config
 from pbmserver.service.tick import tick
-from tests.helpers.paths import ROOT
 from tests.helpers.server import GM, JUDGE, POWERS, Mail, address, game_table, letter
 
 TIMEOUT_SECONDS = 60
+# Each server is forked from one process that has done the imports, which saves most of a start-up.
+_PROCESSES = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
+_PROCESSES.set_forkserver_preload(["tests.helpers.faulty_server"])
+
+
+def _serve(folder, port_pipe):
+    from tests.helpers import faulty_server
+
+    faulty_server.serve(folder, port_pipe)
 
 
 def rows(database, sql, *values):
@@ -28,7 +37,8 @@ def rows(database, sql, *values):
         return db.execute(sql, values).fetchall()
 
 
-def until(condition, what):
+def until(condition, what="something that never happened"):
+    """Wait for another process or thread."""
     give_up = time.monotonic() + TIMEOUT_SECONDS
     while not (found := condition()):
         assert time.monotonic() < give_up, f"waited in vain for {what}"
@@ -75,7 +85,8 @@ class Relay:
         self._loop.close()
 
     async def handle_RCPT(self, server, session, envelope, to, options):
-        envelope.rcpt_tos += [to] * (to not in self.refused)
+        if to not in self.refused:
+            envelope.rcpt_tos.append(to)
         return self.refused.get(to, "250 OK")
 
     async def handle_DATA(self, server, session, envelope):
@@ -93,16 +104,17 @@ class ServerProcess:
         self.folder, self.database, self.relay = folder, folder / "pbm.db", Relay()
         self.process = self.port = None
         self.acknowledged = []
+        (folder / "log").touch()
         self.faults()
         self.set_clock("2031-02-28 12:00Z")
 
-    def configure(self, games=("heron",), settings="", server="", **table):
+    def configure(self, games=("heron",), settings="", server="", send=None, **table):
         self.games = games
         settings = f'identity = "sender"\nsilent_start = true\ngrace = "0"\ndropout_after = 9999\n{settings}'
         lines = [f'[server]\naddress = "{JUDGE}"\n{server}', '[receive]\nsmtp = "127.0.0.1:0"']
-        lines += [f'[send]\nsmtp = "127.0.0.1:{self.relay.port}"']
+        lines += ["[send]", send or f'smtp = "127.0.0.1:{self.relay.port}"']
         lines += [game_table(name, settings, **table) for name in games]
-        (self.folder / "pbm.toml").write_text("\n".join(lines))
+        self._write("pbm.toml", "\n".join(lines))
         return self
 
     def _write(self, name, text):
@@ -120,15 +132,27 @@ class ServerProcess:
         return datetime.now(UTC) + self._ahead
 
     def spawn(self):
-        with (self.folder / "log").open("ab") as log:
-            command = [sys.executable, "-m", "tests.helpers.faulty_server", self.folder]
-            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, cwd=ROOT)
+        self._port_pipe, child_end = _PROCESSES.Pipe(duplex=False)
+        self.process = _PROCESSES.Process(target=_serve, args=(self.folder, child_end))
+        with child_end:
+            self.process.start()
 
     def start(self):
         self.spawn()
-        self.port = int(self.process.stdout.readline() or 0)
-        assert self.port or self.process.wait() < 0, self.log
+        try:
+            self.port = self._port_pipe.recv()
+        except EOFError:
+            assert self._exit_status() < 0, self.log
         return self
+
+    def _exit_status(self):
+        self.process.join(TIMEOUT_SECONDS)
+        assert self.process.exitcode is not None, "the server did not end"
+        return self.process.exitcode
+
+    def children(self, name):
+        """The ids of all the processes with this name that the servers here have started."""
+        return [int(pid) for pid in re.findall(rf"The {name} runs as process (\d+)", self.log)]
 
     def begin(self, *games, **more):
         self.configure(games or ("heron",), **more).start()
@@ -137,8 +161,9 @@ class ServerProcess:
 
     def reap(self):
         self.port = None
-        self.process.stdout.close()
-        return self.process.wait(TIMEOUT_SECONDS)
+        status = self._exit_status()
+        self._port_pipe.close()
+        return status
 
     def kill(self):
         self.process.kill()
@@ -197,7 +222,10 @@ class ServerProcess:
         return [json.loads(data)["turn"] for (data,) in found]
 
     def audit(self, set_aside=0):
-        """Stop, send what is left, and check the three promises. Return how many phases were played."""
+        """Stop, send what is left, and return how many phases were played.
+
+        Checks that no acknowledged letter was lost, no phase ran twice, and every result was sent.
+        """
         self.stop()
         tick(config.load(self.folder / "pbm.toml"), self.clock, lambda name: None)
         assert rows(self.database, "PRAGMA integrity_check") == [("ok",)]

@@ -1,4 +1,4 @@
-"""Each story ends in `audit`: no acknowledged letter lost, no phase run twice, every result sent."""
+"""Each test ends in `audit`: no acknowledged letter lost, no phase run twice, every result sent."""
 
 import signal
 import sqlite3
@@ -75,11 +75,11 @@ def test_mail_waits_out_a_dead_relay_and_a_kill(served):
     assert served.audit() == 1
 
 
-def test_a_clock_that_leaps_ahead_and_back(served):
+def test_a_clock_that_jumps_ahead_and_back(served):
     served.faults("clock jumps are downtime")
     served.begin().order("France", "A Par - Bur")
     served.set_clock("2032-02-28 12:00Z")
-    until(lambda: served.relay.to(GM, "held open"), "word of the leap")
+    until(lambda: served.relay.to(GM, "held open"), "word of the jump")
     assert not served.played()
 
     served.set_clock("2031-02-28 13:00Z")

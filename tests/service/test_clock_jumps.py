@@ -1,7 +1,7 @@
 import pytest
 
 from tests.helpers.loopback_services import serving
-from tests.helpers.mail_daemons import until
+from tests.helpers.server_process import until
 from tests.helpers.server import POWERS, letter
 
 
@@ -13,7 +13,7 @@ def ask(club, judge, who):
 
 
 @pytest.mark.parametrize("real", [True, False])
-def test_only_a_real_clocks_leap_is_downtime_and_going_back_repeats_nothing(club, real):
+def test_only_a_real_clocks_jump_is_downtime_and_going_back_repeats_nothing(club, real):
     club.start('identity = "sender"')
     for power in POWERS:
         club.write(power, "All units hold")

@@ -12,7 +12,7 @@ from pbmserver import config
 from pbmserver.service import connection_check
 from tests.helpers import mail_daemons
 from tests.helpers.loopback_services import serving
-from tests.helpers.mail_daemons import until
+from tests.helpers.server_process import until
 from tests.helpers.paths import ROOT
 from tests.helpers.server import JUDGE, POWERS, LocalServer, Mail, address, game_table, letter
 
@@ -43,14 +43,14 @@ def mails(dovecot, who, subject=""):
     return [mail for mail in found if subject in mail.subject]
 
 
-def roads(port, lmtp):
+def mail_tables(port, lmtp):
     return f'[receive]\nlmtp = "127.0.0.1:{lmtp}"\n[send]\nsmtp = "127.0.0.1:{port}"'
 
 
 def test_a_year_is_played_through_postfix_beside_a_second_judge(club, postfix, dovecot, tmp_path_factory):
     (port, lmtp), league = postfix, LocalServer(tmp_path_factory.mktemp("league"))
-    club.configure(roads(port, lmtp[0]), game_table())
-    league.configure(roads(port, lmtp[1]))
+    club.configure(mail_tables(port, lmtp[0]), game_table())
+    league.configure(mail_tables(port, lmtp[1]))
     league.edit(JUDGE, "judge@league.example.net")
     with serving(club) as judge, serving(league):
         latest = {power: until(lambda p=power: mails(dovecot, p))[0] for power in POWERS}

@@ -12,7 +12,8 @@ from pbmserver.mail.incoming.imap import Mailbox, MailboxTrouble
 from pbmserver.store import Store
 from pbmserver.store.inbox import Inbox
 from tests.helpers.loopback_services import serving
-from tests.helpers.mail_daemons import PASSWORD, until
+from tests.helpers.mail_daemons import PASSWORD
+from tests.helpers.server_process import until
 from tests.helpers.server import JUDGE, POWERS, game_table, letter
 
 
@@ -201,7 +202,7 @@ def test_serve_hears_of_mail_by_idle_and_survives_a_dropped_connection(club, box
         judge.wake()
         until(lambda: club.orders("France"))
         box.put(letter("Italy", "A Ven - Tyr"))
-        until(lambda: club.orders("Italy"), seconds=40)
+        until(lambda: club.orders("Italy"))
         box.dovecot.admin("kick", box.user)
         box.all_hold("2021-02-28 12:00Z")
         until(lambda: club.orders("Turkey"))
@@ -215,7 +216,7 @@ def test_mail_that_came_just_before_idle_is_not_left_waiting(club, box):
     mailbox = Mailbox(config.load(club.path).receive.remote)
     mailbox.open("INBOX")
     box.put(letter("France", "A Par - Bur"))
-    glances = []
-    mailbox.wait(600, lambda _: glances.append(1) or len(glances) > 20)
+    checks = []
+    mailbox.wait(600, lambda _: checks.append(1) or len(checks) > 20)
     mailbox.close()
-    assert len(glances) < 20
+    assert len(checks) < 20

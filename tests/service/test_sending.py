@@ -39,7 +39,7 @@ def reached(relay):
     return [mail.to.partition("@")[0] for mail in relay.mails]
 
 
-def transport(club):
+def transport_state(club):
     with Store(club.database) as store:
         return store.meta("road")
 
@@ -54,14 +54,14 @@ def test_tls_is_verified_and_the_password_is_never_shown(club, tls, certificate,
         club.edit("#ca", f'ca_file = "{certificate}"')
         with (
             monkeypatch.context() as patch,
-            pytest.raises(TransportDown, match="refused the login") as closed,
+            pytest.raises(TransportDown, match="refused the login") as down,
         ):
             patch.setenv("PBM_PASSWORD", "mistaken-secret")
             club.tick()
-        assert "mistaken-secret" not in str(closed.value) and "refused" in transport(club)["error"]
+        assert "mistaken-secret" not in str(down.value) and "refused" in transport_state(club)["error"]
         club.tick("+1m")
     assert relay.mails[0].text == "One\n.\nTwo\n" and b"\n" not in relay.mails[0].raw.replace(b"\r\n", b"")
-    assert transport(club) == {"error": None, "since": club.clock().isoformat()}
+    assert transport_state(club) == {"error": None, "since": club.clock().isoformat()}
 
 
 def test_a_relay_that_offers_no_starttls_gets_nothing(club, relay):

@@ -22,8 +22,8 @@ from tests.helpers.server import GM, JUDGE, POWERS, Mail, address, game_table, l
 EVERYBODY = [GM, *map(address, POWERS)]
 
 
-class World:
-    """The players' mail server."""
+class Players:
+    """The players, and the mail server that receives for them."""
 
     def __init__(self, club):
         self.club = club
@@ -61,15 +61,15 @@ class World:
 
 @asynccontextmanager
 async def serving(club, settings="", server=""):
-    world = World(club)
-    relay = await smtp.listen("127.0.0.1", 0, world, hostname="example.org")
-    roads = f'[receive]\nsmtp = "127.0.0.1:0"\n[send]\nsmtp = "127.0.0.1:{relay.port}"'
-    club.configure(roads, game_table(settings=settings), server=server)
-    world.server = Server(config.load(club.path), club.clock, club.dns.get)
+    players = Players(club)
+    relay = await smtp.listen("127.0.0.1", 0, players, hostname="example.org")
+    mail_tables = f'[receive]\nsmtp = "127.0.0.1:0"\n[send]\nsmtp = "127.0.0.1:{relay.port}"'
+    club.configure(mail_tables, game_table(settings=settings), server=server)
+    players.server = Server(config.load(club.path), club.clock, club.dns.get)
     try:
-        async with world.server.running():
-            await world.until(lambda: len(club.mails) >= len(EVERYBODY))
-            yield world
+        async with players.server.running():
+            await players.until(lambda: len(club.mails) >= len(EVERYBODY))
+            yield players
     finally:
         await relay.close()
 
@@ -85,12 +85,12 @@ def won_game(shared):
 
 def test_a_real_game_is_played_to_its_end_with_the_right_position_in_every_results_mail(club, shared):
     async def play():
-        async with serving(club, 'grace = "0s"\nreminders = []\ndropout_after = 99') as world:
+        async with serving(club, 'grace = "0s"\nreminders = []\ndropout_after = 99') as players:
             for step in won_game(shared)["steps"]:
                 assert club.show()["phase"] == step["phase"]
                 for power, orders in step["orders"].items():
-                    await world.reply(power, "\n".join(orders))
-                await world.run_deadline()
+                    await players.reply(power, "\n".join(orders))
+                await players.run_deadline()
                 position = club.show()
                 assert {key: position[key] for key in step["expect"]} == step["expect"]
                 units = {(power, unit) for power, units in position["units"].items() for unit in units}
@@ -107,11 +107,11 @@ def test_a_real_game_is_played_to_its_end_with_the_right_position_in_every_resul
 
 def test_unknown_recipients_are_refused_and_nothing_is_relayed(club):
     async def play():
-        async with serving(club) as world:
+        async with serving(club) as players:
             for recipient in ("nobody@judge.example.net", "judge@example.org", "france@example.org"):
                 with pytest.raises(aiosmtplib.SMTPRecipientsRefused, match="550"):
-                    await world.send(letter("France", "help"), recipient)
-            await world.reply("France", "A Par-Bur")
+                    await players.send(letter("France", "help"), recipient)
+            await players.reply("France", "A Par-Bur")
 
     asyncio.run(play())
 
@@ -120,14 +120,14 @@ def test_unknown_recipients_are_refused_and_nothing_is_relayed(club):
 
 def test_the_config_and_the_gms_command_line_work_while_it_runs(club):
     async def play():
-        async with serving(club) as world:
+        async with serving(club) as players:
             good = club.path.read_text()
             club.path.write_text("[server")
-            await world.reply("France", "A Par-Bur")
+            await players.reply("France", "A Par-Bur")
             club.path.write_text(good.replace("2031-03-07", "2031-03-09"))
-            await world.until(lambda: club.mails_to("France", "New deadline"))
+            await players.until(lambda: club.mails_to("France", "New deadline"))
             club.cli("gm", "heron", "extend", "1d", "--at", club.clock().isoformat())
-            await world.until(lambda: len(club.mails_to("France", "New deadline")) == 2)
+            await players.until(lambda: len(club.mails_to("France", "New deadline")) == 2)
 
     asyncio.run(play())
 
@@ -136,8 +136,8 @@ def test_the_config_and_the_gms_command_line_work_while_it_runs(club):
 
 def test_the_web_archive_is_kept_current(club):
     async def play():
-        async with serving(club, server='site = "www"') as world:
-            await world.reply("France", "BROADCAST\nVive la paix.")
+        async with serving(club, server='site = "www"') as players:
+            await players.reply("France", "BROADCAST\nVive la paix.")
             async with asyncio.timeout(150):
                 while not any(
                     "Vive la paix." in page.read_text() for page in club.folder.glob("www/**/*.html")
@@ -153,16 +153,16 @@ def test_the_web_archive_is_kept_current(club):
 
 def test_after_downtime_retries_get_their_grace_and_the_next_phase_its_full_time(club):
     async def play():
-        async with serving(club) as world:
+        async with serving(club) as players:
             for power in POWERS:
-                await world.reply(power, "All units hold")
+                await players.reply(power, "All units hold")
         club.set_clock("2031-03-08 09:00Z")
-        async with serving(club) as world:
-            await world.until(lambda: club.mails_to("France", "after an outage"))
-            await world.reply("France", "A Par-Bur")
+        async with serving(club) as players:
+            await players.until(lambda: club.mails_to("France", "after an outage"))
+            await players.reply("France", "A Par-Bur")
             assert club.results() == []
             club.set_clock("+2h")
-            await world.until(lambda: club.results() == ["S1901M"])
+            await players.until(lambda: club.results() == ["S1901M"])
 
     asyncio.run(play())
 
