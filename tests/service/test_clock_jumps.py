@@ -1,8 +1,8 @@
 import pytest
 
 from tests.helpers.loopback_services import serving
-from tests.helpers.server_process import until
 from tests.helpers.server import POWERS, letter
+from tests.helpers.server_process import until
 
 
 def ask(club, judge, who):

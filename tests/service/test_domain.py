@@ -12,9 +12,9 @@ from pbmserver import config
 from pbmserver.service import connection_check
 from tests.helpers import mail_daemons
 from tests.helpers.loopback_services import serving
-from tests.helpers.server_process import until
 from tests.helpers.paths import ROOT
 from tests.helpers.server import JUDGE, POWERS, LocalServer, Mail, address, game_table, letter
+from tests.helpers.server_process import until
 
 DEPLOY = ROOT / "deploy"
 

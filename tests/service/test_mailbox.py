@@ -13,8 +13,8 @@ from pbmserver.store import Store
 from pbmserver.store.inbox import Inbox
 from tests.helpers.loopback_services import serving
 from tests.helpers.mail_daemons import PASSWORD
-from tests.helpers.server_process import until
 from tests.helpers.server import JUDGE, POWERS, game_table, letter
+from tests.helpers.server_process import until
 
 
 class Box:
