@@ -4,12 +4,12 @@ from pbmserver.club import games, script, zine
 from pbmserver.club.context import ClubContext
 from pbmserver.club.records import Contact, Person, Piece
 from pbmserver.club.request import ClubRequest, Reply, quoted, verb
-from pbmserver.club.script import Command, Script
+from pbmserver.club.script import ClubCommand, ClubScript
 from pbmserver.config.club import Pattern
 from pbmserver.config.policy import seat_named
 from pbmserver.config.settings import SettingError
 from pbmserver.core.commands import creating
-from pbmserver.core.game.record import new_seed
+from pbmserver.core.identity.accounts import new_seed
 from pbmserver.core.notify.outgoing import RateLimit
 from pbmserver.core.notify.templates import Phrase
 from pbmserver.dice import seeded
@@ -38,7 +38,7 @@ def _bad_ad(text: str, named: list[str], details: list[str]) -> Phrase | None:
 
 
 @verb("ad", who="subscriber")
-def _place(request: ClubRequest, command: Command) -> Reply:
+def _place(request: ClubRequest, command: ClubCommand) -> Reply:
     club, person = request.club, request.person
     named = script.listed(command.details.get("games", ""))
     side, level = (" ".join(command.details.get(key, "").split()) for key in ("side", "level"))
@@ -113,7 +113,7 @@ def _footer(club: ClubContext, writer: Person) -> Phrase:
 
 
 @verb("reply", who="subscriber")
-def _reply(request: ClubRequest, command: Command) -> Reply:
+def _reply(request: ClubRequest, command: ClubCommand) -> Reply:
     club, person = request.club, request.person
     ad = club.records.get(Piece, command.numbers[0])
     if ad is None or not zine.is_live(club, ad):
@@ -129,7 +129,7 @@ def _reply(request: ClubRequest, command: Command) -> Reply:
     return _relay(request, ad.person, command.text, ad.number)
 
 
-def is_message(request: ClubRequest, written: Script) -> bool:
+def is_message(request: ClubRequest, written: ClubScript) -> bool:
     """Say whether a letter answers another reader, with words that are meant for them."""
     return (
         "peer" in request.thread and any(map(str.strip, written.chat)) and not written.first("stop", "reply")
@@ -173,7 +173,7 @@ def _relay(request: ClubRequest, peer: int, text: str, number: int | None) -> Re
 
 
 @verb("stop", who="proven")
-def _stop(request: ClubRequest, command: Command) -> Reply:
+def _stop(request: ClubRequest, command: ClubCommand) -> Reply:
     if (peer := request.thread.get("peer")) is None:
         return [Phrase("ads.no_peer")]
     contact = Contact(people=(request.person.id, peer))
@@ -184,7 +184,7 @@ def _stop(request: ClubRequest, command: Command) -> Reply:
 
 
 @verb("play", who="proven")
-def _play(request: ClubRequest, command: Command) -> Reply:
+def _play(request: ClubRequest, command: ClubCommand) -> Reply:
     club, person, patterns = request.club, request.person, request.club.state.games
     if isinstance(found := _in_touch(request, request.thread.get("peer")), Phrase):
         return [found]

@@ -1,9 +1,8 @@
-"""The club's desk: its files, its people and its post, for one piece of work."""
+"""What every piece of the club's work needs: its records, its people and its mail."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
 from functools import cached_property
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -19,13 +18,12 @@ from pbmserver.mail.censor import Censor
 from pbmserver.mail.outgoing.compose import Mail
 from pbmserver.ruleset import Json
 
-KEYS_LAST = timedelta(days=30)
 _NAME = re.compile(r"[^\W_][\w .'’-]{0,29}")
 _RESERVED = re.compile(r"(?i)player \d+|(the )?(editor|gm|judge|master)|bot|bye|nobody|erased")
 
 
 def mention(person: int | None) -> Json:
-    """Stand for a person in something that is stored or shown. `ClubContext.named` puts the name in."""
+    """Refer to a person by number in stored or shown JSON. `ClubContext.named` puts the name in."""
     return {"person": person}
 
 
@@ -96,7 +94,7 @@ class ClubContext:
     def envelope(self, address: str, priority: Priority, *, keyed: bool = True, **about: Any) -> Envelope:
         server, person = self.context.server, self.find(address)
         keyed = keyed and not self.state.trusts_sender
-        key = keys.key(person.keyholder, self.now.toordinal()) if person and keyed else ""
+        key = keys.key(person, self.now.toordinal()) if person and keyed else ""
         reply_to = server.judge.tagged(TAG, key) if server.plus_addressing else ""
         return Envelope(address, priority, None, reply_to, about=about | {TAG: person.id if person else 0})
 
@@ -114,10 +112,11 @@ class ClubContext:
         rate_limit: RateLimit | None = None,
         **about: Any,
     ) -> bool:
-        """Mail a phrase whose first paragraph is the subject, and say whether its ration let it go."""
+        """Mail a phrase whose first paragraph is the subject, and say whether its rate limit let it go."""
         envelope = replace(self.envelope(address, Priority.NOTICE, **about), rate_limit=rate_limit)
         topic, text = self.context.templates.notice(phrase, self.context.zones(address, zone or self.zone))
         # Some mail systems replace our Message-ID, so a mail that is meant to be answered is marked here too.
-        topic += f" [ref {envelope.ref}]" * bool(about)
+        if about:
+            topic += f" [ref {envelope.ref}]"
         worded = [self.say(part, address, zone) if isinstance(part, Phrase) else part for part in parts]
         return self.context.post(envelope, Mail(self.subject(topic), self.body([text, *worded]))) is not None

@@ -6,7 +6,7 @@ from pbmserver.club import script
 from pbmserver.club.context import ClubContext
 from pbmserver.club.records import Entry, Person, Tournament
 from pbmserver.club.request import ClubRequest, Reply, verb
-from pbmserver.club.script import Command
+from pbmserver.club.script import ClubCommand
 from pbmserver.club.tournaments import Director
 from pbmserver.config import club as settings
 from pbmserver.config.policy import check_policy
@@ -65,7 +65,7 @@ def called(club: ClubContext, words: str) -> list[Tournament]:
     return exact or [t for t in known if _bare(words) in {_bare(t.name), _bare(t.terms.title)} - {""}]
 
 
-def _meant(request: ClubRequest, command: Command, statuses: tuple[str, ...]) -> Tournament | Phrase:
+def _meant(request: ClubRequest, command: ClubCommand, statuses: tuple[str, ...]) -> Tournament | Phrase:
     known = request.club.records.all(Tournament)
     fitting = [tournament for tournament in known if tournament.status in statuses]
     named = called(request.club, command.words) if _bare(command.words) else fitting
@@ -86,7 +86,7 @@ def _sees_secrets(tournament: Tournament, address: str) -> bool:
 
 
 @verb("enter", who="proven")
-def _enter(request: ClubRequest, command: Command) -> Reply:
+def _enter(request: ClubRequest, command: ClubCommand) -> Reply:
     club, person, details = request.club, request.person, command.details
     if isinstance(tournament := _meant(request, command, ("open",)), Phrase):
         return [tournament]
@@ -118,7 +118,7 @@ def _enter(request: ClubRequest, command: Command) -> Reply:
 
 
 @verb("withdraw", who="proven")
-def _withdraw(request: ClubRequest, command: Command) -> Reply:
+def _withdraw(request: ClubRequest, command: ClubCommand) -> Reply:
     club = request.club
     if isinstance(tournament := _meant(request, command, ("open", "running")), Phrase):
         return [tournament]

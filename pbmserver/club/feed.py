@@ -7,7 +7,6 @@ from pbmserver.club.context import ClubContext
 from pbmserver.club.records import Fixture, News, Tournament
 from pbmserver.club.tournaments import Director
 from pbmserver.core.context import Context
-from pbmserver.core.game.record import new_seed
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.templates import Phrase
 
@@ -74,4 +73,5 @@ def _apply_address_changes(club: ClubContext, session: GameSession, moments: lis
         old, new = entry.data["old"], entry.data["new"]
         if (person := club.find(old)) and not club.find(new) and not club.is_editor(old):
             club.context.store.club.move(old, new)
-            club.records.put(person.model_copy(update={"address": new, "seed": new_seed(), "signs": False}))
+            person.move_to(new)
+            club.records.put(person)

@@ -6,7 +6,7 @@ from pbmserver.club import zine
 from pbmserver.club.context import ClubContext
 from pbmserver.club.records import Person, Piece
 from pbmserver.club.request import ClubRequest, Reply, quoted, verb
-from pbmserver.club.script import Command
+from pbmserver.club.script import ClubCommand
 from pbmserver.core.notify.outgoing import RateLimit
 from pbmserver.core.notify.templates import Phrase
 
@@ -16,7 +16,7 @@ MAX_WAITING = 5
 NOTICES_PER_HOUR = 30
 
 
-def _bad_text(command: Command) -> Reply:
+def _bad_text(command: ClubCommand) -> Reply:
     most = MAX_CHARACTERS[command.name]
     if not command.text.strip():
         return [Phrase("zine.empty", command=command.name)]
@@ -26,7 +26,7 @@ def _bad_text(command: Command) -> Reply:
 
 
 @verb("article", "letter", "question", who="subscriber")
-def _submit(request: ClubRequest, command: Command) -> Reply:
+def _submit(request: ClubRequest, command: ClubCommand) -> Reply:
     club, person, by_editor = request.club, request.person, request.club.is_editor(request.address)
     title = " ".join(command.words.split()) if command.name == "article" else ""
     if command.name == "article" and not 0 < len(title) <= MAX_TITLE:
@@ -59,7 +59,7 @@ def _submit(request: ClubRequest, command: Command) -> Reply:
 
 
 @verb("cancel", who="proven")
-def _cancel(request: ClubRequest, command: Command) -> Reply:
+def _cancel(request: ClubRequest, command: ClubCommand) -> Reply:
     club = request.club
     own = [
         piece
@@ -72,7 +72,7 @@ def _cancel(request: ClubRequest, command: Command) -> Reply:
     return [Phrase("zine.cancelled", pieces=meant) if meant else Phrase("zine.cancel_which", pieces=own)]
 
 
-def _meant(request: ClubRequest, command: Command) -> list[Piece | Phrase]:
+def _meant(request: ClubRequest, command: ClubCommand) -> list[Piece | Phrase]:
     """Return the pieces that the editor names, or else the one whose notice they are answering."""
     numbers = command.numbers or [request.thread.get("piece", 0)]
     found = ((number, request.club.records.get(Piece, number)) for number in dict.fromkeys(numbers))
@@ -102,12 +102,12 @@ def _accept(club: ClubContext, piece: Piece) -> Phrase:
 
 
 @verb("approve", who="editor")
-def _approve(request: ClubRequest, command: Command) -> Reply:
+def _approve(request: ClubRequest, command: ClubCommand) -> Reply:
     return [_accept(request.club, one) if isinstance(one, Piece) else one for one in _meant(request, command)]
 
 
 @verb("answer", who="editor")
-def _answer(request: ClubRequest, command: Command) -> Reply:
+def _answer(request: ClubRequest, command: ClubCommand) -> Reply:
     (piece,) = _meant(request, command)
     if isinstance(piece, Phrase):
         return [piece]
@@ -120,7 +120,7 @@ def _answer(request: ClubRequest, command: Command) -> Reply:
 
 
 @verb("reject", who="editor")
-def _reject(request: ClubRequest, command: Command) -> Reply:
+def _reject(request: ClubRequest, command: ClubCommand) -> Reply:
     (piece,) = _meant(request, command)
     if isinstance(piece, Phrase):
         return [piece]
@@ -135,6 +135,6 @@ def _reject(request: ClubRequest, command: Command) -> Reply:
 
 
 @verb("preview", who="editor")
-def _preview(request: ClubRequest, command: Command) -> Reply:
+def _preview(request: ClubRequest, command: ClubCommand) -> Reply:
     zine.preview(request.club)
     return [Phrase("zine.copy_sent")]

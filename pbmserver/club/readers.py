@@ -7,8 +7,7 @@ from pbmserver.club import entries, ratings, script, standings, zine
 from pbmserver.club.context import ClubContext
 from pbmserver.club.records import Issue, Person, Piece, Tournament
 from pbmserver.club.request import ClubRequest, Reply, verb
-from pbmserver.club.script import Command
-from pbmserver.core.game.record import new_seed
+from pbmserver.club.script import ClubCommand
 from pbmserver.core.notify.markup import Text, rich
 from pbmserver.core.notify.outgoing import RateLimit
 from pbmserver.core.notify.templates import Phrase
@@ -22,7 +21,7 @@ def help_text(club: ClubContext, address: str) -> str:
 
 
 @verb("help", who="anybody")
-def _help(request: ClubRequest, command: Command) -> Reply:
+def _help(request: ClubRequest, command: ClubCommand) -> Reply:
     context, ours = request.club.context, help_text(request.club, request.address)
     if command.line.lower().strip(" .!") != "help":
         return [ours]
@@ -30,18 +29,18 @@ def _help(request: ClubRequest, command: Command) -> Reply:
 
 
 @verb(*script.DETAILS, who="anybody")
-def _stray_detail(request: ClubRequest, command: Command) -> Reply:
+def _stray_detail(request: ClubRequest, command: ClubCommand) -> Reply:
     return [Phrase("club.stray_detail")]
 
 
 @verb("ratings", who="anybody")
-def _ratings(request: ClubRequest, command: Command) -> Reply:
+def _ratings(request: ClubRequest, command: ClubCommand) -> Reply:
     lists = request.club.named(ratings.lists(request.club))
     return [request.club.render("ratings", ratings=lists) if lists else Phrase("club.no_ratings")]
 
 
 @verb("standings", who="anybody")
-def _standings(request: ClubRequest, command: Command) -> Reply:
+def _standings(request: ClubRequest, command: ClubCommand) -> Reply:
     club = request.club
     known = [t for t in club.records.all(Tournament) if t.status != "cancelled"]
     current = [t for t in known if t.status != "over"] or known[-1:]
@@ -53,7 +52,7 @@ def _standings(request: ClubRequest, command: Command) -> Reply:
 
 
 @verb("name", who="proven")
-def _name(request: ClubRequest, command: Command) -> Reply:
+def _name(request: ClubRequest, command: ClubCommand) -> Reply:
     person, name = request.person, " ".join(command.words.split())
     if fault := request.club.name_fault(person, name):
         return [Phrase(f"club.name_{fault}", name=person.called)]
@@ -63,19 +62,31 @@ def _name(request: ClubRequest, command: Command) -> Reply:
 
 
 @verb("new_key", who="proven")
-def _new_key(request: ClubRequest, command: Command) -> Reply:
-    request.club.records.put(request.person.model_copy(update={"seed": new_seed()}))
+def _new_key(request: ClubRequest, command: ClubCommand) -> Reply:
+    person = request.person
+    person.replace_keys()
+    request.club.records.put(person)
     return [Phrase("club.new_key")]
 
 
+@verb("password", who="proven")
+def _password(request: ClubRequest, command: ClubCommand) -> Reply:
+    if command.password is None:
+        return [Phrase("club.password_lost")]
+    person = request.person
+    person.set_password(command.password)
+    request.club.records.put(person)
+    return [Phrase("club.password_set")]
+
+
 @verb("plain", "html", who="proven")
-def _format(request: ClubRequest, command: Command) -> Reply:
+def _format(request: ClubRequest, command: ClubCommand) -> Reply:
     request.club.context.store.people.prefer(request.address, plain=command.name == "plain")
     return [Phrase("club.format", plain=command.name == "plain")]
 
 
 @verb("subscribe", who="proven")
-def _subscribe(request: ClubRequest, command: Command) -> Reply:
+def _subscribe(request: ClubRequest, command: ClubCommand) -> Reply:
     club, person = request.club, request.person
     person.subscribed = True
     club.records.put(person)
@@ -84,14 +95,14 @@ def _subscribe(request: ClubRequest, command: Command) -> Reply:
     return [Phrase("zine.subscribed", title=zine.terms(club).title, **facts)]
 
 
-def leaver(club: ClubContext, command: Command) -> Person | None:
-    """Return the reader whose unsubscribe link this is. Its code is good for nothing else."""
+def leaver(club: ClubContext, command: ClubCommand) -> Person | None:
+    """Return the reader whose unsubscribe link this is. Its code proves nothing else."""
     found = re.fullmatch(r"([0-9]{1,9})-([0-9a-f]{12})", command.words)
     person = club.records.get(Person, int(found[1])) if found and command.name == "unsubscribe" else None
     return person if found and person and hmac.compare_digest(person.leaving, found[2]) else None
 
 
-def let_go(club: ClubContext, person: Person, *, tell: bool) -> None:
+def unsubscribe(club: ClubContext, person: Person, *, tell: bool) -> None:
     if person.subscribed and tell:
         club.tell(person.address, Phrase("zine.farewell"))
     person.subscribed = False
@@ -101,17 +112,17 @@ def let_go(club: ClubContext, person: Person, *, tell: bool) -> None:
 
 
 @verb("unsubscribe", who="anybody")
-def _unsubscribe(request: ClubRequest, command: Command) -> Reply:
-    """Without a code, the letter has been held unless it was proven."""
+def _unsubscribe(request: ClubRequest, command: ClubCommand) -> Reply:
+    """Anybody may use a code. A letter without one gets here only if it is proven."""
     person = leaver(request.club, command) or request.club.find(request.address)
     if person is None or not person.subscribed:
         return [Phrase("zine.not_subscribed")]
-    let_go(request.club, person, tell=person.address != request.address)
+    unsubscribe(request.club, person, tell=person.address != request.address)
     return [Phrase("zine.unsubscribed")]
 
 
 @verb("issue", who="subscriber")
-def _back_number(request: ClubRequest, command: Command) -> Reply:
+def _back_number(request: ClubRequest, command: ClubCommand) -> Reply:
     club = request.club
     numbers = [int(name) for name in club.context.store.club.names(Issue.kind)]
     issue = club.records.get(Issue, (command.numbers or numbers or [0])[-1])

@@ -1,22 +1,20 @@
 """What the club stores. A field added here needs a default, so that older records still open.
 
-Only a `Person` and a `Held` letter hold a reader's address or name. The others give a person's number, so
+Only a `Person` holds a reader's address or name. The others give a person's number, so
 that erasing somebody takes them out of every issue, bracket and list at once.
 """
 
-from datetime import datetime, timedelta
-from typing import Any, ClassVar, Literal, TypeVar
+from datetime import datetime
+from typing import ClassVar, Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
 from pbmserver.config import club as settings
 from pbmserver.config import times
-from pbmserver.core.game.record import Member, new_seed
 from pbmserver.core.identity import keys
+from pbmserver.core.identity.accounts import Account, new_seed
 from pbmserver.ruleset import Json
 from pbmserver.store import Store
-
-HELD_FOR = timedelta(days=14)
 
 
 class Record(BaseModel):
@@ -47,7 +45,7 @@ class ClubState(Record):
     reported: int | None = None
     """The number of the last issue."""
     since: datetime | None = None
-    """Games that ended before this are old news."""
+    """Games that ended before this have been reported already."""
 
     @property
     def due(self) -> datetime | None:
@@ -56,13 +54,9 @@ class ClubState(Record):
         return self.date if self.previewed else self.date - times.length(self.zine.preview)
 
 
-class Person(Record):
+class Person(Record, Account):
     kind = "person"
-    id: int
-    address: str
     name: str = ""
-    seed: str = Field(default_factory=new_seed)
-    signs: bool = False
     leaving: str = Field(default_factory=keys.new_code)
     """The code in their unsubscribe link. It outlives their keys, so that an old issue's link works."""
     subscribed: bool = False
@@ -74,27 +68,6 @@ class Person(Record):
     @property
     def called(self) -> str:
         return self.name or f"Player {self.id}"
-
-    @property
-    def keyholder(self) -> Member:
-        return Member(id=self.id, address=self.address, seed=self.seed)
-
-
-class Held(Record):
-    kind = "held"
-    code: str = Field(default_factory=keys.new_code)
-    address: str
-    arrived: datetime
-    text: str
-    thread: dict[str, Any]
-
-    @property
-    def key(self) -> str:
-        return self.code
-
-    @property
-    def due(self) -> datetime:
-        return self.arrived + HELD_FOR
 
 
 class Piece(Record):
@@ -249,7 +222,7 @@ class Fixture(Record):
     limit: datetime | None
     counted: bool = False
     reopened: bool = False
-    """Its GM has taken it up again since it was counted, and has been told what that means."""
+    """Its GM has reopened it since it was counted, and has been told that the result stays."""
 
     @property
     def key(self) -> str:
@@ -313,7 +286,7 @@ class Records:
 
     def put(self, record: Record) -> None:
         owner = self.get(Person, record.person) if isinstance(record, Piece | Entry) else record
-        address = owner.address if isinstance(owner, Person | Held) else None
+        address = owner.address if isinstance(owner, Person) else None
         self._store.club.put(record.kind, str(record.key), record.model_dump_json(), address, record.due)
 
     def delete(self, record: Record) -> None:

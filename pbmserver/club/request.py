@@ -1,4 +1,4 @@
-"""One letter at the club's desk, and the table of what its commands do."""
+"""One letter to the club while it is obeyed, and the table of command handlers."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pbmserver.club.context import ClubContext
 from pbmserver.club.records import Person
-from pbmserver.club.script import Command
+from pbmserver.club.script import ClubCommand
 from pbmserver.core.notify.templates import Phrase
 
 Who = Literal["anybody", "proven", "subscriber", "editor"]
@@ -28,7 +28,7 @@ class ClubRequest:
         return self.club.admit(self.address)
 
 
-Handler = Callable[[ClubRequest, Command], Reply]
+Handler = Callable[[ClubRequest, ClubCommand], Reply]
 VERBS: dict[str, tuple[Who, Handler]] = {}
 
 

@@ -1,18 +1,16 @@
 """Sorts a letter to the club into commands, with grammar/club.lark."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
 
-from lark import Lark, Token, UnexpectedInput
+from lark import Token
 
-from pbmserver.resources import GRAMMAR
+from pbmserver.core.parsing.grammar import CommandGrammar
+from pbmserver.core.parsing.script import Command, Script, ScriptReader, visible
 
-MAX_COMMANDS = 30
 BLOCKS = ("ad", "article", "letter", "question", "reply", "answer")
 DETAILS = ("games", "side", "level", "region", "opponents")
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff"))
-_NUMBER = re.compile(r"#?([0-9]{1,9})[,:.]?")
 _COURTESY = re.compile(
     r"(?i)(?:(?:hi|hello|yes|ok|okay|please|kindly|(?:can|could|would) (?:you|i)"
     r"|i(?:['’]d like| would like| want| wish) to|i(?= confirm))[,.!]? ){0,5}"
@@ -26,18 +24,26 @@ _PADDING = re.compile(
 _LONGEST_REQUEST = 200
 
 
+def _bare(word: str) -> str:
+    return word.strip('*"“”').rstrip(":.!,").lower()
+
+
+_GRAMMAR = CommandGrammar("club.lark", ["line"], _bare, 1000)
+
+
 @dataclass
-class Command:
-    name: str
-    line: str
-    numbers: list[int]
-    words: str
+class ClubCommand(Command):
+    numbers: list[int] = field(default_factory=list)
+    words: str = ""
     """Its WORD, TEXT or TITLE."""
-    capitals: bool
-    plain: bool
-    """It has no free text, or a colon before that, so it is hardly the start of a sentence."""
-    body: list[str] = field(default_factory=list)
+    capitals: bool = False
+    plain: bool = True
+    """It has no free text, or a colon before that, so it is unlikely to be the start of a sentence."""
     details: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def args(self) -> list[str]:
+        return [self.words]
 
     @property
     def text(self) -> str:
@@ -46,8 +52,7 @@ class Command:
 
 
 @dataclass
-class Script:
-    commands: list[Command] = field(default_factory=list)
+class ClubScript(Script[ClubCommand]):
     chat: list[str] = field(default_factory=list)
     """The lines that are no command and belong to none."""
     doubtful: list[str] = field(default_factory=list)
@@ -57,121 +62,132 @@ class Script:
     left_over: list[str] = field(default_factory=list)
     """The chat below a text, which its writer may have meant as more of it."""
 
-    def first(self, *names: str) -> Command | None:
-        return next((command for command in self.commands if command.name in names), None)
-
-
-@cache
-def _grammar() -> tuple[Lark, dict[str, str], frozenset[str]]:
-    parser = Lark((GRAMMAR / "club.lark").read_text("utf-8"), parser="lalr", start="line")
-    keywords = {terminal.pattern.value: terminal.name for terminal in parser.terminals}
-    opening = parser.parse_interactive("").choices()
-    return parser, keywords, frozenset(word for word, name in keywords.items() if name in opening)
-
-
-def _keyword(word: str) -> str:
-    return word.strip('*"“”').rstrip(":.!,").lower()
+    def mask(self, blank: Callable[[str], str]) -> None:
+        """Blank the secrets in every part that may be printed, relayed or quoted."""
+        for found in self.commands:
+            found.line, found.words = blank(found.line), blank(found.words)
+            found.details = {name: blank(value) for name, value in found.details.items()}
+        bodies = [found.body for found in self.commands]
+        for lines in (*bodies, self.chat, self.doubtful, self.enclosed, self.left_over):
+            lines[:] = map(blank, lines)
 
 
 def _opens_command(line: str) -> bool:
-    return bool(line.strip()) and _keyword(line.split(maxsplit=1)[0]) in _grammar()[2]
+    return bool(line.strip()) and _bare(line.split(maxsplit=1)[0]) in _GRAMMAR.openers
 
 
-def command(line: str) -> Command | None:
-    line = line.translate(_INVISIBLE).strip()
+def command(line: str) -> ClubCommand | None:
+    line = visible(line).strip()
     polite = _COURTESY.fullmatch(" ".join(line.split())) if len(line) < _LONGEST_REQUEST else None
     if polite and (found := _parse(_PADDING.sub("", polite["request"]))):
         return replace(found, line=line, capitals=found.capitals and not polite.start("request"))
     return _parse(line)
 
 
-def _parse(line: str) -> Command | None:
-    if not _opens_command(line):
+def _parse(line: str) -> ClubCommand | None:
+    node = _GRAMMAR.parse(line) if _opens_command(line) else None
+    if node is None:
         return None
-    parser, keywords, _ = _grammar()
-    reader, numbers, words, plain = parser.parse_interactive(""), [], "", True
-    try:
-        for found in re.finditer(r"\S+", line):
-            expected, number = reader.choices(), _NUMBER.fullmatch(found[0])
-            if (keyword := keywords.get(_keyword(found[0]), "")) in expected:
-                reader.feed_token(Token(keyword, found[0]))
-            elif number and "NUMBER" in expected:
-                reader.feed_token(Token("NUMBER", number[1]))
-                numbers.append(int(number[1]))
-            elif "TITLE" in expected:
-                words = line[found.start() :]
-                reader.feed_token(Token("TITLE", words))
-                break
-            elif "TEXT" in expected:
-                words, plain = line[found.start() :], line[: found.start()].rstrip().endswith(":")
-                reader.feed_token(Token("TEXT", words))
-                break
-            else:
-                words = _keyword(found[0])
-                reader.feed_token(Token("WORD", words))
-        name = str(reader.feed_eof().data)
-    except UnexpectedInput:
-        return None
-    return Command(name, line, numbers, words, line.split()[0].isupper(), plain)
-
-
-def read(text: str, *, chatting: bool = False) -> Script:
-    """With `chatting`, the letter is mostly for another reader, and only a word in capitals commands."""
-    script = Script()
-    block: Command | None = None
-    lines = [(line, command(line)) for line in text.splitlines()]
-    last_end = max((at for at, (_, found) in enumerate(lines) if found and _is_end(found)), default=-1)
-    below_text = False
-    for at, (line, found) in enumerate(lines):
-        if block and found and block.name == "ad" and found.name in DETAILS and _is_label(found):
-            block.details[found.name] = found.words
-        elif block and not (found and (_is_end(found) or (at > last_end and _ends_block(found)))):
-            block.body.append(line)
-            script.enclosed += [found.line] if found and _looks_meant(found) else []
-        elif found and len(script.commands) < MAX_COMMANDS and _is_meant(found, script, chatting):
-            block = found if found.name in BLOCKS else None
-            below_text |= block is not None
-            script.commands += [found] * (found.name != "end")
+    found = ClubCommand(str(node.data), line, node.children, capitals=line.split()[0].isupper())
+    for token in (child for child in node.children if isinstance(child, Token)):
+        if token.type == "NUMBER":
+            found.numbers.append(int(token))
         else:
-            block = None
-            script.chat.append(line)
-            if _opens_command(line) and not chatting:
-                script.doubtful.append(line.strip())
-            elif below_text and line.strip():
-                script.left_over.append(line.strip())
-    _attach_details(script)
-    return script
+            found.words = _bare(token) if token.type == "WORD" else str(token)
+            found.plain = token.type != "TEXT" or line[: token.start_pos].rstrip().endswith(":")
+    return found
 
 
-def _is_label(found: Command) -> bool:
+def read(text: str, *, chatting: bool = False) -> ClubScript:
+    """With `chatting`, the letter is mostly for another reader, and a command must begin in capitals."""
+    return _ClubReader(text, chatting).script()
+
+
+class _ClubReader(ScriptReader[ClubCommand]):
+    MAX_COMMANDS = 30
+
+    def __init__(self, text: str, chatting: bool) -> None:
+        super().__init__(text)
+        self._chatting = chatting
+        self._script = ClubScript()
+        self._below_text = False
+        # These are looked up from the end, by the number of lines that are left.
+        self._found = [command(line) for line in reversed(self._lines)]
+        self._last_end = next((left for left, found in enumerate(self._found) if _is_end(found)), None)
+
+    def script(self) -> ClubScript:
+        self._read_all()
+        _attach_details(self._script)
+        return self._script
+
+    def _command_in(self, line: str) -> ClubCommand | None:
+        found = self._found[len(self._lines)]
+        return found if found and self._is_meant(found) else None
+
+    def _is_meant(self, found: ClubCommand) -> bool:
+        if found.capitals or self._chatting:
+            return found.capitals
+        return found.plain or (found.name in (*DETAILS, "name") and self._script.first("enter") is not None)
+
+    def _add(self, command: ClubCommand) -> None:
+        if command.name == "end":
+            self._count -= 1
+            return
+        self._script.commands.append(command)
+        if command.name in BLOCKS:
+            self._below_text = True
+            self._take_body(command)
+
+    def _take_body(self, block: ClubCommand) -> None:
+        """A text runs to its END. If no END is left in the letter, it runs to the next command."""
+        while self._lines:
+            below = len(self._lines) - 1
+            found, end_follows = self._found[below], self._last_end is not None and self._last_end <= below
+            if found and block.name == "ad" and found.name in DETAILS and _is_label(found):
+                block.details[found.name] = found.words
+                self._lines.popleft()
+            elif found and (_is_end(found) or (not end_follows and _ends_block(found))):
+                return
+            else:
+                block.body.append(self._lines.popleft())
+                if found and _looks_meant(found):
+                    self._script.enclosed.append(found.line)
+
+    def _add_text(self, line: str) -> None:
+        self._script.chat.append(line)
+        if _opens_command(line) and not self._chatting:
+            self._script.doubtful.append(line.strip())
+        elif self._below_text and line.strip():
+            self._script.left_over.append(line.strip())
+
+    def _goes_on_past_limit(self, command: ClubCommand, line: str) -> bool:
+        self._add_text(line)
+        return True
+
+
+def _is_label(found: ClubCommand) -> bool:
     return found.plain or (found.capitals and not _is_heading(found))
 
 
-def _is_heading(found: Command) -> bool:
+def _is_heading(found: ClubCommand) -> bool:
     return found.line.isupper() and len(found.words.split()) > 1
 
 
-def _is_end(found: Command) -> bool:
-    return found.name == "end" and found.capitals
+def _is_end(found: ClubCommand | None) -> bool:
+    return found is not None and found.name == "end" and found.capitals
 
 
-def _looks_meant(found: Command) -> bool:
+def _looks_meant(found: ClubCommand) -> bool:
     return found.capitals and not _is_heading(found) and found.name not in DETAILS
 
 
-def _ends_block(found: Command) -> bool:
-    """A forgotten END must not print the commands below it, nor must "NAME calling is rude" end a text."""
+def _ends_block(found: ClubCommand) -> bool:
+    """A command ends a text that lacks its END, but a sentence such as "NAME calling is rude" does not."""
     prose = found.words[:1].islower() and " " in found.words and not found.numbers
     return _looks_meant(found) and not prose
 
 
-def _is_meant(found: Command, script: Script, chatting: bool) -> bool:
-    if found.capitals or chatting:
-        return found.capitals
-    return found.plain or (found.name in (*DETAILS, "name") and script.first("enter") is not None)
-
-
-def _attach_details(script: Script) -> None:
+def _attach_details(script: ClubScript) -> None:
     owner = script.first("ad", "enter")
     for found in script.commands:
         if found.name in ("ad", "enter"):

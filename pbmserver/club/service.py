@@ -4,9 +4,10 @@ import hashlib
 import json
 from datetime import datetime
 
-from pbmserver.club import entries, feed, letters, routing, zine
+from pbmserver.club import entries, feed, routing, zine
 from pbmserver.club.context import ClubContext
-from pbmserver.club.records import ClubState, Fixture, Held, Mailing, News, Tournament
+from pbmserver.club.handler import ClubLetterHandler
+from pbmserver.club.records import ClubState, Fixture, Mailing, News, Tournament
 from pbmserver.club.tournaments import Director
 from pbmserver.config import Config
 from pbmserver.config.club import TAG, ClubSettings, Patterns
@@ -43,8 +44,11 @@ class ClubService:
             if tournament.name not in settings.tournaments:
                 entries.remove(club, tournament)
 
-    def claim(self, context: Context, incoming: Incoming) -> letters.ClubLetterHandler | None:
-        return letters.ClubLetterHandler(context, incoming) if routing.is_ours(context, incoming) else None
+    def claim(self, context: Context, incoming: Incoming) -> ClubLetterHandler | None:
+        if (named := routing.names_the_club(context, incoming)) is not None:
+            return ClubLetterHandler(context, incoming) if named else None
+        parsed = routing.script_if_ours(context, incoming)
+        return ClubLetterHandler(context, incoming, parsed) if parsed else None
 
     def due(self, context: Context) -> datetime | None:
         return feed.due(context)
@@ -58,8 +62,6 @@ class ClubService:
             feed.look_at(club, name)
         elif kind == ClubState.kind:
             zine.step(club)
-        elif kind == Held.kind:
-            context.store.club.delete(kind, name)
         elif kind == Mailing.kind and (mailing := club.records.get(Mailing, name)):
             zine.mail_some(club, mailing)
         elif kind == Tournament.kind and (tournament := club.records.get(Tournament, name)):

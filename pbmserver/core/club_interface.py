@@ -1,20 +1,12 @@
 """The interface through which the worker runs the club. The core does not import the club."""
 
-from collections.abc import Callable
 from datetime import datetime
-from typing import Protocol
+from typing import Any, Protocol
 
 from pbmserver.config import Config
 from pbmserver.core.context import Context
-from pbmserver.core.letters.handler import Disposition, Overdue
+from pbmserver.core.letters.handler import LetterHandler
 from pbmserver.core.letters.incoming import Incoming
-
-
-class Handling(Protocol):
-    blank: Callable[[str], str]
-    """Masks the letter's secrets in the copy that is kept."""
-
-    def handle(self) -> Disposition | Overdue: ...
 
 
 class ClubInterface(Protocol):
@@ -22,7 +14,7 @@ class ClubInterface(Protocol):
 
     def configure(self, context: Context, config: Config) -> None: ...
 
-    def claim(self, context: Context, incoming: Incoming) -> Handling | None:
+    def claim(self, context: Context, incoming: Incoming) -> LetterHandler[Any] | None:
         """Return a handler if the letter is for the club, or None if it is for a game."""
 
     def due(self, context: Context) -> datetime | None:

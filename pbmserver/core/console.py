@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from pbmserver.core.commands import dispatch, lookalikes
+from pbmserver.core.commands import dispatch, lookalikes, receipt_text
 from pbmserver.core.commands.request import Request
 from pbmserver.core.game import dice_sources, endings
 from pbmserver.core.game.record import Member
 from pbmserver.core.game.session import GameSession
-from pbmserver.core.letters import receipts
-from pbmserver.core.letters.triage import hash_passwords
+from pbmserver.core.identity import passwords
 from pbmserver.core.notify.templates import Phrase, Refusal
-from pbmserver.core.parsing import script
+from pbmserver.core.parsing import game_script
 from pbmserver.core.phases import results
 
 EXPORT_FORMAT = 1
@@ -18,11 +17,10 @@ EXPORT_FORMAT = 1
 
 def run(session: GameSession, member: Member, text: str) -> tuple[str, bool]:
     """Obey the text as a proven letter. Return the receipt, and whether every command was carried out."""
-    written = script.read(text, session.context.store.games.exists)
+    written = game_script.read(text, session.context.store.games.exists)
     request = Request(session, member, member.address, session.now, session.now)
-    lookalikes.unmask(request, written, text)
-    for command, password in zip(written.commands, hash_passwords(written), strict=True):
-        command.password = password
+    lookalikes.reclassify(request, written, text)
+    passwords.attach(written, passwords.hashes_for(written))
     dispatch.obey(request, written.commands)
     session.save()
     readings = request.readings.values()
@@ -31,7 +29,7 @@ def run(session: GameSession, member: Member, text: str) -> tuple[str, bool]:
     )
     if not request.answers and not any(r.taken or r.problems for r in readings):
         request.note(Phrase("letters.nothing_found", seats=[]))
-    return receipts.body(request), understood and not any(
+    return receipt_text.render(request), understood and not any(
         isinstance(answer.phrase, Refusal) for answer in request.answers
     )
 

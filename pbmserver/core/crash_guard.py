@@ -1,4 +1,8 @@
-"""Finds the letter or game that keeps killing the process, without blaming one for kills from outside."""
+"""Finds the letter or game that keeps crashing the process, without blaming one for a kill from outside.
+
+Before each piece of work we store which items it has, and afterwards we clear that. An item that is still
+stored at the next start was in progress during a crash.
+"""
 
 import faulthandler
 import logging
@@ -13,90 +17,96 @@ from pbmserver.store import Store, StoreTrouble
 
 log = logging.getLogger(__name__)
 
-DEATHS = 3
-"""After each so many deaths with it in hand, a suspect is tried in a process of its own."""
-MOST_DEATHS = 30
-"""For one that passes every trial, and yet kills the server itself."""
-TRIAL_SECONDS = 120
+CRASHES_PER_TEST = 3
+"""Each time an item has been in this many more crashes, it is run again in a child process."""
+MAX_CRASHES = 30
+"""After this many it is blamed, even if it never crashed the child."""
+CHILD_TIMEOUT_SECONDS = 120
+_PASSED = "acquitted"
+"""The stored key for the last test that an item passed."""
 
-Deed = Callable[[Store], object]
+Work = Callable[[Store], object]
 
 
 class CrashGuard:
-    def __init__(self, store: Store, database: Path, mark: str) -> None:
+    def __init__(self, store: Store, database: Path, key: str) -> None:
+        """The counts are stored under `key`."""
         self._store = store
         self._database = database
-        self._mark = mark
+        self._key = key
 
     @cached_property
-    def _deaths(self) -> dict[str, int]:
-        return self._store.meta(self._mark) or {}
+    def _crashes(self) -> dict[str, int]:
+        return self._store.meta(self._key) or {}
 
-    def deaths(self, name: int | str) -> int:
-        return self._deaths.get(str(name), 0)
+    def crashes(self, item: int | str) -> int:
+        return self._crashes.get(str(item), 0)
 
-    def safe_count(self, waiting: Sequence[int | str]) -> int:
-        """Say how many from the front may go together. A suspect goes alone, to take no other down."""
-        self._deaths = {str(name): count for name in waiting if (count := self.deaths(name))}
-        return next((index or 1 for index, name in enumerate(waiting) if self.deaths(name)), len(waiting))
+    def batch_size(self, waiting: Sequence[int | str]) -> int:
+        """Say how many of the first items may run together. One that has been in a crash runs alone."""
+        self._crashes = {str(item): count for item in waiting if (count := self.crashes(item))}
+        return next((index or 1 for index, item in enumerate(waiting) if self.crashes(item)), len(waiting))
 
     @contextmanager
-    def in_hand(self, names: Sequence[int | str]) -> Iterator[None]:
-        """Count a death beforehand, and take it back if we live, even to see a full disk."""
-        self._note(self._deaths | {str(name): self.deaths(name) + 1 for name in names})
+    def in_progress(self, items: Sequence[int | str]) -> Iterator[None]:
+        """Count a crash against these items in advance, and undo that if the block ends, even by an error."""
+        self._save(self._crashes | {str(item): self.crashes(item) + 1 for item in items})
         try:
             yield
-            for name in names:
-                self._deaths.pop(str(name), None)
+            for item in items:
+                self._crashes.pop(str(item), None)
         finally:
-            with suppress(StoreTrouble):  # The next note puts it right.
-                self._note(self._deaths)
+            with suppress(StoreTrouble):  # The next save corrects the counts.
+                self._save(self._crashes)
 
-    def _note(self, deaths: dict[str, int]) -> None:
+    def _save(self, crashes: dict[str, int]) -> None:
         with self._store.unsynced_transaction():
-            self._store.set_meta(self._mark, deaths)
+            self._store.set_meta(self._key, crashes)
 
-    def guilty(self, name: int | str, deed: Deed) -> bool:
-        """Only a death that we live to see convicts. `deed` must pickle, and all that it does is undone."""
-        deaths = self.deaths(name)
-        if not DEATHS <= deaths < MOST_DEATHS:
-            return deaths >= MOST_DEATHS
-        case = [self._mark, name, deaths // DEATHS]
-        if self._store.meta("acquitted") == case:
+    def causes_crash(self, item: int | str, work: Work) -> bool:
+        """Run the item again in a child process. True if the child crashes.
+
+        `work` must pickle, and all that it does is rolled back.
+        """
+        crashes = self.crashes(item)
+        if not CRASHES_PER_TEST <= crashes < MAX_CRASHES:
+            return crashes >= MAX_CRASHES
+        test = [self._key, item, crashes // CRASHES_PER_TEST]
+        if self._store.meta(_PASSED) == test:
             return False
-        import multiprocessing  # Seldom needed, and every tick would pay for it.
+        import multiprocessing  # It is seldom needed, and importing it would slow every tick.
 
-        log.warning("The server died %d times with %s in hand, so it is tried apart", deaths, name)
-        context = multiprocessing.get_context("spawn")
-        news, reporter = context.Pipe(duplex=False)
-        child = context.Process(target=_stand_trial, args=(self._database, deed, case, reporter))
-        heard = []
-        with news, suppress(EOFError):
-            with reporter:
+        log.warning("The server died %d times while working on %s, so that is tried apart", crashes, item)
+        processes = multiprocessing.get_context("spawn")
+        receiver, sender = processes.Pipe(duplex=False)
+        child = processes.Process(target=_run_in_child, args=(self._database, work, test, sender))
+        reports = []
+        with receiver, suppress(EOFError):
+            with sender:
                 child.start()
             while True:
-                heard.append(news.recv())
+                reports.append(receiver.recv())
         child.join()
-        return heard == ["begun"] and child.exitcode != -signal.SIGTERM
+        return reports == ["begun"] and child.exitcode != -signal.SIGTERM
 
 
-class _Undo(Exception):
+class _RollBack(Exception):
     pass
 
 
-def _stand_trial(database: Path, deed: Deed, case: list[object], reporter: Any) -> None:
+def _run_in_child(database: Path, work: Work, test: list[object], sender: Any) -> None:
     def report(word: str) -> None:
         with suppress(OSError):  # The server may have been killed again.
-            reporter.send(word)
+            sender.send(word)
 
-    faulthandler.dump_traceback_later(TRIAL_SECONDS, exit=True)
+    faulthandler.dump_traceback_later(CHILD_TIMEOUT_SECONDS, exit=True)
     with Store(database) as store:
         report("begun")
         try:
-            with suppress(_Undo), store.transaction():
-                deed(store)
-                raise _Undo
+            with suppress(_RollBack), store.transaction():
+                work(store)
+                raise _RollBack
         finally:
             report("survived")
-        # Noted here, so that the trial counts even if the server does not live to hear of it.
-        store.set_meta("acquitted", case)
+        # The child stores the result, so that it counts even if the server is killed meanwhile.
+        store.set_meta(_PASSED, test)

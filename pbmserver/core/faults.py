@@ -1,4 +1,4 @@
-"""Keeps one fault small: a letter is set aside, a mail has bounced, or one game is paused."""
+"""Limits the harm of a fault: it sets a letter aside, marks a mail as bounced, or pauses one game."""
 
 import logging
 import re
@@ -36,7 +36,7 @@ _MASKED_WORD = re.compile(rf"[ \t]{re.escape(keys.BLANK)}(?!\S)")
 
 @contextmanager
 def contained(context: Context, complaint: str) -> Iterator[None]:
-    """Do the block whole, or log why not and carry on."""
+    """Run the block in a transaction. If it raises, roll it back, log the error and carry on."""
     try:
         with context.store.transaction():
             yield
@@ -76,7 +76,7 @@ def set_aside(context: Context, arrival: Arrival, why: str, *, unopened: bool) -
     tagged = judge.tag(recipient)[0]
     names = [tagged] if store.games.exists(tagged) else list(store.games.of_member(sender, MAX_GAMES_TOLD))
     if tagged in creating.reserved(context):
-        names = []  # It was for no game, and is no business of their GMs.
+        names = []  # It was for the club, so the GMs of the writer's games are not told.
     # A GM can read the letters filed under a game, so one that may still hide a secret is filed under none.
     game = names[0] if cleared and len(names) == 1 else None
     store.inbox.file(arrival.id, "set_aside", sender, game, {"why": why})
@@ -150,8 +150,8 @@ def take_bounce(context: Context, incoming: Incoming) -> list[str]:
 
 
 def pause_for_fault(context: Context, name: str, cause: str) -> None:
-    """`cause` is no more than an error's kind: its text may quote orders, and a GM may play."""
-    # This much holds even if the game's record is what cannot be opened.
+    """`cause` is only the error's type, because its text may quote orders and the GM may be a player."""
+    # This stops the clock even if the game's record cannot be opened.
     context.store.games.stop(name)
     with contained(context, f"{name}: its record cannot be opened, so only its clock is stopped"):
         if session := GameSession.load(context, name):

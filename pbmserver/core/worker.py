@@ -1,4 +1,4 @@
-"""Takes letters and deadlines, each game's in time order, and each whole or not at all."""
+"""Takes each game's letters and deadlines in time order. Each is done in one transaction, or not at all."""
 
 import logging
 from collections.abc import Callable
@@ -12,11 +12,12 @@ from pbmserver.config.settings import SettingError
 from pbmserver.core import faults
 from pbmserver.core.club_interface import ClubInterface
 from pbmserver.core.context import Context
-from pbmserver.core.crash_guard import DEATHS, CrashGuard, Deed
+from pbmserver.core.crash_guard import CRASHES_PER_TEST, CrashGuard, Work
 from pbmserver.core.game import beacon_rounds, timetable
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.identity import keys
-from pbmserver.core.letters.handler import Disposition, LetterHandler, Overdue
+from pbmserver.core.letters.game_handler import GameLetterHandler
+from pbmserver.core.letters.handler import Disposition, Overdue
 from pbmserver.core.letters.incoming import Incoming, examine
 from pbmserver.core.notify.templates import Templates
 from pbmserver.core.phases import deadlines
@@ -30,9 +31,9 @@ log = logging.getLogger(__name__)
 
 TRIES = 3
 # Several pieces of work share a commit, but few enough that intake never waits long for the lock.
-LETTERS_A_COMMIT = 32
-GAMES_A_COMMIT = 4
-BYTES_A_COMMIT = 5_000_000
+LETTERS_PER_COMMIT = 32
+GAMES_PER_COMMIT = 4
+BYTES_PER_COMMIT = 5_000_000
 FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
 
 _CLUB_STEP = "club"
@@ -66,9 +67,9 @@ class Worker:
         config = self._config
         applied = self._store.games.config_digests()
         names = [name for name, game in config.games.items() if applied.get(name) != reconfigure.digest(game)]
-        for first in range(0, len(names), LETTERS_A_COMMIT):
+        for first in range(0, len(names), LETTERS_PER_COMMIT):
             with self._store.transaction():
-                for name in names[first : first + LETTERS_A_COMMIT]:
+                for name in names[first : first + LETTERS_PER_COMMIT]:
                     self._configure(config, name)
         if self._club:
             with faults.contained(self.context(), f"{config.path}: not all its tables could be applied"):
@@ -95,24 +96,24 @@ class Worker:
         return worked | self._run_club(horizon) | beacon_rounds.collect(self.context())
 
     def read_letters(self, horizon: datetime, until: datetime = FOREVER) -> bool:
-        arrivals = self._store.inbox.unread(until, horizon, LETTERS_A_COMMIT)
+        arrivals = self._store.inbox.unread(until, horizon, LETTERS_PER_COMMIT)
         if not arrivals:
             return False
         numbers = [arrival.id for arrival in arrivals]
-        count = self._letters.safe_count(numbers)
-        deaths = self._letters.deaths(numbers[0])
+        count = self._letters.batch_size(numbers)
+        crashes = self._letters.crashes(numbers[0])
         again = partial(Worker._read_batch, arrivals=arrivals[:1], horizon=horizon)
-        kills = deaths and self._letters.guilty(numbers[0], self._in_child(again))
-        with self._letters.in_hand(numbers[:count]):
-            if kills or arrivals[0].tries >= TRIES:
-                why = "it kept killing the server" if kills else "it kept raising an error"
+        fatal = crashes and self._letters.causes_crash(numbers[0], self._in_child(again))
+        with self._letters.in_progress(numbers[:count]):
+            if fatal or arrivals[0].tries >= TRIES:
+                why = "it kept killing the server" if fatal else "it kept raising an error"
                 with self._store.transaction():
-                    faults.set_aside(self.context(), arrivals[0], why, unopened=deaths > DEATHS)
+                    faults.set_aside(self.context(), arrivals[0], why, unopened=crashes > CRASHES_PER_TEST)
             else:
                 self._read_batch(arrivals[:count], horizon)
         return True
 
-    def _in_child(self, work: Callable[["Worker"], object]) -> Deed:
+    def _in_child(self, work: Callable[["Worker"], object]) -> Work:
         """Wrap some work so that a child process can do it with a worker of its own."""
         config = replace(self._config, games={}, text="", club=None)
         return partial(_work_in_child, config, SetClock(self._clock()), self._club, work)
@@ -120,7 +121,7 @@ class Worker:
     def _read_batch(self, arrivals: list[Arrival], horizon: datetime) -> None:
         examined: list[tuple[Arrival, bytes, Incoming | None]] = []
         for arrival in arrivals:
-            if arrival.tries >= TRIES or sum(len(raw) for _, raw, _ in examined) >= BYTES_A_COMMIT:
+            if arrival.tries >= TRIES or sum(len(raw) for _, raw, _ in examined) >= BYTES_PER_COMMIT:
                 break
             raw = self._store.inbox.raw(arrival.id)
             examined.append((arrival, raw, self._examine(arrival, raw)))
@@ -128,7 +129,7 @@ class Worker:
             for arrival, raw, incoming in examined:
                 if incoming is None or not self._read(arrival, raw, incoming, horizon):
                     self._store.inbox.count_try(arrival.id)
-                    break  # Later letters wait their turn behind it.
+                    break  # Later letters must not overtake it.
 
     def _examine(self, arrival: Arrival, raw: bytes) -> Incoming | None:
         try:
@@ -142,8 +143,8 @@ class Worker:
         try:
             with self._store.transaction():
                 claimed = self._club.claim(self.context(), incoming) if self._club else None
-                delivery = claimed or LetterHandler(self.context(), incoming)
-                while isinstance(disposition := delivery.handle(), Overdue):
+                handler = claimed or GameLetterHandler(self.context(), incoming)
+                while isinstance(disposition := handler.handle(), Overdue):
                     if not self._run_first(disposition, arrival, horizon):
                         inbox.park(arrival.id, disposition.game or NO_GAME, disposition.due)
                         return True
@@ -152,7 +153,7 @@ class Worker:
                 inbox.file(
                     arrival.id, disposition.status, incoming.letter.sender, disposition.game, disposition.data
                 )
-                kept = redact(incoming.tree, delivery.blank)
+                kept = redact(incoming.tree, handler.blank)
                 inbox.keep_as(arrival.id, keys.without_keys(arrival.recipient), None if kept == raw else kept)
         except StoreTrouble:
             raise
@@ -170,21 +171,21 @@ class Worker:
 
     def _run_first(self, overdue: Overdue, arrival: Arrival, horizon: datetime) -> bool:
         """Run the step that fell due before a letter arrived. False if the letter has to wait for it."""
-        crashes = self._games.deaths(overdue.game) if overdue.game else self._steps.deaths(_CLUB_STEP)
+        crashes = self._games.crashes(overdue.game) if overdue.game else self._steps.crashes(_CLUB_STEP)
         # After a crash the letter and the step run separately, so that the right one is blamed.
-        if crashes or self._letters.deaths(arrival.id) or overdue.due > horizon:
+        if crashes or self._letters.crashes(arrival.id) or overdue.due > horizon:
             return False
         return self.advance(overdue.game, overdue.due) if overdue.game else self._step_club(overdue.due)
 
     def _run_deadlines(self, horizon: datetime) -> bool:
-        names = self._store.games.due_by(horizon, GAMES_A_COMMIT, unless_unread=True)
+        names = self._store.games.due_by(horizon, GAMES_PER_COMMIT, unless_unread=True)
         if not names:
             return False
-        names = names[: self._games.safe_count(names)]
+        names = names[: self._games.batch_size(names)]
         again = partial(Worker.advance, name=names[0], horizon=horizon)
-        kills = self._games.deaths(names[0]) and self._games.guilty(names[0], self._in_child(again))
-        with self._games.in_hand(names), self._store.transaction():
-            if kills:
+        fatal = self._games.crashes(names[0]) and self._games.causes_crash(names[0], self._in_child(again))
+        with self._games.in_progress(names), self._store.transaction():
+            if fatal:
                 log.error("%s: its turn kept killing the server, so it is paused", names[0])
                 faults.pause_for_fault(self.context(), names[0], "a crash of the server")
                 return True
@@ -201,11 +202,13 @@ class Worker:
         if self._club is None or not self._club_may_step(horizon):
             return False
         again = partial(Worker._step_club, horizon=horizon)
-        kills = self._steps.deaths(_CLUB_STEP) and self._steps.guilty(_CLUB_STEP, self._in_child(again))
-        with self._steps.in_hand([_CLUB_STEP]), self._store.transaction():
-            if kills:
+        fatal = self._steps.crashes(_CLUB_STEP) and self._steps.causes_crash(
+            _CLUB_STEP, self._in_child(again)
+        )
+        with self._steps.in_progress([_CLUB_STEP]), self._store.transaction():
+            if fatal:
                 self._club.put_off(self.context(), "a crash of the server")
-            return bool(kills) or self._step_club(horizon)
+            return bool(fatal) or self._step_club(horizon)
 
     def _step_club(self, horizon: datetime) -> bool:
         if self._club is None or not self._club_may_step(horizon):
@@ -243,7 +246,7 @@ class Worker:
         return True
 
     def allow_for_downtime(self, closed: datetime) -> None:
-        """Our listeners took no mail from `closed` until now."""
+        """Give time to games near a deadline, as our listeners took no mail from `closed` until now."""
         context, grace = self.context(), times.length(self._server.downtime_grace)
         for name in self._store.games.due_by(context.now + grace) if grace else ():
             with faults.contained(context, f"{name}: it could not be given time after the outage"):

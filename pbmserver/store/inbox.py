@@ -46,7 +46,7 @@ class Inbox:
         """Store letters together, and return the last one's number."""
         last = 0
         with self._db.transaction():
-            # Few statements, as after each this thread must queue for the interpreter again.
+            # Few statements, because after each one this thread has to wait for the GIL again.
             for first in range(0, len(letters), _ROWS_A_STATEMENT):
                 some = letters[first : first + _ROWS_A_STATEMENT]
                 heads = [(at, source, _storable(sender), _storable(to)) for at, sender, to, _ in some]
@@ -103,7 +103,7 @@ class Inbox:
         return [Filed(row[0], instant(row[1]), row[2], row[3], json.loads(row[4])) for row in rows]
 
     def first_sight(self, marks: Sequence[str]) -> bool:
-        """Note a letter's marks, and say whether all of them are new."""
+        """Record a letter's fingerprints, and say whether all of them are new."""
         sql = "INSERT OR IGNORE INTO seen VALUES (?)"
         return sum(self._db.run(sql, mark).rowcount for mark in set(marks)) == len(set(marks))
 
@@ -119,6 +119,11 @@ class Inbox:
     def all_held(self, game: str, address: str, since: datetime, limit: int) -> list[str]:
         sql = "SELECT data FROM held WHERE address = ? AND game = ? AND arrived >= ?"
         return self._db.column(sql + " ORDER BY arrived DESC LIMIT ?", address, game, since, limit)
+
+    def keep_latest_held(self, game: str, address: str, count: int) -> None:
+        """Delete an address's held letters but for the latest few."""
+        older = "SELECT code FROM held WHERE address = ? AND game = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?"
+        self._db.run(f"DELETE FROM held WHERE code IN ({older})", address, game, count)
 
     def release(self, code: str) -> None:
         self._db.run("DELETE FROM held WHERE code = ?", code)

@@ -138,4 +138,11 @@ def version_2(db: Database) -> None:
         " WHERE name = 'annex in hand'"
     )
     db.execute("UPDATE inbox SET game = '' WHERE game = '(annex)'")
+    # The club kept its held letters among its own records. Each was due 14 days after it arrived.
+    db.execute(
+        "INSERT OR IGNORE INTO held SELECT name, 'club', address, due - 14 * 86400,"
+        " json_set(data, '$.kind', 'unproven', '$.game', 'club', '$.sender', json_extract(data, '$.address'))"
+        " FROM club WHERE kind = 'held' ORDER BY id"
+    )
+    db.execute("DELETE FROM club WHERE kind = 'held'")
     db.execute("PRAGMA user_version = 2")

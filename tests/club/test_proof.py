@@ -7,9 +7,10 @@ import pytest
 from nacl.signing import SigningKey
 
 from pbmserver.club import script
-from pbmserver.club.records import Held, Person, Piece
+from pbmserver.club.records import Person, Piece
 from tests.helpers.club_server import CLUB, cup, zine
 from tests.helpers.server import GM, JUDGE, game_table, letter
+from tests.helpers.server_process import rows
 
 FORGERIES = [
     ("editor", "APPROVE 1"),
@@ -112,7 +113,7 @@ def test_a_strangers_words_are_not_mailed_on_and_a_held_letter_lapses(club_serve
     assert "pills" not in query and "SUBSCRIBE and AD" in query
     club_server.tick("+15d")
 
-    assert not club_server.records(Held) and "No letter of yours" in club_server.reply(
+    assert not rows(club_server.database, "SELECT * FROM held") and "No letter of yours" in club_server.reply(
         "Zed", "CONFIRM", query
     )
     assert [person.address for person in club_server.records(Person)] == ["editor@example.org"]

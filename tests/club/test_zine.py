@@ -9,7 +9,7 @@ import pytest
 from pbmserver.club import contents
 from pbmserver.club import zine as zines
 from pbmserver.club.records import Person
-from pbmserver.core.crash_guard import DEATHS, MOST_DEATHS
+from pbmserver.core.crash_guard import CRASHES_PER_TEST, MAX_CRASHES
 from pbmserver.games.diplomacy.rules import Diplomacy
 from pbmserver.store import Store
 from tests.helpers.club_server import html, number_in, zine
@@ -218,7 +218,7 @@ def test_a_failing_issue_is_tried_again_and_holds_up_no_letter(club_server, monk
     assert club_server.issue("Ann", 1)
 
 
-@pytest.mark.parametrize(("deaths", "guilty"), [(DEATHS, False), (MOST_DEATHS, True)])
+@pytest.mark.parametrize(("deaths", "guilty"), [(CRASHES_PER_TEST, False), (MAX_CRASHES, True)])
 def test_a_step_that_may_have_killed_the_server_is_tried_apart_or_put_off(club_server, deaths, guilty):
     club_server.open(zine(), server='operator = "op@example.org"')
     with Store(club_server.database) as store:
@@ -319,7 +319,7 @@ def test_a_tick_with_no_club_loads_none_of_it(club_server):
     )
 
     loaded = [name for name in done.stdout.split() if "club" in name]
-    assert loaded == ["pbmserver.core.club_interface", "pbmserver.store.club"]
+    assert sorted(loaded) == ["pbmserver.core.club_interface", "pbmserver.store.club"]
 
 
 def test_a_server_with_no_club_shows_none(club_server):

@@ -11,7 +11,7 @@ import pytest
 from pbmserver import config
 from pbmserver.cli import main
 from pbmserver.config.policy import KEYS
-from pbmserver.core.parsing import script
+from pbmserver.core.parsing import game_script
 from tests.helpers.manual import PAGES, blocks, tabled_commands
 from tests.helpers.server import JUDGE, game_table
 
@@ -45,9 +45,9 @@ def test_a_letter_is_obeyed_whole(liberal_server, who, text):
     + [("gm", line) for line in tabled_commands("gm")],
 )
 def test_a_command_in_a_table_is_understood(liberal_server, who, line):
-    (command,) = script.read(line, lambda name: name in ("heron", "crane")).commands
+    (command,) = game_script.read(line, lambda name: name in ("heron", "crane")).commands
     answer = liberal_server.write(
-        who, f"{line}\n{'Hello.' * (command.name in script.PRESS)}", subject="heron"
+        who, f"{line}\n{'Hello.' * (command.name in game_script.PRESS)}", subject="heron"
     )
 
     assert command.name != "orders"

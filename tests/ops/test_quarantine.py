@@ -73,7 +73,7 @@ def test_a_letter_that_cannot_be_cleared_is_not_shown_to_the_gm(club, monkeypatc
 def test_a_letter_that_kills_even_its_setting_aside_goes_unopened(club, monkeypatch):
     club.start().deliver(letter("France", "A Par - Bur"))
     with Store(club.database) as store:
-        store.set_meta("letters in hand", {"1": crash_guard.MOST_DEATHS})
+        store.set_meta("letters in hand", {"1": crash_guard.MAX_CRASHES})
     monkeypatch.setattr(faults.mime, "parse", lambda raw: pytest.fail("it was opened"))
     club.tick()
     assert "kept killing" in club.cli("queue").output
@@ -82,7 +82,7 @@ def test_a_letter_that_kills_even_its_setting_aside_goes_unopened(club, monkeypa
 def test_trouble_with_the_disk_is_never_held_against_a_letter(club, monkeypatch):
     club.start().deliver(club.answer("France", "A Par - Bur"))
     break_reading(monkeypatch, sqlite3.OperationalError("database or disk is full"))
-    for _ in range(crash_guard.DEATHS + 2):
+    for _ in range(crash_guard.CRASHES_PER_TEST + 2):
         with pytest.raises(StoreTrouble):
             club.tick()
     monkeypatch.undo()

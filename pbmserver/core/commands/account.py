@@ -1,13 +1,12 @@
-"""A member's own affairs: password, key, address, time zone, plain text, WAIT, READY and absences."""
+"""A member's own settings: password, key, address, time zone, plain text, WAIT, READY and absences."""
 
 from datetime import time, timedelta
 
 from pbmserver.config import times
 from pbmserver.config.schedule import DAY
+from pbmserver.core.commands import addresses
 from pbmserver.core.commands.request import OWN, PLAYER, Needs, Reply, Request, verb
 from pbmserver.core.game import orders
-from pbmserver.core.game.record import new_seed
-from pbmserver.core.identity import held
 from pbmserver.core.notify.templates import Phrase, Refusal
 from pbmserver.core.parsing.script import Command
 from pbmserver.mail.addresses import checked_address
@@ -23,14 +22,13 @@ def password(request: Request, command: Command) -> Reply:
 
 
 def set_password(request: Request, command: Command) -> None:
-    member = request.member
     if command.password:
-        member.password, member.wrong_guesses, member.next_guess = command.password, 0, None
+        request.member.set_password(command.password)
 
 
 @verb("new_key", needs=OWN)
 def new_key(request: Request, command: Command) -> Reply:
-    request.member.seed = new_seed()
+    request.member.replace_keys()
     return Phrase("letters.new_key")
 
 
@@ -43,7 +41,7 @@ def address(request: Request, command: Command) -> Reply:
     if new == request.member.address or request.context.server.judge.owns(new):
         return Refusal("letters.same_address", address=request.member.address)
     # Whether the address is another member's is said only to that address: the game may be anonymous.
-    held.ask_new_address(request, new)
+    addresses.ask(request, new)
     return Phrase("letters.address_asked", address=new)
 
 

@@ -17,7 +17,7 @@ _RESERVED = "reserved names"
 
 
 def reserve(context: Context, name: str) -> None:
-    """Keep a name from games made by mail, as something else answers at its address."""
+    """Stop CREATE from using a name, because the club answers at its address."""
     context.store.set_meta(_RESERVED, sorted({name, *reserved(context)}))
 
 

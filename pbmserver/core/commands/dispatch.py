@@ -10,6 +10,7 @@ from pbmserver.core.commands import (
     planning,
     press,
     queries,
+    receipt_text,
     settings,
     stock_dice,
     teams,
@@ -17,12 +18,13 @@ from pbmserver.core.commands import (
 )
 from pbmserver.core.commands.request import VERBS, Answer, Needs, Request
 from pbmserver.core.game.record import Member
-from pbmserver.core.letters import receipts
 from pbmserver.core.notify.templates import Phrase, Refusal
-from pbmserver.core.parsing.script import PRESS, Command
+from pbmserver.core.parsing.game_script import PRESS
+from pbmserver.core.parsing.script import Command
 from pbmserver.core.phases import deadlines, standbys
 from pbmserver.core.setup import entries, forming
 
+# Importing the modules registers their commands.
 __all__ = [
     "account",
     "any_needs",
@@ -149,7 +151,7 @@ def _become(request: Request, become: Command, commands: list[Command]) -> None:
     _obey_own(proxy, [command for command in commands[:again] if command not in barred])
     proxy.answers += [Answer(command.line, Refusal("master.no_press_for_others")) for command in barred]
     session.log("entered_for", seat=seat, by=request.member.address)
-    copy = receipts.body(proxy)
+    copy = receipt_text.render(proxy)
     request.answers.append(Answer(become.line, Phrase("master.entered", seat=seat), copy))
     session.mailer.tell([holder] if holder else [], Phrase("master.entered_for_you", seat=seat), copy)
     if again < len(commands):

@@ -1,11 +1,12 @@
-"""Hands the order reader what only looks like a command, which only the game in hand can tell."""
+"""Finds the lines that look like commands but, in this game and phase, are orders or chat."""
 
 from functools import partial
 
 from pbmserver.core.commands.request import Request
 from pbmserver.core.game import orders
-from pbmserver.core.parsing import script
-from pbmserver.core.parsing.script import Command, Script
+from pbmserver.core.parsing import game_script
+from pbmserver.core.parsing.game_script import GameScript
+from pbmserver.core.parsing.script import Command
 from pbmserver.core.setup import entries
 
 _ALSO_PROSE = ("replace", "correct", "prefer", "unreadable")
@@ -18,19 +19,21 @@ def has_orders(request: Request, text: str) -> bool:
     return any(reading.taken or reading.problems for reading in readings)
 
 
-def unmask(request: Request, written: Script, text: str) -> None:
-    """Sort the text again if any of its commands is none, as such a line may have swallowed those below."""
+def reclassify(request: Request, written: GameScript, text: str) -> None:
+    """Turn such lines back into text. That means sorting it again, as one may have taken a block below it."""
     session = request.session
     if request.game.open_turn is None or not (request.member.belongs or entries.are_open(request.game)):
         written.commands = [command for command in written.commands if not _is_chat(request, command)]
         return
     if any(_is_order(request, command) for command in written.commands):
-        written.commands = script.read(
+        written.commands = game_script.read(
             text, session.context.store.games.exists, partial(_is_order, request)
         ).commands
     for index, command in enumerate(written.commands):
         # A list headed "Builds:" is just orders once winter has come.
-        target = command.name in script.RANKED and session.rules.find_phase(session.view(None), command.name)
+        target = command.name in game_script.RANKED and session.rules.find_phase(
+            session.view(None), command.name
+        )
         if target and target.rank == session.turn.phase.rank:
             written.commands[index] = Command("orders", "", body=[f"{command.name.title()}:", *command.body])
 

@@ -11,16 +11,16 @@ from pbmserver.core.game.record import Member
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.outgoing import Priority
 from pbmserver.core.notify.templates import Phrase, Refusal
-from pbmserver.core.parsing import syntax
+from pbmserver.core.parsing import grammar
+from pbmserver.core.parsing.grammar import Node
 from pbmserver.core.parsing.script import Command
-from pbmserver.core.parsing.syntax import Node
 
 MAX_POSTAL_CHARACTERS = 4000
 """For one member in one phase, because it lengthens everybody's results."""
 
 
 @dataclass(frozen=True)
-class Dispatch:
+class PressOptions:
     to: list[str] | None = None
     """None is a broadcast."""
     grey: bool | None = None
@@ -33,24 +33,24 @@ class Dispatch:
 
 @verb("press", "broadcast", needs=OWN)
 def press(request: Request, command: Command) -> Reply:
-    dispatch = _options(request.session, command.children)
-    if isinstance(dispatch, Phrase):
-        return _unsent(dispatch, request)
+    options = _options(request.session, command.children)
+    if isinstance(options, Phrase):
+        return _unsent(options, request)
     if command.name == "press" and not any(
         node.data in ("to", "to_all", "all_but") for node in command.children
     ):
         return _unsent(Phrase("press.to_whom"), request)
     session, text = request.session, "\n".join(command.body)
-    if names.TEAM in (dispatch.to or ()):
-        alone = dispatch.to == [names.TEAM]
+    if names.TEAM in (options.to or ()):
+        alone = options.to == [names.TEAM]
         return _to_team(request, text) if alone else _unsent(Phrase("teams.team_alone"), request)
-    recipients = _recipients(session, dispatch.to)
-    if dispatch.to and not recipients:
+    recipients = _recipients(session, options.to)
+    if options.to and not recipients:
         return _unsent(Phrase("press.nobody_there"), request)
-    sent = _send(request, dispatch, recipients, text)
+    sent = _send(request, options, recipients, text)
     if sent is None and not command.closed and holds_orders(request, text):
         request.note(Phrase("press.held_orders"))
-    return sent or Phrase("press.sent", to=dispatch.to, grey=_is_grey(request, dispatch))
+    return sent or Phrase("press.sent", to=options.to, grey=_is_grey(request, options))
 
 
 def reply(request: Request, answered: dict[str, Any], text: str) -> Phrase:
@@ -68,22 +68,22 @@ def reply(request: Request, answered: dict[str, Any], text: str) -> Phrase:
     if not recipients:
         return _unsent(Phrase("press.nobody_there"), request)
     to_gm = answered["shown"] == names.MASTER
-    dispatch = Dispatch(
+    options = PressOptions(
         to=[names.MASTER] if to_gm else seats or [names.OBSERVERS],
         grey=answered["stay_grey"] or None,
         as_gm=answered["to_gm"] and request.member.gm,
     )
-    sent = _send(request, dispatch, recipients, text, unmasked=answered["shown"] is not None)
+    sent = _send(request, options, recipients, text, knows_recipient=answered["shown"] is not None)
     orders_too = sent is None and holds_orders(request, text)
     return sent or Phrase(
-        "press.replied", to=answered["shown"], grey=_is_grey(request, dispatch), orders=orders_too
+        "press.replied", to=answered["shown"], grey=_is_grey(request, options), orders=orders_too
     )
 
 
 def _to_team(request: Request, text: str, seat: str | None = None) -> Phrase:
-    """Send mail within a team. It is no press, so the game's limits on press do not touch it."""
+    """Send mail within a team. It is not press, so the game's limits on press do not apply."""
     session, game, member = request.session, request.game, request.member
-    seat = seat or next((post for post in member.order_seats if game.subordinates(post)), None)
+    seat = seat or next((own for own in member.order_seats if game.subordinates(own)), None)
     mates = [mate for mate in game.teams([seat] if seat else []) if mate is not member]
     if not mates or not text.strip():
         return _unsent(Phrase("press.empty" if mates else "teams.no_team"), request)
@@ -106,30 +106,30 @@ def _unsent(why: Phrase, request: Request) -> Phrase:
     return Refusal("press.unsent", why=request.session.mailer.say(why, request.member))
 
 
-def _options(session: GameSession, nodes: list[Node]) -> Dispatch | Phrase:
-    dispatch = Dispatch()
+def _options(session: GameSession, nodes: list[Node]) -> PressOptions | Phrase:
+    options = PressOptions()
     for node in nodes:
         if node.data in ("to", "to_all", "all_but", "fake_audience"):
             fake = node.data == "fake_audience"
             seats = _audience(session, node.children[0] if fake else node)
             if isinstance(seats, Phrase):
                 return seats
-            dispatch = replace(dispatch, shown_to=seats or []) if fake else replace(dispatch, to=seats)
+            options = replace(options, shown_to=seats or []) if fake else replace(options, to=seats)
         elif node.data in ("white", "grey"):
-            dispatch = replace(dispatch, grey=node.data == "grey")
+            options = replace(options, grey=node.data == "grey")
         elif node.data in ("fake_broadcast", "no_fake"):
-            dispatch = replace(dispatch, shown_to=[] if node.data == "fake_broadcast" else None)
+            options = replace(options, shown_to=[] if node.data == "fake_broadcast" else None)
         elif node.data == "fake_sender":
-            dispatch = replace(dispatch, shown_from=session.seat(syntax.text(node)))
-            if dispatch.shown_from is None:
-                return names.unknown(session, syntax.text(node))
-    return dispatch
+            options = replace(options, shown_from=session.seat(grammar.text(node)))
+            if options.shown_from is None:
+                return names.unknown(session, grammar.text(node))
+    return options
 
 
 def _audience(session: GameSession, node: Node) -> list[str] | Phrase | None:
     if node.data == "to_all":
         return None
-    named = names.seats(session, syntax.text(node), others=True)
+    named = names.seats(session, grammar.text(node), others=True)
     if isinstance(named, Phrase) or node.data == "to":
         return named
     # Observers are left out too: what they get enters the public history, where anybody could read it.
@@ -150,28 +150,28 @@ def _recipients(session: GameSession, to: list[str] | None) -> list[Member]:
     ]
 
 
-def _is_grey(request: Request, dispatch: Dispatch) -> bool:
-    if dispatch.to == [names.MASTER] or dispatch.as_gm or request.member.neutral_gm:
+def _is_grey(request: Request, options: PressOptions) -> bool:
+    if options.to == [names.MASTER] or options.as_gm or request.member.neutral_gm:
         return False
-    return request.game.policy.press.startswith("grey") if dispatch.grey is None else dispatch.grey
+    return request.game.policy.press.startswith("grey") if options.grey is None else options.grey
 
 
-def _forbidden(request: Request, dispatch: Dispatch) -> Phrase | None:
+def _forbidden(request: Request, options: PressOptions) -> Phrase | None:
     policy, member = request.game.policy, request.member
-    fake = dispatch.shown_to is not None or dispatch.shown_from is not None
-    if fake and (not policy.fake_press or dispatch.to == [names.MASTER]):
+    fake = options.shown_to is not None or options.shown_from is not None
+    if fake and (not policy.fake_press or options.to == [names.MASTER]):
         return Phrase("press.no_fakes")
-    if dispatch.to == [names.MASTER] or dispatch.as_gm or member.neutral_gm or request.game.ending:
+    if options.to == [names.MASTER] or options.as_gm or member.neutral_gm or request.game.ending:
         return None
     if member.team:
         return Phrase("teams.no_press")
     if policy.press == "none":
         return Phrase("press.no_press")
-    if dispatch.to is not None and not (policy.private_press and member.seats):
+    if options.to is not None and not (policy.private_press and member.seats):
         return Phrase("press.no_private")
     if not member.seats and not member.entrant:
         return Phrase("press.not_from_observers")
-    colour = "grey" if _is_grey(request, dispatch) else "white"
+    colour = "grey" if _is_grey(request, options) else "white"
     return None if colour in policy.press else Phrase("press.wrong_colour", colour=colour)
 
 
@@ -207,31 +207,31 @@ def _cleaned(request: Request, text: str, grey: bool) -> str:
 
 
 def _send(
-    request: Request, dispatch: Dispatch, recipients: list[Member], text: str, unmasked: bool = True
+    request: Request, options: PressOptions, recipients: list[Member], text: str, knows_recipient: bool = True
 ) -> Phrase | None:
-    """Mail the press, or return why not. Without `unmasked`, the writer does not know who gets it."""
+    """Mail the press, or return why not. `knows_recipient` is false for a reply to grey press."""
     session, member = request.session, request.member
-    if why := _forbidden(request, dispatch) or (None if text.strip() else Phrase("press.empty")):
+    if why := _forbidden(request, options) or (None if text.strip() else Phrase("press.empty")):
         return _unsent(why, request)
-    grey = _is_grey(request, dispatch)
-    text = _cleaned(request, text, grey or dispatch.shown_from is not None)
-    shown = dispatch.shown_from or (None if grey else names.MASTER if dispatch.as_gm else _byline(request))
-    to = dispatch.to if dispatch.shown_to is None else dispatch.shown_to
+    grey = _is_grey(request, options)
+    text = _cleaned(request, text, grey or options.shown_from is not None)
+    shown = options.shown_from or (None if grey else names.MASTER if options.as_gm else _byline(request))
+    to = options.to if options.shown_to is None else options.shown_to
     answered = {
         "member": member.id,
-        "seats": [dispatch.shown_from] if dispatch.shown_from else list(member.seats),
+        "seats": [options.shown_from] if options.shown_from else list(member.seats),
         "shown": shown,
-        "to_gm": dispatch.to == [names.MASTER],
+        "to_gm": options.to == [names.MASTER],
         # Whoever wrote in grey stays grey when they answer the answer.
-        "stay_grey": not unmasked,
+        "stay_grey": not knows_recipient,
     }
     for recipient in recipients:
-        if recipient is not member or dispatch.to is None:
+        if recipient is not member or options.to is None:
             envelope = session.mailer.envelope(recipient, Priority.NOTICE, press=answered)
             phrase = Phrase("press.delivery", sender=shown, to=to or None, ref=envelope.ref)
             footer = session.mailer.say(Phrase("press.footer", sender=shown), recipient)
             session.context.post(envelope, session.mailer.notice(recipient, phrase, text, footer))
-    if dispatch.to is None or names.OBSERVERS in dispatch.to:
+    if options.to is None or names.OBSERVERS in options.to:
         phrase = Phrase("press.delivery", sender=shown, to=to or None, ref=None)
         session.mailer.publish(phrase, text, by=None if to else shown)
     return None
@@ -240,21 +240,21 @@ def _send(
 @verb("postal", "dateline", needs=OWN | Needs.TURN)
 def postal(request: Request, command: Command) -> Reply:
     dateline = command.args[0] if command.name == "dateline" else ""
-    dispatch = Dispatch() if dateline else _options(request.session, command.children)
-    if isinstance(dispatch, Phrase):
-        return _unsent(dispatch, request)
-    dispatch, text = Dispatch(grey=dispatch.grey), "\n".join(command.body)
+    options = PressOptions() if dateline else _options(request.session, command.children)
+    if isinstance(options, Phrase):
+        return _unsent(options, request)
+    options, text = PressOptions(grey=options.grey), "\n".join(command.body)
     pieces, writer = request.session.turn.postal_press, str(request.member.id)
     if not request.game.policy.postal_press:
         return _unsent(Phrase("press.no_postal"), request)
-    if why := _forbidden(request, dispatch) or (None if text.strip() else Phrase("press.empty")):
+    if why := _forbidden(request, options) or (None if text.strip() else Phrase("press.empty")):
         return _unsent(why, request)
     if (
         len(text) + sum(len(piece["text"]) for piece in pieces if piece["member"] == writer)
         > MAX_POSTAL_CHARACTERS
     ):
         return _unsent(Phrase("press.too_long", most=MAX_POSTAL_CHARACTERS), request)
-    grey = _is_grey(request, dispatch)
+    grey = _is_grey(request, options)
     byline = "" if grey else _byline(request)
     dateline = _cleaned(request, dateline[:60], grey)
     pieces.append(
@@ -266,5 +266,5 @@ def postal(request: Request, command: Command) -> Reply:
 
 
 @verb("bad_press", "nested_press")
-def slip(request: Request, command: Command) -> Reply:
+def malformed(request: Request, command: Command) -> Reply:
     return _unsent(Phrase(f"press.{command.name}"), request)

@@ -11,8 +11,9 @@ from pbmserver.core.game import endings, orders, pictures, timetable
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.markup import Text, rich
 from pbmserver.core.notify.templates import Phrase, Refusal, when
-from pbmserver.core.parsing import syntax
-from pbmserver.core.parsing.script import MAX_COMMANDS, Command
+from pbmserver.core.parsing import grammar
+from pbmserver.core.parsing.game_script import MAX_COMMANDS
+from pbmserver.core.parsing.script import Command
 from pbmserver.core.phases import results
 from pbmserver.core.setup import forming
 
@@ -141,7 +142,7 @@ def history(request: Request, command: Command) -> Reply:
     session = _named_game(request, command)
     if isinstance(session, Phrase):
         return session
-    options = {str(node.data): syntax.text(node) for node in command.children[1:]}
+    options = {str(node.data): grammar.text(node) for node in command.children[1:]}
     zone, played = session.game.policy.zone, session.played()
     latest = played[-1].at if played else session.now
     try:

@@ -9,6 +9,8 @@ from pbmserver.core.context import Context
 from pbmserver.core.game import orders, teams
 from pbmserver.core.game.record import Game, Member
 from pbmserver.core.game.session import GameSession
+from pbmserver.core.identity import held
+from pbmserver.core.identity.held import Held
 from pbmserver.core.notify.templates import Phrase
 from pbmserver.core.parsing.script import Command
 from pbmserver.core.phases import standbys
@@ -30,7 +32,7 @@ class Answer:
 class Request:
     session: GameSession
     member: Member
-    """The writer, who for a newcomer belongs to the game in no way yet."""
+    """The writer. A newcomer has no role in the game yet."""
     sender: str
     arrived: datetime
     """When the letter came. For a held letter this is earlier than `at`."""
@@ -61,8 +63,12 @@ class Request:
     def note(self, phrase: Phrase) -> None:
         self.answers.append(Answer("", phrase))
 
+    def held_letters(self) -> list[Held]:
+        """Return the writer's letters that could still be confirmed, the latest first."""
+        return held.waiting(self.context, self.game.name, self.member.address, self.game.serial)
+
     def show(self, figures: list[Json]) -> None:
-        """Add pictures to the receipt, up to a number that a letter cannot use to keep the courier busy."""
+        """Add pictures to the receipt. There is a limit, so that one letter cannot keep the courier busy."""
         self.figures += [new for new in figures if new not in self.figures][: MAX_FIGURES - len(self.figures)]
 
     def submit(self, seat: str, text: str) -> None:
@@ -104,7 +110,7 @@ class Needs(Flag):
     STARTED = auto()
     TURN = auto()
     UNSEALED = auto()
-    """It would change the orders, or what they meet, so it cannot be done while the dice are awaited."""
+    """It would change the orders or the position, so it is refused while the phase waits for its dice."""
 
 
 Reply = Phrase | tuple[Phrase | None, str] | None

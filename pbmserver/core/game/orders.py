@@ -20,33 +20,37 @@ def filed(turn: Turn) -> dict[str, list[str]]:
 
 def standing(session: GameSession, seat: str) -> Reading:
     """Return what is on file, spelt out."""
-    return session.rules.read(session.view(seat), "", on_file(session, seat))
+    return session.read(seat, "", on_file(session, seat))
 
 
 def trial(
     session: GameSession, seats: Sequence[str], text: str, snapshot: int | None = None
 ) -> dict[str, Reading]:
     """Read a text for each of one person's seats, with nothing on file, and record nothing."""
-    return {
-        seat: session.rules.read(session.view(seat, snapshot), text, (), partners(seats, seat))
-        for seat in seats
-    }
+    return {seat: session.read(seat, text, (), partners(seats, seat), snapshot) for seat in seats}
 
 
 def partners(seats: Sequence[str], seat: str) -> list[str]:
     return [other for other in seats if other != seat]
 
 
+def _dated(session: GameSession, seat: str) -> list[tuple[str, datetime]]:
+    filing = session.turn.filed.get(seat, Filing())
+    return list(zip(filing.orders, filing.arrived, strict=True))
+
+
+def preview(session: GameSession, seat: str, text: str, arrived: datetime, others: Sequence[str]) -> Reading:
+    """Read a text over the orders that were on file when it arrived, and record nothing."""
+    return session.read(seat, text, [order for order, at in _dated(session, seat) if at <= arrived], others)
+
+
 def submit(
     session: GameSession, seat: str, text: str, arrived: datetime, others: Sequence[str] = ()
 ) -> Reading:
-    """Merge a letter's orders into those on file, in the place that its arrival gives it."""
-    filing = session.turn.filed.get(seat, Filing())
-    dated = list(zip(filing.orders, filing.arrived, strict=True))
-    view = session.view(seat)
-    reading = session.rules.read(view, text, [order for order, at in dated if at <= arrived], others)
-    if later := [order for order, at in dated if at > arrived]:
-        merged = session.rules.read(view, "\n".join(later), reading.orders)
+    """Merge a letter's orders into those on file. Orders that arrived later than it still win."""
+    reading = preview(session, seat, text, arrived, others)
+    if later := [order for order, at in _dated(session, seat) if at > arrived]:
+        merged = session.read(seat, "\n".join(later), reading.orders)
         reading = replace(reading, orders=merged.orders, spelt=merged.spelt, missing=merged.missing)
     record(session, seat, reading, arrived)
     return reading

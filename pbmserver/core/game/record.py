@@ -1,25 +1,19 @@
 """The stored record of a game. A field added here needs a default, so that older records still open."""
 
-import secrets
 from datetime import date, datetime, time
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from pbmserver.config.policy import Policy
+from pbmserver.core.identity.accounts import Account, new_seed
 from pbmserver.ruleset import GM, Phase, Setup
 
 
-def new_seed() -> str:
-    return secrets.token_hex(16)
-
-
-class Member(BaseModel):
+class Member(Account):
     """One person in one game. A person may hold several seats and run the game too."""
 
-    id: int
-    address: str
-    seats: list[str] = []
+    seats: list[str] = Field(default_factory=list)
     team: str | None = None
     """The seat in which they serve under a commander."""
     gm: bool = False
@@ -27,15 +21,8 @@ class Member(BaseModel):
     standby: bool = False
     entrant: bool = False
     """Signed up, and waiting for the draw of seats."""
-    preference: list[list[str]] = []
-    absences: list[tuple[datetime, datetime]] = []
-    seed: str = Field(default_factory=new_seed)
-    """Every secret reply address of this member derives from it."""
-    signs: bool = False
-    """Their mail has come with DKIM, so a key alone no longer proves a letter."""
-    password: str | None = None
-    wrong_guesses: int = 0
-    next_guess: datetime | None = None
+    preference: list[list[str]] = Field(default_factory=list)
+    absences: list[tuple[datetime, datetime]] = Field(default_factory=list)
 
     @property
     def order_seats(self) -> list[str]:
@@ -166,10 +153,10 @@ class Turn(BaseModel):
     """Set once the orders have closed, while the phase waits for its dice."""
 
     def set_ready(self, seat: str, ready: bool) -> None:
-        self.ready = [other for other in self.ready if other != seat] + [seat] * ready
+        self.ready = [other for other in self.ready if other != seat] + ([seat] if ready else [])
 
     def set_wait(self, seat: str, wait: bool) -> None:
-        self.waits = [other for other in self.waits if other != seat] + [seat] * wait
+        self.waits = [other for other in self.waits if other != seat] + ([seat] if wait else [])
 
 
 class Pause(BaseModel):
@@ -202,7 +189,7 @@ class Game(BaseModel):
     """Counts every opening of a phase, also after a rollback. Keys and held letters are tied to it."""
     snapshot: int = 0
     era: int = 0
-    """How often it has gone on after an ending, which told its secret seed and so called for a new one."""
+    """How often it was reopened. An ending publishes the secret seed, so each era has a new one."""
     last_played: int | None = None
     """The serial of the latest phase that stands. Its log entry points to the one before."""
     turn: Turn | None = None
@@ -260,7 +247,7 @@ class Game(BaseModel):
         return [member for member in self.members if any(seat in seats for seat in member.order_seats)]
 
     def has_played(self, address: str) -> bool:
-        """Whoever has played here knows that seat's secrets, and has its friends."""
+        """Say whether this address has ever held or served in a seat, and so knows its secrets."""
         return any(
             address in seat.served or any(held.address == address for held in seat.holders)
             for seat in self.seats.values()
@@ -269,7 +256,7 @@ class Game(BaseModel):
     def visible_seats(self, member: Member) -> list[str]:
         """Return the seats whose secrets a member may see, the GM's among them."""
         as_gm = member.gm and (member.neutral_gm or not self.setup.blind)
-        return member.order_seats + [GM] * as_gm
+        return [*member.order_seats, GM] if as_gm else member.order_seats
 
     def viewpoint(self, member: Member) -> str | None:
         """Return the seat whose view a member's reports and pictures show, or None for the public one."""

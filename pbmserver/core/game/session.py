@@ -1,5 +1,6 @@
 """One game, loaded from the store to be worked on: its record, its positions and its log."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -9,7 +10,7 @@ from pbmserver.core.context import Context
 from pbmserver.core.game import timetable
 from pbmserver.core.game.mailer import Mailer
 from pbmserver.core.game.record import Game, Turn
-from pbmserver.ruleset import State, View
+from pbmserver.ruleset import Reading, State, View
 from pbmserver.store.games import LogEntry
 
 
@@ -22,6 +23,7 @@ class GameSession:
         self.mailer = Mailer(context, game)
         self._states: dict[int, State] = {}
         self._views: dict[tuple[int, str | None], View] = {}
+        self._readings: dict[object, Reading] = {}
         self._indexed: dict[str, bool] = {}
 
     @classmethod
@@ -70,6 +72,20 @@ class GameSession:
             self._views[key] = self.rules.view(self.state(snapshot), seat)
         return self._views[key]
 
+    def read(
+        self,
+        seat: str,
+        text: str,
+        on_file: Sequence[str],
+        partners: Sequence[str] = (),
+        snapshot: int | None = None,
+    ) -> Reading:
+        """Read orders with the ruleset. The result is cached, as several steps of a letter need it."""
+        key = (snapshot or self.game.snapshot, seat, text, tuple(on_file), tuple(partners))
+        if key not in self._readings:
+            self._readings[key] = self.rules.read(self.view(seat, snapshot), text, on_file, partners)
+        return self._readings[key]
+
     def seat(self, word: str) -> str | None:
         return seat_named(word, self.game.setup.seats)
 
@@ -80,7 +96,7 @@ class GameSession:
         return self.context.store.games.entries(self.game.name, kind, serial)
 
     def played(self) -> list[LogEntry]:
-        """Return the phases that stand, first to last. Those rolled back stay in the log, but not here."""
+        """Return the phases that were played and not rolled back, first to last."""
         by_serial = {entry.serial: entry for entry in self.entries("played")}
         line, serial = [], self.game.last_played
         while serial is not None:

@@ -1,19 +1,15 @@
-"""Secret reply addresses, one-time codes and passwords, and blanking them out."""
+"""Secret reply addresses and one-time codes, and blanking them and passwords out of a text."""
 
 import base64
-import hashlib
 import hmac
 import re
 import secrets
 from collections.abc import Callable, Iterable
-from datetime import datetime, timedelta
 
-from pbmserver.core.game.record import Member
+from pbmserver.core.identity.accounts import Account
 
 BLANK = "********"
 CODE_LENGTH = 12
-FREE_GUESSES = 5
-LONGEST_LOCKOUT = timedelta(hours=6)
 
 # A key is three hex digits for its phase, and 80 bits in an alphabet that survives a change of case.
 _KEY_IN_TEXT = re.compile(r"(?i)(?<![0-9a-z])[0-9a-f]{3}[a-z2-7]{16}(?![0-9a-z])")
@@ -28,7 +24,7 @@ _PASSWORD_LINE = re.compile(
     rf"|\b(?:sign on|login|hello|join|observe|watch|monitor|standby|takeover|resign){_GAP}"
     rf"(?P<game>\S+){_GAP})(?P<password>[^\s<]+)"
 )
-# Every such line has one of these, and looking for them is many times quicker.
+# Every password line has one of these words, and looking for them is much quicker than the pattern.
 _CLUES = (
     "sign",
     "password",
@@ -44,47 +40,26 @@ _CLUES = (
 )
 
 
-def key(member: Member, serial: int) -> str:
-    digest = hmac.digest(member.seed.encode(), b"reply:%d" % serial, "sha256")
+def key(account: Account, serial: int) -> str:
+    digest = hmac.digest(account.seed.encode(), b"reply:%d" % serial, "sha256")
     return f"{serial % 4096:03x}{base64.b32encode(digest[:10]).decode().lower()}"
 
 
-def serial_of(member: Member, text: str, current: int) -> int | None:
-    """Return the serial of the phase that this key was made for, if it is one of the member's."""
+def serial_of(account: Account, text: str, current: int) -> int | None:
+    """Return the serial (a game's phase, or the club's day) of this key, if it is the account's."""
     if not (text.isascii() and _KEY_IN_TEXT.fullmatch(text)):
         return None
     serial = current - (current - int(text[:3], 16)) % 4096
-    return serial if hmac.compare_digest(key(member, serial), text) else None
+    return serial if hmac.compare_digest(key(account, serial), text) else None
 
 
-def leaving_code(member: Member) -> str:
-    """Return the code in an observer's unsubscribe link, which is good for nothing else."""
-    return hmac.digest(member.seed.encode(), b"leave", "sha256").hex()[:16]
+def leaving_code(account: Account) -> str:
+    """Return the code in an observer's unsubscribe link, which proves nothing else."""
+    return hmac.digest(account.seed.encode(), b"leave", "sha256").hex()[:16]
 
 
 def new_code() -> str:
     return secrets.token_hex(CODE_LENGTH // 2)
-
-
-def hashed(password: str, salt: str | None = None) -> str:
-    salt = salt or secrets.token_hex(16)
-    # The judges ignore case, and their players' fingers rely on it.
-    secret = password.casefold().encode(errors="replace")
-    return f"scrypt${salt}${hashlib.scrypt(secret, salt=salt.encode(), n=2**14, r=8, p=1, dklen=32).hex()}"
-
-
-def try_password(member: Member, password: str, at: datetime) -> bool:
-    """Check a guess. After a few wrong ones, each locks the password for twice as long as the last."""
-    if member.password is None or (member.next_guess and at < member.next_guess):
-        return False
-    if hmac.compare_digest(hashed(password, member.password.split("$")[1]), member.password):
-        member.wrong_guesses, member.next_guess = 0, None
-        return True
-    member.wrong_guesses += 1
-    if member.wrong_guesses >= FREE_GUESSES:
-        doublings = min(member.wrong_guesses - FREE_GUESSES, 10)
-        member.next_guess = at + min(timedelta(minutes=10) * 2**doublings, LONGEST_LOCKOUT)
-    return False
 
 
 def without_keys(text: str) -> str:

@@ -1,24 +1,27 @@
-"""The way of one letter: to its game, past the question of who wrote it, to its receipt."""
+"""The one way of a letter, to a game or to the club.
 
+It is dropped if it is automatic or a duplicate. Its writer is identified. A CONFIRM in it releases a held
+letter. Then it is held or obeyed, and it gets a query or a receipt.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, ClassVar, Generic
 
-from pbmserver.core.commands import creating, queries
-from pbmserver.core.commands.request import Request
+from pbmserver.config.schedule import HOUR
 from pbmserver.core.context import Context
-from pbmserver.core.game import timetable
-from pbmserver.core.game.record import Member
-from pbmserver.core.game.session import GameSession
-from pbmserver.core.identity import held, keys
+from pbmserver.core.identity import held, keys, passwords
 from pbmserver.core.identity.held import Held
-from pbmserver.core.letters import receipts, routing
-from pbmserver.core.letters.identify import Identity, identify
+from pbmserver.core.identity.proof import A, Directory, Evidence, Identity, SignOn, identify
 from pbmserver.core.letters.incoming import Incoming
-from pbmserver.core.letters.routing import SignOn
-from pbmserver.core.letters.triage import Triage, hash_passwords
+from pbmserver.core.notify.outgoing import STRANGERS, Envelope, RateLimit
 from pbmserver.core.notify.templates import Phrase
-from pbmserver.core.parsing import script
+from pbmserver.core.parsing.script import Command, Script
+from pbmserver.mail.outgoing.compose import Mail
+
+QUERIES_PER_HOUR = 10
 
 
 @dataclass(frozen=True)
@@ -39,146 +42,177 @@ class Disposition:
     data: dict[str, Any] = field(default_factory=dict)
 
 
-class LetterHandler:
+class LetterHandler(ABC, Generic[A]):
+    """Handles one letter. A subclass supplies what differs between a game and the club."""
+
+    QUERY_PURPOSE: ClassVar[str]
+    """Names the rate limit on its queries, so that forgeries sent to the club cannot use up a game's."""
+    blank: Callable[[str], str]
+    """Masks the letter's secrets in any text that is kept or passed on."""
+    _script: Script[Any]
+    _signon: SignOn | None
+    _who: Identity[A]
+
     def __init__(self, context: Context, incoming: Incoming) -> None:
         self._context = context
-        self._store = store = context.store
         self._incoming = incoming
-        self._letter = letter = incoming.letter
-        self._script = script.read(letter.text, store.games.exists)
-        self._signon = routing.sign_on(self._script, store, letter.sender)
-        passwords = [routing.new_password(command) for command in self._script.commands]
-        passwords += [self._signon.password] if isinstance(self._signon, SignOn) else []
-        self.blank = keys.blanker(letter.text, passwords, lambda word: routing.split(word, store) is not None)
-        self._codes = {
-            kind.lower(): code.lower() for kind, code in held.CODE_IN_SUBJECT.findall(letter.subject)
-        }
-        # Some mail systems replace our Message-ID, so press also carries its reference in the subject.
-        answered = store.outbox.about(letter.in_reply_to.strip("<>").partition("@")[0])
-        self._thread = answered or store.outbox.about(self._codes.get("press", "")) or {}
+        self._letter = incoming.letter
+        self._released = False
+        self._queries: list[str | None] = []
 
     def handle(self) -> Disposition | Overdue:
-        incoming = self._incoming
-        if incoming.ignore:
-            return Disposition("ignored", data={"why": incoming.ignore})
-        confirming = self._confirming()
-        name = self._game_name(confirming)
-        session = GameSession.load(self._context, name) if isinstance(name, str) else None
-        step = timetable.next_step(session.game, reminders=False) if session else None
-        if session and step and step[0] < incoming.arrived:
-            return Overdue(session.game.name, step[0])
-        if not self._store.inbox.first_sight(incoming.marks):
-            return Disposition("duplicate", session.game.name if session else None)
-        if isinstance(name, Phrase):
-            return self._without_game(name)
-        if self._script.first("create") or (confirming and confirming.why == "create"):
-            return self._create(confirming)
-        assert session is not None
-        disposition = self._at_table(session, confirming)
-        session.save()
-        return disposition
-
-    def _confirming(self) -> Held | None:
-        """Return the held letter whose one-time code this one brings, with the word that releases it."""
-        command = self._script.first("confirm", "send")
-        if command is None:
-            return None
-        code = command.args[0] if len(command.args[0]) == keys.CODE_LENGTH else self._codes.get("confirm", "")
-        found = held.find(self._context, code, self._letter.sender)
-        return found if found and (command.name == "confirm" or found.kind == "press") else None
-
-    def _game_name(self, confirming: Held | None) -> str | Phrase:
-        if confirming:
-            return confirming.game
-        if command := self._script.first("create"):
-            return creating.name_in(command)
-        if self._signon:
-            return self._signon.game if isinstance(self._signon, SignOn) else self._signon
-        return routing.find_game(self._incoming, self._script, self._thread, self._store)
-
-    def _without_game(self, why: Phrase) -> Disposition:
-        general = [c for c in self._script.commands if c.name in queries.GENERAL or c.name == "list"][:5]
-        if not self._letter.text.strip() or self._letter.subject.strip().lower() == "help":
-            general = general or [script.Command("help", "")]
-        parts: list[Phrase | str] = []
-        # Somebody who only asked for help has not gone wrong.
-        spoken = [c for c in self._script.commands if c.name != "orders" or "".join(c.body).strip()]
-        if not general or len(spoken) > len(general) or self._letter.refusal:
-            parts += [why, self._letter.refusal or ""]
-        for command in general:
-            reply = queries.general(self._context, command)
-            parts += [part for part in (reply if isinstance(reply, tuple) else (reply,)) if part]
-        receipt = receipts.send_without_game(
-            self._context, self._letter, self.blank(self._letter.subject), *parts
-        )
-        return Disposition("answered", data={"receipt": receipt})
-
-    def _create(self, confirming: Held | None) -> Disposition:
-        context, sender = self._context, self._letter.sender
-        written = script.read(confirming.text, self._store.games.exists) if confirming else self._script
-        command = written.first("create")
-        assert command is not None
-        if confirming or self._incoming.signed:
-            session = creating.create(context, sender, command)
-            if isinstance(session, Phrase):
-                return self._without_game(session)
-            disposition = self._at_table(
-                session, confirming, Identity(session.game.member(sender), "confirmed")
-            )
-            session.save()
+        """After `Overdue` nothing has changed, and it may be called again."""
+        if self._incoming.ignore and not self._is_unsubscribe_link():
+            return Disposition("ignored", data={"why": self._incoming.ignore})
+        if overdue := self._load():
+            return overdue
+        if not self._context.store.inbox.first_sight(self._incoming.marks):
+            return self._finish("duplicate")
+        if disposition := self._settle_early():
             return disposition
-        if isinstance(refusal := creating.plan(context, sender, command), Phrase):
-            return self._without_game(refusal)
-        kept = Held(
-            kind="signup",
-            why="create",
-            game=creating.name_in(command),
-            address=sender,
+        self._identify()
+        if self._who.refusal or self._letter.refusal:
+            return self._finish("refused", {"receipt": self._send_receipt()})
+        if word := self._confirm_word():
+            self._confirm(word)
+        self._query(self._hold_or_obey())
+        if self._queries and not self._released:
+            return self._finish("held", {"receipt": self._queries[-1]})
+        return self._finish("obeyed" if self._who.proven else "answered", {"receipt": self._send_receipt()})
+
+    def _identify(self) -> None:
+        incoming, directory = self._incoming, self._directory()
+        key = incoming.key if incoming.game == directory.name else ""
+        sender, confirmed = self._letter.sender, self._is_confirmed()
+        evidence = Evidence(sender, incoming.arrived, key, incoming.shared_key, incoming.signed, self._signon)
+        who = identify(directory, evidence)
+        if confirmed:
+            who = replace(who, account=directory.find(sender), proof=who.proof or "confirmed", refusal=None)
+        self._who = who
+        self._begin()
+        for note in (*who.notes, self._letter.refusal, *self._letter.notes, who.refusal):
+            if note:
+                self._note(note)
+
+    def _is_confirmed(self) -> bool:
+        """Only the address that got a query has its one-time code, so the code proves this letter too."""
+        return self._held_by_code() is not None
+
+    def _held_by_code(self) -> Held | None:
+        """Return the held letter whose one-time code this letter gives, after CONFIRM or in its subject."""
+        word = self._script.first("confirm", "send")
+        if word is None:
+            return None
+        found = held.find(self._context, self._code_in(word), self._letter.sender)
+        releases = found and (word.name == "confirm" or found.kind == "press")
+        return found if found and releases and self._is_ours(found) else None
+
+    def _code_in(self, word: Command) -> str:
+        written = word.args[0]
+        return written if len(written) == keys.CODE_LENGTH else self._incoming.codes.get("confirm", "")
+
+    def _confirm(self, word: Command) -> None:
+        kept = self._held_by_code()
+        if kept is None and self._who.proven and not self._code_in(word):
+            # Without a code there must be no doubt which letter is meant: a forger may have slipped one in.
+            meant = self._meant_without_code()
+            kept = (
+                meant[0] if len(meant) == 1 and (word.name == "confirm" or meant[0].kind == "press") else None
+            )
+        if kept is None:
+            self._note_nothing_released(word)
+            return
+        self._context.store.inbox.release(kept.code)
+        self._released = True
+        self._query(self._release(kept, word))
+
+    def _as_held(self, kind: held.Kind, game: str, address: str, **fields: Any) -> Held:
+        """Return this letter in the form in which it is held, with its passwords hashed and blanked."""
+        return Held(
+            kind=kind,
+            game=game,
+            address=address,
             arrived=self._incoming.arrived,
-            sender=sender,
+            sender=self._letter.sender,
             text=self.blank(self._letter.text),
-            passwords=hash_passwords(self._script),
+            passwords=passwords.hashes_for(self._script),
+            **fields,
         )
+
+    def _query(self, kept: Held | None) -> None:
+        """Keep a letter, and ask the address on file what to do with it."""
+        if kept is None:
+            return
+        context, known = self._context, self._is_known()
+        # A stranger's words are not mailed on to whatever address they put in From.
+        envelope, mail = self._query_mail(kept, show_text=known)
         held.keep(context, kept)
-        topic, text = context.templates.notice(Phrase("held.create", held=kept), ())
-        return Disposition(
-            "held", data={"receipt": receipts.send_without_game(context, self._letter, topic, text)}
-        )
+        limit = RateLimit(self.QUERY_PURPOSE, QUERIES_PER_HOUR, context.now + HOUR) if known else STRANGERS
+        mail = replace(mail, answer=True, thread=self._incoming.references)
+        self._queries.append(context.post(replace(envelope, rate_limit=limit), mail))
 
-    def _at_table(
-        self, session: GameSession, confirming: Held | None, who: Identity | None = None
-    ) -> Disposition:
-        game, letter, arrived = session.game, self._letter, self._incoming.arrived
-        signon = self._signon if isinstance(self._signon, SignOn) and self._signon.game == game.name else None
-        sender = game.member(letter.sender)
-        if signon and sender and (seat := game.called_for(sender)) and seat == session.seat(signon.role):
-            routing.as_takeover(self._script)
-            signon = None
-        if leaver := _unsubscribing(session, letter.subject):
-            leaver.observer = False
-            session.mailer.tell([leaver], Phrase("seats.unsubscribed", game=game.name))
-            return Disposition("obeyed", game.name)
-        who = who or identify(session, self._incoming, signon)
-        if confirming:
-            who = replace(who, member=sender, proof=who.proof or "confirmed", refusal=None)
-        proven = who.proof is not None and who.refusal is None
-        member = who.member or (game.admit(letter.sender) if proven else Member(id=0, address=letter.sender))
-        names = (letter.sender_name,) if letter.sender_name else ()
-        request = Request(session, member, letter.sender, arrived, arrived, self.blank, names, proven)
-        facts = {"seats": list(member.seats), "phase": game.turn and game.turn.phase.code, "proof": who.proof}
-        sitting = Triage(request, letter, self._script, who, self._thread)
-        status, receipt = sitting.conduct(confirming, coded="confirm" in self._codes)
-        read = {
-            "taken": [order for reading in request.readings.values() for order in reading.taken],
-            "rejected": [
-                self.blank(p.line) for reading in request.readings.values() for p in reading.problems
-            ],
-        }
-        return Disposition(status, game.name, facts | read | {"receipt": receipt})
+    def _receipt_limit(self, purpose: str, latest: datetime, *, known: bool) -> RateLimit:
+        """Unproven letters have a limit of their own, so that a forger cannot use up a player's receipts."""
+        most = self._context.server.replies_per_hour
+        if not known:
+            return STRANGERS
+        return RateLimit(purpose, most, latest) if self._who.proven else RateLimit("unproven", most)
 
+    def _is_unsubscribe_link(self) -> bool:
+        """Say whether the letter is obeyed although it is marked as automatic."""
+        return False
 
-def _unsubscribing(session: GameSession, subject: str) -> Member | None:
-    """Return the observer whose List-Unsubscribe link made this subject."""
-    if not subject.startswith("unsubscribe "):
-        return None
-    return next((m for m in session.game.members if m.observer and keys.leaving_code(m) in subject), None)
+    def _confirm_word(self) -> Command | None:
+        return self._script.first("confirm", "send")
+
+    @abstractmethod
+    def _load(self) -> Overdue | None:
+        """Read the addressee's state from the store, and return any step that fell due before the letter."""
+
+    @abstractmethod
+    def _settle_early(self) -> Disposition | None:
+        """Deal with a letter whose writer need not be identified, such as one for no game."""
+
+    @abstractmethod
+    def _directory(self) -> Directory[A]: ...
+
+    @abstractmethod
+    def _begin(self) -> None:
+        """Get ready to obey the letter, now that `_who` is set."""
+
+    @abstractmethod
+    def _note(self, note: Phrase | str) -> None:
+        """Add something to the answer."""
+
+    @abstractmethod
+    def _is_known(self) -> bool:
+        """Say whether the writer's address is on file."""
+
+    @abstractmethod
+    def _is_ours(self, kept: Held) -> bool: ...
+
+    @abstractmethod
+    def _meant_without_code(self) -> list[Held]:
+        """Return the held letters that a proven CONFIRM with no code may mean."""
+
+    @abstractmethod
+    def _note_nothing_released(self, word: Command) -> None: ...
+
+    @abstractmethod
+    def _release(self, kept: Held, word: Command) -> Held | None:
+        """Obey a letter that has been confirmed. Return it again if it raises another question."""
+
+    @abstractmethod
+    def _hold_or_obey(self) -> Held | None:
+        """Obey the letter, or return it to be held."""
+
+    @abstractmethod
+    def _query_mail(self, kept: Held, *, show_text: bool) -> tuple[Envelope, Mail]: ...
+
+    @abstractmethod
+    def _send_receipt(self) -> str | None:
+        """Answer at the address on file, whatever the letter's Reply-To says."""
+
+    @abstractmethod
+    def _finish(self, status: str, data: dict[str, Any] | None = None) -> Disposition:
+        """Save what has changed. `data` is None if the writer was never identified."""

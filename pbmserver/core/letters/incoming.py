@@ -1,18 +1,23 @@
-"""What can be learnt from a letter before any game is opened. This may wait on DNS, so it holds no lock."""
+"""Parses a letter and checks its DKIM. That may wait on DNS, so it is done outside any transaction."""
 
 import base64
 import hashlib
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
+from typing import Any
 
+from pbmserver.core.identity import keys
 from pbmserver.mail import mime
 from pbmserver.mail.addresses import Judge, is_address
 from pbmserver.mail.auth import dkim
 from pbmserver.mail.incoming.extract import Letter, extract
+from pbmserver.store import Store
 from pbmserver.store.inbox import Arrival
 
 _COMMAND_IN_SUBJECT = re.compile(r"(?i) *(help|list|(join|observe|standby) [\w-]+) *")
+CODE_IN_SUBJECT = re.compile(r"(?i) ?\[(confirm|press|ref) ([0-9a-f]{12})\]")
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,28 @@ class Incoming:
     marks: tuple[str, ...]
     """If any of these has been seen before, the letter is a duplicate."""
     tree: mime.Tree
+
+    @cached_property
+    def codes(self) -> dict[str, str]:
+        """The codes that our own mail put in the subject, by kind."""
+        return {kind.lower(): code.lower() for kind, code in CODE_IN_SUBJECT.findall(self.letter.subject)}
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        """The Message-IDs with which to thread an answer, less any that look like a key."""
+        letter = self.letter
+        names = (
+            (*(letter.references or (letter.in_reply_to,)), letter.message_id) if letter.message_id else ()
+        )
+        return tuple(name for name in names if keys.without_keys(name) == name)
+
+    def answered(self, store: Store, code: str = "") -> dict[str, Any]:
+        """Return what we noted about the mail that the letter replies to.
+
+        Some mail systems replace our Message-ID, so the mail is also looked up by this kind of `code`.
+        """
+        about = store.outbox.about(self.letter.in_reply_to.strip("<>").partition("@")[0])
+        return about or (store.outbox.about(self.codes[code]) if code in self.codes else None) or {}
 
 
 def examine(arrival: Arrival, raw: bytes, judge: Judge, dns: dkim.Dns) -> Incoming:
@@ -64,7 +91,7 @@ def examine(arrival: Arrival, raw: bytes, judge: Judge, dns: dkim.Dns) -> Incomi
 
 
 def _sent_to(envelope: str, letter: Letter, judge: Judge) -> str:
-    """Return the most telling of our addresses on the letter. The envelope may have lost its tag."""
+    """Return our address on the letter, preferring one with a game and a key: the envelope may lack them."""
     ours = [to for to in (envelope, *letter.delivered_to, *letter.recipients) if judge.owns(to)]
     game = next((judge.tag(to)[0] for to in ours if judge.tag(to)[0]), "")
     return max(

@@ -1,123 +1,87 @@
-"""The answer that every letter gets."""
+"""The mail that answers a letter to a game: a receipt, or a query if the letter is held."""
 
 import re
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
-from pbmserver.config.schedule import HOUR
+from pbmserver.core.commands import queries, receipt_text
 from pbmserver.core.commands.request import Request
 from pbmserver.core.context import Context
-from pbmserver.core.game import endings, orders, teams
+from pbmserver.core.game import orders
 from pbmserver.core.identity import held, keys
+from pbmserver.core.identity.held import Held
+from pbmserver.core.letters.incoming import CODE_IN_SUBJECT, Incoming
 from pbmserver.core.notify.markup import Text, rich
-from pbmserver.core.notify.outgoing import Envelope, Priority, RateLimit
+from pbmserver.core.notify.outgoing import STRANGERS, Envelope, Priority, RateLimit
 from pbmserver.core.notify.templates import Phrase
-from pbmserver.core.phases import ahead
-from pbmserver.mail.incoming.extract import Letter
+from pbmserver.core.parsing.game_script import GameScript
+from pbmserver.core.parsing.script import Command
 from pbmserver.mail.outgoing.compose import Mail
-from pbmserver.ruleset import GM, Problem
+
+MAX_GENERAL_COMMANDS = 5
 
 
-def body(request: Request) -> str:
-    session, game, member = request.session, request.game, request.member
-    turn = game.open_turn
-    problems = [
-        *request.problems,
-        *(problem for reading in request.readings.values() for problem in reading.problems),
-    ]
-    seats = [
-        {
-            "name": seat,
-            "reading": request.readings.get(seat) or orders.standing(session, seat),
-            "waiting": seat in turn.phase.waiting or seat == GM,
-            "team": teams.table_of(session, seat, member),
-            "plans": ahead.pending(session, seat) if seat != GM else [],
-            "wishes": _wishes(request, seat),
-        }
-        for seat in game.orders_for(member)
-        if turn and request.proven and (seat not in game.out or seat in turn.phase.waiting)
-        if seat != GM or turn.phase.gm == "must" or orders.on_file(session, GM)
-    ]
-    answers = [
-        (
-            request.blank(answer.line)[:200],
-            session.mailer.say(answer.phrase, member) if answer.phrase else "",
-            answer.enclosure,
-        )
-        for answer in request.answers
-    ]
-    closing = Phrase(
-        "letters.closing",
-        sentence=endings.sentence(session),
-        turn=turn if member.belongs else None,
-        paused=game.pause is not None,
-        overdue=turn is not None and request.at > turn.deadline,
-        deadline=turn and turn.deadline,
-        may_end=turn is not None
-        and turn.phase.runs == "ready"
-        and not member.team
-        and any(seat in turn.phase.asked and seat not in turn.ready for seat in game.orders_for(member)),
+def send(request: Request, incoming: Incoming, rate_limit: RateLimit) -> str | None:
+    mailer = request.session.mailer
+    text = mailer.render("notice.txt", parts=[receipt_text.render(request)])
+    # With the code left in, an answer to this receipt would count as a reply to press or as a confirmation.
+    subject = CODE_IN_SUBJECT.sub("", request.blank(incoming.letter.subject))
+    mail = replace(_reply(incoming, subject or mailer.subject("Receipt"), text), figures=request.figures)
+    envelope = replace(mailer.envelope(request.member, Priority.ANSWER), rate_limit=rate_limit)
+    return request.context.post(envelope, mail)
+
+
+def query(request: Request, kept: Held, order_text: str, *, show_text: bool) -> tuple[Envelope, Mail]:
+    """Word the question about a held letter, with the orders that `order_text` would give."""
+    session, member, turn = request.session, request.member, request.game.open_turn
+    mailer, text = session.mailer, ""
+    if show_text:
+        others = [(other.code, other.excerpt) for other in request.held_letters()]
+        readings = orders.trial(session, request.game.orders_for(member), order_text)
+        shown = kept.text[: held.MAX_SHOWN]
+        text = request.blank(mailer.render("held.txt", readings=readings, text=shown, others=others))
+    phrase = Phrase(
+        f"held.{kept.kind}", held=kept, arrived=kept.arrived, turn=turn, deadline=turn and turn.deadline
     )
-    return session.mailer.render(
-        "receipt.txt",
-        problems=[
-            Problem(request.blank(p.line), request.blank(p.reason), p.readings)
-            for p in dict.fromkeys(problems)
-        ],
-        warnings=[request.blank(text) for reading in request.readings.values() for text in reading.warnings],
-        answers=answers,
-        seats=seats,
-        turn=turn,
-        closing=session.mailer.say(closing, member),
-        figures=request.figures,
+    notes = [mailer.say(note.phrase, member) for note in request.answers if note.phrase]
+    return mailer.envelope(member, Priority.ANSWER, held=kept.code), mailer.notice(
+        member, phrase, *notes, text
     )
 
 
-def _wishes(request: Request, seat: str) -> list[str]:
-    turn = request.session.turn
-    if request.member.team or (seat not in turn.ballots and seat not in turn.waits):
-        return []
-    phrase = Phrase("letters.wishes", ballot=turn.ballots.get(seat), wait=seat in turn.waits)
-    return [wish for wish in request.session.mailer.say(phrase, request.member).split("\n\n") if wish]
+def send_without_game(
+    context: Context, incoming: Incoming, script: GameScript, subject: str, why: Phrase
+) -> str | None:
+    """Answer the commands that need no game, and say `why` no game was found if anything else was asked."""
+    letter = incoming.letter
+    general = [c for c in script.commands if c.name in queries.GENERAL or c.name == "list"]
+    general = general[:MAX_GENERAL_COMMANDS]
+    if not letter.text.strip() or letter.subject.strip().lower() == "help":
+        general = general or [Command("help", "")]
+    parts: list[Phrase | str] = []
+    written = [c for c in script.commands if c.name != "orders" or "".join(c.body).strip()]
+    if not general or len(written) > len(general) or letter.refusal:
+        parts += [why, letter.refusal or ""]
+    for command in general:
+        reply = queries.general(context, command)
+        parts += [part for part in (reply if isinstance(reply, tuple) else (reply,)) if part]
+    return send_plain(context, incoming, subject, *parts)
 
 
-def send(request: Request, letter: Letter, *, was_member: bool) -> str | None:
-    """Answer at the address on file, whatever the letter's From and Reply-To say."""
-    session, member, context = request.session, request.member, request.context
-    turn = session.game.open_turn
-    rate_limit = held.strangers()
-    if member.belongs or was_member:
-        # A forger must not be able to use up the receipts that the player needs.
-        purpose = f"receipt {session.game.name} {session.game.serial}" if request.proven else "unproven"
-        latest = turn.deadline if turn and turn.deadline > session.now else session.now + HOUR
-        rate_limit = RateLimit(purpose, context.server.replies_per_hour, latest if request.proven else None)
-    text = session.mailer.render("notice.txt", parts=[body(request)])
-    # An answer to this receipt is neither a reply to press nor a second confirmation.
-    subject = held.CODE_IN_SUBJECT.sub("", request.blank(letter.subject))
-    mail = _answer(letter, subject or session.mailer.subject("Receipt"), text)
-    mail = replace(mail, figures=request.figures)
-    return context.post(
-        replace(session.mailer.envelope(member, Priority.ANSWER), rate_limit=rate_limit), mail
-    )
-
-
-def send_without_game(context: Context, letter: Letter, subject: str, *parts: Phrase | str) -> str | None:
-    zones = context.zones(letter.sender, ZoneInfo("UTC"))
+def send_plain(context: Context, incoming: Incoming, subject: str, *parts: Phrase | str) -> str | None:
+    """Send an answer that belongs to no game."""
+    sender = incoming.letter.sender
+    zones = context.zones(sender, ZoneInfo("UTC"))
     worded = [context.templates.say(part, zones) if isinstance(part, Phrase) else part for part in parts]
     text = context.templates.text("notice.txt", judge=context.server.code, game=None, parts=worded)
-    known = bool(context.store.games.of_member(letter.sender, 1))
-    rate_limit = RateLimit("unproven", context.server.replies_per_hour) if known else held.strangers()
+    known = bool(context.store.games.of_member(sender, 1))
+    rate_limit = RateLimit("unproven", context.server.replies_per_hour) if known else STRANGERS
     return context.post(
-        Envelope(letter.sender, Priority.ANSWER, rate_limit=rate_limit), _answer(letter, subject, text)
+        Envelope(sender, Priority.ANSWER, rate_limit=rate_limit), _reply(incoming, subject, text)
     )
 
 
-def thread(letter: Letter) -> tuple[str, ...]:
-    names = (*(letter.references or (letter.in_reply_to,)), letter.message_id) if letter.message_id else ()
-    return tuple(name for name in names if keys.without_keys(name) == name)
-
-
-def _answer(letter: Letter, subject: str, text: str) -> Mail:
+def _reply(incoming: Incoming, subject: str, text: str) -> Mail:
     subject = subject if re.match(r"(?i)re:", subject) else f"Re: {subject or 'your letter'}"
     blanked = Text(keys.without_keys(text), lambda: keys.without_keys(rich(text)))
-    return Mail(subject, blanked, answer=True, thread=thread(letter))
+    return Mail(subject, blanked, answer=True, thread=incoming.references)

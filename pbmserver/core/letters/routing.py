@@ -1,14 +1,17 @@
 """Which game a letter is for, and whom its SIGNON line says it is from."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from lark import Token
-
+from pbmserver.core.commands import creating
+from pbmserver.core.game.record import Member
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.identity import keys
+from pbmserver.core.identity.proof import SignOn
 from pbmserver.core.letters.incoming import Incoming
 from pbmserver.core.notify.templates import Phrase
-from pbmserver.core.parsing.script import Command, Script
+from pbmserver.core.parsing.game_script import GameScript
 from pbmserver.store import Store
 
 MAX_CHOICES = 30
@@ -16,14 +19,6 @@ JOINING = ("join", "observe", "standby", "takeover")
 _NAMING = ("signon", *JOINING, "resign", "leave")
 _ASKING = ("list", "status", "summary", "history", "map", "whogame")
 _SIGN_UP = {"?": "join", "%": "standby", "o": "observe"}
-
-
-@dataclass(frozen=True)
-class SignOn:
-    game: str
-    role: str = ""
-    """A seat's name or initial, or one of the judges' marks: M, O, ? or %."""
-    password: str = ""
 
 
 def split(word: str, store: Store, sender: str = "") -> tuple[str, str] | None:
@@ -37,7 +32,7 @@ def split(word: str, store: Store, sender: str = "") -> tuple[str, str] | None:
     return (role, game) if exists(game) else None
 
 
-def sign_on(script: Script, store: Store, sender: str) -> SignOn | Phrase | None:
+def sign_on(script: GameScript, store: Store, sender: str) -> SignOn | Phrase | None:
     """Return what the letter's commands say about its game. A SIGNON that signs up becomes that command."""
     found = []
     misnamed = script.first("no_such_game")
@@ -65,21 +60,46 @@ def sign_on(script: Script, store: Store, sender: str) -> SignOn | Phrase | None
     return max(found, key=lambda each: (bool(each.password), bool(each.role)), default=None)
 
 
-def as_takeover(script: Script) -> None:
-    """njudge has no TAKEOVER word: the standby who is called signs on."""
-    script.commands = [replace(c, name="takeover") if c.name == "signon" else c for c in script.commands]
+def sign_on_for(
+    session: GameSession, script: GameScript, named: SignOn | Phrase | None, sender: str
+) -> SignOn | None:
+    """Return the letter's SIGNON, if it is one for this game.
+
+    njudge has no TAKEOVER: a standby who is called signs on for the seat. That SIGNON becomes a TAKEOVER.
+    """
+    game = session.game
+    if not isinstance(named, SignOn) or named.game != game.name:
+        return None
+    member = game.member(sender)
+    if member and (seat := game.called_for(member)) and seat == session.seat(named.role):
+        script.commands = [replace(c, name="takeover") if c.name == "signon" else c for c in script.commands]
+        return None
+    return named
 
 
-def new_password(command: Command) -> str:
-    """Return the password that a command sets, if any."""
-    # With the game's name misspelt, the password must still be blanked.
-    joins = command.name in (*JOINING, "create", "no_such_game") and len(command.children) > 1
-    position = 0 if command.name == "password" else 1 if joins else None
-    word = None if position is None else command.children[position]
-    return str(word) if isinstance(word, Token) else ""
+def unsubscriber(session: GameSession, subject: str) -> Member | None:
+    """Return the observer whose List-Unsubscribe link made this subject."""
+    if not subject.startswith("unsubscribe "):
+        return None
+    return next((m for m in session.game.members if m.observer and keys.leaving_code(m) in subject), None)
 
 
-def find_game(incoming: Incoming, script: Script, thread: dict[str, Any], store: Store) -> str | Phrase:
+def find_game(
+    incoming: Incoming,
+    script: GameScript,
+    named: SignOn | Phrase | None,
+    thread: dict[str, Any],
+    store: Store,
+) -> str | Phrase:
+    """Return the name of the letter's game, or why there is none. `named` is the result of `sign_on`."""
+    if command := script.first("create"):
+        return creating.name_in(command)
+    if named:
+        return named.game if isinstance(named, SignOn) else named
+    return _infer_game(incoming, script, thread, store)
+
+
+def _infer_game(incoming: Incoming, script: GameScript, thread: dict[str, Any], store: Store) -> str | Phrase:
     """Find the game of a letter that has no SIGNON line."""
     sender = incoming.letter.sender
     if incoming.game:

@@ -6,11 +6,11 @@ from typing import Any
 
 from pbmserver.core.commands.request import Request
 from pbmserver.core.game import orders
-from pbmserver.core.parsing.script import Script
+from pbmserver.core.parsing.game_script import GameScript
 from pbmserver.ruleset import Reading
 
 # Obeyed a phase late, these would do something that their writer never meant.
-_TIMELY = (
+_FOR_ONE_PHASE = (
     "become",
     "process",
     "rollback",
@@ -25,19 +25,24 @@ _TIMELY = (
 
 
 def why_stale(
-    request: Request, script: Script, subject: str, key_serial: int | None, thread: Mapping[str, Any]
+    request: Request, script: GameScript, subject: str, key_serial: int | None, thread: Mapping[str, Any]
 ) -> str | None:
     session, game = request.session, request.game
     turn = game.open_turn
     if turn is None or game.serial == 1:
         return None
-    readings = (
-        orders.trial(session, game.orders_for(request.member), script.orders) if script.orders.strip() else {}
-    )
+    seats = game.orders_for(request.member) if script.orders.strip() else []
+    readings = {
+        seat: orders.preview(session, seat, script.orders, request.arrived, orders.partners(seats, seat))
+        for seat in seats
+    }
     # A READY that was meant for the last turn would end this one with nothing ordered.
     ends_turn = turn.phase.runs != "deadline" and script.first("ready") is not None
-    has_orders = ends_turn or any(reading.taken or reading.problems for reading in readings.values())
-    if request.arrived < turn.opened and (has_orders or script.first(*_TIMELY)):
+    has_orders = ends_turn or any(
+        reading.taken or reading.problems or list(reading.orders) != orders.on_file(session, seat)
+        for seat, reading in readings.items()
+    )
+    if request.arrived < turn.opened and (has_orders or script.first(*_FOR_ONE_PHASE)):
         return "crossed"
     if not has_orders:
         return None
@@ -65,7 +70,9 @@ def why_stale(
     return None
 
 
-def _fits_better(request: Request, script: Script, readings: Mapping[str, Reading], snapshot: int) -> bool:
+def _fits_better(
+    request: Request, script: GameScript, readings: Mapping[str, Reading], snapshot: int
+) -> bool:
     """Say whether orders that partly fail now were all good in the last phase."""
     taken = sum(len(reading.taken) for reading in readings.values())
     if not taken or not any(reading.problems for reading in readings.values()):

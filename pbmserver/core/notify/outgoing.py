@@ -32,6 +32,10 @@ class RateLimit:
     """Past the limit, the latest mail still goes out when the hour ends or by this time. None drops it."""
 
 
+STRANGERS = RateLimit("stranger", 5)
+"""For every mail to an address that is not on file."""
+
+
 @dataclass(frozen=True)
 class Envelope:
     recipient: str

@@ -1,230 +1,94 @@
-"""Sorts a letter's lines into commands, blocks, and the text that is left for the order reader."""
+"""A letter's text as a list of commands, and the loop that reads one for a game or for the club."""
 
-import re
+from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import ClassVar, Generic, TypeVar
 
-from pbmserver.core.parsing import syntax
-from pbmserver.core.parsing.syntax import Node
+from pbmserver.core.parsing import grammar
+from pbmserver.core.parsing.grammar import Node
 
-MAX_COMMANDS = 50
-PRESS = frozenset({"press", "broadcast", "postal", "dateline"})
-RANKED = frozenset({"retreats", "builds", "removals"})
-
-# Even in capitals, these may begin an order or a remark rather than a command.
-_EVERYDAY = re.compile(
-    "send|get|no|end|if|what|builds|retreats|removes|removals|stand|take|new|last|time|add|start|game|hello"
-    "|plain|text|wait|confirm|enter|correct|not|done|ready|figure|stock"
-)
-_UNFINISHED = re.compile(
-    r"an?|the|to|not|never|\w+n't|will|would|shall|should|might|may|must|or|and|i|we|you|for|of"
-)
-_CONFIRMATION = re.compile(
-    r"(?i)((yes|ok(ay)?|i|please)[ ,.!]+){0,3}confirm(ed)?([ ,.!]+(it|them|that|please|thanks)){0,3}[.!]*"
-)
-_OF_A_GAME = ("join", "observe", "standby", "leave", "resign")
-_EMPHASIS = '*_`"“”'
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff"))
+_PASSWORD_ARGUMENT = {
+    "password": 0,
+    **dict.fromkeys(("join", "observe", "standby", "takeover", "create"), 1),
+    "no_such_game": 1,  # With the game's name misspelt, the password must still be blanked.
+}
 
 
 @dataclass
 class Command:
     name: str
-    """A rule of the grammar; "orders" for text that is no command; or the name of a slip."""
+    """A rule of the grammar, "orders" for a game's text that is no command, or the name of a mistake."""
     line: str
     children: list[Node] = field(default_factory=list)
     body: list[str] = field(default_factory=list)
+    """The lines below it that belong to it."""
     closed: bool = True
+    """False if its body ran to the end of the letter with no closing line."""
     password: str | None = None
-    """The hash of the password that it sets."""
+    """The hash of `new_password`."""
 
     @property
     def args(self) -> list[str]:
-        return syntax.texts(self.children)
+        return [grammar.text(child) for child in self.children]
+
+    @property
+    def new_password(self) -> str:
+        """The password that it sets, if any."""
+        position = _PASSWORD_ARGUMENT.get(self.name)
+        word = self.children[position] if position is not None and position < len(self.children) else None
+        return str(word) if isinstance(word, str) else ""
+
+
+C = TypeVar("C", bound=Command)
 
 
 @dataclass
-class Script:
-    commands: list[Command]
-    unread: str = ""
-    """What came after SIGNOFF."""
+class Script(Generic[C]):
+    commands: list[C] = field(default_factory=list)
 
-    def first(self, *names: str) -> Command | None:
+    def first(self, *names: str) -> C | None:
         return next((command for command in self.commands if command.name in names), None)
 
-    @property
-    def orders(self) -> str:
-        """The order text, up to any BECOME."""
-        lines = []
-        for command in self.commands:
-            if command.name == "become":
-                break
-            if command.name == "orders":
-                lines += command.body
-        return "\n".join(lines)
+
+def visible(text: str) -> str:
+    """Drop the zero-width characters that editors leave in, and make every space a plain one."""
+    return text.translate(_INVISIBLE).replace("\xa0", " ")
 
 
-def read(
-    text: str, is_game: Callable[[str], bool], is_order: Callable[[Command], bool] | None = None
-) -> Script:
-    """Sort a text. `is_order` picks out the lines that only look like commands."""
-    return _Sorter(text, is_game, is_order).script()
+class ScriptReader(ABC, Generic[C]):
+    """Goes through a text once, line by line. A command may take the lines below it as its body."""
 
+    MAX_COMMANDS: ClassVar[int]
 
-class _Sorter:
-    def __init__(
-        self, text: str, is_game: Callable[[str], bool], is_order: Callable[[Command], bool] | None
-    ) -> None:
-        self._lines = deque(text.translate(_INVISIBLE).replace("\xa0", " ").splitlines())
-        self._is_game = is_game
-        self._is_order = is_order
-        self._commands: list[Command] = []
-        self._phase: Command | None = None
-        self._previous = ""
+    def __init__(self, text: str) -> None:
+        self._lines = deque(text.splitlines())
+        self._count = 0
 
-    def script(self) -> Script:
-        count = 0
+    def _read_all(self) -> None:
         while self._lines:
             line = self._lines.popleft()
-            command = self._recognise(line)
-            if command and self._is_order and self._is_order(command):
-                command = None
-            self._previous = "" if command else line.strip()
+            command = self._command_in(line)
             if command is None:
-                self._text(line)
+                self._add_text(line)
             elif command.name == "signoff":
-                break
-            elif (count := count + 1) <= MAX_COMMANDS:
+                return
+            elif self._count < self.MAX_COMMANDS:
+                self._count += 1
                 self._add(command)
-            else:
-                self._commands.append(Command("too_many", command.line))
-                break
-        return Script(self._commands, "\n".join(self._lines))
+            elif not self._goes_on_past_limit(command, line):
+                return
 
-    def _text(self, line: str) -> None:
-        if self._phase:
-            self._phase.body.append(line)
-        elif self._commands and self._commands[-1].name == "orders":
-            self._commands[-1].body.append(line)
-        else:
-            self._commands.append(Command("orders", "", body=[line]))
+    @abstractmethod
+    def _command_in(self, line: str) -> C | None: ...
 
-    def _recognise(self, line: str) -> Command | None:
-        line = line.strip()
-        bare = line.strip(_EMPHASIS) if line[:1] in _EMPHASIS else line
-        bare = "confirm" if _CONFIRMATION.fullmatch(bare) else bare
-        first = re.split(r"[\s:,.!]", bare, maxsplit=1)[0]
-        if not syntax.opens_command(first):
-            return None
-        word = first.lower()
-        emphatic = first.isupper() or word in ("set", "signon")
-        if not emphatic and word not in PRESS and self._continues_sentence():
-            return None
-        head, colon, rest = bare.partition(":")
-        node = syntax.command(head.rstrip(" .!"))
-        if node and (node.data in PRESS or node.data in RANKED):
-            return Command(str(node.data), line, node.children, [rest.strip()] if rest.strip() else [])
-        if word in PRESS and (emphatic or colon or re.match(r"(?i)\w+ (to|for)\b", bare)):
-            return Command("bad_press", line)
-        # A password may end in anything.
-        whole = word in ("signon", "sign", "login", "hello", "create", "join") or "password" in bare.lower()
-        node = syntax.command(bare if whole else bare.rstrip(" .!"))
-        if node:
-            return self._vet(Command(str(node.data), line, node.children), emphatic)
-        if word == "if" and not self._phase and self._opens_branch(line):
-            return Command("stray_if", line)
-        return Command("unreadable", line) if emphatic and not _EVERYDAY.fullmatch(word) else None
+    @abstractmethod
+    def _add(self, command: C) -> None: ...
 
-    def _vet(self, command: Command, emphatic: bool) -> Command | None:
-        """Leave alone the chat that happens to fit the grammar."""
-        args = command.args
-        if command.name in ("hello", "game"):
-            named = args[0].lower()
-            known = self._is_game(named) or (command.name == "hello" and self._is_game(named[1:]))
-            return Command("signon", command.line, command.children) if known else None
-        if command.name in _OF_A_GAME and args[0] and not self._names_a_game(args[0]):
-            # "WITHDRAW A PAR" must cost a player neither the seat nor the rest of the letter.
-            slip = "unreadable" if command.line.startswith("WITHDRAW") else "no_such_game"
-            return Command(slip, command.line, command.children) if emphatic else None
-        if emphatic:
-            return command
-        if command.name == "correct_below":
-            return None
-        if command.line.endswith("?") or command.name == "unsupported":
-            return None
-        if command.name in ("confirm", "send") and not re.fullmatch("[0-9a-f]*", args[0].lower()):
-            return command if args[0].lower() in ("please", "it", "them", "orders") else None
-        if command.name in ("takeover", "map") and args[0] and command.line[:8].lower() != "takeover":
-            return command if self._names_a_game(args[0]) else None
-        return command
+    @abstractmethod
+    def _add_text(self, line: str) -> None: ...
 
-    def _names_a_game(self, word: str) -> bool:
-        name = word.lower().rpartition("@")[2]
-        return word == "?" or self._is_game(name) or self._is_game(name[1:])
-
-    def _continues_sentence(self) -> bool:
-        """Tell a command from the tail of a wrapped line: "I will never / resign"."""
-        words = self._previous.lower().replace("’", "'").split()
-        if not words or not words[-1][-1].isalpha():
-            return False
-        return bool(_UNFINISHED.fullmatch(words[-1])) or (
-            len(self._previous) > 58 and self._previous.split()[-1].islower()
-        )
-
-    def _opens_branch(self, line: str) -> bool:
-        closes = any(re.fullmatch(r"(?i)\s*(end ?if|else)\s*", later) for later in self._lines)
-        return syntax.branch(line) is not None and (closes or line.startswith("IF "))
-
-    def _add(self, command: Command) -> None:
-        name = command.name
-        if name in PRESS or name == "bad_press":
-            self._press_block(command)
-        elif name == "what_if":
-            command.body = [command.args[0], *self._until(r"end|end ?what ?if")]
-        elif name == "correct_below":
-            command.body = self._until("end")
-        elif name == "stray_if":
-            self._skip_branches()
-        elif name in ("register", "diary") and command.args in ([], [""], ["record"], ["RECORD"]):
-            self._until(r"end|end ?(diary|press)")
-        elif name in RANKED and not command.body:
-            self._ranked_block(command)
-        elif name in ("phase", "become"):
-            self._phase = command if name == "phase" else None
-        if self._phase and name in ("wait", "no_wait"):
-            self._phase.body.append(command.line)
-        elif name not in ("end", "end_press"):
-            self._commands.append(command)
-
-    def _until(self, end: str) -> list[str]:
-        """Take the lines before one that ends the block, or before SIGNOFF."""
-        body = []
-        while self._lines and not re.fullmatch(rf"(?i)\s*({end}|sign ?off)[.\s]*", self._lines[0]):
-            body.append(self._lines.popleft())
-        return body
-
-    def _press_block(self, command: Command) -> None:
-        command.body += self._until(r"end ?(press|broadcast)")
-        command.closed = bool(self._lines)
-        if not command.closed and "END" in (bare := [line.strip() for line in command.body]):
-            self._lines.extend(command.body[bare.index("END") :])
-            command.body, command.closed = command.body[: bare.index("END")], True
-        # Sent as it stands, a forgotten ENDPRESS would show one power what was meant for another.
-        if any(
-            re.match(r"\s*((?i:press +to +\w+(, *\w+)* *(:|$))|PRESS +(TO|\+)|BROADCAST *$)", x)
-            for x in command.body
-        ):
-            command.name = "nested_press"
-
-    def _ranked_block(self, command: Command) -> None:
-        while self._lines and not self._lines[0].strip():
-            self._lines.popleft()
-        while self._lines and self._lines[0].strip() and not self._recognise(self._lines[0]):
-            command.body.append(self._lines.popleft())
-
-    def _skip_branches(self) -> None:
-        depth = 1
-        while depth and self._lines and not re.fullmatch(r"(?i)\s*sign ?off\s*", self._lines[0]):
-            node = syntax.branch(self._lines.popleft())
-            depth += {"if": 1, "end_if": -1}.get(str(node.data), 0) if node else 0
+    @abstractmethod
+    def _goes_on_past_limit(self, command: C, line: str) -> bool:
+        """Note a command that is one too many, and say whether the lines below it are still read."""

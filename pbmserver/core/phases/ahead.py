@@ -7,8 +7,8 @@ from pbmserver.core.game import orders
 from pbmserver.core.game.record import AdvanceOrders
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.templates import Phrase
-from pbmserver.core.parsing import syntax
-from pbmserver.core.parsing.syntax import Node
+from pbmserver.core.parsing import game_lines, grammar
+from pbmserver.core.parsing.grammar import Node
 from pbmserver.ruleset import Problem
 
 YEARS_AHEAD = 5
@@ -35,7 +35,7 @@ def choose(session: GameSession, seat: str, lines: list[str], *, every_branch: b
     chosen = Chosen()
     blocks: list[_Block] = []
     for line in lines:
-        node = syntax.branch(line)
+        node = game_lines.branch(line)
         if node is None and re.match(r"(?i)\s*(else ?)?if\b", line):
             # Skip the whole block, or orders under an unreadable condition would be filed unconditionally.
             chosen.problems.append(_problem(session, line, "ahead.bad_condition"))
@@ -57,7 +57,7 @@ def choose(session: GameSession, seat: str, lines: list[str], *, every_branch: b
 
 
 def _take(line: str, chosen: Chosen) -> None:
-    command = syntax.command(line)
+    command = game_lines.command(line)
     if command and command.data in ("wait", "no_wait"):
         chosen.wait = command.data == "wait"
     else:
@@ -67,7 +67,7 @@ def _take(line: str, chosen: Chosen) -> None:
 def _holds(session: GameSession, seat: str, node: Node, problems: list[Problem]) -> bool | None:
     """Return None where a test cannot be read, so that neither branch is taken."""
     if node.data == "text":
-        answer = session.rules.holds(session.view(seat), syntax.text(node))
+        answer = session.rules.holds(session.view(seat), grammar.text(node))
         if isinstance(answer, Problem):
             problems.append(answer)
             return None

@@ -2,7 +2,7 @@
 
 from pbmserver.config import times
 from pbmserver.core.game import timetable
-from pbmserver.core.game.record import Call, Member, Tenure, new_seed
+from pbmserver.core.game.record import Call, Member, Tenure
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.templates import Phrase
 from pbmserver.core.phases import results
@@ -78,7 +78,7 @@ def vacate(session: GameSession, names: list[str], conduct: str | None = None) -
             mark(session, name, conduct)
         if holder := game.holder(name):
             holder.seats.remove(name)
-            holder.seed = new_seed()
+            holder.replace_keys()
         seat = game.seats[name]
         seat.status, seat.misses, seat.plans = "vacant", 0, []
         turn.ballots.pop(name, None)
@@ -105,7 +105,7 @@ def hand_over(session: GameSession, names: list[str], member: Member, *, keep_or
     member.seats += names
     member.standby = member.observer = False
     member.team = None
-    member.seed = new_seed()
+    member.replace_keys()
     if not turn.draw and any(name in turn.phase.waiting for name in names):
         deadline = max(turn.deadline, timetable.full_time(game, turn.phase, session.now))
         timetable.set_deadline(game, turn, deadline, session.now)

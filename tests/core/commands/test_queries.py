@@ -2,7 +2,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pbmserver.core.parsing import script, syntax
+from pbmserver.core.parsing import game_lines, game_script
 from tests.helpers.server import GM, LocalServer
 
 
@@ -80,7 +80,7 @@ def test_a_command_that_we_lack_is_named(club, text):
     ],
 )
 def test_chat_is_no_command(text):
-    assert [command.name for command in script.read(text, lambda name: name == "heron").commands] == [
+    assert [command.name for command in game_script.read(text, lambda name: name == "heron").commands] == [
         "orders"
     ]
 
@@ -114,9 +114,9 @@ ARGUMENTS += [
     "bot",
     "\n",
 ]
-KEYWORDS = sorted(syntax._grammar()[1])
+KEYWORDS = sorted(game_lines.GRAMMAR.keywords)
 LINES = st.tuples(
-    st.sampled_from([word for word in KEYWORDS if syntax.opens_command(word)]),
+    st.sampled_from(sorted(game_lines.GRAMMAR.openers)),
     st.lists(st.sampled_from(ARGUMENTS) | st.sampled_from(KEYWORDS), max_size=3),
 ).map(lambda line: " ".join([line[0].upper(), *line[1]]))
 

@@ -1,0 +1,35 @@
+"""A game's members, as `identity.proof` looks them up."""
+
+from pbmserver.core.game.record import Member
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.outgoing import RateLimit
+from pbmserver.core.notify.templates import Phrase
+
+
+class GameDirectory:
+    phrases = "letters"
+
+    def __init__(self, session: GameSession) -> None:
+        self._session = session
+        self._game = game = session.game
+        self.name = game.name
+        self.trusts_sender = game.policy.identity == "sender"
+        self.hides_names = game.hides_names
+        self.live_keys = range(game.serial, game.serial + 1)
+
+    def find(self, address: str) -> Member | None:
+        return self._game.member(address)
+
+    def accounts(self) -> list[Member]:
+        return self._game.members
+
+    def in_role(self, role: str) -> list[Member]:
+        if seat := self._session.seat(role):
+            return self._game.holders([seat])
+        return self._game.masters if role in ("m", "master", "gm") else []
+
+    def save(self, account: Member) -> None:
+        """Members are part of the game's record, which is saved when the letter is finished."""
+
+    def tell(self, account: Member, phrase: Phrase, rate_limit: RateLimit | None = None) -> None:
+        self._session.mailer.tell([account], phrase, rate_limit=rate_limit)

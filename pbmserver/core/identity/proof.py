@@ -1,0 +1,138 @@
+"""Who wrote a letter, and whether that is proven. docs/player/identity.md has the threat model."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Generic, Protocol, TypeVar
+
+from pbmserver.core.identity import keys, passwords
+from pbmserver.core.identity.accounts import Account
+from pbmserver.core.notify.outgoing import RateLimit
+from pbmserver.core.notify.templates import Phrase
+
+A = TypeVar("A", bound=Account)
+
+
+@dataclass(frozen=True)
+class SignOn:
+    game: str
+    role: str = ""
+    """A seat's name or initial, or one of the judges' marks: M, O, ? or %."""
+    password: str = ""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a letter offers as proof of its writer."""
+
+    sender: str
+    arrived: datetime
+    key: str
+    shared_key: bool
+    signed: bool
+    signon: SignOn | None
+
+
+class Directory(Protocol[A]):
+    """The accounts of one game, or of the club."""
+
+    name: str
+    phrases: str
+    """The file in templates/phrases that words its notes about keys and passwords."""
+    trusts_sender: bool
+    hides_names: bool
+    live_keys: range
+    """The serials of the keys that prove a letter now: a game's open phase, or the club's recent days."""
+
+    def find(self, address: str) -> A | None: ...
+
+    def accounts(self) -> list[A]: ...
+
+    def in_role(self, role: str) -> list[A]:
+        """Return those whom a SIGNON line names by this role."""
+
+    def save(self, account: A) -> None: ...
+
+    def tell(self, account: A, phrase: Phrase, rate_limit: RateLimit | None = None) -> None: ...
+
+
+@dataclass
+class Identity(Generic[A]):
+    account: A | None
+    """None for a stranger."""
+    proof: str | None = None
+    key_serial: int | None = None
+    """The serial of the writer's key that the letter was sent to."""
+    doubt: str = "no_key"
+    """Why there is no proof."""
+    refusal: Phrase | None = None
+    notes: list[Phrase] = field(default_factory=list)
+
+    @property
+    def proven(self) -> bool:
+        return self.proof is not None and self.refusal is None
+
+
+def identify(directory: Directory[A], evidence: Evidence) -> Identity[A]:
+    account = directory.find(evidence.sender)
+    who = Identity(account)
+    who.key_serial = keys.serial_of(account, evidence.key, directory.live_keys[-1]) if account else None
+    if directory.trusts_sender:
+        who.proof = "sender"
+    elif evidence.signed:
+        who.proof = "dkim"
+        if account and not account.signs:
+            account.signs = True
+            directory.save(account)
+    elif account and _is_live(directory, who.key_serial):
+        who.proof, who.doubt = None if account.signs else "key", "unsigned"
+    elif who.key_serial is not None:
+        who.doubt = "old_key"
+    if evidence.key:
+        _replace_leaked_key(directory, evidence, who)
+    if evidence.signon and (evidence.signon.role or evidence.signon.password):
+        _sign_on(directory, evidence, evidence.signon, who)
+    return who
+
+
+def _is_live(directory: Directory[A], serial: int | None) -> bool:
+    return serial is not None and serial in directory.live_keys
+
+
+def _replace_leaked_key(directory: Directory[A], evidence: Evidence, who: Identity[A]) -> None:
+    if who.account and who.key_serial is not None:
+        if evidence.shared_key and _is_live(directory, who.key_serial):
+            who.account.replace_keys()
+            directory.save(who.account)
+            who.notes.append(Phrase(f"{directory.phrases}.key_was_shared"))
+        return
+    for owner in directory.accounts():
+        if _is_live(directory, keys.serial_of(owner, evidence.key, directory.live_keys[-1])):
+            owner.replace_keys()
+            directory.save(owner)
+            sender = None if directory.hides_names else evidence.sender
+            directory.tell(owner, Phrase(f"{directory.phrases}.key_was_used", sender=sender))
+
+
+def _sign_on(directory: Directory[A], evidence: Evidence, signon: SignOn, who: Identity[A]) -> None:
+    own, phrases = who.account, directory.phrases
+    claimed = directory.in_role(signon.role) if signon.role else []
+    if own and (own in claimed or not signon.role):
+        claimed = [own]
+    for account in claimed if signon.password else ():
+        locked_until = account.next_guess
+        accepted = passwords.try_password(account, signon.password, evidence.arrived)
+        directory.save(account)
+        if accepted:
+            if account is not own:
+                who.key_serial = None
+                who.notes = [Phrase("letters.came_from", sender=evidence.sender)]
+            who.account, who.proof = account, "password"
+            return
+        if account.next_guess != locked_until:
+            phrase = Phrase(f"{phrases}.password_locked", until=account.next_guess)
+            directory.tell(account, phrase, RateLimit("locked", 1))
+    if own is None or own not in claimed:
+        # The words are the same whatever was wrong, so that a guesser learns nothing.
+        who.refusal = Phrase(f"{phrases}.signon_failed", game=directory.name)
+    elif signon.password:
+        who.notes.append(Phrase("letters.wrong_password" if own.password else "letters.no_password"))

@@ -1,0 +1,240 @@
+"""A letter to a game. `handler.py` has the steps that it shares with a letter to the club."""
+
+from dataclasses import replace
+from typing import Any
+
+from pbmserver.config.schedule import HOUR
+from pbmserver.core.commands import addresses, creating, dispatch, lookalikes, press
+from pbmserver.core.commands.request import Answer, Needs, Request
+from pbmserver.core.context import Context
+from pbmserver.core.game import timetable
+from pbmserver.core.game.directory import GameDirectory
+from pbmserver.core.game.record import Member
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.identity import held, keys, passwords
+from pbmserver.core.identity.held import Held
+from pbmserver.core.identity.proof import SignOn
+from pbmserver.core.letters import hints, receipts, routing, triage
+from pbmserver.core.letters.handler import Disposition, LetterHandler, Overdue
+from pbmserver.core.letters.incoming import Incoming
+from pbmserver.core.notify.outgoing import Envelope
+from pbmserver.core.notify.templates import Phrase
+from pbmserver.core.parsing import game_script
+from pbmserver.core.parsing.game_script import GameScript
+from pbmserver.core.parsing.script import Command
+from pbmserver.mail.outgoing.compose import Mail
+
+
+class GameLetterHandler(LetterHandler[Member]):
+    QUERY_PURPOSE = "query"
+    _script: GameScript
+    _request: Request
+
+    def __init__(self, context: Context, incoming: Incoming) -> None:
+        super().__init__(context, incoming)
+        store, text = context.store, incoming.letter.text
+        self._script = game_script.read(text, store.games.exists)
+        self._named = routing.sign_on(self._script, store, incoming.letter.sender)
+        secrets = [command.new_password for command in self._script.commands]
+        secrets += [self._named.password] if isinstance(self._named, SignOn) else []
+        self.blank = keys.blanker(text, secrets, lambda word: routing.split(word, store) is not None)
+        self._thread = incoming.answered(store, "press")
+        self._session: GameSession | None = None
+        self._created = False
+
+    def _load(self) -> Overdue | None:
+        if kept := self._held_by_code():
+            self._name: str | Phrase = kept.game
+        else:
+            self._name = routing.find_game(
+                self._incoming, self._script, self._named, self._thread, self._context.store
+            )
+        self._session = GameSession.load(self._context, self._name) if isinstance(self._name, str) else None
+        if self._session is None:
+            return None
+        step = timetable.next_step(self._session.game, reminders=False)
+        return (
+            Overdue(self._session.game.name, step[0]) if step and step[0] < self._incoming.arrived else None
+        )
+
+    def _settle_early(self) -> Disposition | None:
+        if isinstance(self._name, Phrase):
+            return self._answer_without_game(self._name)
+        kept = self._held_by_code()
+        creates = self._script.first("create") or (kept and kept.why == "create")
+        if creates and (disposition := self._create(kept)):
+            return disposition
+        assert self._session is not None
+        session = self._session
+        self._signon = routing.sign_on_for(session, self._script, self._named, self._letter.sender)
+        if leaver := routing.unsubscriber(session, self._letter.subject):
+            leaver.observer = False
+            session.mailer.tell([leaver], Phrase("seats.unsubscribed", game=session.game.name))
+            session.save()
+            return Disposition("obeyed", session.game.name)
+        return None
+
+    def _create(self, kept: Held | None) -> Disposition | None:
+        """Make the game that a proven CREATE asks for. If none is made, return what became of the letter."""
+        context, sender = self._context, self._letter.sender
+        written = game_script.read(kept.text, context.store.games.exists) if kept else self._script
+        command = written.first("create")
+        assert command is not None
+        if kept or self._incoming.signed:
+            session = creating.create(context, sender, command)
+            if isinstance(session, Phrase):
+                return self._answer_without_game(session)
+            self._session, self._created = session, True
+            return None
+        if isinstance(refusal := creating.plan(context, sender, command), Phrase):
+            return self._answer_without_game(refusal)
+        kept = self._as_held("signup", creating.name_in(command), sender, why="create")
+        held.keep(context, kept)
+        topic, text = context.templates.notice(Phrase("held.create", held=kept), ())
+        return Disposition(
+            "held", data={"receipt": receipts.send_plain(context, self._incoming, topic, text)}
+        )
+
+    def _answer_without_game(self, why: Phrase) -> Disposition:
+        subject = self.blank(self._letter.subject)
+        receipt = receipts.send_without_game(self._context, self._incoming, self._script, subject, why)
+        return Disposition("answered", data={"receipt": receipt})
+
+    def _directory(self) -> GameDirectory:
+        assert self._session is not None
+        return GameDirectory(self._session)
+
+    def _is_confirmed(self) -> bool:
+        return self._created or super()._is_confirmed()
+
+    def _begin(self) -> None:
+        assert self._session is not None
+        game, letter, who, arrived = self._session.game, self._letter, self._who, self._incoming.arrived
+        member = who.account or (
+            game.admit(letter.sender) if who.proven else Member(id=0, address=letter.sender)
+        )
+        names = (letter.sender_name,) if letter.sender_name else ()
+        self._request = Request(
+            self._session, member, letter.sender, arrived, arrived, self.blank, names, who.proven
+        )
+        self._was_member = member.belongs
+        self._facts = {"seats": list(member.seats), "phase": game.turn and game.turn.phase.code}
+
+    def _note(self, note: Phrase | str) -> None:
+        self._request.answers.append(Answer("", note) if isinstance(note, Phrase) else Answer("", None, note))
+
+    def _is_known(self) -> bool:
+        return self._request.member.belongs
+
+    def _is_ours(self, kept: Held) -> bool:
+        if kept.why == "create":
+            return True
+        # A letter that creates a game is for that game, so it releases nothing in another.
+        return self._context.store.games.exists(kept.game) and not self._script.first("create")
+
+    def _press_answered(self) -> dict[str, Any] | None:
+        return triage.press_answered(self._request, self._script, self._thread, self._letter.text)
+
+    def _confirm_word(self) -> Command | None:
+        return None if self._press_answered() else super()._confirm_word()
+
+    def _meant_without_code(self) -> list[Held]:
+        waiting = self._request.held_letters()
+        return [kept for kept in waiting if kept.code == self._thread.get("held", kept.code)]
+
+    def _note_nothing_released(self, word: Command) -> None:
+        others = [(kept.code, kept.excerpt) for kept in self._request.held_letters()]
+        self._request.answers.append(Answer(word.line, Phrase("held.which", others=others, word=word.name)))
+
+    def _release(self, kept: Held, word: Command) -> Held | None:
+        request = self._request
+        if kept.kind == "address":
+            addresses.change(request, kept)
+            return None
+        if kept.serial not in (None, request.game.serial) or kept.member not in (None, request.member.id):
+            request.note(Phrase("held.lapsed", arrived=kept.arrived))
+            return None
+        request.note(Phrase("held.confirmed", arrived=kept.arrived))
+        # It shares this request's answers and readings, so that one receipt covers both letters.
+        earlier = replace(request, arrived=kept.arrived, sender=kept.sender, names=kept.names)
+        if kept.press and kept.kind != "press":
+            return triage.reply_to_press(earlier, kept.press, kept.text)
+        if kept.press and word.name == "send":
+            request.note(press.reply(earlier, kept.press, kept.text))
+            return None
+        store = self._context.store
+        written = game_script.read(kept.text, store.games.exists)
+        routing.sign_on_for(
+            request.session, written, routing.sign_on(written, store, kept.address), kept.address
+        )
+        lookalikes.reclassify(request, written, kept.text)
+        passwords.attach(written, kept.passwords)
+        dispatch.obey(earlier, written.commands)
+        return None
+
+    def _hold_or_obey(self) -> Held | None:
+        request, written, answered = self._request, self._script, self._press_answered()
+        lookalikes.reclassify(request, written, self._letter.text)
+        if (
+            "press" in self._thread
+            and not answered
+            and written.orders.strip()
+            and not written.first("signon")
+        ):
+            request.note(Phrase("press.not_a_reply"))
+        if request.proven and answered:
+            return triage.reply_to_press(request, answered, self._letter.text)
+        if reason := triage.why_hold(
+            request, written, self._who, self._letter.subject, self._thread, answered
+        ):
+            return self._held(*reason, answered)
+        if request.proven:
+            passwords.attach(written, passwords.hashes_for(written))
+        before = len(request.answers)
+        dispatch.obey(request, written.commands)
+        did_something = len(request.answers) > before or written.first("confirm", "send") is not None
+        stranger = self._who.account is None
+        hints.add(
+            request, written, self._letter, self._thread, did_something=did_something, stranger=stranger
+        )
+        return None
+
+    def _held(self, kind: held.Kind, why: str, answered: dict[str, Any] | None) -> Held:
+        request, written = self._request, self._script
+        for_this_phase = kind != "signup" and (
+            lookalikes.has_orders(request, written.orders) or dispatch.any_needs(written.commands, Needs.TURN)
+        )
+        return self._as_held(
+            kind,
+            request.game.name,
+            request.member.address,
+            why=why,
+            member=request.member.id or None,
+            serial=request.game.serial if for_this_phase else None,
+            names=request.names,
+            press=answered,
+        )
+
+    def _query_mail(self, kept: Held, *, show_text: bool) -> tuple[Envelope, Mail]:
+        order_text = kept.text if kept.kind == "press" else "" if kept.press else self._script.orders
+        return receipts.query(self._request, kept, order_text, show_text=show_text)
+
+    def _send_receipt(self) -> str | None:
+        request, now = self._request, self._context.now
+        game, turn = request.game, request.game.open_turn
+        latest = turn.deadline if turn and turn.deadline > now else now + HOUR
+        known = self._was_member or self._is_known()
+        limit = self._receipt_limit(f"receipt {game.name} {game.serial}", latest, known=known)
+        return receipts.send(request, self._incoming, limit)
+
+    def _finish(self, status: str, data: dict[str, Any] | None = None) -> Disposition:
+        if self._session is None or data is None:
+            return Disposition(status, self._session.game.name if self._session else None)
+        self._session.save()
+        readings = self._request.readings.values()
+        read = {
+            "proof": self._who.proof,
+            "taken": [order for reading in readings for order in reading.taken],
+            "rejected": [self.blank(problem.line) for reading in readings for problem in reading.problems],
+        }
+        return Disposition(status, self._session.game.name, self._facts | read | data)

@@ -1,0 +1,54 @@
+"""What a receipt adds when a letter did nothing, or had orders in a place where they do not count."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pbmserver.core.commands import dispatch, press
+from pbmserver.core.commands.request import Needs, Request
+from pbmserver.core.identity import held
+from pbmserver.core.notify.templates import Phrase
+from pbmserver.core.parsing import game_script
+from pbmserver.core.parsing.game_script import GameScript
+from pbmserver.mail.incoming.extract import Letter
+
+MAX_SEARCHED = 5000
+_COMMAND_IN_PROSE = re.compile(r"(?i)\b(draw|resign|take ?over|extend|pause|concede)\b")
+
+
+def add(
+    request: Request,
+    script: GameScript,
+    letter: Letter,
+    thread: Mapping[str, Any],
+    *,
+    did_something: bool,
+    stranger: bool,
+) -> None:
+    """`did_something` says whether any command was answered."""
+    member = request.member
+    gave_orders = any(reading.taken or reading.problems for reading in request.readings.values())
+    idle, code = not gave_orders and not did_something, thread.get("held")
+    if idle and code and held.find(request.context, code, member.address):
+        request.note(Phrase("held.still_held"))
+    elif idle and member.belongs and (word := _COMMAND_IN_PROSE.search(letter.text[:MAX_SEARCHED])):
+        request.note(Phrase("letters.near_command", word=word[0].lower().replace(" ", "")))
+    elif place := _place_of_lost_orders(request, script, letter, in_quote=idle):
+        request.note(Phrase("letters.orders_unread", place=place))
+    elif stranger and not member.belongs and (script.orders.strip() or not did_something):
+        request.note(Phrase("letters.not_in_game", game=request.game.name, address=request.sender))
+    elif idle:
+        request.note(Phrase("letters.nothing_found", seats=request.game.orders_for(member)))
+
+
+def _place_of_lost_orders(request: Request, script: GameScript, letter: Letter, *, in_quote: bool) -> str:
+    quoted = re.sub(r"(?m)^[> ]+", "", letter.quoted[:MAX_SEARCHED]) if in_quote else ""
+    for place, text in (("signoff", script.unread), ("signature", letter.signature), ("quoted", quoted)):
+        if text.strip() and _would_count(request, text[:MAX_SEARCHED], commands_too=place != "quoted"):
+            return place
+    return ""
+
+
+def _would_count(request: Request, text: str, *, commands_too: bool) -> bool:
+    found = game_script.read(text, request.context.store.games.exists).commands if commands_too else []
+    return dispatch.any_needs(found, Needs.PROOF) or press.holds_orders(request, text)
