@@ -128,5 +128,5 @@ def _withdraw(request: ClubRequest, command: ClubCommand) -> Reply:
     club.records.delete(entry)
     begun = tournament.status == "running"
     if begun:
-        Director(club, tournament).look_at_games_of(entry.person)
+        Director(club, tournament).update_games_of(entry.person)
     return [Phrase("tournaments.withdrawn", title=tournament.terms.title, begun=begun)]

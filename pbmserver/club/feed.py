@@ -26,7 +26,7 @@ def due(context: Context) -> datetime | None:
     return min(filter(None, (unread, first and first[0])), default=None)
 
 
-def read_on(club: ClubContext) -> None:
+def queue_changed_games(club: ClubContext) -> None:
     """Queue the games that have new entries. Each is handled separately, so one failure blocks no other."""
     store = club.context.store
     entries = store.games.logged_since(store.meta(_CURSOR_KEY) or 0, _KINDS, ENTRIES_PER_COMMIT)
@@ -39,13 +39,13 @@ def read_on(club: ClubContext) -> None:
     store.set_meta(_CURSOR_KEY, entries[-1].id)
 
 
-def pass_over(context: Context) -> None:
+def skip_entry(context: Context) -> None:
     """Skip an entry that cannot be read. The club catches up with that game at its next entry."""
     for entry in context.store.games.logged_since(context.store.meta(_CURSOR_KEY) or 0, _KINDS, 1):
         context.store.set_meta(_CURSOR_KEY, entry.id)
 
 
-def look_at(club: ClubContext, name: str) -> None:
+def update_from_game(club: ClubContext, name: str) -> None:
     session, news = GameSession.load(club.context, name), club.records.get(News, name)
     assert session is not None, "games are never deleted"
     if news:
@@ -56,13 +56,13 @@ def look_at(club: ClubContext, name: str) -> None:
         tournament = club.records.get(Tournament, fixture.tournament)
         assert tournament is not None, "tournaments are never deleted"
         if not fixture.counted:
-            Director(club, tournament).look_at(fixture, session)
+            Director(club, tournament).update_from_game(fixture, session)
         elif not session.game.ending and not fixture.reopened:
             phrase = Phrase("tournaments.reopened", title=tournament.terms.title, game=name)
             club.tell(tournament.terms.gm, phrase)
             club.records.put(fixture.model_copy(update={"reopened": True}))
         bout = Director(club, tournament).bout(name)
-    ratings.note(club, session, bout)
+    ratings.record_result(club, session, bout)
 
 
 def _apply_address_changes(club: ClubContext, session: GameSession, moments: list[datetime]) -> None:

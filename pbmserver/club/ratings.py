@@ -44,7 +44,7 @@ def _by_tournament(session: GameSession, bout: Bout) -> tuple[dict[str, bool], i
     return won, sum(finish.won for finish in bout.finishes)
 
 
-def note(club: ClubContext, session: GameSession, bout: Bout | None) -> None:
+def record_result(club: ClubContext, session: GameSession, bout: Bout | None) -> None:
     """Bring a game's result up to date. One that has been reopened has none."""
     game, ending = session.game, session.game.ending
     club.context.store.club.delete(Result.kind, game.name)

@@ -57,13 +57,13 @@ class ClubService:
         club = ClubContext(context)
         kind, name = _next_record(context) or ("", "")
         if not kind:
-            feed.read_on(club)
+            feed.queue_changed_games(club)
         elif kind in (News.kind, Fixture.kind):
-            feed.look_at(club, name)
+            feed.update_from_game(club, name)
         elif kind == ClubState.kind:
             zine.step(club)
         elif kind == Mailing.kind and (mailing := club.records.get(Mailing, name)):
-            zine.mail_some(club, mailing)
+            zine.mail_batch(club, mailing)
         elif kind == Tournament.kind and (tournament := club.records.get(Tournament, name)):
             Director(club, tournament).begin()
         else:
@@ -71,7 +71,7 @@ class ClubService:
 
     def put_off(self, context: Context, cause: str) -> None:
         if (record := _next_record(context)) is None:
-            feed.pass_over(context)
+            feed.skip_entry(context)
         else:
             context.store.club.set_due(*record, context.now + HOUR)
         phrase = Phrase("club.step_failed", what=" ".join(record or ("log",)).strip(), error=cause)

@@ -263,7 +263,7 @@ class Director:
         groups = (group for stage in self.tournament.stages for group in stage)
         return (bout for group in groups for match in scoring.matches(group) for bout in match.bouts)
 
-    def look_at_games_of(self, player: int) -> None:
+    def update_games_of(self, player: int) -> None:
         for bout in self._bouts():
             if player in bout.players and not bout.finishes:
                 self.club.records.put(News(game=bout.game, at=self.club.now))
@@ -271,7 +271,7 @@ class Director:
     def bout(self, game: str) -> Bout:
         return next(bout for bout in self._bouts() if bout.game == game)
 
-    def look_at(self, fixture: Fixture, session: GameSession) -> None:
+    def update_from_game(self, fixture: Fixture, session: GameSession) -> None:
         """End a game that cannot go on, and take the result of one that has ended."""
         bout = self.bout(fixture.game)
         if not session.game.ending:

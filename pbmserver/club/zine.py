@@ -117,7 +117,7 @@ def _gather(club: ClubContext) -> tuple[Issue, list[Piece]]:
     return Issue(number=this.number, content=content), pieces
 
 
-def opened(club: ClubContext, issue: Issue) -> Json:
+def issue_view(club: ClubContext, issue: Issue) -> Json:
     """Return an issue for its templates, with the names and the pieces that have not been erased."""
     kept = (club.records.get(Piece, number) for number in issue.content["pieces"])
     shown: Json = club.named(issue.content | {"pieces": [printed(club, piece) for piece in kept if piece]})
@@ -137,7 +137,7 @@ def flowed(text: str) -> list[str]:
 
 
 def _render(club: ClubContext, issue: Issue, *, preview: bool = False) -> tuple[Text, list[Json]]:
-    shown = opened(club, issue)
+    shown = issue_view(club, issue)
     figures = [figure for game in (*shown["running"], *shown["finished"]) for figure in game["figures"]]
     return club.render("issue", issue=shown, flowed=flowed, preview=preview), figures
 
@@ -174,7 +174,7 @@ def step(club: ClubContext) -> None:
     club.records.put(state)
 
 
-def mail_some(club: ClubContext, mailing: Mailing) -> None:
+def mail_batch(club: ClubContext, mailing: Mailing) -> None:
     issue = club.records.get(Issue, mailing.number)
     assert issue is not None
     people = (club.records.get(Person, number) for number in mailing.people[:COPIES_PER_COMMIT])

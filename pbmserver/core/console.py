@@ -68,7 +68,7 @@ def export(session: GameSession) -> dict[str, Any]:
                     for piece in played.turn.postal_press
                 ],
             }
-            | dice_sources.evidence(session, entry)
+            | dice_sources.export_phase(session, entry)
         )
     return {
         "format": EXPORT_FORMAT,
@@ -79,7 +79,7 @@ def export(session: GameSession) -> dict[str, Any]:
         "deadline": turn and session.local(turn.deadline).isoformat(),
         "seats": endings.roster(session),
         "position": session.rules.describe(session.state()) if game.turn else None,
-        "dice": dice_sources.terms(session),
+        "dice": dice_sources.export_game(session),
         "turns": turns,
         "announcements": [
             {"at": session.local(e.at).isoformat(), **e.data} for e in session.entries("public")

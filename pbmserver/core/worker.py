@@ -234,7 +234,7 @@ class Worker:
                     session.save()  # Refreshes its stored due time, which an upgrade may have moved.
                     return False
                 phase = session.turn.phase.code
-                deadlines.take(session, *step)
+                deadlines.run_step(session, *step)
                 session.save()
         except StoreTrouble:
             raise

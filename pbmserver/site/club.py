@@ -48,7 +48,7 @@ class ClubPages:
         return context.templates.render(f"site/{template}.html", **plain).encode(errors="replace")
 
     def _add_issue(self, issue: Issue) -> Json:
-        shown = zine.opened(self._club, issue)
+        shown = zine.issue_view(self._club, issue)
         for game in (*shown["running"], *shown["finished"]):
             game["figures"] = [drawn for figure in game["figures"] if (drawn := self._picture(figure))]
         self._add(f"zine-{issue.number}.html", "zine", issue=shown)

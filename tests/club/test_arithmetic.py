@@ -7,9 +7,9 @@ from itertools import combinations
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from pbmserver.club.handler import VERBS
 
 from pbmserver.club import pairings, ratings, scoring, script
+from pbmserver.club.handler import VERBS
 from pbmserver.club.records import Finish, Result
 from pbmserver.dice import seeded
 from pbmserver.site.bracket import ROW, bracket

@@ -160,7 +160,7 @@ def correct(request: Request, command: Command) -> Reply:
     phase = session.rules.phase(outcome.state)
     if isinstance(phase, Finished):
         return Refusal("master.would_win")
-    session.keep(outcome.state)
+    session.save_state(outcome.state)
     if phase.rank == turn.phase.rank:
         turn.phase = phase
         orders.reread(session)

@@ -105,7 +105,7 @@ def takeover(request: Request, command: Command) -> Reply:
         return Refusal("seats.not_called", game=request.game.name)
     seats = list(holder.seats) if (holder := request.game.holder(seat)) else [seat]
     if request.game.seats[seat].status == "playing":
-        standbys.mark(request.session, seat, "dropped")
+        standbys.record_conduct(request.session, seat, "dropped")
     standbys.hand_over(request.session, seats, request.member)
     return _admit(request, command) or Phrase("seats.you_took_over", seats=seats)
 

@@ -19,7 +19,7 @@ def render(request: Request) -> str:
             "name": seat,
             "reading": request.readings.get(seat) or orders.standing(session, seat),
             "waiting": seat in turn.phase.waiting or seat == GM,
-            "team": teams.table_of(session, seat, member),
+            "team": teams.render_team(session, seat, member),
             "plans": ahead.pending(session, seat) if seat != GM else [],
             "wishes": _wishes(request, seat),
         }

@@ -80,7 +80,7 @@ def assign(request: Request, command: Command) -> Reply:
     facts = {"pieces": [names[piece] for piece in picked if piece in names], "front": front and match["what"]}
     if mate is not request.member:
         session.mailer.tell(
-            [mate], Phrase("teams.your_command", **facts), teams.table_of(session, seat, mate)
+            [mate], Phrase("teams.your_command", **facts), teams.render_team(session, seat, mate)
         )
     return Phrase("teams.assigned", address=mate.address, **facts)
 

@@ -16,7 +16,7 @@ _QUICK_RETRY = timedelta(seconds=2)
 _SLOW_RETRY = timedelta(minutes=2)
 
 
-def want(context: Context, game: str, at: datetime | None) -> None:
+def schedule(context: Context, game: str, at: datetime | None) -> None:
     """Schedule the fetch of a game's round, or cancel it if `at` is None."""
     wanted = {name: when for name, when in (context.store.meta(_META_KEY) or {}).items() if name != game}
     context.store.set_meta(_META_KEY, wanted | ({game: at.isoformat()} if at else {}))
@@ -52,7 +52,7 @@ def _store_result(context: Context, name: str, fetched: dict[int, str], failure:
     session = GameSession.load(context, name)
     number = _awaited(session) if session else None
     if session is None or number is None or (draw := session.turn.draw) is None:
-        want(context, name, None)
+        schedule(context, name, None)
         return
     fresh = context.now < beacon.published(number) + _LAG
     if number in fetched:
@@ -63,5 +63,5 @@ def _store_result(context: Context, name: str, fetched: dict[int, str], failure:
         draw.gm_told = True
         facts = {"phase": session.turn.phase, "relay": context.server.beacon, "why": failure}
         session.mailer.tell(session.game.masters, Phrase("dice.no_beacon", **facts))
-    want(context, name, None if draw.complete else context.now + (_QUICK_RETRY if fresh else _SLOW_RETRY))
+    schedule(context, name, None if draw.complete else context.now + (_QUICK_RETRY if fresh else _SLOW_RETRY))
     session.save()

@@ -47,7 +47,7 @@ def starting_cup(session: GameSession) -> Cup:
     return Cup(f"{_secret(session, 0)}:start")
 
 
-def settle(session: GameSession, due: datetime) -> bool:
+def close_orders(session: GameSession, due: datetime) -> bool:
     """Close the orders, and say whether the phase has its dice and can be played."""
     game, turn = session.game, session.turn
     if turn.draw or not game.setup.dice:
@@ -62,7 +62,7 @@ def settle(session: GameSession, due: datetime) -> bool:
         return True
     turn.changed, turn.reminders = max(turn.changed, due), []
     if turn.draw.round:
-        beacon_rounds.want(session.context, game.name, beacon.published(turn.draw.round))
+        beacon_rounds.schedule(session.context, game.name, beacon.published(turn.draw.round))
     else:
         last = max(quote.day for quote in turn.draw.quotes)
         morning = datetime.combine(last, time(9), game.policy.zone).astimezone(UTC)
@@ -159,7 +159,7 @@ def rolls(session: GameSession, rolled: Json | None) -> str:
     return session.mailer.render("rolls.txt", dice=rolled, key=key(rolled)) if rolled else ""
 
 
-def promise(session: GameSession) -> str:
+def commitments(session: GameSession) -> str:
     """Render the hashes that commit the server to its seeds before any order is in."""
     game, turn = session.game, session.game.open_turn
     if turn is None or not game.setup.dice:
@@ -174,7 +174,7 @@ def promise(session: GameSession) -> str:
     )
 
 
-def terms(session: GameSession) -> Json | None:
+def export_game(session: GameSession) -> Json | None:
     """Return an export's facts about the game's dice."""
     game = session.game
     if not game.setup.dice or game.turn is None:
@@ -188,7 +188,7 @@ def terms(session: GameSession) -> Json | None:
     return facts
 
 
-def evidence(session: GameSession, entry: LogEntry) -> Json:
+def export_phase(session: GameSession, entry: LogEntry) -> Json:
     """Return one phase's dice for an export, with its position and orders unless they are still secret."""
     game, rolled = session.game, entry.data.get("dice")
     if not game.setup.dice:

@@ -87,7 +87,7 @@ class SeatVotes(BaseModel):
     pause: bool = False
 
 
-class Charges(BaseModel):
+class Assignments(BaseModel):
     """Who in a team commands what. The numbers are members' ids."""
 
     pieces: dict[str, int] = {}
@@ -147,7 +147,7 @@ class Turn(BaseModel):
     ballots: dict[str, SeatVotes] = {}
     postal_press: list[dict[str, str]] = []
     ready: list[str] = []
-    charges: dict[str, Charges] = {}
+    charges: dict[str, Assignments] = {}
     quotes: list[Quote] = []
     draw: Draw | None = None
     """Set once the orders have closed, while the phase waits for its dice."""

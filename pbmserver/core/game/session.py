@@ -59,7 +59,7 @@ class GameSession:
             self._states[snapshot] = self.context.store.games.snapshot(self.game.name, snapshot)
         return self._states[snapshot]
 
-    def keep(self, state: State) -> None:
+    def save_state(self, state: State) -> None:
         """Make this the game's position, as a new snapshot."""
         self.game.snapshot += 1
         self._states[self.game.snapshot] = state

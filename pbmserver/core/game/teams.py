@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from pbmserver.core.game import orders
-from pbmserver.core.game.record import Charges, Game, Member
+from pbmserver.core.game.record import Assignments, Game, Member
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.templates import Phrase
 from pbmserver.ruleset import Event, Problem, Reading
@@ -58,8 +58,8 @@ def follow_config(session: GameSession, old: Mapping[str, Sequence[str]]) -> Non
                 join(session, member, after[address])
 
 
-def charges(session: GameSession, seat: str) -> Charges:
-    return session.turn.charges.setdefault(seat, Charges())
+def charges(session: GameSession, seat: str) -> Assignments:
+    return session.turn.charges.setdefault(seat, Assignments())
 
 
 def commanders(session: GameSession, seat: str) -> dict[str, Member | None]:
@@ -74,13 +74,13 @@ def commanders(session: GameSession, seat: str) -> dict[str, Member | None]:
     return {piece: team.get(given.get(piece, 0)) for piece in session.rules.pieces(view)}
 
 
-def carried(session: GameSession, events: Sequence[Event]) -> dict[str, Charges]:
+def carried(session: GameSession, events: Sequence[Event]) -> dict[str, Assignments]:
     """Carry the assignments of pieces over to the next phase, following each piece that moved."""
     following = {}
     for seat, shares in session.turn.charges.items():
         left = session.rules.pieces(session.view(seat))
         moved = {session.rules.follow(events, seat, piece): who for piece, who in shares.pieces.items()}
-        following[seat] = Charges(
+        following[seat] = Assignments(
             pieces={p: who for p, who in moved.items() if p in left}, fronts=shares.fronts
         )
     return following
@@ -195,7 +195,7 @@ def own_lines(session: GameSession, member: Member, sheet: str) -> str:
     return "\n".join(filter(is_own, sheet.split("\n")))
 
 
-def table_of(session: GameSession, seat: str, reader: Member) -> str:
+def render_team(session: GameSession, seat: str, reader: Member) -> str:
     """Render who in a team commands what, and who has yet to order."""
     game = session.game
     if not (team := game.subordinates(seat)):

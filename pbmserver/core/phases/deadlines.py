@@ -16,11 +16,11 @@ from pbmserver.ruleset import GM
 _DAILY_REMINDERS = 7
 
 
-def take(session: GameSession, due: datetime, step: Step) -> None:
+def run_step(session: GameSession, due: datetime, step: Step) -> None:
     """Carry out a step that `timetable.next_step` found to be due."""
     turn = session.turn
     if step == "run":
-        if dice_sources.settle(session, due):
+        if dice_sources.close_orders(session, due):
             turns.play(session, due)
         return
     turn.changed = max(turn.changed, due) if step != "remind" else turn.changed

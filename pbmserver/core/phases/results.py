@@ -46,7 +46,7 @@ def mail(
         events, viewer = visible(played.events, game.visible_seats(member)), game.viewpoint(member)
         audience = (viewer, *map(id, events))
         if audience not in shared:
-            report = _report(session, played.turn, events, ending=sentence, **outlook(session, viewer))
+            report = _report(session, played.turn, events, ending=sentence, **position_facts(session, viewer))
             shared[audience] = report, pictures.describe(session, phase.title, viewer, events)
         report, figures = shared[audience]
         text = session.mailer.render(
@@ -81,7 +81,7 @@ def _report(session: GameSession, turn: Turn, events: Sequence[Event], **after: 
 def past(session: GameSession, entry: LogEntry, following: Turn | None) -> str:
     """Return an earlier phase's results as an observer saw them."""
     played = Played.logged(entry)
-    after = outlook(session)
+    after = position_facts(session)
     if following:
         view = session.view(None, entry.data["after"])
         after = {"view": view, "next": following.phase, "deadline": session.local(following.deadline)}
@@ -93,7 +93,7 @@ def past(session: GameSession, entry: LogEntry, following: Turn | None) -> str:
     )
 
 
-def outlook(session: GameSession, seat: str | None = None) -> dict[str, Any]:
+def position_facts(session: GameSession, seat: str | None = None) -> dict[str, Any]:
     turn = session.game.open_turn
     return {
         "view": session.view(seat),
@@ -104,14 +104,18 @@ def outlook(session: GameSession, seat: str | None = None) -> dict[str, Any]:
 
 def listing(session: GameSession, seat: str | None = None) -> str:
     finished = isinstance(session.rules.phase(session.state()), Finished)
-    return session.mailer.report("position", turn=session.turn.number + finished, **outlook(session, seat))
+    return session.mailer.report(
+        "position", turn=session.turn.number + finished, **position_facts(session, seat)
+    )
 
 
 def announce_start(session: GameSession, members: Iterable[Member]) -> None:
     game, figure = session.game, cache(partial(pictures.describe, session, session.turn.phase.title))
     for member in members:
         viewer = game.viewpoint(member)
-        opening = session.mailer.report("start", seats=member.order_seats, turn=1, **outlook(session, viewer))
+        opening = session.mailer.report(
+            "start", seats=member.order_seats, turn=1, **position_facts(session, viewer)
+        )
         figures = figure(viewer)
         text = session.mailer.render(
             "start.txt",
@@ -158,7 +162,7 @@ def _reader_facts(
             **_sheet(session, member, seat),
             "problems": problems.get(seat, ()),
             "waiting": seat in asked,
-            "team": teams.table_of(session, seat, member),
+            "team": teams.render_team(session, seat, member),
         }
         for seat in visible_seats
         if seat not in game.out or seat in asked
@@ -172,7 +176,7 @@ def _reader_facts(
         "due": turn and when(turn.deadline, session.mailer.zones(member)),
         "to_order": turn is not None and any(seat in asked for seat in visible_seats),
         "may_end": turn is not None and turn.phase.runs == "ready" and not member.team,
-        "promise": dice_sources.promise(session),
+        "promise": dice_sources.commitments(session),
     }
 
 

@@ -50,7 +50,7 @@ def pass_over(session: GameSession, name: str) -> None:
 def drop(session: GameSession, names: list[str]) -> None:
     for name in names:
         session.game.seats[name].status = "dropped"
-        mark(session, name, "dropped")
+        record_conduct(session, name, "dropped")
     if names:
         session.mailer.announce(Phrase("seats.dropped", seats=names))
     call_for_empty_seats(session)
@@ -75,7 +75,7 @@ def vacate(session: GameSession, names: list[str], conduct: str | None = None) -
     game, turn = session.game, session.turn
     for name in names:
         if conduct and name not in game.out and not game.ending:
-            mark(session, name, conduct)
+            record_conduct(session, name, conduct)
         if holder := game.holder(name):
             holder.seats.remove(name)
             holder.replace_keys()
@@ -128,7 +128,7 @@ def dismiss(session: GameSession, member: Member) -> None:
         pass_over(session, seat)
 
 
-def mark(session: GameSession, name: str, conduct: str) -> None:
+def record_conduct(session: GameSession, name: str, conduct: str) -> None:
     game = session.game
     if holder := game.holder(name):
         # Tied to the phase last played, so that rolling it back clears the mark.

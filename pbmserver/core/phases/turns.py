@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pbmserver.config.schedule import Span
 from pbmserver.core.game import dice_sources, endings, orders, teams, timetable
-from pbmserver.core.game.record import Charges, Turn
+from pbmserver.core.game.record import Assignments, Turn
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.phases import ahead, results, standbys
 from pbmserver.dice import seeded
@@ -17,7 +17,7 @@ def open_phase(
     phase: Phase,
     number: int,
     deadline: datetime,
-    charges: dict[str, Charges] | None = None,
+    charges: dict[str, Assignments] | None = None,
 ) -> dict[str, list[Problem]]:
     """Begin a turn, and return what was wrong with each seat's orders sent ahead."""
     game, now = session.game, session.now
@@ -57,7 +57,7 @@ def play(session: GameSession, due: datetime) -> None:
     rolled = dice_sources.record(session, cup)
     seats = {name: [seat.status, seat.misses, len(seat.holders)] for name, seat in game.seats.items()}
     dropouts = _mark_conduct(session)
-    session.keep(outcome.state)
+    session.save_state(outcome.state)
     session.log(
         "played",
         previous=game.last_played,
@@ -136,7 +136,7 @@ def roll_back(session: GameSession, undone: list[LogEntry]) -> None:
     old = Turn.model_validate(first["turn"])
     dice_sources.reopen(session)
     game.last_played = first["previous"]
-    session.keep(session.state(first["before"]))
+    session.save_state(session.state(first["before"]))
     open_phase(session, old.phase, old.number, timetable.full_time(game, old.phase, session.now), old.charges)
     session.turn.filed = old.filed
     # With every order on file already, an early run would undo the rollback before anybody could write.

@@ -53,7 +53,7 @@ def _left_by(game: Game, address: str) -> str | None:
 def _new_seat(session: GameSession, member: Member, name: str) -> str:
     game = session.game
     game.setup = replace(game.setup, seats=(*game.setup.seats, Seat(name)))
-    session.keep(session.rules.admit(session.state(), name))
+    session.save_state(session.rules.admit(session.state(), name))
     phase = session.rules.phase(session.state())
     assert isinstance(phase, Phase), "an entry cannot end the game"
     session.turn.phase = phase

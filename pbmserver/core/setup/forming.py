@@ -51,7 +51,7 @@ def start(session: GameSession) -> None:
         member.entrant, member.standby, member.preference = False, not member.seats, []
     played = [seat for group in seat_groups(game.policy, game.setup) for seat in group]
     cup = dice_sources.starting_cup(session)
-    session.keep(session.rules.start(game.setup.options, played, cup).state)
+    session.save_state(session.rules.start(game.setup.options, played, cup).state)
     phase = session.rules.phase(session.state())
     if isinstance(phase, Finished):
         raise ValueError("the starting position is one in which the game is already won")
