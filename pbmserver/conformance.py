@@ -10,7 +10,7 @@ from pbmserver import rulesets
 from pbmserver.config.policy import set_up
 from pbmserver.core.notify.templates import Templates
 from pbmserver.core.phases.results import visible
-from pbmserver.dice import Cup, seeded
+from pbmserver.dice import KeyedDice, seeded
 from pbmserver.ruleset import GM, Event, Finished, Json, Outcome, Phase, Ruleset, State
 
 __all__ = ["check"]
@@ -47,14 +47,14 @@ def _call_pure(what: str, call: Callable[..., T], *arguments: Any) -> T:
     """Call twice, and require equal results and unchanged arguments."""
     mine = deepcopy(arguments)
     result = call(*mine)
-    unchanged = all(a == b for a, b in zip(mine, arguments, strict=True) if not isinstance(a, Cup))
+    unchanged = all(a == b for a, b in zip(mine, arguments, strict=True) if not isinstance(a, KeyedDice))
     _require(unchanged, f"{what} changed its arguments")
     _require(result == call(*deepcopy(arguments)), f"{what} gave two answers to the same question")
     return result
 
 
-class _OneRollChanged(Cup):
-    """Rolls like `Cup(key)`, except that roll `number` gives a different value."""
+class _OneRollChanged(KeyedDice):
+    """Rolls like `KeyedDice(key)`, except that roll `number` gives a different value."""
 
     def __init__(self, key: str, number: int) -> None:
         super().__init__(key)
@@ -101,18 +101,18 @@ class _Checker:
     def _play_phase(self, state: State, phase: Phase, key: str) -> State:
         writers = (*phase.waiting, GM) if phase.gm else phase.waiting
         orders = {seat: given for seat in writers if (given := self._orders(state, seat, key))}
-        cup = Cup(key, f"secret:{key}")
+        keyed = KeyedDice(key, f"secret:{key}")
         outcome = _call_pure(
-            "resolve", self.rules.resolve, state, orders, cup
-        )  # This rolls copies of the cup.
-        backwards = self.rules.resolve(state, dict(reversed(orders.items())), cup)
+            "resolve", self.rules.resolve, state, orders, keyed
+        )  # This rolls copies of the dice.
+        backwards = self.rules.resolve(state, dict(reversed(orders.items())), keyed)
         _require(backwards == outcome, "the outcome depends on who wrote first")
-        _require(self.setup.dice or not (cup.rolls or cup.secret.rolls), "it rolls without Setup.dice")
+        _require(self.setup.dice or not (keyed.rolls or keyed.secret.rolls), "it rolls without Setup.dice")
         shown = {reader: self._shown_to(outcome, reader) for reader in (None, GM, *self.seats)}
         if not self.setup.secrets:
             _require(all(e.audience is None for e in outcome.events), "a private event needs Setup.secrets")
-            _require(not cup.secret.rolls, "a secret roll needs Setup.secrets")
-        for change, other in self._variations(state, orders, key, len(cup.secret.rolls)):
+            _require(not keyed.secret.rolls, "a secret roll needs Setup.secrets")
+        for change, other in self._variations(state, orders, key, len(keyed.secret.rolls)):
             for reader, seen in shown.items():
                 if _events_for(other, reader) == _events_for(outcome, reader):
                     fault = f"{reader or 'the public'} can see {change}, and no event tells them of it"
@@ -142,12 +142,12 @@ class _Checker:
         """Replay the phase with one thing changed. Yield what was changed, and the outcome."""
         for seat in orders:
             others = {other: given for other, given in orders.items() if other != seat}
-            yield f"the orders of {seat}", self.rules.resolve(state, others, Cup(key, f"secret:{key}"))
-        yield "the orders", self.rules.resolve(state, {}, Cup(key, f"secret:{key}"))
+            yield f"the orders of {seat}", self.rules.resolve(state, others, KeyedDice(key, f"secret:{key}"))
+        yield "the orders", self.rules.resolve(state, {}, KeyedDice(key, f"secret:{key}"))
         for number in sorted({1, (secret_rolls + 1) // 2, secret_rolls}) if secret_rolls else ():
-            cup = Cup(key)
-            cup.secret = _OneRollChanged(f"secret:{key}", number)
-            yield f"secret roll {number}", self.rules.resolve(state, orders, cup)
+            keyed = KeyedDice(key)
+            keyed.secret = _OneRollChanged(f"secret:{key}", number)
+            yield f"secret roll {number}", self.rules.resolve(state, orders, keyed)
 
     def _shown_to(self, outcome: Outcome, reader: str | None) -> Json:
         """Return all that a reader is shown after a phase."""

@@ -139,6 +139,16 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """One change that a letter makes to the orders on file: it sets an order, or it clears one."""
+
+    slot: str
+    """What takes one order at a time, such as a unit or a question. An empty slot that is cleared is all."""
+    order: str | None = None
+    """In the form of `Reading.orders`. None clears the slot."""
+
+
+@dataclass(frozen=True)
 class Reading:
     """The result of reading one letter's orders."""
 
@@ -158,6 +168,18 @@ class Reading:
     """Whether the text says anything besides orders, headings, a greeting and a sign-off."""
     warnings: tuple[str, ...] = ()
     """Warnings for the receipt. If there are any, a READY in the same letter is refused."""
+    unread: tuple[str, ...] = ()
+    """The sentences that were not wholly understood. The receipt quotes them, and offers UNDO."""
+    queried: tuple[str, ...] = ()
+    """Orders that may not be meant, in the form of `orders`. They are not filed until the writer says YES.
+
+    `problems` says why. To file them, the core reads them as a text, one to a line.
+    """
+    edits: tuple[Edit, ...] | None = None
+    """What the text changes, clears first. A clear is given even if its slot had no order.
+
+    With None, the core takes the difference between the orders on file and `orders`.
+    """
 
 
 @dataclass(frozen=True)

@@ -45,13 +45,13 @@ class Roll:
     """Which of the phase's figures gave the digit, counting from 1."""
 
 
-class Cup:
+class KeyedDice:
     """The `Dice` of a real game. It records its rolls. `figures` pairs each stock figure with its seat."""
 
     def __init__(self, key: str, secret_key: str = "", figures: Sequence[tuple[str, str]] = ()) -> None:
         self._key = key
         self._unused = dict(enumerate(figures, 1))
-        self.secret = Cup(secret_key) if secret_key else self
+        self.secret = KeyedDice(secret_key) if secret_key else self
         self.secret._unused = self._unused
         self.rolls: list[Roll] = []
 
@@ -69,9 +69,9 @@ class Cup:
         return value
 
 
-def seeded(seed: str, purpose: str) -> Cup:
+def seeded(seed: str, purpose: str) -> KeyedDice:
     """Return dice that are never published: for bots, the draw of seats, previews and tests."""
-    return Cup(f"{seed}:{purpose}")
+    return KeyedDice(f"{seed}:{purpose}")
 
 
 def take(pile: Sequence[T], count: int, dice: Dice, why: str = "") -> tuple[list[T], list[T]]:

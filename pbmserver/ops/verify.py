@@ -108,9 +108,9 @@ def _replay(finding: PhaseCheck, name: str, turn: Json, secret: str) -> None:
         finding.notes.append(f"the ruleset {name} is not installed, so the results were not checked")
         return
     dice = turn["dice"]
-    cup = dice_sources.cup_from(dice or {"seed": "none", "orders_hash": ""}, secret)
-    outcome = rulesets.find(name).resolve(turn["state"], turn["orders"], cup)
-    made = [[vars(roll) for roll in used.rolls] for used in (cup, cup.secret)]
+    keyed = dice_sources.dice_from(dice or {"seed": "none", "orders_hash": ""}, secret)
+    outcome = rulesets.find(name).resolve(turn["state"], turn["orders"], keyed)
+    made = [[vars(roll) for roll in used.rolls] for used in (keyed, keyed.secret)]
     listed = [dice["rolls"], dice["secret_rolls"]] if dice else [[], []]
     events = [{"kind": event.kind, **event.data} for event in visible(outcome.events, ())]
     if [_calls(rolls) for rolls in made] != [_calls(rolls) for rolls in listed]:

@@ -9,7 +9,7 @@ from pbmserver.core.game import beacon_rounds, orders
 from pbmserver.core.game.record import Draw, Quote
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.templates import Phrase
-from pbmserver.dice import Cup, beacon, seeded
+from pbmserver.dice import KeyedDice, beacon, seeded
 from pbmserver.ruleset import Json
 from pbmserver.store.games import LogEntry
 
@@ -43,8 +43,8 @@ def secret_seed(session: GameSession) -> str | None:
     return _secret(session, session.game.era) if session.game.setup.dice and session.game.ending else None
 
 
-def starting_cup(session: GameSession) -> Cup:
-    return Cup(f"{_secret(session, 0)}:start")
+def starting_dice(session: GameSession) -> KeyedDice:
+    return KeyedDice(f"{_secret(session, 0)}:start")
 
 
 def close_orders(session: GameSession, due: datetime) -> bool:
@@ -132,19 +132,19 @@ def key(basis: Json) -> str:
     return f"{source}:{basis['orders_hash']}"
 
 
-def cup_from(basis: Json, secret: str) -> Cup:
+def dice_from(basis: Json, secret: str) -> KeyedDice:
     figures = [(quote["seat"], quote["figure"]) for quote in basis.get("figures", ())]
-    return Cup(key(basis), f"{secret}:{key(basis)}", figures)
+    return KeyedDice(key(basis), f"{secret}:{key(basis)}", figures)
 
 
-def cup(session: GameSession) -> Cup:
+def phase_dice(session: GameSession) -> KeyedDice:
     turn = session.turn
     if turn.draw is None:
         return seeded(session.game.seed, f"play:{turn.phase.code}")
-    return cup_from(_basis(session, turn.draw), _secret(session, turn.draw.era))
+    return dice_from(_basis(session, turn.draw), _secret(session, turn.draw.era))
 
 
-def record(session: GameSession, used: Cup) -> Json | None:
+def record(session: GameSession, used: KeyedDice) -> Json | None:
     if (draw := session.turn.draw) is None:
         return None
     return _basis(session, draw) | {

@@ -52,9 +52,9 @@ def play(session: GameSession, due: datetime) -> None:
     """Adjudicate the open phase, open the next, and mail the results."""
     game, turn = session.game, session.turn
     before = game.snapshot
-    cup = dice_sources.cup(session)
-    outcome = session.rules.resolve(session.state(), orders.filed(turn), cup)
-    rolled = dice_sources.record(session, cup)
+    keyed = dice_sources.phase_dice(session)
+    outcome = session.rules.resolve(session.state(), orders.filed(turn), keyed)
+    rolled = dice_sources.record(session, keyed)
     seats = {name: [seat.status, seat.misses, len(seat.holders)] for name, seat in game.seats.items()}
     dropouts = _mark_conduct(session)
     session.save_state(outcome.state)

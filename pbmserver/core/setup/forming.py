@@ -50,8 +50,8 @@ def start(session: GameSession) -> None:
         member.seats += group
         member.entrant, member.standby, member.preference = False, not member.seats, []
     played = [seat for group in seat_groups(game.policy, game.setup) for seat in group]
-    cup = dice_sources.starting_cup(session)
-    session.save_state(session.rules.start(game.setup.options, played, cup).state)
+    keyed = dice_sources.starting_dice(session)
+    session.save_state(session.rules.start(game.setup.options, played, keyed).state)
     phase = session.rules.phase(session.state())
     if isinstance(phase, Finished):
         raise ValueError("the starting position is one in which the game is already won")
@@ -60,7 +60,7 @@ def start(session: GameSession) -> None:
     deadline = _first_deadline(session, phase, signed_up=bool(entrants))
     game.clock = session.local(deadline).time()
     turns.open_phase(session, phase, 1, deadline)
-    session.log("started", seats=played, rolls=[vars(roll) for roll in cup.rolls])
+    session.log("started", seats=played, rolls=[vars(roll) for roll in keyed.rolls])
     results.announce_start(session, session.mailer.audience)
     standbys.call_for_empty_seats(session)
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pbmserver.conformance import check
-from pbmserver.dice import Cup, seeded
+from pbmserver.dice import KeyedDice, seeded
 from pbmserver.games.referee.rules import Referee
 from pbmserver.ruleset import GM, OptionError
 from tests.games.referee.sample_game import SIDES, options
@@ -23,7 +23,7 @@ def answer(state, line, dice):
     return RULES.resolve(state, {"Axis": [line]}, dice).events[0].data["lines"][0]["answer"]
 
 
-class Loaded(Cup):
+class Loaded(KeyedDice):
     def roll(self, sides, why=""):
         return int(self._key)
 
@@ -106,7 +106,9 @@ def test_without_secrets_a_write_up_cannot_be_private():
 )
 def test_the_afrika_korps_supply_table(turn, sunk):
     state = started() | {"turn": turn}
-    results = {d: answer(state, "ROLL supply", Cup("", figures=[("Axis", f"42{d}")])) for d in "0123456789"}
+    results = {
+        d: answer(state, "ROLL supply", KeyedDice("", figures=[("Axis", f"42{d}")])) for d in "0123456789"
+    }
 
     assert "".join(digit for digit, found in results.items() if "sunk" in found["result"]) == sunk
 
@@ -174,7 +176,7 @@ def test_whatever_is_taken_can_be_played_and_no_card_is_made_or_lost(letters, se
         view = RULES.view(state, seat)
         orders = RULES.read(view, text, ()).orders
         assert RULES.read(view, "\n".join(orders), ()).orders == orders
-        state = RULES.resolve(state, {seat: orders}, Cup(str(number), "secret")).state
+        state = RULES.resolve(state, {seat: orders}, KeyedDice(str(number), "secret")).state
 
     held = [card for hand in state["hands"].values() for _, card in hand]
     assert sorted(held + state["piles"]["events"] + state["discards"]["events"]) == sorted(
