@@ -13,7 +13,7 @@ from pbmserver.config.schedule import DAY
 from pbmserver.core.game import endings
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.templates import Phrase
-from pbmserver.dice import Cup, seeded
+from pbmserver.dice import KeyedDice, seeded
 from pbmserver.ruleset import Json
 
 
@@ -38,7 +38,7 @@ class Director:
     def _stage(self) -> StageSettings:
         return self.terms.stages[len(self.tournament.stages) - 1]
 
-    def _dice(self, *purpose: object) -> Cup:
+    def _dice(self, *purpose: object) -> KeyedDice:
         return seeded(self.tournament.seed, f"{len(self.tournament.stages)} {purpose}")
 
     def _person(self, number: int) -> Person | None:
