@@ -1,12 +1,14 @@
 import gc
 import logging
 import logging.handlers
+import os
 import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.helpers import placeholder_pictures
+from tests.helpers.first_ticks import FirstTicks
 from tests.helpers.paths import ROOT
 from tests.helpers.server import LocalServer
 
@@ -14,6 +16,12 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+_FIRST_TICKS = FirstTicks()
+
+# Many containers set this, and each child process would then compile the package again.
+if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+    os.environ.setdefault("PYTHONPYCACHEPREFIX", str(ROOT / ".pytest_cache" / "bytecode"))
 
 
 def pytest_collection_finish():
@@ -44,10 +52,23 @@ def fail_on_logged_exception(request, logged_exceptions):
 
 
 @pytest.fixture
-def cheap_pictures(request, monkeypatch):
+def cheap_pictures(request):
     """Replace drawing with placeholders, unless the test is marked real_pictures."""
-    if not request.node.get_closest_marker("real_pictures"):
-        placeholder_pictures.install(monkeypatch)
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.node.get_closest_marker("real_pictures"):
+            # If the test patches too, one object must undo both, or they may be undone in the wrong order.
+            patches_too = "monkeypatch" in request.fixturenames
+            placeholder_pictures.install(request.getfixturevalue("monkeypatch") if patches_too else patch)
+        yield
+
+
+@pytest.fixture
+def first_ticks(request):
+    """The copies of started servers, or None if this test may change or watch how a server starts."""
+    markers = {marker.name for marker in request.node.iter_markers()}
+    if markers & {"real_pictures", "provokes_fault"} or {"monkeypatch", "caplog"} & {*request.fixturenames}:
+        return None
+    return _FIRST_TICKS
 
 
 @pytest.fixture(scope="session")
@@ -60,5 +81,5 @@ def shared():
 
 
 @pytest.fixture
-def club(tmp_path, cheap_pictures):
-    return LocalServer(tmp_path)
+def club(tmp_path, cheap_pictures, first_ticks):
+    return LocalServer(tmp_path, first_ticks)

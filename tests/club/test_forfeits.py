@@ -4,17 +4,11 @@ import pytest
 
 from pbmserver import config
 from pbmserver.club.records import Result
-from pbmserver.games.diplomacy.rules import Diplomacy
 from tests.helpers.club_server import CLOSE, DUEL, cup, zine
 from tests.helpers.server import GM
 
 SEVEN = [f"p{number}" for number in range(7)]
 BOARD = 'format = "boards"\nrounds = 1\nscoring = "draw_size"'
-
-
-@pytest.fixture(autouse=True)
-def no_maps(monkeypatch):
-    monkeypatch.setattr(Diplomacy, "picture", lambda *_: None)
 
 
 def begun(club_server, names, *stages, game=DUEL):

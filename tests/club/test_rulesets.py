@@ -1,45 +1,40 @@
 """The club and the archive with every ruleset that is installed."""
 
+import io
 import logging
 import re
 from html import unescape
 
 import pytest
 import tomli_w
+from PIL import Image
 
-from pbmserver import config, rulesets
+from pbmserver import rulesets
 from pbmserver.config.policy import set_up
-from pbmserver.core.game.session import GameSession
-from pbmserver.core.worker import Worker
 from pbmserver.dice import seeded
-from pbmserver.ruleset import GM as MASTER
-from pbmserver.store import Store
+from pbmserver.ruleset import GM as GM_SEAT
+from pbmserver.ruleset import Ruleset
 from tests.helpers.club_server import CLOSE, html, zine
 from tests.helpers.server import GM
 
 
 @pytest.fixture(autouse=True)
-def nothing_fails(caplog):
+def fail_on_logged_error(caplog):
     yield
     assert not [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
 
 
 def play_phase(club_server, name):
     """Have the ruleset's bot write everybody's orders, and run the phase."""
-    with Store(club_server.database) as store:
-        table = GameSession.load(
-            Worker(store, config.load(club_server.path, games=False), club_server.clock).context(), name
-        )
-        phase = table.turn.phase
-        texts = {
-            s: table.rules.bot(table.view(s), seeded("", s))
-            for s in (*phase.waiting, *[MASTER] * bool(phase.gm))
-        }
+    with club_server.session(name) as session:
+        phase = session.turn.phase
+        seats = [*phase.waiting, GM_SEAT] if phase.gm else phase.waiting
+        texts = {seat: session.rules.bot(session.view(seat), seeded("", seat)) for seat in seats}
     for seat, text in texts.items():
-        club_server.post(GM if seat == MASTER else table.game.holder(seat).address, name, text)
+        club_server.post(GM if seat == GM_SEAT else session.game.holder(seat).address, name, text)
     club_server.tick("+1m")
-    if club_server.game(name).last_played == table.game.last_played:
-        club_server.tick(table.turn.grace_end)
+    if club_server.game(name).last_played == session.game.last_played:
+        club_server.tick(session.turn.grace_end)
 
 
 @pytest.mark.parametrize("name", rulesets.names())
@@ -64,19 +59,21 @@ def test_a_game_of_any_ruleset_is_in_the_issue_and_the_archive(club_server, name
     assert ("<h2>" + rules.chart in front and "Start</th>" in front) == bool(rules.chart)
     assert ("none by vote" in front) == (club_server.game("heron").policy.draws == "none")
     turns = [unescape(page.read_text("utf-8")) for page in pages.glob("turn-[1-9].html")]
+    widths = [Image.open(io.BytesIO(path.read_bytes())).width for path in pages.glob("*.png")]
+    assert bool(widths) == (type(rules).draw is not Ruleset.draw) and all(width > 500 for width in widths)
     assert turns and all(
         ("The hash of the orders" in turn.partition("<details")[0]) == setup.dice for turn in turns
     )
 
 
-def playable():
+def rulesets_with_fixed_seats():
     for name in rulesets.names():
         rules = rulesets.find(name)
         if not set_up(rules, rules.sample(), str).open:
             yield name
 
 
-@pytest.mark.parametrize("name", list(playable()))
+@pytest.mark.parametrize("name", list(rulesets_with_fixed_seats()))
 def test_a_tournament_of_any_ruleset_finds_a_champion(club_server, name):
     rules = rulesets.find(name)
     sides = len(set_up(rules, rules.sample(), str).seats)

@@ -6,17 +6,10 @@ import pytest
 
 from pbmserver.club import scoring
 from pbmserver.club.records import Fixture
-from pbmserver.games.diplomacy.rules import Diplomacy
 from tests.helpers.club_server import CLOSE, CLUB, DUEL, cup
 from tests.helpers.server import GM, letter
 
 REGIONS = ("North", "South", "East", "West", "Coast", "Hills")
-
-
-@pytest.fixture(autouse=True)
-def no_maps(monkeypatch):
-    """Drawing them would be most of these tests' time."""
-    monkeypatch.setattr(Diplomacy, "picture", lambda *_: None)
 
 
 def field(count):

@@ -2,7 +2,7 @@
 
 import re
 
-from pbmserver import config, site
+from pbmserver import site
 from pbmserver.club.records import Fixture, Person, Records, Tournament
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.worker import Worker
@@ -46,7 +46,7 @@ class ClubServer(LocalServer):
         return self
 
     def ask(self, who, text, **headers):
-        """Write afresh, and confirm the letter if the club asks."""
+        """Send a new letter, and confirm it if the club asks."""
         answer = self.write(who, text, **({"subject": "club"} | headers))
         return self.confirmed(who, answer)
 
@@ -59,7 +59,7 @@ class ClubServer(LocalServer):
         return self
 
     def enter(self, names, details=lambda name: ""):
-        """In a club that trusts the sender."""
+        """Enter these people for the cup. The club must have identity = "sender"."""
         for name in names:
             self.deliver(letter(name, f"ENTER cup\nNAME {name}\n{details(name)}", CLUB))
         self.tick("+1m")
@@ -73,7 +73,7 @@ class ClubServer(LocalServer):
             return Records(store).all(model)
 
     def rows(self):
-        """All that the club has stored, but for the letters that it holds."""
+        """Return all that the club has stored, except letters that wait for confirmation."""
         with Store(self.database) as store:
             kinds = ("charter", "person", "piece", "contact", "issue", "entry", "tournament", "result")
             return [store.club.all(kind) for kind in kinds]
@@ -86,13 +86,15 @@ class ClubServer(LocalServer):
         return next(person.name for person in self.records(Person) if person.id == number)
 
     def game(self, name):
-        with Store(self.database) as store:
-            context = Worker(store, config.load(self.path, games=False), self.clock).context()
-            return GameSession.load(context, name).game
+        with self.session(name) as session:
+            return session.game
 
     def in_play(self):
         """Each running game of the tournament, with its players' names and their seats."""
-        games = (self.game(fixture.game) for fixture in self.records(Fixture) if not fixture.counted)
+        with Store(self.database) as store:
+            context = Worker(store, self.load_config(games=False), self.clock).context()
+            fixtures = [fixture for fixture in Records(store).all(Fixture) if not fixture.counted]
+            games = [GameSession.load(context, fixture.game).game for fixture in fixtures]
         return {g.name: {m.address.split("@")[0]: m.seats for m in g.members if m.seats} for g in games}
 
     def post(self, who, game, text):
@@ -115,7 +117,7 @@ class ClubServer(LocalServer):
             self.tick("+1h")
 
     def page(self, name):
-        site.publish(config.load(self.path, games=False), self.folder / "www", self.clock)
+        site.publish(self.load_config(games=False), self.folder / "www", self.clock)
         return (self.folder / "www" / "club" / f"{name}.html").read_text("utf-8")
 
 

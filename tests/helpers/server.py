@@ -5,6 +5,7 @@ import email.policy
 import itertools
 import os
 import re
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage
@@ -21,10 +22,12 @@ from pbmserver.core.game.session import GameSession
 from pbmserver.core.worker import Worker
 from pbmserver.service.tick import tick
 from pbmserver.store import Store
+from tests.helpers.first_ticks import is_self_contained
 
 JUDGE = "judge@judge.example.net"
 GM = "gm@example.org"
 POWERS = ("Austria", "England", "France", "Germany", "Italy", "Russia", "Turkey")
+_SERVERS_FILES = ("pbm.toml", ".pbm.toml", "pbm.db", "outbox", "www")
 _numbers = itertools.count(1)
 
 
@@ -70,8 +73,9 @@ class Mail:
 
     @cached_property
     def _headers(self):
-        head = re.split(rb"\r?\n\r?\n", self.raw, maxsplit=1)[0]
-        return {name.lower(): value for name, value in email.message_from_bytes(head).raw_items()}
+        head = re.split(rb"\r?\n\r?\n", self.raw, maxsplit=1)[0].decode("latin-1")
+        fields = re.findall(r"(?m)^([\w-]+): *([^\r\n]*(?:\r?\n[ \t][^\r\n]*)*)", head)
+        return {name.lower(): value for name, value in fields}
 
     def header(self, name):
         value = self._headers.get(name.lower())
@@ -128,8 +132,11 @@ def letter(sender, text, to=JUDGE, subject="Orders", answering=None, **headers):
 
 
 class LocalServer:
-    def __init__(self, folder):
+    def __init__(self, folder, first_ticks=None):
+        """`first_ticks` is a `FirstTicks`, if this server may begin from a copy of an earlier one."""
         self.folder = folder
+        self._first_ticks = first_ticks
+        self._config = None
         self.path = folder / "pbm.toml"
         self.database = folder / "pbm.db"
         self.clock = SetClock(datetime.fromisoformat("2031-02-28 12:00Z"))
@@ -140,8 +147,8 @@ class LocalServer:
     def configure(self, *tables, server=""):
         self.path.write_text("\n".join([f'[server]\naddress = "{JUDGE}"', server, *tables]))
 
-    def start(self, settings="", server="", **table):
-        self.configure(game_table(settings=settings, **table), server=server)
+    def start(self, settings="", server="", **game):
+        self.configure(game_table(settings=settings, **game), server=server)
         self.tick()
         return self
 
@@ -158,8 +165,24 @@ class LocalServer:
     def tick(self, at=None):
         """Make a pass, and return the mails that it sent."""
         self.set_clock(at)
-        tick(config.load(self.path), self.clock, lambda name: self.dns.get(name.rstrip(".")))
+        if self._first_ticks and os.listdir(self.folder) == [self.path.name] and not self.dns:
+            self._first_ticks.run_or_copy(self.path, self.clock.now, self._tick)
+        else:
+            self._tick()
         return self.collect()
+
+    def _tick(self):
+        tick(self.load_config(), self.clock, lambda name: self.dns.get(name.rstrip(".")))
+
+    def load_config(self, games=True):
+        """Load the config, unless it is unchanged and the folder has no file that it could refer to."""
+        alone = all(name.startswith(_SERVERS_FILES) for name in os.listdir(self.folder))
+        text = self.path.read_bytes()
+        if self._config and self._config[0] == text and alone:
+            return self._config[1]
+        loaded = config.load(self.path, games=games)
+        self._config = (text, loaded) if games and alone and is_self_contained(text) else None
+        return loaded
 
     def collect(self):
         """Return the mails that have reached the Maildir since the last call, in the order sent."""
@@ -178,8 +201,10 @@ class LocalServer:
     def send(self, raw, to=""):
         """Deliver a letter a minute from now, and return all the mails that follow."""
         self.clock.now += timedelta(minutes=1)
-        self.deliver(raw, to)
-        return self.tick()
+        # While one connection is open, SQLite need not checkpoint and remake its log between the two.
+        with Store(self.database) as store:
+            store.inbox.add(self.clock(), "pipe", None, to, raw)
+            return self.tick()
 
     def answer(self, who, text, mail=None, **headers):
         """Return the bytes of a reply to `mail`, or to the latest mail that is neither press nor a query."""
@@ -211,9 +236,14 @@ class LocalServer:
         return [subject.split()[-2] for subject in subjects if subject.endswith(" Results")]
 
     def show(self, game="heron"):
+        with self.session(game) as session:
+            return console.show(session)
+
+    @contextmanager
+    def session(self, game):
         with Store(self.database) as store:
-            worker = Worker(store, config.load(self.path, games=False), self.clock)
-            return console.show(GameSession.load(worker.context(), game))
+            worker = Worker(store, self.load_config(games=False), self.clock)
+            yield GameSession.load(worker.context(), game)
 
     def orders(self, power, game="heron"):
         return sorted(self.show(game)["orders"].get(power.upper(), []))

@@ -60,7 +60,8 @@ def test_a_lost_database_is_restored(club, loss):
     copy, whole = back_up(club), club.database.read_bytes()
     club.database.unlink()
     if loss != "missing":
-        club.database.write_bytes(whole[:8192] * (loss == "torn") + b"x" * len(whole))
+        intact = whole[:8192] if loss == "torn" else b""
+        club.database.write_bytes(intact + b"x" * len(whole))
 
     assert restore(club, copy, "--no-pause").exit_code == 0
     assert club.tick() == []

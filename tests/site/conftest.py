@@ -1,16 +1,16 @@
 import pytest
 
-from pbmserver import config, site
+from pbmserver import site
 
 
 class Archive:
-    """A club's site, as a visitor finds it."""
+    """Publishes a server's web site, and reads its files."""
 
     def __init__(self, club):
         self.club, self.folder = club, club.folder / "www"
 
     def publish(self):
-        return site.publish(config.load(self.club.path, games=False), self.folder, self.club.clock)
+        return site.publish(self.club.load_config(games=False), self.folder, self.club.clock)
 
     def page(self, name="index", game="heron"):
         return (self.folder / "games" / game / f"{name}.html").read_text(encoding="utf-8")

@@ -2,13 +2,14 @@
 
 import base64
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from pbmserver.games.diplomacy.rules import Diplomacy
 from tests.games.league.sample_leagues import STATISTICS, begin, send_file
 from tests.helpers.club_server import CLOSE, ClubServer, cup, zine
-from tests.helpers.server import game_table
+from tests.helpers.server import LocalServer, game_table
 
 CHROMIUM = shutil.which("chromium")
 FLAGS = [
@@ -18,19 +19,34 @@ FLAGS = [
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
 
 
-@pytest.fixture
-def browser():
+@pytest.fixture(scope="module")
+def chromium():
     playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
     with (
         playwright.sync_playwright() as driver,
-        driver.chromium.launch(executable_path=CHROMIUM, args=FLAGS) as it,
+        driver.chromium.launch(executable_path=CHROMIUM, args=FLAGS) as browser,
     ):
-        yield it
+        yield browser
+
+
+@pytest.fixture
+def browser(chromium):
+    yield chromium
+    for context in chromium.contexts:
+        context.close()
+
+
+@pytest.fixture(autouse=True)
+def ticks_in_a_thread(monkeypatch):
+    """Playwright runs an event loop in the main thread, and a tick needs one of its own."""
+    tick = LocalServer.tick
+    with ThreadPoolExecutor(1) as pool:
+        monkeypatch.setattr(LocalServer, "tick", lambda *args: pool.submit(tick, *args).result())
+        yield
 
 
 @pytest.fixture
 def published(club, archive):
-    """It comes before the browser, whose event loop would be in the server's way."""
     bots = 'bots = true\nplayer_count = 1\ngrace = "0h"\nsilent_start = true\nlast_year = 1901\n'
     club.configure(
         game_table(settings=bots, players=["France"]),

@@ -1,14 +1,11 @@
-"""A club with a game of each other ruleset, a zine and a tournament, all in the middle of things."""
+"""A club with a zine, a tournament and a game of every ruleset but Diplomacy, all in progress."""
 
 import tomli_w
 
-from pbmserver import config, rulesets
+from pbmserver import rulesets
 from pbmserver.config.policy import set_up
-from pbmserver.core.game.session import GameSession
-from pbmserver.core.worker import Worker
 from pbmserver.demo.world import address_of
 from pbmserver.dice import seeded
-from pbmserver.store import Store
 from tests.helpers.club_server import CLOSE, cup, zine
 from tests.helpers.server import GM, JUDGE
 
@@ -30,16 +27,14 @@ def begin(club_server):
 
 
 def table(club_server, name):
-    with Store(club_server.database) as store:
-        table = GameSession.load(
-            Worker(store, config.load(club_server.path, games=False), club_server.clock).context(), name
-        )
-        table.state()
-        return table
+    """Return a game's session, with its state loaded before the database is closed."""
+    with club_server.session(name) as session:
+        session.state()
+        return session
 
 
 def send_orders(club_server, name):
-    """Have the bots write for everybody whom the open phase asks."""
+    """Send a bot's orders for every seat that may order in the open phase."""
     if turn := (game := table(club_server, name)).game.open_turn:
         for seat in turn.phase.asked:
             text = game.rules.bot(game.view(seat), seeded(name, seat))

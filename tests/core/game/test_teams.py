@@ -98,4 +98,5 @@ def test_a_team_is_at_most_twelve(club):
 
 @pytest.mark.parametrize("line", tabled_commands("teams"))
 def test_the_manuals_commands_are_obeyed(team, line):
-    assert "Not " not in team.reply("France", f"{line}\n{'Hello.' * line.startswith('PRESS')}")
+    body = "Hello." if line.startswith("PRESS") else ""
+    assert "Not " not in team.reply("France", f"{line}\n{body}")
