@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
+from typing import cast
 
 from pbmserver.dice import seeded
 from pbmserver.games.civilization import bot, opening, turn
 from pbmserver.games.civilization.decrees import Decree
+from pbmserver.games.civilization.events import DeclineEvent, DisasterEvent, FallEvent, data_if, nation_of
+from pbmserver.games.civilization.state import CivilizationOptions
 from pbmserver.games.civilization.world import MOVEMENT, World
 from pbmserver.games.diplomacy import reading
 from pbmserver.games.diplomacy.bot import write_orders
@@ -24,7 +27,7 @@ def _careful(world: World, key: str, dice: Dice) -> list[str]:
 
 
 def _greedy(world: World, key: str, dice: Dice) -> list[str]:
-    """Keep house like the careful bot, but send the units after centres, as in Diplomacy."""
+    """Manage people and money like the careful bot, but send the units after centres, as in Diplomacy."""
     if world.stage != MOVEMENT:
         return _careful(world, key, dice)
     position = world.position()
@@ -65,37 +68,37 @@ class GameRecord:
 
 def play_game(plan: PlaytestPlan, number: int) -> GameRecord:
     seats = [seat.name for seat in plan.setup.seats]
-    world = opening.set_up(plan.setup.options, seats)
-    dice, whims = (seeded(f"{plan.seed}:{number}", purpose) for purpose in ("game", "bots"))
+    world = opening.set_up(cast(CivilizationOptions, plan.setup.options), seats)
+    dice, bot_dice = (seeded(f"{plan.seed}:{number}", purpose) for purpose in ("game", "bots"))
     record = GameRecord(odd=seats[number % len(seats)] if plan.odd else None)
     styles = {
         key: STYLES[plan.odd if plan.odd and world.name(key) == record.odd else plan.bots]
         for key in world.nations
     }
-    last_blows: dict[str, str] = {}
+    last_causes: dict[str, str] = {}
     opening.open_turn(world, dice)
     while world.winners is None and world.turn <= MOST_TURNS:
         record.turns, record.phases, world.events = world.turn, record.phases + 1, []
-        turn.play(world, {key: styles[key](world, key, whims) for key in turn.waiting(world)}, dice)
+        turn.play(world, {key: styles[key](world, key, bot_dice) for key in turn.waiting(world)}, dice)
         for event in world.events:
-            _note(record, event, last_blows)
+            _note(record, event, last_causes)
     record.winners = list(map(world.name, world.winners or ()))
     return record
 
 
-def _note(record: GameRecord, event: Event, last_blows: dict[str, str]) -> None:
-    data, blows = event.data, []
-    if event.kind == "decline":
-        blows = [(DEFICIT if draw["deficit"] else CARD, draw["levels"]) for draw in data["draws"]]
-    elif event.kind == "disaster":
-        blows = [(data["card"], data["levels"])]
-    elif event.kind == "fall":
-        cause = last_blows[data["nation"]] if data["lacks"] == "institutions" else NO_PIECES
-        record.falls[data["nation"]] = record.turns, cause
-    for cause, levels in blows:
+def _note(record: GameRecord, event: Event, last_causes: dict[str, str]) -> None:
+    nation, losses = nation_of(event), []
+    if decline := data_if(DeclineEvent, event):
+        losses = [(DEFICIT if draw["deficit"] else CARD, draw["levels"]) for draw in decline["draws"]]
+    elif disaster := data_if(DisasterEvent, event):
+        losses = [(disaster["card"], disaster["levels"])]
+    elif fall := data_if(FallEvent, event):
+        cause = last_causes[nation] if fall["lacks"] == "institutions" else NO_PIECES
+        record.falls[nation] = record.turns, cause
+    for cause, levels in losses:
         if levels:
             record.losses[cause] += levels
-            last_blows[data["nation"]] = cause
+            last_causes[nation] = cause
 
 
 def play_games(plan: PlaytestPlan, games: int, jobs: int) -> Iterator[GameRecord]:

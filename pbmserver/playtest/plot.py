@@ -10,7 +10,7 @@ from PIL import Image
 from pbmserver.games.art.colours import INK, SEA_INK, WASTE, WHITE
 from pbmserver.games.art.pen import Shape, dashes, paint, write
 from pbmserver.games.diplomacy.drawing import legend
-from pbmserver.ruleset import Json
+from pbmserver.playtest.findings import Findings
 
 _WIDTH, _MARGIN = 900, 24
 _HEADING, _ROW, _TEXT = 70, 40, 24
@@ -18,10 +18,13 @@ _BAR = (47, 127, 193)
 _MOST_COLUMNS = 50
 
 
-def draw(found: Json) -> bytes:
+def draw(found: Findings) -> bytes:
     title = Image.new("RGB", (_WIDTH, legend.TITLE_HEIGHT))
     legend.write_title(title, f"{found['variant']}: {found['games']:,} games")
-    wins = sorted(((name, *share.values()) for name, share in found["wins"].items()), key=lambda row: -row[1])
+    wins = sorted(
+        ((name, share["percent"], share["margin"]) for name, share in found["wins"].items()),
+        key=lambda row: -row[1],
+    )
     parts = [
         title,
         _lengths(found),
@@ -53,7 +56,7 @@ def _step(span: float, most: int) -> int:
     return int(next(n * 10**power for power in range(9) for n in (1, 2, 5) if n * 10**power * most >= span))
 
 
-def _lengths(found: Json) -> Image.Image:
+def _lengths(found: Findings) -> Image.Image:
     image = _panel(f"Games by length in turns (median {found['turns']['median']})", 290)
     size = _step(found["turns"]["most"], _MOST_COLUMNS)
     columns: Counter[int] = Counter()

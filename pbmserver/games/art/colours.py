@@ -15,7 +15,7 @@ ALARM: Colour = (214, 16, 32)
 GROWTH: Colour = (0, 128, 72)
 
 
-class Livery(NamedTuple):
+class PowerColours(NamedTuple):
     """A power's colours: for its units, for its land, for letters on its units, and for thin lines."""
 
     strong: Colour
@@ -58,11 +58,11 @@ def _invented(number: int) -> str:
     return "#" + bytes(round(255 * part) for part in shade).hex()
 
 
-def livery(colour: str) -> Livery:
+def colours_of(colour: str) -> PowerColours:
     strong = _parse(colour)
     tint = _parse(_TINTS[colour]) if colour in _TINTS else mix(strong, WHITE, 0.52)
     light = 0.3 * strong[0] + 0.59 * strong[1] + 0.11 * strong[2] > 138
-    return Livery(strong, tint, INK if light else WHITE, mix(strong, INK, 0.42 if light else 0.15))
+    return PowerColours(strong, tint, INK if light else WHITE, mix(strong, INK, 0.42 if light else 0.15))
 
 
 def mix(one: Colour, other: Colour, share: float) -> Colour:

@@ -27,7 +27,7 @@ _RESERVE = 200
 
 def choose(world: World, key: str, dice: Dice) -> list[Order | Decree]:
     if world.stage == MOVEMENT:
-        chosen: list[Order | Decree] = [*_campaign(world, key, dice), *_Resettlement(world, key).decrees()]
+        chosen: list[Order | Decree] = [*_unit_orders(world, key, dice), *_Resettlement(world, key).decrees()]
     elif world.stage == RETREAT:
         chosen = [*_retreats(world, key)]
     else:
@@ -36,14 +36,14 @@ def choose(world: World, key: str, dice: Dice) -> list[Order | Decree]:
 
 
 def _prize(world: World, key: str, province: str) -> int:
-    """Value taking a province."""
+    """Return what taking a province is worth."""
     land = world.lands.get(province)
     if land is None or land.owner == key:
         return 0
     return -3 if province in world.atlas.centers else 4 + land.workers
 
 
-def _campaign(world: World, key: str, dice: Dice) -> Iterator[Order]:
+def _unit_orders(world: World, key: str, dice: Dice) -> Iterator[Order]:
     board, idle = world.board, world.forces(key)
     distance = board.distances(code for code in world.lands if _prize(world, key, code) > 0)
     claimed = {unit.province for unit in idle}
@@ -83,7 +83,7 @@ def _retreats(world: World, key: str) -> Iterator[Order]:
 
 
 class _Resettlement:
-    """Moves workers one by one to where they will breed, rather than turn into bureaucrats."""
+    """Moves workers one by one out of full provinces, where they would turn into bureaucrats."""
 
     def __init__(self, world: World, key: str) -> None:
         self.world, self.key = world, key

@@ -2,34 +2,43 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from typing import Literal
 
 from pbmserver.games.civilization.decrees import CONVERT, PENSION, REMOVE, Decree, those
+from pbmserver.games.civilization.events import ConversionEvent, PensionEvent, RecallEvent, RemovalEvent
 from pbmserver.games.civilization.world import World
 
-WORKERS, BUREAUCRATS = "workers", "bureaucrats"
+PeopleKind = Literal["workers", "bureaucrats"]
+WORKERS: PeopleKind = "workers"
+BUREAUCRATS: PeopleKind = "bureaucrats"
 
 
-def take(world: World, nation: str, kind: str, count: int, named: Sequence[Decree] = ()) -> list[str]:
+def take(world: World, nation: str, kind: PeopleKind, count: int, named: Sequence[Decree] = ()) -> list[str]:
     """Take up to `count` people off the board, and return the province of each."""
     return list(islice(_taken(world, nation, kind, named), count))
 
 
-def _taken(world: World, nation: str, kind: str, named: Sequence[Decree]) -> Iterator[str]:
+def _taken(world: World, nation: str, kind: PeopleKind, named: Sequence[Decree]) -> Iterator[str]:
     """Those that the player named go first; then one from the province with most workers, then by name."""
     lands = {code: world.lands[code] for code in sorted(world.owned(nation), key=world.spell)}
-    wishes = [decree.place for decree in named for _ in range(min(decree.number, world.limit(decree.place)))]
-    while able := [code for code, land in lands.items() if getattr(land, kind)]:
-        wishes = [code for code in wishes if code in able]
-        code = wishes.pop(0) if wishes else max(able, key=lambda code: lands[code].workers)
-        setattr(lands[code], kind, getattr(lands[code], kind) - 1)
+    chosen = [decree.place for decree in named for _ in range(min(decree.number, world.limit(decree.place)))]
+    while able := [
+        code for code, land in lands.items() if (land.workers if kind == WORKERS else land.bureaucrats)
+    ]:
+        chosen = [code for code in chosen if code in able]
+        code = chosen.pop(0) if chosen else max(able, key=lambda code: lands[code].workers)
+        if kind == WORKERS:
+            lands[code].workers -= 1
+        else:
+            lands[code].bureaucrats -= 1
         yield code
 
 
-def run_offices(world: World, nation: str, decrees: Sequence[Decree]) -> None:
+def run_bureaucracy(world: World, nation: str, decrees: Sequence[Decree]) -> None:
     _convert(world, nation, those(decrees, CONVERT))
     due = removals_due(world, nation)
     if removed := take(world, nation, BUREAUCRATS, due, those(decrees, REMOVE)):
-        world.tell("removal", nation, count=len(removed), where=world.tally(removed))
+        world.announce(RemovalEvent, nation, count=len(removed), where=world.tally(removed))
     _pension(world, nation, those(decrees, PENSION))
 
 
@@ -53,7 +62,9 @@ def _convert(world: World, nation: str, named: Sequence[Decree]) -> None:
     for code in converted:
         world.lands[code].bureaucrats += 1
     if converted:
-        world.tell("conversion", nation, count=len(converted), due=list(due), where=world.tally(converted))
+        world.announce(
+            ConversionEvent, nation, count=len(converted), due=list(due), where=world.tally(converted)
+        )
 
 
 def _pension(world: World, nation: str, decrees: Sequence[Decree]) -> None:
@@ -66,11 +77,11 @@ def _pension(world: World, nation: str, decrees: Sequence[Decree]) -> None:
             retired += take(world, nation, BUREAUCRATS, decree.number)
     world.nations[nation].pensioners += len(retired)
     if retired:
-        world.tell("pension", nation, count=len(retired), where=world.tally(retired))
+        world.announce(PensionEvent, nation, count=len(retired), where=world.tally(retired))
 
 
 def install(world: World, nation: str, count: int) -> tuple[list[str], int]:
-    """Find desks for bureaucrats. Return the province of each that fits, and the workers displaced."""
+    """Place bureaucrats in provinces. Return the province of each that fits, and the workers displaced."""
     owned = sorted(world.owned(nation), key=world.spell)
     placed: list[str] = []
     displaced = 0
@@ -91,7 +102,7 @@ def recall_pensioners(world: World, nation: str) -> None:
     if own.pensioners and own.level < world.terms.pension_level:
         placed, displaced = install(world, nation, own.pensioners)
         where = world.tally(placed)
-        world.tell(
-            "recall", nation, count=own.pensioners, placed=len(placed), displaced=displaced, where=where
+        world.announce(
+            RecallEvent, nation, count=own.pensioners, placed=len(placed), displaced=displaced, where=where
         )
         own.pensioners = 0

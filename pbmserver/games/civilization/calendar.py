@@ -1,4 +1,4 @@
-"""Phases: their codes, and the ways in which people name them. A turn is the core's year."""
+"""Phases: their codes, and the ways in which people name them. The core's `year` is our turn number."""
 
 import re
 

@@ -1,19 +1,14 @@
 """Step 4: units move and retreat by Diplomacy's resolver, and take the provinces in which they stand."""
 
-from collections.abc import Mapping, Sequence
-
 from pbmserver.games.civilization.calendar import phase_of
+from pbmserver.games.civilization.events import ConquestEvent
 from pbmserver.games.civilization.legality import barred
 from pbmserver.games.civilization.world import Land, World
 from pbmserver.games.diplomacy.board import FLEET
-from pbmserver.games.diplomacy.movement import Movement
 from pbmserver.games.diplomacy.orders import parse_order
-from pbmserver.games.diplomacy.plans import Ignored
 from pbmserver.games.diplomacy.position import Dislodged, Unit
-from pbmserver.games.diplomacy.reports import results_event
-from pbmserver.games.diplomacy.retreats import Retreats
-
-Orders = Mapping[str, Sequence[str]]
+from pbmserver.games.diplomacy.shared import Ignored, Movement, Orders, ResultsFacts, Retreats, results_facts
+from pbmserver.ruleset import Event
 
 
 class _Conflict(Movement):
@@ -40,7 +35,7 @@ class _Conflict(Movement):
         return units, beaten
 
     def fighters(self) -> set[str]:
-        """Return the units that vied with a foreign unit for a province. To support is not to fight."""
+        """Return the units that contested a province with a foreign unit. Giving support does not count."""
         fought = set()
         for province, attackers in self.attackers.items():
             rivals = [origin for origin in attackers if self.prevention(origin)]
@@ -69,9 +64,9 @@ def retreat(world: World, orders: Orders) -> None:
 
 
 def _report(world: World, resolution: Movement | Retreats) -> None:
-    event, phase = results_event(resolution), phase_of(world.turn, world.stage)
-    event.data.update(phase=phase.code, title=phase.title, nation=None)
-    world.events.append(event)
+    phase = phase_of(world.turn, world.stage)
+    results: ResultsFacts = {**results_facts(resolution), "phase": phase.code, "title": phase.title}
+    world.events.append(Event(phase.kind, {**results, "nation": None}, None))
 
 
 def _occupy(world: World) -> None:
@@ -82,8 +77,8 @@ def _occupy(world: World) -> None:
         dead = land.workers * world.terms.conquest_percent // 100
         world.nations[unit.power].retaken += land.rebel
         world.lands[province] = Land(unit.power, land.workers - dead)
-        world.tell(
-            "conquest",
+        world.announce(
+            ConquestEvent,
             unit.power,
             province=world.spell(province),
             loser=land.owner and world.name(land.owner),

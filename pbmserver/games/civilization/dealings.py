@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pbmserver.games.civilization import bureaucracy
 from pbmserver.games.civilization.decrees import ACCEPT, BUY, GIVE, PASS, SELL, Decree, spell, those
+from pbmserver.games.civilization.events import AidEvent, DiscardEvent, NoDealEvent, SaleEvent
 from pbmserver.games.civilization.ledger import Ledger
 from pbmserver.games.civilization.world import World
 from pbmserver.games.diplomacy.position import unit_at
@@ -13,7 +14,7 @@ Decrees = Mapping[str, Sequence[Decree]]
 _ANSWERS = {GIVE: ACCEPT, ACCEPT: GIVE, SELL: BUY, BUY: SELL}
 
 
-class Blow(NamedTuple):
+class PendingDisaster(NamedTuple):
     """A disaster that is to strike in step 10."""
 
     card: str
@@ -33,7 +34,9 @@ def strike_deals(world: World, decrees: Decrees, ledgers: Mapping[str, Ledger]) 
             if answer(nation, decree) in decrees[decree.other]:
                 agreed.append((nation, decree))
             else:
-                world.whisper("no_deal", nation, spelt=spell(world, decree), other=world.name(decree.other))
+                world.tell_privately(
+                    NoDealEvent, nation, spelt=spell(world, decree), other=world.name(decree.other)
+                )
     for nation, decree in agreed:
         if decree.verb == GIVE:
             _aid(world, nation, decree, ledgers)
@@ -47,12 +50,17 @@ def _aid(world: World, giver: str, decree: Decree, ledgers: Mapping[str, Ledger]
     ledgers[giver].add("aid_given", -cash, other=world.name(taker))
     ledgers[taker].add("aid_taken", cash, other=world.name(giver))
     # Advisers for whom the other nation has no place stay at home.
-    desks = sum(world.limit(code) - world.lands[code].bureaucrats for code in world.owned(taker))
-    count = min(desks, cash // world.terms.aid_per_bureaucrat)
+    room = sum(world.limit(code) - world.lands[code].bureaucrats for code in world.owned(taker))
+    count = min(room, cash // world.terms.aid_per_bureaucrat)
     sent = bureaucracy.take(world, giver, bureaucracy.BUREAUCRATS, count)
     placed, displaced = bureaucracy.install(world, taker, len(sent))
-    world.tell(
-        "aid", giver, other=world.name(taker), count=len(sent), where=world.tally(placed), displaced=displaced
+    world.announce(
+        AidEvent,
+        giver,
+        other=world.name(taker),
+        count=len(sent),
+        where=world.tally(placed),
+        displaced=displaced,
     )
 
 
@@ -64,20 +72,28 @@ def _sell(world: World, seller: str, decree: Decree, ledgers: Mapping[str, Ledge
     world.units[decree.place] = unit_at(buyer, unit.kind, unit.place)
     if land := world.lands.get(decree.place):
         land.owner = buyer
-    world.tell("sale", seller, other=world.name(buyer), unit=arms, land=land and world.spell(decree.place))
+    world.announce(
+        SaleEvent,
+        seller,
+        other=world.name(buyer),
+        unit=arms,
+        land=world.spell(decree.place) if land else None,
+    )
 
 
-def play_cards(world: World, decrees: Decrees) -> list[Blow]:
+def play_cards(world: World, decrees: Decrees) -> list[PendingDisaster]:
     """Return the disasters that will strike. A kept card that is not passed is discarded."""
-    blows = []
+    pending = []
     for key in world.living:
         nation = world.nations[key]
         targets = {decree.item: decree.other for decree in those(decrees[key], PASS)}
         dealt = [card for card in nation.books.hand if isinstance(card, str)]
-        blows += [Blow(card, targets[card], key) for card in (*dealt, *nation.kept) if card in targets]
-        blows += [Blow(card, key) for card in dealt if card not in targets]
+        pending += [
+            PendingDisaster(card, targets[card], key) for card in (*dealt, *nation.kept) if card in targets
+        ]
+        pending += [PendingDisaster(card, key) for card in dealt if card not in targets]
         for card in nation.kept:
             if card not in targets:
-                world.tell("discard", key, card=card)
+                world.announce(DiscardEvent, key, card=card)
         nation.kept = []
-    return blows
+    return pending

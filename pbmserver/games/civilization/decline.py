@@ -1,5 +1,6 @@
 """Step 9, and the fall of nations."""
 
+from pbmserver.games.civilization.events import DeclineDraw, DeclineEvent, FallEvent
 from pbmserver.games.civilization.world import Books, Land, World
 from pbmserver.ruleset import Dice
 
@@ -9,7 +10,7 @@ def decline(world: World, key: str, bought_off: bool, extra: int, dice: Dice) ->
     terms, nation = world.terms, world.nations[key]
     usual = terms.decline_cards - bought_off
     deck: list[str] = []
-    draws = []
+    draws: list[DeclineDraw] = []
     for number in range(usual + extra):
         if not nation.level:
             break
@@ -21,29 +22,29 @@ def decline(world: World, key: str, bought_off: bool, extra: int, dice: Dice) ->
         )
         nation.lose(lost)
         draws.append({"card": card, "lost": lost, "levels": level - nation.level, "deficit": number >= usual})
-    world.tell("decline", key, bought_off=bought_off, extra=extra, draws=draws, level=nation.level)
+    world.announce(DeclineEvent, key, bought_off=bought_off, extra=extra, draws=draws, level=nation.level)
 
 
-def bury_the_fallen(world: World) -> None:
-    """Put out each nation with no institution or no piece, and see whether the game is over."""
-    # A nation that nobody plays cannot win, unless it is all that a lone player has to outlast.
+def eliminate_fallen(world: World) -> None:
+    """Eliminate each nation with no institution or no piece, and see whether the game is over."""
+    # A nation that nobody plays cannot win, except in a game with only one player.
     rivals = world.players if len(world.players) > 1 else list(world.nations)
     before = [key for key in rivals if key in world.living]
     for key in world.living:
         if not world.nations[key].level:
-            _bury(world, key, "institutions")
+            _eliminate(world, key, "institutions")
         elif not (world.workers(key) or world.bureaucrats(key) or world.forces(key)):
-            _bury(world, key, "pieces")
+            _eliminate(world, key, "pieces")
     after = [key for key in rivals if key in world.living]
     if len(after) < 2:
         world.winners = after or before
 
 
-def _bury(world: World, key: str, lacks: str) -> None:
+def _eliminate(world: World, key: str, lacks: str) -> None:
     nation = world.nations[key]
     nation.fell, nation.books, nation.pensioners = world.turn, Books(), 0
     nation.boats, nation.kept, nation.lingering = {}, [], []
     world.units = {province: unit for province, unit in world.units.items() if unit.power != key}
     for code in world.owned(key):
         world.lands[code] = Land(workers=world.lands[code].workers)
-    world.tell("fall", key, lacks=lacks)
+    world.announce(FallEvent, key, lacks=lacks)

@@ -53,7 +53,7 @@ class Decree(NamedTuple):
     other: str = ""
     """The other nation."""
     item: str = ""
-    """A kind of unit, a card, or institutions parted by commas."""
+    """A kind of unit, a card, or institutions separated by commas."""
 
     @property
     def province(self) -> str:
@@ -64,7 +64,7 @@ class Decree(NamedTuple):
         return form.format(count=self.number, **self._asdict())
 
     def replaces(self, old: "Decree") -> bool:
-        """Say whether the two answer the same question, so that only the later can stand."""
+        """Say whether the two decide the same thing, so that only the later one counts."""
         if {self.verb, old.verb} <= {PASS, DISCARD}:
             return self.item == old.item
         if self.verb != old.verb:
@@ -90,7 +90,7 @@ def those(decrees: Iterable[Decree], *verbs: str) -> list[Decree]:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def spell(world: World, decree: Decree | military.Order) -> str:
@@ -104,13 +104,13 @@ def spell(world: World, decree: Decree | military.Order) -> str:
     if verb == MIGRATE:
         if decree.place not in world.lands:
             return f"{count} boat {'person' if count == 1 else 'people'} {place} - {to}"
-        return f"{workers} {place} - {to}" + " as boat people" * (decree.to not in world.lands)
+        return f"{workers} {place} - {to}" + ("" if decree.to in world.lands else " as boat people")
     unit = world.units.get(decree.province)
     arms = f"{unit.kind} {place}" if unit else place
     return {
         CONVERT: f"Convert {workers} in {place}",
         REMOVE: f"Remove {bureaucrats} in {place}",
-        PENSION: f"Pension {bureaucrats}" + f" in {place}" * bool(place),
+        PENSION: f"Pension {bureaucrats}" + (f" in {place}" if place else ""),
         LOSE: f"Lose {workers} in {place}",
         BUILD: f"Build {'an army' if item == ARMY else 'a fleet'} in {place}",
         GIVE: f"Give {other} ${count}",

@@ -4,20 +4,20 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from pbmserver.games.civilization import terms as t
 from pbmserver.games.civilization.bureaucracy import BUREAUCRATS, WORKERS, take
-from pbmserver.games.civilization.dealings import Blow
+from pbmserver.games.civilization.dealings import PendingDisaster
 from pbmserver.games.civilization.decrees import FALLOUT, LOSE, MELT, SACRIFICE, Decree, those
+from pbmserver.games.civilization.events import Damage, DisasterEvent, FalloutEvent
 from pbmserver.games.civilization.legality import downwind, reactors
 from pbmserver.games.civilization.world import Land, World
-from pbmserver.ruleset import Json
 
 
-def strike(world: World, blows: Iterable[Blow], decrees: Mapping[str, Sequence[Decree]]) -> None:
+def strike(world: World, pending: Iterable[PendingDisaster], decrees: Mapping[str, Sequence[Decree]]) -> None:
     leaks, world.leaks = world.leaks, []
     for key, centre in leaks:
         _spread_fallout(world, key, centre, decrees.get(key, ()))
     for nation in world.nations.values():
         nation.lingering = []
-    for card, victim, sender in sorted(blows, key=lambda blow: t.DISASTERS.index(blow.card)):
+    for card, victim, sender in sorted(pending, key=lambda disaster: t.DISASTERS.index(disaster.card)):
         nation = world.nations[victim]
         level = nation.level
         facts = _EFFECTS[card](world, victim, decrees[victim])
@@ -26,12 +26,12 @@ def strike(world: World, blows: Iterable[Blow], decrees: Mapping[str, Sequence[D
         if sender:
             nation.kept.append(card)
         levels = level - nation.level
-        world.tell(
-            "disaster", victim, card=card, sender=sender and world.name(sender), levels=levels, **facts
+        world.announce(
+            DisasterEvent, victim, card=card, sender=sender and world.name(sender), levels=levels, **facts
         )
 
 
-def _terrorism(world: World, key: str, decrees: Sequence[Decree]) -> Json:
+def _terrorism(world: World, key: str, decrees: Sequence[Decree]) -> Damage:
     nation, target, deaths = world.nations[key], world.terms.terrorism_target, world.terms.terrorism_deaths
     workers = take(world, key, WORKERS, deaths, those(decrees, LOSE))
     bureaucrats = take(world, key, BUREAUCRATS, deaths - len(workers))
@@ -42,7 +42,7 @@ def _terrorism(world: World, key: str, decrees: Sequence[Decree]) -> Json:
     return {"workers": len(workers), "bureaucrats": len(bureaucrats), "where": where, "lost": lost}
 
 
-def _liberation(world: World, key: str, decrees: Sequence[Decree]) -> Json:
+def _liberation(world: World, key: str, decrees: Sequence[Decree]) -> Damage:
     colonies = sorted((code for code in world.owned(key) if not world.is_home(key, code)), key=world.spell)
     freed = [code for code in colonies if code not in world.atlas.centers]
     if centres := [code for code in colonies if code in world.atlas.centers]:
@@ -52,7 +52,7 @@ def _liberation(world: World, key: str, decrees: Sequence[Decree]) -> Json:
     return {"where": world.tally(freed)}
 
 
-def _famine(world: World, key: str, decrees: Sequence[Decree]) -> Json:
+def _famine(world: World, key: str, decrees: Sequence[Decree]) -> Damage:
     guard = world.terms.famine_guard
     if world.nations[key].has(guard):
         return {"guard": guard, "workers": 0}
@@ -67,7 +67,7 @@ def default_reactor(world: World, key: str) -> str | None:
 
 
 def default_fallout(world: World, key: str, centre: str) -> str | None:
-    """A silent player harms no neighbour, if that can be helped."""
+    """Choose for a player who names none: no other nation's province if possible, then the emptiest."""
     return min(
         downwind(world, centre),
         key=lambda code: (world.owner(code) not in (key, None), world.lands[code].people, world.spell(code)),
@@ -75,7 +75,7 @@ def default_fallout(world: World, key: str, centre: str) -> str | None:
     )
 
 
-def _meltdown(world: World, key: str, decrees: Sequence[Decree]) -> Json:
+def _meltdown(world: World, key: str, decrees: Sequence[Decree]) -> Damage:
     named = (decree.place for decree in those(decrees, MELT) if decree.place in reactors(world, key))
     centre = next(named, None) or default_reactor(world, key)
     if centre is None:
@@ -87,10 +87,10 @@ def _meltdown(world: World, key: str, decrees: Sequence[Decree]) -> Json:
 def _spread_fallout(world: World, key: str, centre: str, decrees: Sequence[Decree]) -> None:
     named = (decree.place for decree in those(decrees, FALLOUT) if decree.place in downwind(world, centre))
     if province := next(named, None) or default_fallout(world, key, centre):
-        world.tell("fallout", key, source=world.spell(centre), **_lay_waste(world, province))
+        world.announce(FalloutEvent, key, source=world.spell(centre), **_lay_waste(world, province))
 
 
-def _lay_waste(world: World, province: str) -> Json:
+def _lay_waste(world: World, province: str) -> Damage:
     land, unit = world.lands.pop(province), world.units.pop(province, None)
     world.wasted.append(province)
     return {
@@ -98,11 +98,11 @@ def _lay_waste(world: World, province: str) -> Json:
         "loser": land.owner and world.name(land.owner),
         "workers": land.workers,
         "bureaucrats": land.bureaucrats,
-        "unit": unit and unit.kind,
+        "unit": unit.kind if unit else None,
     }
 
 
-def _fanaticism(world: World, key: str, decrees: Sequence[Decree]) -> Json:
+def _fanaticism(world: World, key: str, decrees: Sequence[Decree]) -> Damage:
     nation, terms = world.nations[key], world.terms
     named = [name for decree in those(decrees, SACRIFICE) for name in decree.item.split(", ")]
     left = [name for name in dict.fromkeys([*named, *terms.fanaticism_targets]) if nation.has(name)]
@@ -110,12 +110,12 @@ def _fanaticism(world: World, key: str, decrees: Sequence[Decree]) -> Json:
     return {"lost": lost}
 
 
-def _epidemic(world: World, key: str, decrees: Sequence[Decree]) -> Json:
+def _epidemic(world: World, key: str, decrees: Sequence[Decree]) -> Damage:
     dead = take(world, key, WORKERS, world.terms.epidemic_deaths, those(decrees, LOSE))
     return {"workers": len(dead), "where": world.tally(dead)}
 
 
-_EFFECTS: dict[str, Callable[[World, str, Sequence[Decree]], Json]] = {
+_EFFECTS: dict[str, Callable[[World, str, Sequence[Decree]], Damage]] = {
     t.TERRORISM: _terrorism,
     t.LIBERATION: _liberation,
     t.FAMINE: _famine,

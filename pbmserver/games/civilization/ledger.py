@@ -4,27 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import ceil
-from typing import Any
+from typing import Unpack
 
 from pbmserver.games.civilization import bureaucracy
 from pbmserver.games.civilization.decrees import BUILD, BUY_OFF, Decree, those
+from pbmserver.games.civilization.events import LedgerDetails, LedgerLine
 from pbmserver.games.civilization.opening import worth
+from pbmserver.games.civilization.state import Forecast
 from pbmserver.games.civilization.terms import ELECTION
 from pbmserver.games.civilization.world import World
-from pbmserver.ruleset import Json
 
 
 @dataclass
 class Ledger:
-    """Each line has an `item`, which the templates word, and an `amount`, which is negative if it is due."""
-
-    lines: list[Json] = field(default_factory=list)
+    lines: list[LedgerLine] = field(default_factory=list)
 
     @property
     def total(self) -> int:
         return sum(line["amount"] for line in self.lines)
 
-    def add(self, item: str, amount: int, **details: Any) -> None:
+    def add(self, item: str, amount: int, **details: Unpack[LedgerDetails]) -> None:
         self.lines.append({"item": item, "amount": amount, **details})
 
     def add_each(self, item: str, count: int, rate: int) -> None:
@@ -71,11 +70,11 @@ def collect_taxes(world: World, key: str, ledger: Ledger) -> int:
     return cards
 
 
-def forecast(world: World, key: str, decrees: Sequence[Decree] = ()) -> Json:
-    """Return where step 8 would leave a nation with these orders, but for overruns and deals."""
+def forecast(world: World, key: str, decrees: Sequence[Decree] = ()) -> Forecast:
+    """Return where step 8 would leave a nation with these orders, not counting overruns and deals."""
     trial = world.copy()
     ledger = open_ledger(trial, key)
-    bureaucracy.run_offices(trial, key, decrees)
+    bureaucracy.run_bureaucracy(trial, key, decrees)
     charge_upkeep(trial, key, ledger)
     ledger.add_each("build", len(those(decrees, BUILD)), -world.terms.build_cost)
     ledger.add_each("buy_off", bool(those(decrees, BUY_OFF)), -world.terms.buy_off_cost)

@@ -1,4 +1,4 @@
-"""Why an order cannot be given. The reader and the resolver both ask here; no rival's secret is used."""
+"""Why an order cannot be given. The reader and the resolver both use this. It reveals no rival's secret."""
 
 from collections.abc import Callable
 
@@ -205,7 +205,7 @@ _CHECKS: dict[str, Callable[[World, str, Decree], str]] = {
 
 
 def enter(world: World, nation: str, sheet: list[Decree], decree: Decree) -> list[Decree]:
-    """Add a legal decree to a nation's sheet, and return those that it pushes off."""
+    """Add a legal decree to a nation's sheet, and return those that it replaces."""
     dropped = [old for old in sheet if decree.replaces(old)]
     if decree.verb == d.MIGRATE:
         rivals = [

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from pbmserver.games.civilization.decrees import MIGRATE, Decree, spell, those
+from pbmserver.games.civilization.events import MigrationEvent
 from pbmserver.games.civilization.world import World
 
 
@@ -69,8 +70,8 @@ def _turn_back_the_excess(world: World, parties: Sequence[_Party]) -> None:
 def _report(world: World, party: _Party) -> None:
     decree = party.decree
     host = world.owner(decree.to)
-    world.tell(
-        "migration",
+    world.announce(
+        MigrationEvent,
         party.nation,
         spelt=spell(world, decree),
         path=[decree.place, decree.to],

@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Sequence
 from math import ceil
 
+from pbmserver.games.civilization.events import GrowthEvent, HandEvent
+from pbmserver.games.civilization.state import CivilizationOptions, TradeCard
 from pbmserver.games.civilization.terms import DISASTERS, Terms
-from pbmserver.games.civilization.world import MOVEMENT, Land, Nation, TradeCard, World
+from pbmserver.games.civilization.world import MOVEMENT, Land, Nation, World
 from pbmserver.games.diplomacy.board import ARMY, board_of
 from pbmserver.games.diplomacy.position import Position, unit_at
-from pbmserver.ruleset import Dice, Json
+from pbmserver.ruleset import Dice
 
 
-def set_up(options: Json, seats: Sequence[str]) -> World:
+def set_up(options: CivilizationOptions, seats: Sequence[str]) -> World:
     terms, board = Terms.model_validate(options["terms"]), board_of(options["map"])
     lands = {code: Land() for code in sorted(board.army_adjacency)}
     usual, units = Position.opening(board).units, {}
@@ -65,7 +67,7 @@ def deal(world: World, dice: Dice) -> None:
         hand = [deck.draw(dice, f"a trade card for {world.name(key)}") for _ in world.centres(key)]
         nation.books.hand = sorted(hand, key=lambda card: (isinstance(card, str), card))
         nation.budgeted, nation.battles, nation.retaken = world.bureaucrats(key), 0, 0
-        world.whisper("hand", key, turn=world.turn, cards=list(nation.books.hand))
+        world.tell_privately(HandEvent, key, turn=world.turn, cards=list(nation.books.hand))
 
 
 def grow(world: World, dice: Dice) -> None:
@@ -87,4 +89,6 @@ def grow(world: World, dice: Dice) -> None:
             land.bureaucrats += 1
     for key in born:
         if born[key] or crowded[key]:
-            world.tell("growth", key, turn=world.turn, born=len(born[key]), where=world.tally(crowded[key]))
+            world.announce(
+                GrowthEvent, key, turn=world.turn, born=len(born[key]), where=world.tally(crowded[key])
+            )

@@ -6,15 +6,21 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from pbmserver.games.civilization.state import CivilizationOptions
 from pbmserver.games.civilization.terms import DISASTERS, PRESETS, Terms
-from pbmserver.games.diplomacy import options as diplomacy
-from pbmserver.games.diplomacy.board import Board, board_of, province_of
-from pbmserver.games.diplomacy.checks import PositionError
-from pbmserver.games.diplomacy.names import place_named, power_named
+from pbmserver.games.diplomacy.board import Board, province_of
+from pbmserver.games.diplomacy.shared import (
+    BOARD_KEYS,
+    PositionError,
+    configured_board,
+    place_named,
+    power_named,
+    seats_of,
+    shares_of,
+)
 from pbmserver.ruleset import Json, OptionError, Setup
 
-_MAP_KEYS = ("map", "build_anywhere")
-KEYS = ("preset", *_MAP_KEYS, *Terms.model_fields)
+KEYS = ("preset", *BOARD_KEYS, *Terms.model_fields)
 _STANDARD_HOMES = {
     "AUSTRIA": ("BOH", "GAL", "TYR"),
     "ENGLAND": ("CLY", "WAL", "YOR"),
@@ -43,20 +49,19 @@ def configure(options: Mapping[str, Any], load: Callable[[str], str]) -> Setup:
     preset = options.get("preset", "printed")
     if not isinstance(preset, str) or preset not in PRESETS:
         raise OptionError("preset", "write " + " or ".join(f'"{name}"' for name in PRESETS))
-    setup = diplomacy.configure({key: options[key] for key in _MAP_KEYS if key in options}, load)
-    board = board_of(setup.options["position"])
+    board = configured_board(options, load)
     terms = _terms(PRESETS[preset] | {key: options[key] for key in Terms.model_fields if key in options})
     _check_institutions(terms)
     _check_numbers(terms)
     filled = {"home_provinces": _homes(board, terms), "disasters": Terms().disasters | terms.disasters}
+    checked = CivilizationOptions(
+        map=board.reference.copy(), terms=terms.model_copy(update=filled).model_dump(mode="json")
+    )
     return Setup(
-        options={
-            "map": dict(board.reference),
-            "terms": terms.model_copy(update=filled).model_dump(mode="json"),
-        },
+        options=dict(checked),
         variant=f"The Fall of Civilization ({board.title})",
-        seats=setup.seats,
-        shares=setup.shares,
+        seats=seats_of(board),
+        shares=shares_of(board),
         dice=True,
         secrets=True,
         # Every choice has a default, so not even the first turn waits for a silent player.

@@ -3,14 +3,21 @@
 from pbmserver.games.civilization import bureaucracy, disasters, legality
 from pbmserver.games.civilization.calendar import phase_of
 from pbmserver.games.civilization.decrees import MIGRATE, Decree, spell
+from pbmserver.games.civilization.events import ConversionEvent, RemovalEvent, data_if
 from pbmserver.games.civilization.ledger import forecast, open_ledger
+from pbmserver.games.civilization.state import (
+    CivilizationView,
+    NationFacts,
+    PrivateFacts,
+    ProvinceFacts,
+    TreasuryChoices,
+)
 from pbmserver.games.civilization.terms import FANATICISM, MELTDOWN
 from pbmserver.games.civilization.world import MOVEMENT, TREASURY, Books, World
-from pbmserver.games.diplomacy.reports import dislodged_facts
-from pbmserver.ruleset import Json, View
+from pbmserver.games.diplomacy.shared import dislodged_facts
 
 
-def view_of(world: World, key: str | None) -> View:
+def view_of(world: World, key: str | None) -> CivilizationView:
     """Blank the other nations' books in `world`, and describe what is left."""
     for other, nation in world.nations.items():
         if other != key:
@@ -29,14 +36,23 @@ def view_of(world: World, key: str | None) -> View:
     }
 
 
-def _provinces(world: World, codes: list[str]) -> list[Json]:
-    return [
-        {"name": world.spell(code), "centre": code in world.atlas.centers, **vars(world.lands[code])}
-        for code in sorted(codes, key=world.spell)
-    ]
+def _provinces(world: World, codes: list[str]) -> list[ProvinceFacts]:
+    return [_province_facts(world, code) for code in sorted(codes, key=world.spell)]
 
 
-def _nation_facts(world: World, key: str) -> Json:
+def _province_facts(world: World, code: str) -> ProvinceFacts:
+    land = world.lands[code]
+    return {
+        "name": world.spell(code),
+        "centre": code in world.atlas.centers,
+        "owner": land.owner,
+        "workers": land.workers,
+        "bureaucrats": land.bureaucrats,
+        "rebel": land.rebel,
+    }
+
+
+def _nation_facts(world: World, key: str) -> NationFacts:
     nation = world.nations[key]
     beaten = world.position().dislodged_of(key) if world.dislodged else []
     return {
@@ -49,7 +65,7 @@ def _nation_facts(world: World, key: str) -> Json:
         "bureaucrats": world.bureaucrats(key),
         "pensioners": nation.pensioners,
         "provinces": _provinces(world, world.owned(key)),
-        "boats": sorted([world.spell(sea), count] for sea, count in nation.boats.items()),
+        "boats": [[world.spell(sea), nation.boats[sea]] for sea in sorted(nation.boats, key=world.spell)],
         "units": [f"{unit.kind} {world.spell(unit.place)}" for unit in world.forces(key)],
         "dislodged": [dislodged_facts(world.board, entry) for entry in beaten],
         "kept": nation.kept,
@@ -58,10 +74,10 @@ def _nation_facts(world: World, key: str) -> Json:
     }
 
 
-def _own_facts(world: World, key: str) -> Json:
+def _own_facts(world: World, key: str) -> PrivateFacts:
     nation = world.nations[key]
     lines = open_ledger(world, key).lines
-    facts = {
+    facts: PrivateFacts = {
         "hand": nation.books.hand,
         "budget": -sum(line["amount"] for line in lines if line["item"] not in ("surplus", "deficit")),
         "carried": sum(line["amount"] for line in lines if line["item"] in ("surplus", "deficit")),
@@ -71,7 +87,7 @@ def _own_facts(world: World, key: str) -> Json:
     }
     if world.stage == MOVEMENT:
         facts["example"] = _example(world, key)
-    return facts | (_choices(world, key) if world.stage == TREASURY else {})
+    return {**facts, **_choices(world, key)} if world.stage == TREASURY else facts
 
 
 def _example(world: World, key: str) -> str | None:
@@ -83,20 +99,21 @@ def _example(world: World, key: str) -> str | None:
     ]
     legal = [move for move in moves if not legality.fault(world, key, move)]
     best = max(legal, key=lambda move: world.room(move.to) - world.room(move.place), default=None)
-    return best and spell(world, best)
+    return spell(world, best) if best else None
 
 
-def _choices(world: World, key: str) -> Json:
+def _choices(world: World, key: str) -> TreasuryChoices:
     """Return what there is to decide in a treasury phase, with the defaults."""
     nation, terms, trial = world.nations[key], world.terms, world.copy()
-    bureaucracy.run_offices(trial, key, ())
-    where = {event.kind: event.data["where"] for event in trial.events}
+    bureaucracy.run_bureaucracy(trial, key, ())
+    converted = [data["where"] for event in trial.events if (data := data_if(ConversionEvent, event))]
+    removed = [gone["where"] for event in trial.events if (gone := data_if(RemovalEvent, event))]
     reactor = disasters.default_reactor(world, key) if MELTDOWN in nation.books.hand else None
     rivals = [other for other in world.living if other != key]
     leaks = [centre for owner, centre in world.leaks if owner == key and legality.downwind(world, centre)]
     return {
-        "conversions": where.get("conversion", []),
-        "removals": where.get("removal", []),
+        "conversions": converted[0] if converted else [],
+        "removals": removed[0] if removed else [],
         "bureaucrats": trial.bureaucrats(key),
         "may_pension": nation.level >= terms.pension_level,
         "sites": [world.spell(site) for site in world.position().build_sites(key)],

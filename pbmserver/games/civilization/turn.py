@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from pbmserver.games.civilization import bureaucracy, conflict, dealings, decline, disasters, ledger, legality
 from pbmserver.games.civilization.decrees import BUILD, BUY_OFF, Decree, parse_decree, those
+from pbmserver.games.civilization.events import BuildEvent, LedgerEvent, VoidEvent
 from pbmserver.games.civilization.migration import migrate
 from pbmserver.games.civilization.opening import TradeDeck, open_turn, worth
 from pbmserver.games.civilization.world import MOVEMENT, RETREAT, TREASURY, World
@@ -34,7 +35,7 @@ def play(world: World, orders: Mapping[str, Sequence[str]], dice: Dice) -> None:
     if world.dislodged:
         conflict.retreat(world, military)
     world.stage = TREASURY
-    decline.bury_the_fallen(world)
+    decline.eliminate_fallen(world)
 
 
 def _legal(world: World, key: str, texts: Sequence[str]) -> list[Decree]:
@@ -43,7 +44,7 @@ def _legal(world: World, key: str, texts: Sequence[str]) -> list[Decree]:
         if (decree := parse_decree(text)) is None:
             continue
         if reason := legality.fault(world, key, decree):
-            world.whisper("void", key, order=text, reason=reason)
+            world.tell_privately(VoidEvent, key, order=text, reason=reason)
         else:
             legality.enter(world, key, sheet, decree)
     return sheet
@@ -53,24 +54,26 @@ def _treasury(world: World, decrees: Mapping[str, Sequence[Decree]], dice: Dice)
     ledgers = {key: ledger.open_ledger(world, key) for key in world.living}
     deck = TradeDeck(world)
     for key, books in ledgers.items():
-        bureaucracy.run_offices(world, key, decrees[key])
+        bureaucracy.run_bureaucracy(world, key, decrees[key])
         ledger.charge_upkeep(world, key, books)
         for decree in those(decrees[key], BUILD):
             _build(world, key, decree, books, deck, dice)
     dealings.strike_deals(world, decrees, ledgers)
-    blows = dealings.play_cards(world, decrees)
+    pending = dealings.play_cards(world, decrees)
     for key, books in ledgers.items():
         if bought_off := bool(those(decrees[key], BUY_OFF)):
             books.add("buy_off", -world.terms.buy_off_cost)
         extra = ledger.collect_taxes(world, key, books)
         carried = books.total * (world.terms.deficit_factor if books.total < 0 else 1)
-        world.whisper("ledger", key, turn=world.turn, lines=books.lines, balance=books.total, carried=carried)
+        world.tell_privately(
+            LedgerEvent, key, turn=world.turn, lines=books.lines, balance=books.total, carried=carried
+        )
         decline.decline(world, key, bought_off, extra, dice)
-    disasters.strike(world, blows, decrees)
+    disasters.strike(world, pending, decrees)
     for key in world.living:
         if world.nations[key].level:
             bureaucracy.recall_pensioners(world, key)
-    decline.bury_the_fallen(world)
+    decline.eliminate_fallen(world)
     if world.winners is None:
         world.turn += 1
         open_turn(world, dice)
@@ -82,4 +85,4 @@ def _build(world: World, key: str, decree: Decree, books: ledger.Ledger, deck: T
     cards = [deck.draw(dice, f"the overrun on {unit}") for _ in range(world.terms.overrun_cards)]
     cost = world.terms.build_cost
     books.add("build", -cost - worth(cards), unit=unit, rate=cost, overrun=worth(cards))
-    world.tell("build", key, unit=unit, province=decree.province)
+    world.announce(BuildEvent, key, unit=unit, province=decree.province)

@@ -1,20 +1,20 @@
 """A game in progress. Each `resolve` reads its own copy from the stored state, and the steps change that."""
 
-from collections.abc import Iterable, Sequence
-from copy import deepcopy
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any
+from typing import ParamSpec, cast
 
+from pbmserver.games.civilization.events import KINDS
+from pbmserver.games.civilization.state import CivilizationState, LandRow, NationJson, Tally, TradeCard
 from pbmserver.games.civilization.terms import ABUSE, EPIDEMIC, Terms
-from pbmserver.games.diplomacy.board import Board, board_of, province_of
+from pbmserver.games.diplomacy.board import Board, province_of
 from pbmserver.games.diplomacy.position import Dislodged, Position, Unit
-from pbmserver.ruleset import Event, Json
+from pbmserver.ruleset import Event
 
 VERSION = 1
 MOVEMENT, RETREAT, TREASURY = "movement", "retreat", "treasury"
-TradeCard = int | str
-"""A value, or the name of a disaster."""
+_Data = ParamSpec("_Data")
 
 
 @dataclass
@@ -27,6 +27,10 @@ class Land:
     @property
     def people(self) -> int:
         return self.workers + self.bureaucrats
+
+    def to_json(self) -> LandRow:
+        row: LandRow = (self.owner, self.workers, self.bureaucrats, self.rebel)
+        return cast(LandRow, list(row))
 
 
 @dataclass
@@ -49,7 +53,7 @@ class Nation:
     kept: list[str] = field(default_factory=list)
     """Cards that were played on it last turn, and that it may pass on."""
     lingering: list[str] = field(default_factory=list)
-    """Last turn's disasters that tell on this one."""
+    """Last turn's disasters that still have an effect in this one."""
     idle: list[str] = field(default_factory=list)
     """Its centres that had no worker at the last taxes."""
     budgeted: int = 0
@@ -58,6 +62,37 @@ class Nation:
     retaken: int = 0
     fell: int | None = None
     """The turn in which it went out."""
+
+    @classmethod
+    def from_json(cls, data: NationJson) -> "Nation":
+        return cls(
+            columns=list(map(list, data["columns"])),
+            books=Books(data["books"]["balance"], list(data["books"]["hand"])),
+            pensioners=data["pensioners"],
+            boats=dict(data["boats"]),
+            kept=list(data["kept"]),
+            lingering=list(data["lingering"]),
+            idle=list(data["idle"]),
+            budgeted=data["budgeted"],
+            battles=data["battles"],
+            retaken=data["retaken"],
+            fell=data["fell"],
+        )
+
+    def to_json(self) -> NationJson:
+        return {
+            "columns": list(map(list, self.columns)),
+            "books": {"balance": self.books.balance, "hand": list(self.books.hand)},
+            "pensioners": self.pensioners,
+            "boats": dict(self.boats),
+            "kept": list(self.kept),
+            "lingering": list(self.lingering),
+            "idle": list(self.idle),
+            "budgeted": self.budgeted,
+            "battles": self.battles,
+            "retaken": self.retaken,
+            "fell": self.fell,
+        }
 
     @property
     def level(self) -> int:
@@ -94,38 +129,41 @@ class World:
     """The nation and the centre of each of last turn's meltdowns."""
     winners: list[str] | None = None
     events: list[Event] = field(default_factory=list)
-    """What has happened since it was read. No part of the state."""
+    """What has happened since it was read. It is not stored."""
 
     @classmethod
-    def from_json(cls, state: Json) -> "World":
+    def from_json(cls, state: CivilizationState) -> "World":
         if state["version"] != VERSION:
             raise ValueError(f"a Fall of Civilization of version {state['version']} needs a newer pbmserver")
         forces = Position.from_json(state["forces"])
-        nations = deepcopy(state["nations"])
         return cls(
             terms=Terms.model_validate(state["terms"]),
-            atlas=board_of(state["forces"]),
-            nations={
-                key: Nation(**nations[key] | {"books": Books(**nations[key]["books"])})
-                for key in forces.board.powers
-            },
+            atlas=forces.board,
+            players=list(state["players"]),
+            nations={key: Nation.from_json(state["nations"][key]) for key in forces.board.powers},
             lands={code: Land(*state["lands"][code]) for code in sorted(state["lands"])},
             units=dict(forces.units),
             dislodged=dict(forces.dislodged),
-            **{key: deepcopy(state[key]) for key in _PLAIN},
+            turn=state["turn"],
+            stage=state["stage"],
+            wasted=list(state["wasted"]),
+            leaks=list(map(list, state["leaks"])),
+            winners=None if state["winners"] is None else list(state["winners"]),
         )
 
-    def to_json(self) -> Json:
+    def to_json(self) -> CivilizationState:
         return {
             "version": VERSION,
             "terms": self.terms.model_dump(mode="json"),
             "forces": self.position().to_json(),
-            "nations": {
-                key: deepcopy(vars(nation) | {"books": vars(nation.books)})
-                for key, nation in self.nations.items()
-            },
-            "lands": {code: list(vars(land).values()) for code, land in self.lands.items()},
-            **{key: deepcopy(getattr(self, key)) for key in _PLAIN},
+            "nations": {key: nation.to_json() for key, nation in self.nations.items()},
+            "lands": {code: land.to_json() for code, land in self.lands.items()},
+            "players": list(self.players),
+            "turn": self.turn,
+            "stage": self.stage,
+            "wasted": list(self.wasted),
+            "leaks": list(map(list, self.leaks)),
+            "winners": None if self.winners is None else list(self.winners),
         }
 
     def copy(self) -> "World":
@@ -133,14 +171,17 @@ class World:
         return replace(
             self,
             nations={key: replace(each, books=replace(each.books)) for key, each in self.nations.items()},
-            lands={code: Land(**vars(land)) for code, land in self.lands.items()},
+            lands={
+                code: Land(land.owner, land.workers, land.bureaucrats, land.rebel)
+                for code, land in self.lands.items()
+            },
             units=dict(self.units),
             events=[],
         )
 
     @property
     def board(self) -> Board:
-        return _ruined(self.atlas, frozenset(self.wasted)) if self.wasted else self.atlas
+        return _without_wasted(self.atlas, frozenset(self.wasted)) if self.wasted else self.atlas
 
     def position(self) -> Position:
         """Return the units and centres as Diplomacy's resolver, reader and drawing take them."""
@@ -201,19 +242,24 @@ class World:
     def sails(self, nation: str) -> bool:
         return not self.terms.seafaring or self.nations[nation].has(self.terms.seafaring)
 
-    def tally(self, provinces: Iterable[str]) -> list[list[Any]]:
+    def tally(self, provinces: Iterable[str]) -> Tally:
         """Return names with how often each comes, for an event."""
         names = [self.spell(code) for code in provinces]
         return [[name, names.count(name)] for name in sorted(set(names))]
 
-    def tell(self, kind: str, nation: str | None, /, **data: Any) -> None:
-        self.events.append(Event(kind, {"nation": nation and self.name(nation), **data}, None))
+    def announce(
+        self, kind: Callable[_Data, object], nation: str | None, /, *_: _Data.args, **data: _Data.kwargs
+    ) -> None:
+        """Record a public event. `kind` is one of the types in `events`, and `data` has its keys."""
+        self.events.append(Event(KINDS[kind], {"nation": nation and self.name(nation), **data}, None))
 
-    def whisper(self, kind: str, nation: str, /, **data: Any) -> None:
-        self.events.append(Event(kind, {"nation": self.name(nation), **data}, (self.name(nation),)))
+    def tell_privately(
+        self, kind: Callable[_Data, object], nation: str, /, *_: _Data.args, **data: _Data.kwargs
+    ) -> None:
+        """Record an event that only this nation's player sees."""
+        self.events.append(Event(KINDS[kind], {"nation": self.name(nation), **data}, (self.name(nation),)))
 
 
-_PLAIN = ("players", "turn", "stage", "wasted", "leaks", "winners")
 EPOCH = 1900
 
 
@@ -224,8 +270,8 @@ def diplomacy_phase(turn: int, stage: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def _ruined(board: Board, wasted: frozenset[str]) -> Board:
-    def cut(adjacency: Any) -> dict[str, tuple[str, ...]]:
+def _without_wasted(board: Board, wasted: frozenset[str]) -> Board:
+    def cut(adjacency: Mapping[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
         return {
             place: tuple(to for to in reach if province_of(to) not in wasted)
             for place, reach in adjacency.items()

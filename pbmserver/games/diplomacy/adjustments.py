@@ -24,7 +24,7 @@ class Adjustments:
         self.built: list[Unit] = []
         self.removed: list[Unit] = []
         self.defaulted: list[Unit] = []
-        """Removed for want of an order."""
+        """Removed by the default rule, because the power ordered too few removals."""
         self.waived: list[str] = []
         """A power for each WAIVE."""
         self.ignored: list[Ignored] = []

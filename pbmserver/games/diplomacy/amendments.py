@@ -9,6 +9,7 @@ from pbmserver.games.diplomacy.checks import PositionError, checked_unit
 from pbmserver.games.diplomacy.names import find_power, is_place, place_named, power_named
 from pbmserver.games.diplomacy.position import Dislodged, Position, Unit
 from pbmserver.games.diplomacy.reports import unit_facts
+from pbmserver.games.diplomacy.state import OwnerAmendment, UnitAmendment, UnitChange
 from pbmserver.ruleset import Event, Problem
 
 _FORMS = (
@@ -97,11 +98,11 @@ class _Draft:
         else:
             self.centers[center] = power_named(self.board, name)
             owner = self.board.powers[self.centers[center]].name
-        data = {"change": "owner", "center": self.board.spell(center), "power": owner}
-        self.events.append(Event("amendment", data, None))
+        data = OwnerAmendment(change="owner", center=self.board.spell(center), power=owner)
+        self.events.append(Event("amendment", dict(data), None))
 
     def finish(self) -> Position:
-        """Close the retreats that units now stand in."""
+        """Drop each retreat to a province that is now occupied, and destroy units left with none."""
         dislodged = {}
         for province, (unit, retreats) in self.dislodged.items():
             if left := tuple(place for place in retreats if province_of(place) not in self.units):
@@ -134,11 +135,12 @@ class _Draft:
         self.units[unit.province] = unit
         return unit
 
-    def _record(self, change: str, unit: Unit, **more: str) -> None:
+    def _record(self, change: UnitChange, unit: Unit, to: str = "") -> None:
         power, facts = self.board.powers[unit.power].name, unit_facts(self.board, unit.kind, unit.place)
-        self.events.append(
-            Event("amendment", {"change": change, "power": power, "unit": facts, **more}, None)
-        )
+        data = UnitAmendment(change=change, power=power, unit=facts)
+        if to:
+            data["to"] = to
+        self.events.append(Event("amendment", dict(data), None))
 
 
 def _split_unit(text: str) -> tuple[str, str, str]:

@@ -9,16 +9,28 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 ARMY = "A"
 FLEET = "F"
 COASTS = {"NC": "north coast", "SC": "south coast", "EC": "east coast", "WC": "west coast"}
 
-Table = dict[str, Any]
+TomlTable = dict[str, Any]
 """A map as TOML reads it. The format is in docs/gm/variants.md."""
 
 _MAPS = Path(__file__).parent / "maps"
+
+
+class MapReference(TypedDict, total=False):
+    """The keys of a stored position that say which board it is on. With none, it is the standard one."""
+
+    map: str
+    edition: int
+    map_data: str
+    """A GM's own map, as one string of JSON."""
+    build_anywhere: bool
+    designer: str
+    notes: list[str]
 
 
 def province_of(place: str) -> str:
@@ -75,8 +87,8 @@ class Board:
     notes: tuple[str, ...] = ()
     opening_builds: bool = False
     """Whether play starts with the winter before `first_year`."""
-    reference: Mapping[str, Any] = field(default_factory=dict)
-    """The keys of a stored position from which `board_of` finds this board again."""
+    reference: MapReference = field(default_factory=lambda: MapReference())
+    """What `board_of` needs to find this board again."""
 
     @cached_property
     def centers(self) -> frozenset[str]:
@@ -154,7 +166,7 @@ def board_named(name: str) -> Board:
     return _bundled(name, bundled_table(name).get("edition", 1))
 
 
-def board_of(position: Mapping[str, Any]) -> Board:
+def board_of(position: MapReference) -> Board:
     """Return the board of a stored position: the one on which its game began, whatever has changed since."""
     name = position.get("map", "standard")
     if "map_data" in position:
@@ -173,10 +185,10 @@ def building_anywhere(board: Board, allowed: bool) -> Board:
 
 @lru_cache(maxsize=128)
 def own_board(name: str, map_data: str) -> Board:
-    """Return a GM's checked map. It travels as one string of JSON, so that a letter costs one look-up."""
+    """Return a GM's checked map. It is stored as one string of JSON, which serves as the cache's key."""
     board = board_from_table(json.loads(map_data), name)
-    twins = (other.geography for other in map(board_named, map_names()) if _same_ground(board, other))
-    return replace(board, geography=next(twins, None), reference=_reference(board, map_data=map_data))
+    twins = (other.geography for other in map(board_named, map_names()) if _same_geography(board, other))
+    return replace(board, geography=next(twins, None), reference={**_reference(board), "map_data": map_data})
 
 
 @cache
@@ -192,18 +204,24 @@ def _bundled(name: str, edition: int) -> Board:
     is_base = base == name and table is bundled_table(name)
     return replace(
         board,
-        geography=base if is_base or _same_ground(board, board_named(base)) else None,
-        reference=_reference(board, edition=edition) if edition > 1 else _reference(board),
+        geography=base if is_base or _same_geography(board, board_named(base)) else None,
+        reference={**_reference(board), "edition": edition} if edition > 1 else _reference(board),
     )
 
 
-def _reference(board: Board, **source: object) -> dict[str, Any]:
+def _reference(board: Board) -> MapReference:
+    if board.name == "standard":
+        return {"map": board.name}
     # A variant's credit and special rules go with its positions, into the opening mail and exports.
-    about = {"designer": board.designer, "notes": list(board.notes), "build_anywhere": board.build_anywhere}
-    return {"map": board.name} | (about if board.name != "standard" else {}) | source
+    return {
+        "map": board.name,
+        "designer": board.designer,
+        "notes": list(board.notes),
+        "build_anywhere": board.build_anywhere,
+    }
 
 
-def _same_ground(one: Board, other: Board) -> bool:
+def _same_geography(one: Board, other: Board) -> bool:
     return one.provinces.keys() == other.provinces.keys() and all(
         {place: set(reach) for place, reach in one.adjacency(kind).items()}
         == {place: set(reach) for place, reach in other.adjacency(kind).items()}
@@ -211,39 +229,39 @@ def _same_ground(one: Board, other: Board) -> bool:
     )
 
 
-def bundled_table(name: str) -> Table:
+def bundled_table(name: str) -> TomlTable:
     if name not in map_names():
         raise ValueError(f"there is no map called {name!r}; the maps are: {', '.join(map_names())}")
     return _table(name)
 
 
 @cache
-def _table(stem: str) -> Table:
+def _table(stem: str) -> TomlTable:
     table = tomllib.loads((_MAPS / f"{stem}.toml").read_text(encoding="utf-8"))
     return extended(_table(table["extends"]), table) if "extends" in table else table
 
 
-def extended(base: Table, changes: Table) -> Table:
-    """Lay a map over the one that it extends, less the dotted keys that it lists under `remove`."""
+def extended(base: TomlTable, changes: TomlTable) -> TomlTable:
+    """Merge a map into the one that it extends, after deleting the dotted keys listed under `remove`."""
     for key in changes.get("remove", ()):
         base = _without(base, key.split("."))
     return _merged(base, changes)
 
 
-def _without(table: Table, path: list[str]) -> Table:
+def _without(table: TomlTable, path: list[str]) -> TomlTable:
     rest = dict(table)
     inner = rest.pop(path[0])
     return table | {path[0]: _without(inner, path[1:])} if path[1:] else rest
 
 
-def _merged(base: Table, changes: Table) -> Table:
+def _merged(base: TomlTable, changes: TomlTable) -> TomlTable:
     return base | {
         key: _merged(base[key], new) if isinstance(new, dict) and isinstance(base.get(key), dict) else new
         for key, new in changes.items()
     }
 
 
-def board_from_table(data: Table, name: str) -> Board:
+def board_from_table(data: TomlTable, name: str) -> Board:
     provinces = data["provinces"]
     return Board(
         name=name,
@@ -273,7 +291,7 @@ def board_from_table(data: Table, name: str) -> Board:
     )
 
 
-def _province(code: str, entry: Table) -> Province:
+def _province(code: str, entry: TomlTable) -> Province:
     fleet = entry.get("fleet")
     return Province(
         code=code,
@@ -288,7 +306,7 @@ def _province(code: str, entry: Table) -> Province:
     )
 
 
-def _power(key: str, entry: Table) -> Power:
+def _power(key: str, entry: TomlTable) -> Power:
     return Power(
         key=key,
         name=entry["name"],
@@ -300,7 +318,7 @@ def _power(key: str, entry: Table) -> Power:
     )
 
 
-def _fleet_places(code: str, entry: Table) -> dict[str, str]:
+def _fleet_places(code: str, entry: TomlTable) -> dict[str, str]:
     fleet = entry.get("fleet")
     if isinstance(fleet, dict):
         return {f"{code}/{coast}": neighbours for coast, neighbours in fleet.items()}

@@ -1,4 +1,4 @@
-"""A simple player for empty seats. It makes for the centres of the weak, and backs its attacks."""
+"""A simple player for empty seats. It heads for weak powers' centres, and supports its attacks."""
 
 from random import Random
 
@@ -30,11 +30,11 @@ def write_orders(position: Position, power: str, dice: Dice) -> str:
 
 
 class _Bot:
-    def __init__(self, position: Position, power: str, chance: Random) -> None:
-        self.position, self.board, self.power, self.chance = position, position.board, power, chance
+    def __init__(self, position: Position, power: str, random: Random) -> None:
+        self.position, self.board, self.power, self.random = position, position.board, power, random
         sizes = {owner: len(centers) for owner, centers in position.centers_by_power().items()}
         self.prizes = {
-            center: chance.uniform(1, 1.5) / (1 + sizes.get(position.centers.get(center, ""), 0)) ** 2
+            center: random.uniform(1, 1.5) / (1 + sizes.get(position.centers.get(center, ""), 0)) ** 2
             for center in sorted(self.board.centers)
             if position.centers.get(center) != power
         }
@@ -44,7 +44,7 @@ class _Bot:
         self.claimed: set[str] = set()
 
     def _spread(self, kind: str) -> dict[str, float]:
-        """Value each place by the best prize that a unit of this kind can make for from there."""
+        """Value each place by the best prize that a unit of this kind can head for from there."""
         adjacency = self.board.adjacency(kind)
         worth = {place: self.prizes.get(province_of(place), 0.0) for place in adjacency}
         queue = [place for place in worth if worth[place]]
@@ -56,13 +56,13 @@ class _Bot:
         return worth
 
     def moves(self) -> list[Order]:
-        self.chance.shuffle(self.idle)
+        self.random.shuffle(self.idle)
         for unit in [unit for unit in self.idle if unit.province in self.prizes]:
             self._give(unit, HOLD)  # The centre is ours if we are still here after the fall.
         for center in sorted(self.prizes, key=lambda center: -self.prizes[center]):
             self._attack(center)
         for unit in [unit for unit in self.idle if unit.kind == ARMY and not self.worth[ARMY][unit.place]]:
-            self._ferry(unit)
+            self._convoy(unit)
         self.idle.sort(key=lambda unit: self.worth[unit.kind][unit.place])
         while self.idle:
             self._advance(self.idle[-1])
@@ -90,7 +90,7 @@ class _Bot:
             for helper in [other for other in self.idle if self.position.can_reach(other, target)]:
                 self._give(helper, SUPPORT, target, unit)
 
-    def _ferry(self, army: Unit) -> None:
+    def _convoy(self, army: Unit) -> None:
         fleets = {unit.province: unit for unit in self.idle if unit.province in self.board.waters}
         for target in sorted(self.worth[ARMY], key=lambda place: -self.worth[ARMY][place]):
             vacant = target not in self.position.units and target not in self.claimed
@@ -110,7 +110,7 @@ class _Bot:
             self._give(unit, HOLD)
 
     def _appeal(self, kind: str, place: str) -> float:
-        return (self.worth[kind][place] + 1e-9) * self.chance.uniform(1, 2)
+        return (self.worth[kind][place] + 1e-9) * self.random.uniform(1, 2)
 
     def _lend_support(self, order: Order) -> Order:
         """Turn a hold into support for an attack next door."""
@@ -134,7 +134,7 @@ class _Bot:
     def adjustments(self) -> list[Order]:
         position, power = self.position, self.power
         sites = position.build_sites(power)
-        self.chance.shuffle(sites)
+        self.random.shuffle(sites)
         for site in sites[: position.builds_due(power)]:
             choices = [(kind, place) for kind in (ARMY, FLEET) for place in self.board.places(kind, site)]
             self.orders.append(Order(BUILD, *max(choices, key=lambda choice: self._appeal(*choice))))

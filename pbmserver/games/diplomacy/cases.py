@@ -57,7 +57,7 @@ def _orders(position: Position, step: Any) -> Orders:
 
 
 def _go_to(position: Position, phase: str) -> Position:
-    """Honour a step's own phase. Retreats and winters that the case passes over are played unordered."""
+    """Go to the phase that a step names. Retreats and winters on the way are played with no orders."""
     if position.phase[-1] == "R" and phase[-1] != "R":
         position, _ = play(position, {})
     if position.phase[-1] == "A" and int(phase[1:-1]) > int(position.phase[1:-1]):

@@ -12,7 +12,7 @@ _PHASE = re.compile(r"[SF][0-9]{4}[MR]|W[0-9]{4}A")
 
 
 class PositionError(ValueError):
-    """Says what is wrong with a position, and how to mend it."""
+    """Says what is wrong with a position, and how to fix it."""
 
 
 def checked_phase(code: object) -> str:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 
-from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, Table, board_from_table, province_of
+from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, TomlTable, board_from_table, province_of
 
 Fault = tuple[str, str]
 """A dotted key, and what to do about it."""
@@ -16,20 +16,20 @@ _RESERVED = ("all", "gm", "master", "nobody", "none", "observer", "observers", "
 _MOST_HINTS = 100
 
 
-def nonsense(table: Table, damaged: Collection[str]) -> list[Fault]:
+def map_faults(table: TomlTable, damaged: Collection[str]) -> list[Fault]:
     """Check a map whose values have the right types.
 
-    The entries under the `damaged` keys have lost some values. Nothing is inferred from what they lack,
-    so that one slip makes one fault.
+    The entries under the `damaged` keys have lost some values. No fault is reported for what they lack,
+    so that one mistake gives one message.
     """
-    return list(_Survey(table, damaged).faults())
+    return list(_MapChecker(table, damaged).faults())
 
 
-class _Survey:
-    def __init__(self, table: Table, damaged: Collection[str]) -> None:
+class _MapChecker:
+    def __init__(self, table: TomlTable, damaged: Collection[str]) -> None:
         self.table = table
-        self.vague = {code for code in table["provinces"] if f"provinces.{code}" in damaged}
-        self.vague_powers = {key for key in table["powers"] if f"powers.{key}" in damaged}
+        self.incomplete = {code for code in table["provinces"] if f"provinces.{code}" in damaged}
+        self.incomplete_powers = {key for key in table["powers"] if f"powers.{key}" in damaged}
         provinces = {c: {"name": c, "kind": "impassable"} | p for c, p in table["provinces"].items()}
         powers = {key: {"name": key} | power for key, power in table["powers"].items()}
         usable = {
@@ -45,7 +45,7 @@ class _Survey:
     def faults(self) -> Iterator[Fault]:
         terrain = list(self._terrain())
         yield from terrain
-        self.vague |= {key.split(".")[1] for key, _ in terrain}
+        self.incomplete |= {key.split(".")[1] for key, _ in terrain}
         for kind in (ARMY, FLEET):
             yield from self._borders(kind)
         yield from self._homes()
@@ -58,7 +58,7 @@ class _Survey:
 
     def _terrain(self) -> Iterator[Fault]:
         for code, entry in self.table["provinces"].items():
-            if code in self.vague:
+            if code in self.incomplete:
                 continue
             kind, key = entry["kind"], f"provinces.{code}"
             barred = {
@@ -78,13 +78,13 @@ class _Survey:
     def _borders(self, kind: str) -> Iterator[Fault]:
         adjacency = {place: set(reach) for place, reach in self.board.adjacency(kind).items()}
         for place, reach in self.board.adjacency(kind).items():
-            if province_of(place) in self.vague:
+            if province_of(place) in self.incomplete:
                 continue
             key = _border_key(kind, place)
             for to, times in Counter(reach).items():
-                if province_of(to) in self.vague:
+                if province_of(to) in self.incomplete:
                     continue
-                if why := self._no_footing(kind, to):
+                if why := self._why_cannot_stand(kind, to):
                     yield key, why
                 elif province_of(to) == province_of(place):
                     yield key, f"a province cannot border itself; remove {to}"
@@ -94,7 +94,7 @@ class _Survey:
                     fix = f"add {place} to {_border_key(kind, to)}, or remove {to} here"
                     yield key, f"the border from {place} to {to} is one-way; {fix}"
 
-    def _no_footing(self, kind: str, place: str) -> str | None:
+    def _why_cannot_stand(self, kind: str, place: str) -> str | None:
         board, code = self.board, province_of(place)
         if place in board.adjacency(kind):
             return None
@@ -118,10 +118,10 @@ class _Survey:
             key = f"provinces.{code}.home"
             if province.home and province.home not in board.powers:
                 yield key, f"there is no power {province.home}; {self._hint(province.home, board.powers)}"
-            elif province.home and not province.center and code not in self.vague:
+            elif province.home and not province.center and code not in self.incomplete:
                 yield key, "a home must be a supply centre; add center = true, or remove this"
         homes = {province.home for province in board.provinces.values()}
-        if not self.vague and homes <= {None, *board.powers}:
+        if not self.incomplete and homes <= {None, *board.powers}:
             for power in board.powers:
                 if power not in homes:
                     yield f"powers.{power}", f'it has no home centre; add home = "{power}" to one'
@@ -130,14 +130,14 @@ class _Survey:
         standing: dict[str, str] = {}
         for key, power in self.board.powers.items():
             where = f"powers.{key}.units"
-            if not power.units and not self.table.get("opening_builds") and key not in self.vague_powers:
+            if not power.units and not self.table.get("opening_builds") and key not in self.incomplete_powers:
                 yield where, 'it has none; list them like ["A PAR"], or set opening_builds = true for the map'
             for unit in power.units:
                 kind, _, place = unit.partition(" ")
                 code = province_of(place)
                 if kind not in _WORDS or not place or " " in place:
                     yield where, f'"{unit}" is not a unit; write one like "A PAR" or "F STP/SC"'
-                elif code not in self.vague and (why := self._no_footing(kind, place)):
+                elif code not in self.incomplete and (why := self._why_cannot_stand(kind, place)):
                     yield where, f"{unit}: {why}"
                 elif code in standing:
                     yield where, f"{unit} and a unit of {standing[code]} both start in {code}; move one"
@@ -157,13 +157,13 @@ class _Survey:
         for code in links:
             if code not in mainland:
                 mainland = max(mainland, _spread([code], links), key=len)
-        startable = not self.vague and not self.vague_powers
+        startable = not self.incomplete and not self.incomplete_powers
         reached = _within_reach(board) if startable and any(_starts(board)) else links.keys()
         for code, province in board.provinces.items():
-            if code in self.vague or province.kind == "impassable":
+            if code in self.incomplete or province.kind == "impassable":
                 continue
             what = "centre" if province.center else "province"
-            if code not in mainland and not (self.vague and links[code]):
+            if code not in mainland and not (self.incomplete and links[code]):
                 fix = "list a border with the rest of the map, from both sides"
                 yield f"provinces.{code}", f"this {what} is unreachable; {fix}"
             elif province.center and code in mainland and code not in reached:
@@ -174,7 +174,7 @@ class _Survey:
         homes = Counter(province.home for province in self.board.provinces.values() if province.home)
         largest, total = max(homes.values(), default=0), len(self.board.centers)
         victory = self.table.get("victory_centers")
-        if victory and not self.vague and not largest < victory <= total:
+        if victory and not self.incomplete and not largest < victory <= total:
             fix = f"write a number above {largest}, which one power starts with, and at most {total}"
             yield "victory_centers", f"{fix}, which is all the centres"
 
@@ -258,7 +258,7 @@ def _within_reach(board: Board) -> set[str]:
 
 
 def _bare(name: str) -> str:
-    """Reduce a name to what tells it from others in a letter."""
+    """Drop what the order reader ignores in a name: case, accents, signs and "the" in front."""
     return re.sub(r"^the\s|[\W_]+", "", unicodedata.normalize("NFKD", name.casefold()))
 
 

@@ -1,4 +1,4 @@
-"""Reading a GM's own map: its TOML, its keys and their types. `map_sense` checks what they say."""
+"""Reading a GM's own map: its TOML, its keys and their types. `map_checks` checks what they say."""
 
 import json
 import re
@@ -9,8 +9,8 @@ from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from pbmserver.games.diplomacy.board import COASTS, Board, Table, bundled_table, extended, own_board
-from pbmserver.games.diplomacy.map_checks import Fault, nonsense
+from pbmserver.games.diplomacy.board import COASTS, Board, TomlTable, bundled_table, extended, own_board
+from pbmserver.games.diplomacy.map_checks import Fault, map_faults
 
 LONGEST = 500_000
 MOST = {"provinces": 1000, "powers": 100}
@@ -18,7 +18,7 @@ MOST_SHOWN = 40
 KINDS = ("land", "coast", "sea", "impassable")
 
 
-class MapError(ValueError):
+class MapFileError(ValueError):
     """Has a line for each fault, with the file, the key and the fix."""
 
     def __init__(self, file: str, faults: Iterable[Fault]) -> None:
@@ -116,7 +116,7 @@ _OTHER_SPELLINGS = {"supply_center": "center", "sc": "center", "type": "kind", "
 
 @lru_cache(maxsize=32)
 def read_map(file: str, text: str) -> Board:
-    """Return the board that a file describes, or raise `MapError` with all that is wrong."""
+    """Return the board that a file describes, or raise `MapFileError` with all that is wrong."""
     faults: list[Fault] = []
     table = _tidied(_parsed(file, text), faults)
     if "extends" in table:
@@ -127,36 +127,36 @@ def read_map(file: str, text: str) -> Board:
     return checked_map(re.split(r"[/\\]", file)[-1], table, faults, file)
 
 
-def checked_map(name: str, table: Table, faults: Iterable[Fault] = (), file: str = "") -> Board:
+def checked_map(name: str, table: TomlTable, faults: Iterable[Fault] = (), file: str = "") -> Board:
     """Check a map that extends no other."""
-    found = [*faults, *_misfits("", table, _MAP)]
-    sound = _fitting(table, _MAP)
+    found = [*faults, *_key_faults("", table, _MAP)]
+    sound = _valid_entries(table, _MAP)
     damaged = set()
     for part, keys in _ENTRIES.items():
         if len(sound.get(part, ())) > MOST[part]:
-            raise MapError(file or name, [(part, f"a map may have at most {MOST[part]}; take some out")])
+            raise MapFileError(file or name, [(part, f"a map may have at most {MOST[part]}; take some out")])
         for code, entry in sound.get(part, {}).items():
-            if slips := list(_entry_faults(part, code, entry)):
-                found += slips
+            if entry_faults := list(_entry_faults(part, code, entry)):
+                found += entry_faults
                 damaged.add(f"{part}.{code}")
         if part in sound:
-            sound[part] = {code: _fitting(entry, keys) for code, entry in sound[part].items()}
+            sound[part] = {code: _valid_entries(entry, keys) for code, entry in sound[part].items()}
     if _ENTRIES.keys() <= sound.keys():
-        found += nonsense(sound, damaged)
+        found += map_faults(sound, damaged)
     if found:
-        raise MapError(file or name, found)
+        raise MapFileError(file or name, found)
     return own_board(name, json.dumps(table, separators=(",", ":"), ensure_ascii=False))
 
 
-def _parsed(file: str, text: str) -> Table:
+def _parsed(file: str, text: str) -> TomlTable:
     if len(text) > LONGEST:
-        raise MapError(file, [("", f"it is over {LONGEST:,} characters long; name a map's file")])
+        raise MapFileError(file, [("", f"it is over {LONGEST:,} characters long; name a map's file")])
     # Text copied from a web page or a mail brings these along.
     text = text.lstrip("\ufeff").replace("\xa0", " ").replace("\u200b", "").rstrip("\x1a")
     try:
         return tomllib.loads(unicodedata.normalize("NFC", text))
     except RecursionError:
-        raise MapError(file, [("", "brackets are nested too deeply; remove some")]) from None
+        raise MapFileError(file, [("", "brackets are nested too deeply; remove some")]) from None
     except ValueError as error:
         where = re.search(r"line (\d+)", str(error))
         line = text.split("\n")[int(where[1]) - 1] if where else text.rstrip().rpartition("\n")[2]
@@ -166,14 +166,14 @@ def _parsed(file: str, text: str) -> Table:
             fix = "this is set twice; remove one, or give the second province a code of its own"
         else:
             fix = 'write each line as key = "value", with text in quotes'
-        raise MapError(file, [(str(error), f"in {line.strip()[:100]!r}: {fix}")]) from None
+        raise MapFileError(file, [(str(error), f"in {line.strip()[:100]!r}: {fix}")]) from None
 
 
-def _tidied(table: Table, faults: list[Fault]) -> Table:
+def _tidied(table: TomlTable, faults: list[Fault]) -> TomlTable:
     """Put codes in capitals, and neighbours in one form, however they were typed."""
     for part in _ENTRIES:
         if _is_table(table.get(part)):
-            entries: Table = {}
+            entries: TomlTable = {}
             for code, entry in table[part].items():
                 if code.upper() in entries:
                     faults.append((f"{part}.{code}", "this is there twice, but for capitals; rename one"))
@@ -184,7 +184,7 @@ def _tidied(table: Table, faults: list[Fault]) -> Table:
     return table
 
 
-def _tidied_entry(entry: Table) -> Table:
+def _tidied_entry(entry: TomlTable) -> TomlTable:
     tidiers: Mapping[str, Callable[[Any], Any]] = {
         "army": _codes,
         "fleet": lambda value: (
@@ -213,14 +213,14 @@ def _codes(value: Any) -> Any:
     return " ".join(value.upper().replace(",", " ").split()) if isinstance(value, str) else value
 
 
-def _extended(file: str, table: Table, faults: list[Fault]) -> Table:
+def _extended(file: str, table: TomlTable, faults: list[Fault]) -> TomlTable:
     try:
         base = bundled_table(str(table.pop("extends")).lower())
     except ValueError as error:
-        raise MapError(file, [*faults, ("extends", str(error))]) from None
+        raise MapFileError(file, [*faults, ("extends", str(error))]) from None
     keys = table.pop("remove", [])
     if not _list_of(_LINE)(keys):
-        raise MapError(file, [*faults, ("remove", 'write a list of keys, like ["provinces.SWI"]')])
+        raise MapFileError(file, [*faults, ("remove", 'write a list of keys, like ["provinces.SWI"]')])
     for key in keys:
         try:
             base = extended(base, {"remove": [key]})
@@ -238,12 +238,12 @@ def _entry_faults(part: str, code: str, entry: Any) -> Iterator[Fault]:
     if not re.fullmatch(pattern, code):
         yield f"{part}.{code}", fix
     if _is_table(entry):
-        yield from _misfits(f"{part}.{code}.", entry, _ENTRIES[part])
+        yield from _key_faults(f"{part}.{code}.", entry, _ENTRIES[part])
     else:
         yield f"{part}.{code}", _MAP[part].fix
 
 
-def _misfits(prefix: str, table: Table, keys: Mapping[str, _Key]) -> Iterator[Fault]:
+def _key_faults(prefix: str, table: TomlTable, keys: Mapping[str, _Key]) -> Iterator[Fault]:
     meant = set()
     for key, value in table.items():
         if key not in keys:
@@ -265,6 +265,6 @@ def _misfits(prefix: str, table: Table, keys: Mapping[str, _Key]) -> Iterator[Fa
             yield prefix + key, f"this is missing; {rule.fix}"
 
 
-def _fitting(table: Any, keys: Mapping[str, _Key]) -> Table:
+def _valid_entries(table: Any, keys: Mapping[str, _Key]) -> TomlTable:
     pairs = table.items() if _is_table(table) else ()
     return {key: value for key, value in pairs if key in keys and keys[key].fits(value)}

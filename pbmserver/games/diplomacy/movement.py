@@ -1,13 +1,13 @@
 """The movement phase, by the equations of the DATC's section 5.
 
-A move is decided once it comes out the same whether all that is still undecided goes its way or not.
-Methods that take `hope` answer on the first assumption if it is true, and on the second if it is false.
-What never gets decided like that is a ring of moves or a convoy paradox.
+Each move is tried twice: assuming that every undecided move turns out in its favour (`optimistic`), and
+assuming the opposite. It is decided once both give the same answer. Moves that are never decided this way
+form a ring of moves or a convoy paradox.
 """
 
 from pbmserver.games.diplomacy.board import ARMY, province_of
 from pbmserver.games.diplomacy.orders import CONVOY, MOVE
-from pbmserver.games.diplomacy.plans import Orders, Plan, choose_plans
+from pbmserver.games.diplomacy.plans import MovementPlan, Orders, choose_plans
 from pbmserver.games.diplomacy.position import Dislodged, Position, Unit, unit_at
 from pbmserver.games.diplomacy.routes import find_route
 
@@ -59,7 +59,7 @@ class Movement:
             if plan.helped in self.convoys:
                 self.convoys[plan.helped].append(plan.origin)
 
-    def _coast_fits(self, support: Plan) -> bool:
+    def _coast_fits(self, support: MovementPlan) -> bool:
         return self.units[support.helped].kind == ARMY or self.plans[support.helped].to == support.to
 
     def _decide_moves(self) -> None:
@@ -73,11 +73,11 @@ class Movement:
         while undecided:
             waiting = {}
             for origin in undecided:
-                hoped = self._succeeds(origin, True)
-                if hoped and self._assumed and not self._succeeds(origin, False):
+                best_case = self._succeeds(origin, True)
+                if best_case and self._assumed and not self._succeeds(origin, False):
                     waiting[origin] = self._assumed
                 else:
-                    moved[origin] = hoped
+                    moved[origin] = best_case
                 if self._assumed:
                     self._assumed = set()
             if len(waiting) == len(undecided):
@@ -85,7 +85,7 @@ class Movement:
             undecided = [origin for origin in waiting if origin not in moved]
 
     def _break_deadlock(self, waiting: dict[str, set[str]]) -> None:
-        # The smallest such set waits for nothing outside itself, so bystanders are left out of it.
+        # The smallest set of moves that depend only on each other is the ring or the paradox itself.
         core = min((_waited_for(origin, waiting) for origin in sorted(waiting)), key=len)
         battles = {self.targets[origin] for origin in core}
         stranded = [
@@ -102,48 +102,48 @@ class Movement:
             self.convoys[army] = [fleet for fleet in self.convoys[army] if fleet not in battles]
         self.paradoxes.update(stranded)
 
-    def _has_moved(self, origin: str, hope: bool) -> bool:
+    def _has_moved(self, origin: str, optimistic: bool) -> bool:
         moved = self.moved.get(origin)
         if moved is None:
             self._assumed.add(origin)
-            return hope
+            return optimistic
         return moved
 
-    def _succeeds(self, origin: str, hope: bool) -> bool:
-        if origin in self.convoys and not self.arrives(origin, hope):
+    def _succeeds(self, origin: str, optimistic: bool) -> bool:
+        if origin in self.convoys and not self.arrives(origin, optimistic):
             return False
-        attack, defence = self.clash(origin, hope)
+        attack, defence = self.clash(origin, optimistic)
         if attack <= defence:
             return False
         for rival in self.attackers[self.targets[origin]]:
-            if rival != origin and attack <= self.prevention(rival, not hope):
+            if rival != origin and attack <= self.prevention(rival, not optimistic):
                 return False
         return True
 
-    def clash(self, origin: str, hope: bool = True) -> tuple[int, int]:
+    def clash(self, origin: str, optimistic: bool = True) -> tuple[int, int]:
         """Return the strength of an attack, and that of whatever stands in its target."""
         target = self.targets[origin]
         defender = self.units.get(target)
         if defender is None:
-            return self.strength(origin, hope), 0
+            return self.strength(origin, optimistic), 0
         if target not in self.targets or self.is_head_on(origin):
-            defence = self.strength(target, not hope)
-        elif self._has_moved(target, hope):
-            return self.strength(origin, hope), 0
+            defence = self.strength(target, not optimistic)
+        elif self._has_moved(target, optimistic):
+            return self.strength(origin, optimistic), 0
         else:
-            defence = 1  # Support for a move is no help at home.
+            defence = 1  # A unit's support for its move does not defend its own province.
         # A power neither dislodges its own unit nor helps another to (6.D.10, 6.D.12).
         if defender.power == self.units[origin].power:
             return 0, defence
-        return self.strength(origin, hope, defender.power), defence
+        return self.strength(origin, optimistic, defender.power), defence
 
-    def prevention(self, origin: str, hope: bool = True) -> int:
+    def prevention(self, origin: str, optimistic: bool = True) -> int:
         """Return the strength with which a move keeps others out of its target."""
-        if origin in self.convoys and not self.arrives(origin, hope):
+        if origin in self.convoys and not self.arrives(origin, optimistic):
             return 0
-        if self.is_head_on(origin) and self._has_moved(self.targets[origin], not hope):
+        if self.is_head_on(origin) and self._has_moved(self.targets[origin], not optimistic):
             return 0  # 4.A.7
-        return self.strength(origin, hope)
+        return self.strength(origin, optimistic)
 
     def is_head_on(self, origin: str) -> bool:
         target = self.targets[origin]
@@ -151,17 +151,17 @@ class Movement:
             self.targets.get(target) == origin and origin not in self.convoys and target not in self.convoys
         )
 
-    def strength(self, origin: str, hope: bool = True, without: str = "") -> int:
+    def strength(self, origin: str, optimistic: bool = True, without: str = "") -> int:
         """Count a unit and its uncut supports, leaving out those of the power `without`."""
         strength = 1
         for supporter in self.supporters.get(origin, ()):
             if self.units[supporter].power != without and not (
-                supporter in self.attackers and self.cutter(supporter, not hope)
+                supporter in self.attackers and self.cutter(supporter, not optimistic)
             ):
                 strength += 1
         return strength
 
-    def cutter(self, supporter: str, hope: bool = True) -> str:
+    def cutter(self, supporter: str, optimistic: bool = True) -> str:
         """Return a unit that cuts this one's support, if any does."""
         power, aim = self.units[supporter].power, self.plans[supporter].target
         for attacker in sorted(self.attackers.get(supporter, ())):
@@ -169,20 +169,20 @@ class Movement:
                 continue  # 6.D.20
             if attacker == aim:
                 # The unit that the support is aimed at must dislodge it, even by convoy (4.A.4).
-                if self._has_moved(attacker, hope):
+                if self._has_moved(attacker, optimistic):
                     return attacker
-            elif attacker not in self.convoys or self.arrives(attacker, hope):
+            elif attacker not in self.convoys or self.arrives(attacker, optimistic):
                 return attacker
         return ""
 
-    def arrives(self, army: str, hope: bool = True) -> tuple[str, ...]:
+    def arrives(self, army: str, optimistic: bool = True) -> tuple[str, ...]:
         """Return a route of undislodged fleets for an army that goes by sea (4.A.1)."""
         board, target, fleets = self.position.board, self.targets[army], self.convoys[army]
         attacks = {move: fleet for fleet in fleets for move in self.attackers.get(fleet, ())}
         at_risk = {fleet for move, fleet in attacks.items() if self.moved.get(move, True)}
         if route := find_route(board, army, target, set(fleets) - at_risk):
-            return route  # It waits for no battle, so it is no part of a paradox.
-        lost = {fleet for move, fleet in attacks.items() if self._has_moved(move, not hope)}
+            return route  # It depends on no undecided move, so it is not part of a paradox.
+        lost = {fleet for move, fleet in attacks.items() if self._has_moved(move, not optimistic)}
         return find_route(board, army, target, set(fleets) - lost)
 
     def winner(self, province: str) -> str:

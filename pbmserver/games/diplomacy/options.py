@@ -9,11 +9,13 @@ from typing import Any
 from pbmserver.games.diplomacy.board import Board, board_named, building_anywhere
 from pbmserver.games.diplomacy.checks import PositionError, checked_position
 from pbmserver.games.diplomacy.listing import read_listing
-from pbmserver.games.diplomacy.map_file import MapError, read_map
+from pbmserver.games.diplomacy.map_file import MapFileError, read_map
 from pbmserver.games.diplomacy.position import Position
+from pbmserver.games.diplomacy.state import DiplomacyOptions
 from pbmserver.ruleset import OptionError, Seat, Setup
 
-_KEYS = ("map", "build_anywhere", "victory_centers", "misorders", "position", "listing")
+BOARD_KEYS = ("map", "build_anywhere")
+_KEYS = (*BOARD_KEYS, "victory_centers", "misorders", "position", "listing")
 _LONGEST = 50_000_000
 """Characters in a position file. An export carries a whole game's history."""
 
@@ -24,30 +26,39 @@ def configure(options: Mapping[str, Any], load: Callable[[str], str]) -> Setup:
             nearest = get_close_matches(key, _KEYS, 1, cutoff=0)[0]
             fix = f"unknown key; did you mean {nearest}? Rename or remove it. Diplomacy's keys are"
             raise OptionError(key, f"{fix} {', '.join(_KEYS)}")
-    board = _board(_text(options, "map", "standard").strip(), load)
-    board = building_anywhere(board, _flag(options, "build_anywhere", board.build_anywhere))
+    board = configured_board(options, load)
     misorders = _flag(options, "misorders", False)
     position = _position(board, options, load)
     victory = _victory_centers(position, options)
-    return Setup(
-        options={"position": position.to_json(), "victory_centers": victory, "misorders": misorders},
-        variant=board.title,
-        seats=tuple(
-            Seat(power.name, power.initial, (power.adjective, *power.aliases))
-            for power in board.powers.values()
-        ),
-        shares={
-            players: tuple(tuple(board.powers[key].name for key in share) for share in shares)
-            for players, shares in board.shares.items()
-        },
+    checked = DiplomacyOptions(position=position.to_json(), victory_centers=victory, misorders=misorders)
+    return Setup(options=dict(checked), variant=board.title, seats=seats_of(board), shares=shares_of(board))
+
+
+def configured_board(options: Mapping[str, Any], load: Callable[[str], str]) -> Board:
+    """Return the board that the config's `BOARD_KEYS` choose, or raise `OptionError`."""
+    board = _board(_text(options, "map", "standard").strip(), load)
+    return building_anywhere(board, _flag(options, "build_anywhere", board.build_anywhere))
+
+
+def seats_of(board: Board) -> tuple[Seat, ...]:
+    return tuple(
+        Seat(power.name, power.initial, (power.adjective, *power.aliases)) for power in board.powers.values()
     )
+
+
+def shares_of(board: Board) -> dict[int, tuple[tuple[str, ...], ...]]:
+    """Return the map's `shares`, with the powers named as seats."""
+    return {
+        players: tuple(tuple(board.powers[key].name for key in share) for share in shares)
+        for players, shares in board.shares.items()
+    }
 
 
 def _board(name: str, load: Callable[[str], str]) -> Board:
     if name.lower().endswith(".toml"):
         try:
             return read_map(name, _file("map", name, load))
-        except MapError as error:
+        except MapFileError as error:
             raise OptionError("map", str(error)) from None
     try:
         # The judges write fleet_rome.
@@ -115,7 +126,7 @@ def _read(board: Board, text: str) -> Position:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    # JSON would keep the last entry for a power, and lose the units of the first without a word.
+    # JSON would keep the last entry for a power, and silently lose the units of the first.
     table: dict[str, Any] = {}
     for key, value in pairs:
         if key in table:

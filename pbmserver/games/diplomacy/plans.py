@@ -26,7 +26,7 @@ class Ignored(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class MovementPlan:
     """An order, checked as far as the map alone allows."""
 
     order: Order
@@ -44,10 +44,10 @@ class Plan:
     fault: str = ""
 
 
-def choose_plans(position: Position, orders: Orders) -> tuple[dict[str, Plan], list[Ignored]]:
+def choose_plans(position: Position, orders: Orders) -> tuple[dict[str, MovementPlan], list[Ignored]]:
     """Return the order that counts for each province, and those that do not count."""
     units, plan_for = position.units, _planner(position.board)
-    plans: dict[str, Plan] = {}
+    plans: dict[str, MovementPlan] = {}
     ignored = []
     for power, texts in orders.items():
         for text in texts:
@@ -81,17 +81,17 @@ def landings(board: Board, kind: str, to: str, reach: Sequence[str]) -> list[str
 
 
 @lru_cache(maxsize=32)
-def _planner(board: Board) -> Callable[[str], Plan]:
+def _planner(board: Board) -> Callable[[str], MovementPlan]:
     # The same few thousand orders come up in every game.
     return lru_cache(maxsize=1 << 15)(partial(_plan, board))
 
 
-def _plan(board: Board, text: str) -> Plan:
+def _plan(board: Board, text: str) -> MovementPlan:
     order = parse_order(text)
     if order is None:
-        return Plan(Order(HOLD), fault=UNREADABLE)
+        return MovementPlan(Order(HOLD), fault=UNREADABLE)
     to, by_sea = known_place(board, FLEET, order.to), False
-    fault = _misfit(board, order)
+    fault = _map_fault(board, order)
     if order.verb == MOVE and not fault:
         places = landings(board, order.kind, order.to, board.adjacency(order.kind).get(order.place, ()))
         to = places[0] if places else province_of(to)
@@ -104,10 +104,10 @@ def _plan(board: Board, text: str) -> Plan:
         elif not places and not by_sea:
             fault = f"the unit cannot reach {board.spell(order.to)}"
     unit, helped = f"{order.kind} {order.place}", province_of(order.helped)
-    return Plan(order, order.verb, unit, order.province, helped, province_of(to), to, by_sea, fault)
+    return MovementPlan(order, order.verb, unit, order.province, helped, province_of(to), to, by_sea, fault)
 
 
-def _misfit(board: Board, order: Order) -> str:
+def _map_fault(board: Board, order: Order) -> str:
     if order.verb not in (HOLD, MOVE, SUPPORT, CONVOY):
         return WRONG_PHASE
     target, helped = province_of(order.to), province_of(order.helped)
@@ -125,7 +125,7 @@ def _misfit(board: Board, order: Order) -> str:
     return ""
 
 
-def _impossible(position: Position, plan: Plan) -> str:
+def _impossible(position: Position, plan: MovementPlan) -> str:
     """Say why an order that needs other units cannot work with those on the board."""
     if plan.by_sea:
         return "" if position.convoy_route(plan.origin, plan.target) else "no fleets could convoy it there"

@@ -4,10 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, board_of, province_of
+from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, MapReference, board_of, province_of
 from pbmserver.games.diplomacy.routes import find_route, is_needed
+
+
+class PositionJson(MapReference):
+    """A position as it is stored. Its tables are by power."""
+
+    phase: str
+    units: dict[str, list[str]]
+    centers: dict[str, list[str]]
+    dislodged: dict[str, dict[str, list[str]]]
+    """Each dislodged unit, with the places to which it may retreat."""
 
 
 class Unit(NamedTuple):
@@ -68,7 +78,7 @@ class Position:
         return cls(board, phase, {unit.province: unit for unit in units}, centers)
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> "Position":
+    def from_json(cls, data: PositionJson) -> "Position":
         """Read what `to_json` wrote. Positions from outside go through `checks.checked_position`."""
         units = [unit_at(power, *text.split()) for power, texts in data["units"].items() for text in texts]
         dislodged = [
@@ -84,7 +94,7 @@ class Position:
             {entry.unit.province: entry for entry in dislodged},
         )
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> PositionJson:
         dislodged: dict[str, dict[str, list[str]]] = {}
         for unit, retreats in sorted(self.dislodged.values()):
             dislodged.setdefault(unit.power, {})[unit.text] = list(retreats)

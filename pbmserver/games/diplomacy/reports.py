@@ -1,30 +1,43 @@
 """Positions and results as plain JSON, with the names that templates print. All of it is public."""
 
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import cast
 
 from pbmserver.games.diplomacy.adjustments import Adjustments, removal_sequence
 from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, province_of
-from pbmserver.games.diplomacy.calendar import phase_of
+from pbmserver.games.diplomacy.calendar import ADJUSTMENT, MOVEMENT, RETREAT, phase_of
 from pbmserver.games.diplomacy.movement import Movement
 from pbmserver.games.diplomacy.orders import parse_order, spell
 from pbmserver.games.diplomacy.plans import Ignored
 from pbmserver.games.diplomacy.position import Dislodged, Position
+from pbmserver.games.diplomacy.state import (
+    DislodgedFacts,
+    ForcesFacts,
+    HelpedFacts,
+    IgnoredFacts,
+    OrderFacts,
+    OwnershipFacts,
+    ResultsFacts,
+    UnitFacts,
+    WinterFacts,
+)
 from pbmserver.games.diplomacy.turn import Resolution
-from pbmserver.games.diplomacy.verdicts import Verdict, verdicts
-from pbmserver.ruleset import Event, Json
+from pbmserver.games.diplomacy.verdicts import OrderVerdict, verdicts
+from pbmserver.ruleset import Event
 
 
-def unit_facts(board: Board, kind: str, place: str) -> Json:
-    return dict(_unit_facts(board, kind, place))
+def unit_facts(board: Board, kind: str, place: str) -> UnitFacts:
+    return _unit_facts(board, kind, place).copy()
 
 
 @lru_cache(maxsize=4096)
-def _unit_facts(board: Board, kind: str, place: str) -> Json:
+def _unit_facts(board: Board, kind: str, place: str) -> UnitFacts:
     province = board.provinces[province_of(place)]
     return {"kind": kind, "place": place, "name": board.spell(place), "sea": province.kind == "sea"}
 
 
-def dislodged_facts(board: Board, entry: Dislodged) -> Json:
+def dislodged_facts(board: Board, entry: Dislodged) -> DislodgedFacts:
     unit = entry.unit
     return {
         **unit_facts(board, unit.kind, unit.place),
@@ -34,7 +47,7 @@ def dislodged_facts(board: Board, entry: Dislodged) -> Json:
     }
 
 
-def ownership_facts(position: Position, winner: str | None) -> Json:
+def ownership_facts(position: Position, winner: str | None) -> OwnershipFacts:
     board, centers = position.board, position.centers_by_power()
     units = [
         unit.power for unit in (*position.units.values(), *(e.unit for e in position.dislodged.values()))
@@ -53,7 +66,7 @@ def ownership_facts(position: Position, winner: str | None) -> Json:
     }
 
 
-def forces_facts(position: Position) -> list[Json]:
+def forces_facts(position: Position) -> list[ForcesFacts]:
     board = position.board
     return [
         {
@@ -65,7 +78,7 @@ def forces_facts(position: Position) -> list[Json]:
     ]
 
 
-def winter_facts(position: Position, power: str) -> Json:
+def winter_facts(position: Position, power: str) -> WinterFacts:
     """Return where a power may build and what, or the units that go if it orders no removals."""
     board, builds = position.board, position.builds_due(power)
     doomed = removal_sequence(position, power)[: position.removals_due(power)]
@@ -80,13 +93,23 @@ def winter_facts(position: Position, power: str) -> Json:
 
 
 def results_event(resolution: Resolution, unattended: bool = False) -> Event:
+    return Event(phase_of(resolution.position.phase).kind, dict(results_facts(resolution, unattended)), None)
+
+
+def results_among(events: Iterable[Event]) -> list[tuple[str, ResultsFacts]]:
+    """Return the kind of phase and the data of each event that reports a phase's results."""
+    kinds = (MOVEMENT, RETREAT, ADJUSTMENT)
+    return [(event.kind, cast(ResultsFacts, event.data)) for event in events if event.kind in kinds]
+
+
+def results_facts(resolution: Resolution, unattended: bool = False) -> ResultsFacts:
     """Report a phase. It is `unattended` if it ran at once because no player had anything to order."""
     position = resolution.position
     board, phase = position.board, phase_of(position.phase)
     found, ignored = verdicts(resolution)
     beaten = resolution.outcome()[1].values() if isinstance(resolution, Movement) else ()
     surpluses = position.surpluses() if isinstance(resolution, Adjustments) else {}
-    data = {
+    return {
         "phase": phase.code,
         "title": phase.title,
         "unattended": unattended,
@@ -101,12 +124,11 @@ def results_event(resolution: Resolution, unattended: bool = False) -> Event:
             if surplus > position.builds_due(power)
         },
     }
-    return Event(phase.kind, data, None)
 
 
-def _order_facts(position: Position, verdict: Verdict) -> Json:
+def _order_facts(position: Position, verdict: OrderVerdict) -> OrderFacts:
     board, order = position.board, verdict.order
-    helped = None
+    helped: HelpedFacts | None = None
     if order.helped:
         other = position.units.get(province_of(order.helped))
         foreign = board.powers[other.power].adjective if other and other.power != verdict.power else ""
@@ -129,7 +151,7 @@ def _order_facts(position: Position, verdict: Verdict) -> Json:
     }
 
 
-def _ignored_facts(position: Position, entry: Ignored) -> Json:
+def _ignored_facts(position: Position, entry: Ignored) -> IgnoredFacts:
     board, order = position.board, parse_order(entry.text)
     return {
         "power": board.powers[entry.power].name,

@@ -25,12 +25,13 @@ def is_needed(board: Board, fleet: str, origin: str, target: str, fleets: Collec
     if origin in shores[fleet] and target in shores[fleet]:
         return True
     return any(
-        fleet in route for route in _lean_routes(board, origin, target, frozenset(fleets) - {origin, target})
+        fleet in route
+        for route in _minimal_routes(board, origin, target, frozenset(fleets) - {origin, target})
     )
 
 
-def _lean_routes(board: Board, end: str, target: str, fleets: frozenset[str]) -> Iterator[tuple[str, ...]]:
-    """Yield the chains that have no fleet to spare."""
+def _minimal_routes(board: Board, end: str, target: str, fleets: frozenset[str]) -> Iterator[tuple[str, ...]]:
+    """Yield the chains in which every fleet is needed."""
     near = board.shores[end] & fleets
     # A later fleet that touched this end would make a short cut.
     beyond = fleets - near
@@ -38,5 +39,5 @@ def _lean_routes(board: Board, end: str, target: str, fleets: frozenset[str]) ->
         if target in board.shores[sea]:
             yield (sea,)
         else:
-            for rest in _lean_routes(board, sea, target, beyond):
+            for rest in _minimal_routes(board, sea, target, beyond):
                 yield (sea, *rest)

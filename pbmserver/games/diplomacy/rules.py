@@ -1,21 +1,19 @@
-"""Diplomacy as a ruleset.
-
-A state holds `position` (see `Position.to_json`), `players` (the powers that somebody plays),
-`victory_centers`, `misorders` and `winner`. Nothing in it is secret.
-"""
+"""Diplomacy as a ruleset. The core's plain JSON is cast here to the types in `state`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
-from pbmserver.games.diplomacy import amendments, commands, reading, reports
+from pbmserver.games.diplomacy import amendments, reading, reports, teams
 from pbmserver.games.diplomacy.board import Board
 from pbmserver.games.diplomacy.bot import write_orders
 from pbmserver.games.diplomacy.calendar import find_phase, phase_of
+from pbmserver.games.diplomacy.drawing.description import BoardPicture, picture_json
 from pbmserver.games.diplomacy.drawing.picture import describe_picture
 from pbmserver.games.diplomacy.options import configure
 from pbmserver.games.diplomacy.orders import parse_order
 from pbmserver.games.diplomacy.plans import Orders
 from pbmserver.games.diplomacy.position import Position, by_power
+from pbmserver.games.diplomacy.state import DiplomacyOptions, DiplomacyState, DiplomacyView
 from pbmserver.games.diplomacy.turn import play, winner
 from pbmserver.ruleset import (
     GM,
@@ -46,48 +44,50 @@ class Diplomacy(Ruleset):
         return configure(options, load)
 
     def start(self, options: Json, seats: Sequence[str], dice: Dice) -> Outcome:
-        position = Position.from_json(options["position"])
+        checked = cast(DiplomacyOptions, options)
+        position = Position.from_json(checked["position"])
         players = sorted(_power(position.board, seat) for seat in seats)
-        state = {**options, "version": _VERSION, "players": players, "winner": None}
+        state: DiplomacyState = {**checked, "version": _VERSION, "players": players, "winner": None}
         return _run(state, position, None)
 
     def phase(self, state: State) -> Phase | Finished:
-        position = _position(state)
+        game, position = _read_state(state)
         powers = position.board.powers
-        if state["winner"]:
-            return Finished((powers[state["winner"]].name,))
+        if game["winner"]:
+            return Finished((powers[game["winner"]].name,))
         waiting = (
-            power for key, power in powers.items() if key in state["players"] and position.has_orders(key)
+            power for key, power in powers.items() if key in game["players"] and position.has_orders(key)
         )
         return phase_of(position.phase, tuple(power.name for power in waiting))
 
     def view(self, state: State, seat: str | None) -> View:
-        position = _position(state)
+        game, position = _read_state(state)
         power = _power(position.board, seat) if seat and seat != GM else None
-        return {
+        view: DiplomacyView = {
             "version": _VERSION,
             "seat": seat,
             "power": power,
             "position": position.to_json(),
-            "misorders": state["misorders"],
+            "misorders": game["misorders"],
             "opening": position == Position.opening(position.board),
-            "over": bool(state["winner"]),
+            "over": bool(game["winner"]),
             "forces": reports.forces_facts(position),
-            "ownership": reports.ownership_facts(position, state["winner"]),
+            "ownership": reports.ownership_facts(position, game["winner"]),
             "winter": reports.winter_facts(position, power) if power and position.phase[-1] == "A" else None,
         }
+        return dict(view)
 
     def read(self, view: View, text: str, on_file: Sequence[str], partners: Sequence[str] = ()) -> Reading:
-        position = _position(view)
+        seen, position = _read_view(view)
         others = tuple(_power(position.board, seat) for seat in partners)
-        return reading.read(position, view["power"], text, on_file, others, view["misorders"])
+        return reading.read(position, seen["power"] or "", text, on_file, others, seen["misorders"])
 
     def resolve(self, state: State, orders: Mapping[str, Sequence[str]], dice: Dice) -> Outcome:
-        position = _position(state)
-        return _run(state, position, {_power(position.board, seat): texts for seat, texts in orders.items()})
+        game, position = _read_state(state)
+        return _run(game, position, {_power(position.board, seat): texts for seat, texts in orders.items()})
 
     def standings(self, state: State) -> Mapping[str, int]:
-        position = _position(state)
+        _, position = _read_state(state)
         centers = position.centers_by_power()
         return {power.name: len(centers.get(key, ())) for key, power in position.board.powers.items()}
 
@@ -95,7 +95,7 @@ class Diplomacy(Ruleset):
         return [seat for seat, centers in self.standings(state).items() if not centers]
 
     def describe(self, state: State) -> Json:
-        position = _position(state)
+        _, position = _read_state(state)
         data = position.to_json()
         dislodged = by_power(entry.unit for entry in position.dislodged.values())
         return {**data, "dislodged": dislodged, "retreats": data["dislodged"]}
@@ -107,13 +107,13 @@ class Diplomacy(Ruleset):
         return reading.holds(_position(view), condition)
 
     def proofread(self, view: View, phase: Phase, text: str, ranked: bool) -> tuple[Problem, ...]:
-        return reading.proofread(_position(view), view["power"], phase, text, ranked)
+        return reading.proofread(*_position_and_power(view), phase, text, ranked)
 
     def read_ranked(self, view: View, text: str, on_file: Sequence[str]) -> Reading:
-        return reading.read_ranked(_position(view), view["power"], text, on_file)
+        return reading.read_ranked(*_position_and_power(view), text, on_file)
 
     def what_if(self, view: View, text: str, on_file: Sequence[str]) -> Trial:
-        position, power = _position(view), view["power"]
+        position, power = _position_and_power(view)
         guesses, problems = reading.read_everyone(position, text)
         orders = dict(guesses)
         if power:
@@ -121,52 +121,76 @@ class Diplomacy(Ruleset):
         return Trial((reports.results_event(play(position, orders)[1]),), problems)
 
     def amend(self, state: State, text: str) -> Outcome | tuple[Problem, ...]:
-        if state["winner"]:
+        game, position = _read_state(state)
+        if game["winner"]:
             return (Problem(text, "The game has been won. Roll it back before correcting the position."),)
-        result = amendments.amend(_position(state), text)
+        result = amendments.amend(position, text)
         if isinstance(result, amendments.Amended):
-            return Outcome({**state, "position": result.position.to_json()}, result.events)
+            amended: DiplomacyState = {**game, "position": result.position.to_json()}
+            return Outcome(dict(amended), result.events)
         return result
 
     def picture(
         self, view: View, title: str, events: Sequence[Event] = (), orders: Sequence[str] = ()
     ) -> Json | None:
-        return describe_picture(_position(view), title, events, orders)
+        return picture_json(describe_picture(_position(view), title, events, orders))
 
     def draw(self, picture: Json) -> bytes:
         # Only the process that draws pays for loading Pillow.
         from pbmserver.games.diplomacy.drawing import painter
 
-        return painter.draw(picture)
+        return painter.draw(cast(BoardPicture, picture))
 
     def bot(self, view: View, dice: Dice) -> str:
-        return write_orders(_position(view), view["power"], dice)
+        return write_orders(*_position_and_power(view), dice)
 
     def pieces(self, view: View) -> Mapping[str, str]:
-        return commands.pieces(_position(view), view["power"])
+        return teams.unit_pieces(*_position_and_power(view))
 
     def pick(self, view: View, text: str) -> tuple[str, ...] | Problem:
-        return commands.pick(_position(view), view["power"], text)
+        return teams.pick_units(*_position_and_power(view), text)
 
     def moves(self, view: View, order: str) -> tuple[str, ...]:
         parsed = parse_order(order)
-        return (parsed.province,) if parsed and view["position"]["phase"][-1] != "A" else ()
+        return (
+            (parsed.province,) if parsed and cast(DiplomacyView, view)["position"]["phase"][-1] != "A" else ()
+        )
 
     def follow(self, events: Sequence[Event], seat: str, piece: str) -> str:
-        return commands.follow(events, seat, piece)
+        return teams.follow_unit(events, seat, piece)
 
 
-def _position(state: State | View) -> Position:
-    if state["version"] != _VERSION:
-        raise ValueError(f"a Diplomacy state of version {state['version']} needs a newer pbmserver")
-    return Position.from_json(state["position"])
+def _read_state(state: State) -> tuple[DiplomacyState, Position]:
+    game = cast(DiplomacyState, state)
+    return game, _stored_position(game)
+
+
+def _read_view(view: View) -> tuple[DiplomacyView, Position]:
+    seen = cast(DiplomacyView, view)
+    return seen, _stored_position(seen)
+
+
+def _position(view: View) -> Position:
+    return _read_view(view)[1]
+
+
+def _position_and_power(view: View) -> tuple[Position, str]:
+    """The power is "" in the GM's view and the public's."""
+    seen, position = _read_view(view)
+    return position, seen["power"] or ""
+
+
+def _stored_position(stored: DiplomacyState | DiplomacyView) -> Position:
+    if stored["version"] != _VERSION:
+        raise ValueError(f"a Diplomacy state of version {stored['version']} needs a newer pbmserver")
+    return Position.from_json(stored["position"])
 
 
 def _power(board: Board, seat: str) -> str:
     return {power.name: key for key, power in board.powers.items()}[seat]
 
 
-def _run(state: State, position: Position, orders: Orders | None) -> Outcome:
+def _run(state: DiplomacyState, position: Position, orders: Orders | None) -> Outcome:
     """Play the orders, if there are any, and then the retreats and winters that concern no player."""
     events, victor = [], None
     while not victor and (orders is not None or _is_unattended(position, state["players"])):
@@ -175,9 +199,10 @@ def _run(state: State, position: Position, orders: Orders | None) -> Outcome:
         events.append(reports.results_event(resolution, unattended=orders is None))
         if in_fall and position.phase[0] != "F":
             victor = winner(position, state["victory_centers"])
-            events.append(Event("ownership", reports.ownership_facts(position, victor), None))
+            events.append(Event("ownership", dict(reports.ownership_facts(position, victor)), None))
         orders = None
-    return Outcome({**state, "position": position.to_json(), "winner": victor}, tuple(events))
+    after: DiplomacyState = {**state, "position": position.to_json(), "winner": victor}
+    return Outcome(dict(after), tuple(events))
 
 
 def _is_unattended(position: Position, players: Sequence[str]) -> bool:

@@ -17,14 +17,14 @@ from pbmserver.games.diplomacy.orders import (
     Order,
     parse_order,
 )
-from pbmserver.games.diplomacy.plans import Ignored, Plan
+from pbmserver.games.diplomacy.plans import Ignored, MovementPlan
 from pbmserver.games.diplomacy.position import Position, Unit
 from pbmserver.games.diplomacy.retreats import Retreats
 from pbmserver.games.diplomacy.turn import Resolution
 
 
 @dataclass(frozen=True)
-class Verdict:
+class OrderVerdict:
     power: str
     order: Order
     success: bool
@@ -35,10 +35,10 @@ class Verdict:
     given: bool = True
     """False if the rules supplied the order."""
     routine: bool = False
-    """Whether the order met with nothing, so that the reason is not worth printing."""
+    """Whether nothing opposed the order, so that the reason is not worth printing."""
 
 
-def verdicts(resolution: Resolution) -> tuple[list[Verdict], list[Ignored]]:
+def verdicts(resolution: Resolution) -> tuple[list[OrderVerdict], list[Ignored]]:
     """Return a verdict for each unit or build concerned, and the orders that belong to none of them."""
     if isinstance(resolution, Adjustments):
         return _adjustments(resolution), resolution.ignored
@@ -71,7 +71,7 @@ def _as_on_board(position: Position, unit: Unit, order: Order) -> Order:
     return order._replace(helped_kind=helped.kind, helped=helped.place) if helped else order
 
 
-def _movement(movement: Movement, unit: Unit, ignored: list[Ignored]) -> Verdict:
+def _movement(movement: Movement, unit: Unit, ignored: list[Ignored]) -> OrderVerdict:
     position, origin = movement.position, unit.province
     plan = movement.plans.get(origin)
     attacker = "" if movement.moved.get(origin) else movement.winner(origin)
@@ -88,7 +88,7 @@ def _movement(movement: Movement, unit: Unit, ignored: list[Ignored]) -> Verdict
     if attacker:
         attack, defence = movement.clash(attacker)
         reasons.append(f"dislodged from {position.board.spell(attacker)}, {attack} against {defence}")
-    return Verdict(
+    return OrderVerdict(
         unit.power,
         order,
         success=not note and not attacker,
@@ -103,7 +103,7 @@ def _movement(movement: Movement, unit: Unit, ignored: list[Ignored]) -> Verdict
 _ROUTINE = {HOLD: "held", MOVE: "moved unopposed", SUPPORT: "support given", CONVOY: "convoy given"}
 
 
-def _move(movement: Movement, plan: Plan) -> tuple[str, str]:
+def _move(movement: Movement, plan: MovementPlan) -> tuple[str, str]:
     origin, target, spell = plan.origin, plan.target, movement.position.board.spell
     if origin in movement.convoys and not movement.arrives(origin):
         return "no convoy", _broken_convoy(movement, origin)
@@ -135,7 +135,7 @@ def _broken_convoy(movement: Movement, army: str) -> str:
     return "no chain of fleets was ordered to convoy it"
 
 
-def _support(movement: Movement, plan: Plan) -> tuple[str, str]:
+def _support(movement: Movement, plan: MovementPlan) -> tuple[str, str]:
     if plan.origin not in movement.supporters.get(plan.helped, ()):
         return "void", _mismatch(movement, plan)
     if cutter := movement.cutter(plan.origin):
@@ -143,7 +143,7 @@ def _support(movement: Movement, plan: Plan) -> tuple[str, str]:
     return "", ""
 
 
-def _convoy(movement: Movement, plan: Plan) -> tuple[str, str]:
+def _convoy(movement: Movement, plan: MovementPlan) -> tuple[str, str]:
     army = plan.helped
     if movement.targets.get(army) != plan.target:
         return "void", _mismatch(movement, plan)
@@ -154,7 +154,7 @@ def _convoy(movement: Movement, plan: Plan) -> tuple[str, str]:
     return "no convoy", _broken_convoy(movement, army)
 
 
-def _mismatch(movement: Movement, plan: Plan) -> str:
+def _mismatch(movement: Movement, plan: MovementPlan) -> str:
     spell = movement.position.board.spell
     if plan.helped in movement.targets:
         return (
@@ -163,30 +163,30 @@ def _mismatch(movement: Movement, plan: Plan) -> str:
     return f"void: the unit in {spell(plan.helped)} had no legal order to move"
 
 
-def _retreat(retreats: Retreats, unit: Unit, ignored: list[Ignored]) -> Verdict:
+def _retreat(retreats: Retreats, unit: Unit, ignored: list[Ignored]) -> OrderVerdict:
     position, to = retreats.position, retreats.chosen.get(unit.province)
     disband = Order(DISBAND, unit.kind, unit.place)
     if to is None:
         if misorder := _claim_misorder(position, unit, (RETREAT, MOVE), ignored):
             order, reason = misorder[0]._replace(verb=RETREAT, via=False), misorder[1]
-            return Verdict(
+            return OrderVerdict(
                 unit.power, order, False, f"void, so it disbanded: {reason}", ("void", "destroyed")
             )
-        return Verdict(unit.power, disband, True, "no order, so it disbanded", given=False)
+        return OrderVerdict(unit.power, disband, True, "no order, so it disbanded", given=False)
     if not to:
-        return Verdict(unit.power, disband, True, "disbanded", routine=True)
+        return OrderVerdict(unit.power, disband, True, "disbanded", routine=True)
     order = Order(RETREAT, unit.kind, unit.place, to)
     if rivals := retreats.rivals(unit.province):
         names = " and ".join(sorted(map(position.board.spell, rivals)))
-        return Verdict(
+        return OrderVerdict(
             unit.power, order, False, f"destroyed: met the retreat from {names}", ("bounce", "destroyed")
         )
-    return Verdict(unit.power, order, True, "retreated", routine=True)
+    return OrderVerdict(unit.power, order, True, "retreated", routine=True)
 
 
-def _adjustments(winter: Adjustments) -> list[Verdict]:
-    def done(unit: Unit, verb: str, reason: str, given: bool = True) -> Verdict:
-        return Verdict(
+def _adjustments(winter: Adjustments) -> list[OrderVerdict]:
+    def done(unit: Unit, verb: str, reason: str, given: bool = True) -> OrderVerdict:
+        return OrderVerdict(
             unit.power, Order(verb, unit.kind, unit.place), True, reason, given=given, routine=given
         )
 
@@ -197,6 +197,8 @@ def _adjustments(winter: Adjustments) -> list[Verdict]:
     for power in winter.position.board.powers:
         unused = winter.position.builds_due(power) - sum(unit.power == power for unit in winter.built)
         asked = min(unused, winter.waived.count(power))
-        found += [Verdict(power, Order(WAIVE), True, "waived", routine=True)] * asked
-        found += [Verdict(power, Order(WAIVE), True, "no build was ordered", given=False)] * (unused - asked)
+        found += [OrderVerdict(power, Order(WAIVE), True, "waived", routine=True)] * asked
+        found += [OrderVerdict(power, Order(WAIVE), True, "no build was ordered", given=False)] * (
+            unused - asked
+        )
     return sorted(found, key=lambda verdict: verdict.power)

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pbmserver.games.diplomacy.cases import run_case
-from pbmserver.games.diplomacy.map_file import MapError, checked_map, read_map
+from pbmserver.games.diplomacy.map_file import MapFileError, checked_map, read_map
 from pbmserver.games.diplomacy.position import Position
 from tests.helpers import manual
 from tests.helpers.server import game_table
@@ -29,7 +29,7 @@ def changed(*pairs, text=SHORES):
 
 
 def faults(text):
-    with pytest.raises(MapError) as caught:
+    with pytest.raises(MapFileError) as caught:
         read_map("maps/my.toml", text)
     return [line.strip() for line in str(caught.value).splitlines() if "maps/my.toml: " in line]
 
@@ -161,7 +161,7 @@ def test_any_value_anywhere_gives_a_fault_or_a_playable_map(new_table, path, val
     inner[path[-1]] = value
     try:
         board = checked_map("my.toml", table)
-    except MapError as error:
+    except MapFileError as error:
         assert "my.toml: " in str(error)
     else:
         game = new_table(Position.opening(board).to_json(), [power.name for power in board.powers.values()])

@@ -1,4 +1,4 @@
-"""Names and the marks of centres step aside for units and orders."""
+"""Choosing spots for names and centre marks that units and orders do not cover."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -10,7 +10,7 @@ _CELL = 6
 _ROW = 1 << 12
 
 
-class Clutter:
+class OccupiedCells:
     """The cells of a coarse grid that something has been drawn on."""
 
     def __init__(

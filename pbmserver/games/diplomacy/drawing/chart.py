@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict
 
 from PIL import Image, ImageChops
 
@@ -22,6 +22,33 @@ NOTE_ROW = 18
 SHADES = (0, 0.055, 0.26, 0.52, 0.78)
 """The strengths of ink in which a chart is drawn."""
 GROUNDS = {"paper": WHITE, "sea": SEA, "impassable": WASTE, "land": LAND, "coast": LAND}
+
+
+_Point = list[int]
+
+
+class _Spots(TypedDict):
+    """Where things go in one province. Each list of points has the best first."""
+
+    unit: _Point
+    labels: list[list[_Point]]
+    center: NotRequired[list[_Point]]
+    coasts: NotRequired[dict[str, list[_Point]]]
+    """For each coast, the fleet's point and then those for its name."""
+
+
+class _Link(TypedDict):
+    between: list[str]
+    ends: list[_Point]
+
+
+class _ChartFile(TypedDict):
+    regions: dict[str, str]
+    wraps: bool
+    canals: list[list[_Point]]
+    links: list[_Link]
+    notes: dict[str, str]
+    spots: dict[str, _Spots]
 
 
 class Label(NamedTuple):
@@ -113,7 +140,7 @@ def chart_named(name: str) -> Chart:
             )
         for coast, (fleet, *spots) in spot.get("coasts", {}).items():
             places[f"{code}/{coast}"] = complex(*fleet)
-            # It has fewer places to go than a name, so it chooses first.
+            # A coast's label has fewer possible spots than a name, so it is placed first.
             labels.insert(0, Label(_points(spots), coast.lower(), COAST_TEXT, INK))
     return Chart(
         regions=_load(CHARTS / f"{name}-regions.png"),
@@ -130,8 +157,9 @@ def chart_named(name: str) -> Chart:
     )
 
 
-def _data(name: str) -> Any:
-    return json.loads((CHARTS / f"{name}.json").read_text(encoding="utf-8"))
+def _data(name: str) -> _ChartFile:
+    data: _ChartFile = json.loads((CHARTS / f"{name}.json").read_text(encoding="utf-8"))
+    return data
 
 
 def _points(pairs: Sequence[Sequence[int]]) -> list[complex]:

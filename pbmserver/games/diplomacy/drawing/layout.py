@@ -36,7 +36,7 @@ def _scaled(given: Mapping[str, complex]) -> Places:
 
 
 def _extend(borders: Borders, given: Places) -> Places:
-    """Put each tile that has no place amid its neighbours."""
+    """Put each tile that has no place among its neighbours."""
     middle = sum(given.values()) / len(given)
     places = {code: given.get(code, middle) for code in borders}
     for _ in range(30):

@@ -5,15 +5,15 @@ from math import ceil
 
 from PIL import Image
 
-from pbmserver.games.art.colours import INK, SEA_INK, WHITE, livery
+from pbmserver.games.art.colours import INK, SEA_INK, WHITE, colours_of
 from pbmserver.games.art.pen import measure, stamp, write
 from pbmserver.games.diplomacy.board import ARMY, FLEET
 from pbmserver.games.diplomacy.drawing import arrows
 from pbmserver.games.diplomacy.drawing.chart import draw_link
+from pbmserver.games.diplomacy.drawing.description import PicturedPower
 from pbmserver.games.diplomacy.drawing.picture import BUILT, DISLODGED, LOST, STANDING
 from pbmserver.games.diplomacy.drawing.pieces import center_sprite, unit_sprite
-from pbmserver.games.diplomacy.drawing.staging import Stage, Style
-from pbmserver.ruleset import Json
+from pbmserver.games.diplomacy.drawing.placement import Placement, Style
 
 TITLE_HEIGHT = 64
 _MARGIN = 18
@@ -25,12 +25,12 @@ _LINES: dict[str, Style] = {
     "move": arrows.move,
     "fails": arrows.move,
     "support": arrows.support,
-    "support hold": arrows.guard,
+    "support hold": arrows.support_hold,
     "convoy": arrows.convoy,
     "supposed move": arrows.supposed,
     "hold": arrows.hold,
     "retreat": arrows.retreat,
-    "may retreat": arrows.escape,
+    "may retreat": arrows.possible_retreat,
 }
 _STATES = {"dislodged": DISLODGED, "built": BUILT, "disbanded": LOST}
 
@@ -50,7 +50,7 @@ def _fit(text: str, width: float, size: int, smallest: int) -> tuple[str, int]:
     return text, size
 
 
-def strengths(powers: list[Json], width: int) -> Image.Image:
+def strengths(powers: list[PicturedPower], width: int) -> Image.Image:
     """List the powers, largest first, each with its centres in large figures and its units in small."""
     rows = ceil(len(powers) / ((width - _MARGIN) // 172))
     columns = ceil(len(powers) / rows)
@@ -69,19 +69,21 @@ def strengths(powers: list[Json], width: int) -> Image.Image:
         write(image, at + 44 + 14j, count, 34, colour, align=0)
         at += 44 + measure(count, 34)
         stamp(image, center_sprite(""), at + 11 + 17j)
-        units = f"{power['units']} unit{'s' * (power['units'] != 1)}"
+        units = "1 unit" if power["units"] == 1 else f"{power['units']} units"
         write(image, at + 25 + 18j, units, 18, SEA_INK, align=0)
     return image
 
 
-def key(stage: Stage, width: int) -> Image.Image:
+def key_to_marks(placement: Placement, width: int) -> Image.Image:
     """Explain the marks that this picture uses."""
-    styles = {line.style for line in stage.lines}
-    states = {state for *_, state in stage.units}
-    failed = any(line.failed for line in stage.lines)
+    styles = {line.style for line in placement.lines}
+    states = {state for *_, state in placement.units}
+    failed = any(line.failed for line in placement.lines)
     words = [word for word, style in _LINES.items() if (failed if word == "fails" else style in styles)]
     words += [word for word, state in _STATES.items() if state in states]
-    entries = [_entry(word) for word in ("army", "fleet", "centre", *words, *["adjacent"] * stage.linked)]
+    if placement.linked:
+        words.append("adjacent")
+    entries = [_entry(word) for word in ("army", "fleet", "centre", *words)]
     # Rows are filled evenly, so that the last is not left with one entry.
     total = sum(entry.width for entry in entries)
     fill = total / ceil(total / (width - _MARGIN))
@@ -104,7 +106,7 @@ def _entry(word: str) -> Image.Image:
     middle = complex(sign / 2, _KEY_ROW / 2 + 1)
     if word in _LINES:
         path = [middle] if word == "hold" else [middle - 22, middle + 19]
-        _LINES[word](image, path, livery(PLAIN), word == "fails")
+        _LINES[word](image, path, colours_of(PLAIN), word == "fails")
         if word == "fails":
             arrows.failure(image, middle - 9)
     elif word == "adjacent":

@@ -17,36 +17,36 @@ from pbmserver.games.art.colours import (
     WASTE,
     WHITE,
     Colour,
-    livery,
+    colours_of,
     mix,
 )
 from pbmserver.games.art.pen import stamp, write
 from pbmserver.games.diplomacy.drawing import arrows, legend
-from pbmserver.games.diplomacy.drawing.captions import Clutter
+from pbmserver.games.diplomacy.drawing.captions import OccupiedCells
 from pbmserver.games.diplomacy.drawing.chart import CENTER_SIZE, SHADES, Chart, chart_named
+from pbmserver.games.diplomacy.drawing.description import BoardPicture
 from pbmserver.games.diplomacy.drawing.picture import BUILT, DISLODGED
 from pbmserver.games.diplomacy.drawing.pieces import center_sprite, unit_sprite
-from pbmserver.games.diplomacy.drawing.staging import Line, Stage, failure_point
+from pbmserver.games.diplomacy.drawing.placement import OrderLine, Placement, failure_point
 from pbmserver.games.diplomacy.drawing.tiles import tiled_chart
-from pbmserver.ruleset import Json
 
 
-def draw(picture: Json) -> bytes:
+def draw(picture: BoardPicture) -> bytes:
     chart = chart_of(picture)
-    stage, width = Stage(chart, picture), chart.regions.width
+    placement, width = Placement(chart, picture), chart.regions.width
     powers, centers = picture["powers"], picture["centers"]
-    tints = {code: livery(powers[n]["colour"]).tint for code, n in centers.items() if n is not None}
+    tints = {code: colours_of(powers[n]["colour"]).tint for code, n in centers.items() if n is not None}
     image = chart.coloured(tints)
-    mark_board(image, chart, stage, picture)
-    return framed(picture, [image, legend.strengths(powers, width), legend.key(stage, width)])
+    mark_board(image, chart, placement, picture)
+    return framed(picture, [image, legend.strengths(powers, width), legend.key_to_marks(placement, width)])
 
 
-def chart_of(picture: Json) -> Chart:
+def chart_of(picture: BoardPicture) -> Chart:
     source = picture["chart"]
     return chart_named(source) if isinstance(source, str) else tiled_chart(json.dumps(source, sort_keys=True))
 
 
-def framed(picture: Json, parts: list[Image.Image]) -> bytes:
+def framed(picture: BoardPicture, parts: list[Image.Image]) -> bytes:
     """Return the PNG of some parts, one under another, below the picture's title."""
     width = parts[0].width
     parts = [Image.new("RGB", (width, legend.TITLE_HEIGHT)), *parts]
@@ -63,30 +63,32 @@ def framed(picture: Json, parts: list[Image.Image]) -> bytes:
     return file.getvalue()
 
 
-def mark_board(image: Image.Image, chart: Chart, stage: Stage, picture: Json) -> Clutter:
-    """Draw names, centres, orders and units on a coloured chart, and return the room that they take."""
+def mark_board(
+    image: Image.Image, chart: Chart, placement: Placement, picture: BoardPicture
+) -> OccupiedCells:
+    """Draw names, centres, orders and units on a coloured chart, and return the cells that they cover."""
     powers, centers = picture["powers"], picture["centers"]
-    liveries = [livery(power["colour"]) for power in powers]
-    lines = [copy for line in stage.lines for copy in copies(chart, line)]
-    ringed = [at for at, _, _, state in stage.units if state in (BUILT, DISLODGED)]
-    clutter = Clutter((at for at, *_ in stage.units), (line.path for line in lines), ringed)
+    power_colours = [colours_of(power["colour"]) for power in powers]
+    lines = [copy for line in placement.lines for copy in wrapped_copies(chart, line)]
+    ringed = [at for at, _, _, state in placement.units if state in (BUILT, DISLODGED)]
+    occupied = OccupiedCells((at for at, *_ in placement.units), (line.path for line in lines), ringed)
     for spots, text, size, colour in chart.labels:
-        write(image, clutter.claim(spots, len(text) * size // 2 + 4), text, size, colour)
+        write(image, occupied.claim(spots, len(text) * size // 2 + 4), text, size, colour)
     for code, owner in centers.items():
         mark = center_sprite("" if owner is None else powers[owner]["tag"])
-        stamp(image, mark, clutter.claim(chart.centers[code], CENTER_SIZE[0]))
+        stamp(image, mark, occupied.claim(chart.centers[code], CENTER_SIZE[0]))
     for line in lines:
-        line.style(image, line.path, liveries[line.power], line.failed)
-    for at, power, kind, state in stage.units:
+        line.style(image, line.path, power_colours[line.power], line.failed)
+    for at, power, kind, state in placement.units:
         stamp(image, unit_sprite(kind, powers[power]["colour"], powers[power]["tag"], state), at)
     for line in lines:
         if line.failed:
             arrows.failure(image, failure_point(line))
-    return clutter
+    return occupied
 
 
-def copies(chart: Chart, line: Line) -> list[Line]:
-    """A line that leaves a map that wraps comes in again on the other side."""
+def wrapped_copies(chart: Chart, line: OrderLine) -> list[OrderLine]:
+    """Return a line, and a shifted copy if it crosses the edge of a map that wraps."""
     width = chart.regions.width
     laps = sorted({point.real // width for point in line.path}) if chart.wraps else [0]
     return [line._replace(path=[point - lap * width for point in line.path]) for lap in laps]
@@ -98,8 +100,8 @@ def _palette(colours: tuple[str, ...]) -> Image.Image:
 
     Choosing them beforehand is several times quicker than having Pillow find them in each picture.
     """
-    liveries = [livery(colour) for colour in colours]
-    strong, tints, lines = ([each[part] for each in liveries] for part in (0, 1, 3))
+    power_colours = [colours_of(colour) for colour in colours]
+    strong, tints, lines = ([each[part] for each in power_colours] for part in (0, 1, 3))
     flat = [
         WHITE,
         INK,
@@ -110,7 +112,7 @@ def _palette(colours: tuple[str, ...]) -> Image.Image:
         ALARM,
         GROWTH,
         mix(SEA, INK, SHADES[1]),
-        livery(legend.PLAIN).strong,
+        colours_of(legend.PLAIN).strong,
     ]
     chosen = list(dict.fromkeys([*flat, *strong, *tints, *lines]))[:256]
     thirds, half = (1 / 3, 2 / 3), (0.5,)

@@ -1,10 +1,4 @@
-"""What a picture shows, as JSON that stands alone.
-
-`chart` is the name of a bundled geography, or else a table of provinces for `tiles`. A power is an index
-into `powers`. A unit is [power, kind, place, state]. An order is [power, verb, path, failed], where the
-path starts at the unit: a move's goes on through any convoy to its goal, and that of a support or a convoy
-goes to the unit helped and then to where that unit is going.
-"""
+"""Describing what a picture shows, cheaply and without Pillow. The types are in `description`."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,15 +7,18 @@ from typing import NamedTuple
 
 from pbmserver.games.art import colours
 from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, province_of
-from pbmserver.games.diplomacy.calendar import ADJUSTMENT, MOVEMENT, RETREAT
+from pbmserver.games.diplomacy.calendar import MOVEMENT, RETREAT
+from pbmserver.games.diplomacy.drawing.description import BoardPicture, PicturedPower, TileProvince
 from pbmserver.games.diplomacy.orders import BUILD, CONVOY, DISBAND, HOLD, MOVE, Order, parse_order
 from pbmserver.games.diplomacy.position import Position, Unit, unit_at
+from pbmserver.games.diplomacy.reports import results_among
 from pbmserver.games.diplomacy.routes import find_route
-from pbmserver.ruleset import Event, Json
+from pbmserver.games.diplomacy.state import ResultsFacts
+from pbmserver.ruleset import Event
 
 CHARTED = frozenset(path.stem for path in Path(__file__).with_name("charts").glob("*.json"))
 STANDING, BUILT, DISLODGED, LOST = "", "built", "dislodged", "lost"
-ESCAPE = "?"
+POSSIBLE_RETREAT = "?"
 """The verb for a retreat that is open to a unit."""
 
 
@@ -40,19 +37,19 @@ class _Scene:
         self.units |= {entry.unit: DISLODGED for entry in position.dislodged.values()}
         self.orders: list[tuple[str, str, list[str], bool]] = []
 
-    def add_results(self, event: Event) -> None:
+    def add_results(self, kind: str, results: ResultsFacts) -> None:
         """Show units where a phase left them, whether the position is the one before it or after it."""
         keys = {power.name: key for key, power in self.board.powers.items()}
-        rows = [(keys[row["power"]], parse_order(row["order"]), row) for row in event.data["orders"]]
-        can_retreat = {entry["place"] for entry in event.data["dislodged"] if entry["retreats"]}
+        rows = [(keys[row["power"]], parse_order(row["order"]), row) for row in results["orders"]]
+        can_retreat = {entry["place"] for entry in results["dislodged"] if entry["retreats"]}
         given = []
-        if event.kind == MOVEMENT:
+        if kind == MOVEMENT:
             self.units = {}
         for power, order, row in rows:
             if order is None or not order.place:
                 continue
             unit, state = unit_at(power, order.kind, order.place), STANDING
-            if event.kind == RETREAT:
+            if kind == RETREAT:
                 self.units.pop(unit, None)
             if "dislodged" in row["notes"]:
                 state = DISLODGED if order.place in can_retreat else LOST
@@ -82,11 +79,11 @@ class _Scene:
                 given.append(_Given(unit.power, order._replace(kind=unit.kind, place=unit.place)))
         self._add_orders(given, pending=True)
 
-    def add_escapes(self) -> None:
+    def add_possible_retreats(self) -> None:
         ordered = {path[0] for _, _, path, _ in self.orders}
         for unit, retreats in self.position.dislodged.values():
             if unit.place not in ordered and self.units[unit] == DISLODGED:
-                self.orders += [(unit.power, ESCAPE, [unit.place, to], False) for to in retreats]
+                self.orders += [(unit.power, POSSIBLE_RETREAT, [unit.place, to], False) for to in retreats]
 
     def _add_orders(self, given: Sequence[_Given], pending: bool) -> None:
         for power, order, failed in given:
@@ -115,26 +112,28 @@ class _Scene:
         )
 
 
-def describe_picture(position: Position, title: str, events: Sequence[Event], orders: Sequence[str]) -> Json:
+def describe_picture(
+    position: Position, title: str, events: Sequence[Event], orders: Sequence[str]
+) -> BoardPicture:
     board, scene = position.board, _Scene(position)
-    phases = [event for event in events if event.kind in (MOVEMENT, RETREAT, ADJUSTMENT)]
-    for event in phases:
-        scene.add_results(event)
+    phases = results_among(events)
+    for kind, results in phases:
+        scene.add_results(kind, results)
     if not phases:
         scene.add_pending(orders)
-        scene.add_escapes()
+        scene.add_possible_retreats()
     number = {key: index for index, key in enumerate(board.powers)}
     return {
         "title": title,
-        "chart": board.geography if board.geography in CHARTED else _provinces(board),
+        "chart": board.geography if board.geography and board.geography in CHARTED else _provinces(board),
         "powers": _powers(position, [unit for unit, state in scene.units.items() if state != LOST]),
         "centers": {code: number.get(position.centers.get(code, "")) for code in sorted(board.centers)},
-        "units": sorted([number[u.power], u.kind, u.place, state] for u, state in scene.units.items()),
-        "orders": [[number[power], *rest] for power, *rest in scene.orders],
+        "units": sorted((number[u.power], u.kind, u.place, state) for u, state in scene.units.items()),
+        "orders": [(number[power], verb, path, failed) for power, verb, path, failed in scene.orders],
     }
 
 
-def _powers(position: Position, units: Sequence[Unit]) -> list[Json]:
+def _powers(position: Position, units: Sequence[Unit]) -> list[PicturedPower]:
     powers = position.board.powers
     centers, forces = Counter(position.centers.values()), Counter(unit.power for unit in units)
     paints = colours.choose({key: power.colour for key, power in powers.items()})
@@ -147,20 +146,20 @@ def _powers(position: Position, units: Sequence[Unit]) -> list[Json]:
 
 def _tags(names: Sequence[str]) -> list[str]:
     """Return two letters for each power. With one, Austria and France would read as army and fleet."""
-    wishes = []
+    candidates = []
     for name in names:
         first, *rest = [letter for letter in name if letter.isalnum()] or ["?"]
         seconds = [*filter(str.isupper, rest), *rest, *map(str, range(1, len(names) + 1))]
-        wishes.append([first.upper() + second for second in seconds])
+        candidates.append([first.upper() + second for second in seconds])
     # Berlin, having lost "Be" to Belgium, must not take "Br" from Brest.
-    firsts = [wish[0] for wish in wishes]
+    firsts = [choices[0] for choices in candidates]
     tags = [tag if firsts.index(tag) == n else "" for n, tag in enumerate(firsts)]
-    for n, wish in enumerate(wishes):
-        tags[n] = tags[n] or next(tag for tag in wish if tag not in tags)
+    for n, choices in enumerate(candidates):
+        tags[n] = tags[n] or next(tag for tag in choices if tag not in tags)
     return tags
 
 
-def _provinces(board: Board) -> Json:
+def _provinces(board: Board) -> dict[str, TileProvince]:
     return {
         code: {
             "kind": province.kind,

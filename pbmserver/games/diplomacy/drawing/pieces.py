@@ -4,7 +4,7 @@ from functools import lru_cache, partial
 
 from PIL import Image
 
-from pbmserver.games.art.colours import ALARM, GROWTH, INK, WHITE, livery
+from pbmserver.games.art.colours import ALARM, GROWTH, INK, WHITE, colours_of
 from pbmserver.games.art.pen import Shape, cross, disc, paint, write
 from pbmserver.games.diplomacy.board import ARMY
 from pbmserver.games.diplomacy.drawing.chart import CENTER_SIZE, UNIT_RADIUS
@@ -25,7 +25,7 @@ def _canvas() -> Image.Image:
 @lru_cache(maxsize=256)
 def unit_sprite(kind: str, colour: str, tag: str, state: str) -> Image.Image:
     """An army is a disc, and a fleet is a ship."""
-    image, (fill, tint, letters, _) = _canvas(), livery(colour)
+    image, (fill, tint, letters, _) = _canvas(), colours_of(colour)
     if kind == ARMY:
         body, middle = [disc(_MIDDLE, UNIT_RADIUS - 2)], _MIDDLE
     else:

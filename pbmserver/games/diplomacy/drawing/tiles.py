@@ -18,9 +18,9 @@ from pbmserver.games.diplomacy.drawing.chart import (
     name_label,
     unit_places,
 )
+from pbmserver.games.diplomacy.drawing.description import TileProvince
 from pbmserver.games.diplomacy.drawing.layout import Places, lay_out
 from pbmserver.games.diplomacy.drawing.picture import CHARTED
-from pbmserver.ruleset import Json
 
 _RADIUS = 52
 _MARGIN = 80
@@ -32,7 +32,7 @@ _BLANK, _LIGHT, _HEAVY = (0, 0, 0), (110, 110, 110), (204, 204, 204)
 @lru_cache(maxsize=2)
 def tiled_chart(text: str) -> Chart:
     """Draw the table of provinces that `picture` wrote, given as JSON."""
-    provinces: Json = json.loads(text)
+    provinces: dict[str, TileProvince] = json.loads(text)
     borders = {
         code: sorted(
             {*entry["army"], *(province_of(to) for reach in entry["fleet"].values() for to in reach)}
@@ -47,7 +47,7 @@ def tiled_chart(text: str) -> Chart:
     coasts = dict(_coasts(provinces, middles))
     ink, regions, outline = Image.new("L", size), Image.new("L", size), _outline()
     _draw_borders(ink, provinces, middles, coasts)
-    # A tile needs a region of its own to take an owner's colour. Centres have first call on the 256.
+    # A tile needs a region of its own to take an owner's colour. There are 256, and centres come first.
     kinds, numbers = list(GROUNDS), {}
     spare = 256 - len(kinds) - sum(entry["center"] for entry in provinces.values())
     for code, at in middles.items():
@@ -89,7 +89,7 @@ def _outline() -> Image.Image:
     return large.reduce(4)
 
 
-def _coasts(provinces: Json, middles: Places) -> Iterable[tuple[str, complex]]:
+def _coasts(provinces: dict[str, TileProvince], middles: Places) -> Iterable[tuple[str, complex]]:
     """Yield each named coast with the way that it faces: towards its neighbours, and away from its twin."""
     for code, entry in provinces.items():
         ways = {
@@ -101,7 +101,9 @@ def _coasts(provinces: Json, middles: Places) -> Iterable[tuple[str, complex]]:
             yield place, heading(way - 0.8 * sum(ways.values()) / len(ways) + 0.02 * 1j**n)
 
 
-def _draw_borders(ink: Image.Image, provinces: Json, middles: Places, coasts: Places) -> None:
+def _draw_borders(
+    ink: Image.Image, provinces: dict[str, TileProvince], middles: Places, coasts: Places
+) -> None:
     def port(place: str) -> complex:
         return middles[province_of(place)] + coasts.get(place, 0) * (_RADIUS + 13)
 
@@ -109,7 +111,7 @@ def _draw_borders(ink: Image.Image, provinces: Json, middles: Places, coasts: Pl
     by_sea = {(a, b) for e in provinces.values() for a, reach in e["fleet"].items() for b in reach if a < b}
     for pair in sorted(by_land | by_sea):
         others = [at for code, at in middles.items() if code not in map(province_of, pair)]
-        _draw_border(ink, _skirt(port(pair[0]), port(pair[1]), others), pair in by_land, pair in by_sea)
+        _draw_border(ink, _path_around(port(pair[0]), port(pair[1]), others), pair in by_land, pair in by_sea)
     for n, (word, land, sea) in enumerate(
         (("armies", True, False), ("fleets", False, True), ("both", True, True))
     ):
@@ -125,8 +127,8 @@ def _draw_border(ink: Image.Image, path: tuple[complex, ...], by_land: bool, by_
         paint(ink, dashes(path, 4, 0.1, 9), (_LIGHT, 0))
 
 
-def _skirt(start: complex, end: complex, tiles: list[complex]) -> tuple[complex, ...]:
-    """Bend a line round the tiles in its way, lest it seem to end at one of them."""
+def _path_around(start: complex, end: complex, tiles: list[complex]) -> tuple[complex, ...]:
+    """Bend a line round the tiles in its way, so that it does not seem to end at one of them."""
     middle = (start + end) / 2
     tiles = [at for at in tiles if abs(at - middle) < abs(end - start) / 2 + _RADIUS]
     paths = (curve((start, middle + (end - start) * 0.05j * n, end)) for n in sorted(range(-6, 7), key=abs))

@@ -10,7 +10,7 @@ from itertools import combinations, islice
 import pytest
 from PIL import ImageChops
 
-from pbmserver.games.art.colours import ALARM, GROWTH, LAND, SEA, livery
+from pbmserver.games.art.colours import ALARM, GROWTH, LAND, SEA, colours_of
 from pbmserver.games.diplomacy import reports, turn
 from pbmserver.games.diplomacy.board import map_names
 from pbmserver.games.diplomacy.drawing.chart import chart_named
@@ -61,15 +61,15 @@ def count(image, colour, at, reach=30):
 
 
 def colour_of(picture, name):
-    return livery(next(power["colour"] for power in picture["powers"] if power["name"] == name))
+    return colours_of(next(power["colour"] for power in picture["powers"] if power["name"] == name))
 
 
 @pytest.mark.parametrize("eye", EYES)
 def test_the_seven_powers_differ_from_each_other_and_from_the_ground(table, eye):
-    liveries = [livery(power["colour"]) for power in table().picture()["powers"]]
+    power_colours = [colours_of(power["colour"]) for power in table().picture()["powers"]]
 
-    assert least_difference([each.strong for each in liveries], eye) > 20
-    assert least_difference([LAND, SEA, *(each.tint for each in liveries)], eye) > 12
+    assert least_difference([each.strong for each in power_colours], eye) > 20
+    assert least_difference([LAND, SEA, *(each.tint for each in power_colours)], eye) > 12
 
 
 def test_only_centres_take_their_owners_colour(table, pixels):
@@ -149,9 +149,9 @@ def test_every_phase_of_a_bots_game_shows_every_unit(table, rules, pixels, name)
         assert shown == {unit for units in game.view["position"]["units"].values() for unit in units}
     image, at = pixels(picture), chart_named(picture["chart"]).places
     for power, _, place, state in picture["units"]:
-        assert state or count(image, livery(picture["powers"][power]["colour"]).strong, at[place]) > 150, (
-            place
-        )
+        assert (
+            state or count(image, colours_of(picture["powers"][power]["colour"]).strong, at[place]) > 150
+        ), place
     assert isinstance(picture["chart"], str)
 
 

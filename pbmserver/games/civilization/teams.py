@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from pbmserver.games.civilization.decrees import MIGRATE, parse_decree
 from pbmserver.games.civilization.reading.words import lexer
-from pbmserver.games.civilization.world import MOVEMENT, RETREAT, World
-from pbmserver.games.diplomacy import commands
+from pbmserver.games.civilization.world import World
 from pbmserver.games.diplomacy.orders import parse_order
+from pbmserver.games.diplomacy.shared import follow_unit, unit_pieces
 from pbmserver.ruleset import Event, Problem
 
 _PEOPLE = "people "
-"""A unit's key is its province, and that of people is this before it."""
+"""A unit's key is its province. The key of a province's people has this prefix."""
 _KINDS = dict.fromkeys(("worker", "workers", "people"), (_PEOPLE,)) | dict.fromkeys(
     ("a", "f", "army", "fleet", "armies", "fleets", "unit", "units"), ("",)
 )
@@ -19,7 +19,7 @@ _KINDS = dict.fromkeys(("worker", "workers", "people"), (_PEOPLE,)) | dict.fromk
 def pieces(world: World, key: str) -> dict[str, str]:
     homes = [code for code in (*world.owned(key), *world.nations[key].boats) if world.movable(key, code)]
     people = {_PEOPLE + code: f"workers in {world.spell(code)}" for code in homes}
-    return commands.pieces(world.position(), key) | people
+    return unit_pieces(world.position(), key) | people
 
 
 def pick(world: World, key: str, text: str) -> tuple[str, ...] | Problem:
@@ -47,5 +47,4 @@ def moves(order: str) -> tuple[str, ...]:
 
 def follow(events: Sequence[Event], seat: str, piece: str) -> str:
     """Whoever has a unit keeps it as it moves. Workers belong to whoever has the province they are in."""
-    battles = [event for event in events if event.kind in (MOVEMENT, RETREAT)]
-    return piece if piece.startswith(_PEOPLE) else commands.follow(battles, seat, piece)
+    return piece if piece.startswith(_PEOPLE) else follow_unit(events, seat, piece)

@@ -6,47 +6,47 @@ from typing import NamedTuple
 
 from PIL import Image
 
-from pbmserver.games.art.colours import Livery
+from pbmserver.games.art.colours import PowerColours
 from pbmserver.games.art.pen import along, curve, gap_to, heading, length, nearest, section
 from pbmserver.games.diplomacy.board import province_of
 from pbmserver.games.diplomacy.drawing import arrows
 from pbmserver.games.diplomacy.drawing.arrows import Path
 from pbmserver.games.diplomacy.drawing.chart import UNIT_RADIUS, Chart
-from pbmserver.games.diplomacy.drawing.picture import DISLODGED, ESCAPE, LOST
+from pbmserver.games.diplomacy.drawing.description import BoardPicture
+from pbmserver.games.diplomacy.drawing.picture import DISLODGED, LOST, POSSIBLE_RETREAT
 from pbmserver.games.diplomacy.orders import CONVOY, HOLD, MOVE, RETREAT
-from pbmserver.ruleset import Json
 
 _RIM = UNIT_RADIUS + 4
 _CLEAR = UNIT_RADIUS + 9
 _BENDS = (0, 0.12, -0.12, 0.22, -0.22, 0.34, -0.34)
 
-Style = Callable[[Image.Image, Path, Livery, bool], None]
+Style = Callable[[Image.Image, Path, PowerColours, bool], None]
 
 
-class Line(NamedTuple):
+class OrderLine(NamedTuple):
     style: Style
     path: Path
     power: int
     failed: bool = False
 
 
-class Stage:
-    def __init__(self, chart: Chart, picture: Json) -> None:
+class Placement:
+    def __init__(self, chart: Chart, picture: BoardPicture) -> None:
         self._chart, self._orders = chart, picture["orders"]
         self._standing: dict[str, complex] = {}
-        self._beaten: dict[tuple[int, str], complex] = {}
+        self._dislodged: dict[tuple[int, str], complex] = {}
         self._moves: dict[tuple[str, str], Path] = {}
         self._attempts = {(province_of(p[0]), province_of(p[-1])) for _, v, p, _ in self._orders if v == MOVE}
         self._marks = [label.spots[0] for label in chart.labels if len(label.spots) < 3]
         self._spots: list[complex] = []
-        self._departures: list[Line] = []
+        self._departures: list[OrderLine] = []
         self.linked = bool(chart.links)
         self.units: list[tuple[complex, int, str, str]] = []
         """The point, power, kind and state of each."""
         for power, kind, place, state in sorted(picture["units"], key=lambda u: u[3] in (DISLODGED, LOST)):
             province, at = province_of(place), self._point(place)
             if province in self._standing:
-                at = self._beaten[power, province] = self._aside(power, province, at)
+                at = self._dislodged[power, province] = self._aside(power, province, at)
             self._standing.setdefault(province, at)
             self.units.append((at, power, kind, state))
             self._spots.append(at)
@@ -60,7 +60,7 @@ class Stage:
         return self._standing.get(province_of(place)) or self._point(place)
 
     def _aside(self, power: int, province: str, home: complex) -> complex:
-        """Find room for a beaten unit beside the one that took its place."""
+        """Find room for a dislodged unit beside the one that took its place."""
         victor = self._standing[province]
         if abs(home - victor) > 2 * _RIM:
             return home
@@ -83,43 +83,47 @@ class Stage:
             cost += sum(max(0, 38 - abs(at - mark)) for mark in marks)
             cost += sum(6 * max(0, 44 - gap_to(at, way)) for way in ways)
             cost += sum(1.5 * max(0, _CLEAR + 5 - gap_to(victor, (at, goal))) for goal in goals)
-            return cost + 25 * (not self._chart.holds(province, at))
+            return cost if self._chart.holds(province, at) else cost + 25
 
         return min((victor + cmath.rect(45, cmath.tau * n / 16) for n in range(16)), key=crowding)
 
-    def _lines(self) -> Iterator[Line]:
+    def _lines(self) -> Iterator[OrderLine]:
         """Yield the lines from the bottom up. Moves are laid first, because the others join them."""
-        moves = [self._move(*order) for order in self._orders if order[1] in (MOVE, RETREAT, ESCAPE)]
+        moves = [
+            self._move(*order) for order in self._orders if order[1] in (MOVE, RETREAT, POSSIBLE_RETREAT)
+        ]
         yield from sorted(moves, key=lambda line: not line.failed)
         for power, verb, path, failed in self._orders:
             if verb == HOLD:
-                yield Line(arrows.hold, [self._unit(path[0])], power)
-            elif verb not in (MOVE, RETREAT, ESCAPE):
+                yield OrderLine(arrows.hold, [self._unit(path[0])], power)
+            elif verb not in (MOVE, RETREAT, POSSIBLE_RETREAT):
                 yield from self._help(power, verb, path, failed)
 
-    def _move(self, power: int, verb: str, places: Sequence[str], failed: bool) -> Line:
+    def _move(self, power: int, verb: str, places: Sequence[str], failed: bool) -> OrderLine:
         origin, target = province_of(places[0]), province_of(places[-1])
         start = self._point(places[0])
         if failed or verb != MOVE:
-            start = self._beaten.get((power, origin), start)
+            start = self._dislodged.get((power, origin), start)
         end = self._unit(places[-1])
         meets = (target, origin) in self._attempts
-        style = {MOVE: arrows.move, RETREAT: arrows.retreat}.get(verb, arrows.escape)
+        style = {MOVE: arrows.move, RETREAT: arrows.retreat}.get(verb, arrows.possible_retreat)
         if len(places) == 2:
-            start = self._leap(Line(style, (start, end), power, failed), places)
+            start = self._leap(OrderLine(style, (start, end), power, failed), places)
         if len(places) > 2:
-            path = self._voyage([start, *map(self._unit, places[1:-1]), end])
+            path = self._convoy_path([start, *map(self._unit, places[1:-1]), end])
         else:
             # Units that meet head on each keep to their right.
             path = self._way(start, end, (min(0.2, 18 / (abs(end - start) or 1)),) if meets else _BENDS)
         total = length(path)
-        short = _RIM + 3 * failed if target in self._standing else 12 * failed + 6
+        short = _RIM if target in self._standing else 6
+        if failed:
+            short += 3 if target in self._standing else 12
         path = section(path, 0, max(total - short, total / 2))
         if verb == MOVE:
             self._moves[origin, target] = path
-        return Line(style, path, power, failed)
+        return OrderLine(style, path, power, failed)
 
-    def _leap(self, line: Line, places: Sequence[str]) -> complex:
+    def _leap(self, line: OrderLine, places: Sequence[str]) -> complex:
         """Return where a line starts. One that goes round the outside leaves the map and comes in again."""
         if (province_of(places[0]), province_of(places[-1])) not in self._chart.leaps:
             return line.path[0]
@@ -134,28 +138,32 @@ class Stage:
         way = min(gaps, key=gaps.__getitem__)
         return at + way * (gaps[way] + 50) * (1 + 0.5j * side)
 
-    def _help(self, power: int, verb: str, places: Sequence[str], failed: bool) -> Iterator[Line]:
-        start = self._beaten.get((power, province_of(places[0])), self._point(places[0]))
+    def _help(self, power: int, verb: str, places: Sequence[str], failed: bool) -> Iterator[OrderLine]:
+        start = self._dislodged.get((power, province_of(places[0])), self._point(places[0]))
         if len(places) == 2:
             end = self._unit(places[1])
-            path = self._way(self._leap(Line(arrows.guard, (start, end), power, failed), places), end)
-            yield Line(arrows.guard, section(path, 0, max(1, length(path) - _RIM - 3)), power, failed)
+            path = self._way(
+                self._leap(OrderLine(arrows.support_hold, (start, end), power, failed), places), end
+            )
+            yield OrderLine(
+                arrows.support_hold, section(path, 0, max(1, length(path) - _RIM - 3)), power, failed
+            )
             return
         key = province_of(places[1]), province_of(places[2])
         if key not in self._moves:
             ends = self._point(places[1]), self._unit(places[2])
-            path = self._way(self._leap(Line(arrows.supposed, ends, power), places[1:]), ends[1])
+            path = self._way(self._leap(OrderLine(arrows.supposed, ends, power), places[1:]), ends[1])
             self._moves[key] = section(path, 0, max(1, length(path) - _RIM))
-            yield Line(arrows.supposed, self._moves[key], power)
+            yield OrderLine(arrows.supposed, self._moves[key], power)
         move = self._moves[key]
         total = length(move)
         if verb == CONVOY:
             goal = self._near(nearest(self._near(start, move[0]), move), start)
-            yield Line(arrows.convoy, (start, goal), power, failed)
+            yield OrderLine(arrows.convoy, (start, goal), power, failed)
         else:
             goal = along(move, max(total - 46, min(total - 20, _RIM + 8), total / 2))
-            start = self._leap(Line(arrows.support, (start, goal), power, failed), places)
-            yield Line(arrows.support, self._way(start, goal), power, failed)
+            start = self._leap(OrderLine(arrows.support, (start, goal), power, failed), places)
+            yield OrderLine(arrows.support, self._way(start, goal), power, failed)
 
     def _near(self, point: complex, other: complex) -> complex:
         """On a map that wraps, return the copy of a point that is nearest to another."""
@@ -175,7 +183,7 @@ class Stage:
         bend = min(bends, key=cost) if units and cost(bends[0]) else bends[0]
         return curve((start, middle + (end - start) * bend * 1j, end)) if bend else (start, end)
 
-    def _voyage(self, stops: list[complex]) -> Path:
+    def _convoy_path(self, stops: list[complex]) -> Path:
         """Return a path that passes beside each convoying fleet, on the inside of the turn."""
         for n in range(1, len(stops)):
             stops[n] = self._near(stops[n], stops[n - 1])
@@ -187,10 +195,10 @@ class Stage:
         return curve([*points, stops[-1]])
 
 
-def failure_point(line: Line) -> complex:
+def failure_point(line: OrderLine) -> complex:
     """Return where a failed order is crossed out."""
     total = length(line.path)
-    distance = (_RIM + total) / 2 if line.style in (arrows.convoy, arrows.guard) else total - 24
+    distance = (_RIM + total) / 2 if line.style in (arrows.convoy, arrows.support_hold) else total - 24
     if line.style is arrows.support:
         distance = min(_RIM + 16, (_RIM + total) / 2)
     return along(line.path, max(distance, _RIM + 4))

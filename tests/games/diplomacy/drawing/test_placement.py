@@ -5,14 +5,14 @@ import pytest
 from pbmserver.games.art.pen import along, length
 from pbmserver.games.diplomacy.board import board_named
 from pbmserver.games.diplomacy.drawing import arrows
-from pbmserver.games.diplomacy.drawing.captions import Clutter
+from pbmserver.games.diplomacy.drawing.captions import OccupiedCells
 from pbmserver.games.diplomacy.drawing.chart import UNIT_RADIUS, chart_named
-from pbmserver.games.diplomacy.drawing.staging import Stage
+from pbmserver.games.diplomacy.drawing.placement import Placement
 from tests.tools.sample_map import sample
 
 
 def staged(picture):
-    return Stage(chart_named(picture["chart"]), picture)
+    return Placement(chart_named(picture["chart"]), picture)
 
 
 def test_a_beaten_unit_never_hides_the_arrow_that_beat_it(table):
@@ -22,10 +22,10 @@ def test_a_beaten_unit_never_hides_the_arrow_that_beat_it(table):
     for origin, target in attacks:
         units = [[0, "F", target, ""], [1, "F", target, "dislodged"]]
         orders = [[0, "-", [origin, target], False], [1, "-", [target, origin], True]]
-        stage = staged({**empty, "units": units, "orders": orders})
-        arrow = next(line for line in stage.lines if not line.failed)
+        placement = staged({**empty, "units": units, "orders": orders})
+        arrow = next(line for line in placement.lines if not line.failed)
 
-        assert abs(arrow.path[-1] - stage.units[1][0]) > 1.5 * UNIT_RADIUS, (origin, target)
+        assert abs(arrow.path[-1] - placement.units[1][0]) > 1.5 * UNIT_RADIUS, (origin, target)
 
 
 @pytest.mark.parametrize("order", ["F BXA - BXD", "F BXA S F NPO - BXD", "F BXA S F BXD"])
@@ -42,9 +42,9 @@ def test_an_order_between_boxes_goes_round_the_outside(table, order):
 def test_a_name_steps_aside_only_when_it_is_covered():
     spots = [100 + 100j, 100 + 140j, 100 + 180j]
 
-    assert Clutter([], []).claim(spots, 40) == spots[0]
-    assert Clutter([spots[0]], []).claim(spots, 40) == spots[1]
-    assert Clutter([spots[0]], [(140j, 300 + 140j)]).claim(spots, 40) == spots[2]
+    assert OccupiedCells([], []).claim(spots, 40) == spots[0]
+    assert OccupiedCells([spots[0]], []).claim(spots, 40) == spots[1]
+    assert OccupiedCells([spots[0]], [(140j, 300 + 140j)]).claim(spots, 40) == spots[2]
 
 
 def test_the_powers_of_chaos_have_letters_of_their_own(table):
@@ -55,8 +55,13 @@ def test_the_powers_of_chaos_have_letters_of_their_own(table):
 
 
 def test_the_picture_in_the_manual_shows_every_mark_of_a_movement_phase():
-    stage = staged(sample())
+    placement = staged(sample())
 
-    assert {line.style for line in stage.lines} == {arrows.move, arrows.support, arrows.guard, arrows.convoy}
-    assert {line.style for line in stage.lines if line.failed} >= {arrows.move, arrows.support}
-    assert {state for *_, state in stage.units} == {"", "dislodged", "lost"}
+    assert {line.style for line in placement.lines} == {
+        arrows.move,
+        arrows.support,
+        arrows.support_hold,
+        arrows.convoy,
+    }
+    assert {line.style for line in placement.lines if line.failed} >= {arrows.move, arrows.support}
+    assert {state for *_, state in placement.units} == {"", "dislodged", "lost"}
