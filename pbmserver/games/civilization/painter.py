@@ -4,7 +4,7 @@ import cmath
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from math import ceil
+from math import ceil, inf
 
 from PIL import Image
 
@@ -97,16 +97,25 @@ def _place(chart: Chart, occupied: OccupiedCells, code: str, sprite: Image.Image
     """Return the spot that covers least, lies most within the province, and is nearest its middle."""
     across, middle = sprite.width // 2 - 3, chart.places[code]
     width, height = chart.regions.size
-
-    def cost(at: complex) -> float:
+    best, least = middle, inf
+    for at in (middle + step for step in (0, *_RINGS)):
+        # The cheap terms of the cost come first, since they rule out most spots.
+        distance = abs(at - middle) / 12
+        if distance >= least:
+            continue
         inside = across < at.real < width - across and _HALF < at.imag < height - _HALF
-        strays = sum(not chart.holds(code, at + step) for step in (-across, across, _HALF * 1j, -_HALF * 1j))
-        astray = 5 * strays + (0 if chart.holds(code, at) else 22) + (0 if inside else 999)
-        return 3 * occupied.cover(at, across, _HALF + 1) + astray + abs(at - middle) / 12
-
-    at = min((middle + step for step in (0, *_RINGS)), key=cost)
-    occupied.occupy(at, across + 2, _HALF + 2)
-    return at
+        astray = (0 if chart.holds(code, at) else 22) + (0 if inside else 999)
+        if astray + distance >= least:
+            continue
+        astray += sum(
+            5 for step in (-across, across, _HALF * 1j, -_HALF * 1j) if not chart.holds(code, at + step)
+        )
+        if astray + distance >= least:
+            continue
+        if (cost := 3 * occupied.cover(at, across, _HALF + 1) + astray + distance) < least:
+            best, least = at, cost
+    occupied.occupy(best, across + 2, _HALF + 2)
+    return best
 
 
 @lru_cache(maxsize=512)

@@ -4,7 +4,7 @@ import json
 import textwrap
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple, NotRequired, TypedDict
 
@@ -101,8 +101,15 @@ class Chart:
 
     def holds(self, province: str, point: complex) -> bool:
         x, y = int(point.real), int(point.imag)
-        inside = 0 <= x < self.regions.width and 0 <= y < self.regions.height
-        return inside and self.regions.getpixel((x, y)) == self.numbers.get(province)
+        width, height = self.regions.size
+        return (
+            0 <= x < width and 0 <= y < height and self._pixels[y * width + x] == self.numbers.get(province)
+        )
+
+    @cached_property
+    def _pixels(self) -> bytes:
+        """`regions` row by row. Indexing this is several times faster than `getpixel`."""
+        return self.regions.tobytes()
 
 
 def draw_link(image: Image.Image, ends: Sequence[complex]) -> None:
