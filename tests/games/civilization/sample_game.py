@@ -1,4 +1,4 @@
-"""A game on the table: tests arrange the world, write letters as players do, and load the dice."""
+"""A game whose world tests can arrange, with letters as players write them and dice that they fix."""
 
 from pbmserver.games.civilization.rules import FallOfCivilization
 from pbmserver.games.civilization.world import Land, World
@@ -7,12 +7,12 @@ from pbmserver.games.diplomacy.position import unit_at
 RULES = FallOfCivilization()
 
 
-class Loaded:
-    """Dice that show their highest face unless told otherwise: no bureaucrat is born of crowding."""
+class LoadedDice:
+    """Dice that show their highest face unless told otherwise: so crowding makes no bureaucrat."""
 
     def __init__(self, faces=(), secret=()):
         self.faces, self.asked = list(faces), []
-        self.secret = Loaded(secret, None) if secret is not None else self
+        self.secret = LoadedDice(secret, None) if secret is not None else self
 
     def roll(self, sides, why=""):
         self.asked.append((sides, why))
@@ -26,7 +26,7 @@ class CivilizationGame:
     def __init__(self, secret=(), **options):
         setup = RULES.configure(options, str)
         seats = [seat.name for seat in setup.seats]
-        self.world = World.from_json(RULES.start(setup.options, seats, Loaded(secret=secret)).state)
+        self.world = World.from_json(RULES.start(setup.options, seats, LoadedDice(secret=secret)).state)
         self.events = []
 
     def __getitem__(self, nation):
@@ -73,7 +73,7 @@ class CivilizationGame:
 
     def force(self, dice=None, **orders):
         """Play lines that no reader has checked."""
-        outcome = RULES.resolve(self.world.to_json(), orders, dice or Loaded())
+        outcome = RULES.resolve(self.world.to_json(), orders, dice or LoadedDice())
         self.world, self.events = World.from_json(outcome.state), outcome.events
         return self
 
@@ -88,8 +88,8 @@ class CivilizationGame:
         return RULES.phase(self.world.to_json())
 
 
-def still(**options):
-    """A game in its first treasury phase, in which no people are born or converted to blur the count."""
+def treasury_game(**options):
+    """A game in its first treasury phase, with no growth or conversions to complicate the counts."""
     return CivilizationGame(
         **{"growth": 0, "red_tape": [], "centres_per_conversion": 99} | options
     ).treasury()

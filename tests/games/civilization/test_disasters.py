@@ -1,11 +1,11 @@
 """Step 10, and the cards that are passed in step 7."""
 
 from pbmserver.games.civilization.opening import TradeDeck
-from tests.games.civilization.sample_game import still
+from tests.games.civilization.sample_game import treasury_game
 
 
 def dealt(card, **options):
-    return still(**options).treasury(France=[card])
+    return treasury_game(**options).treasury(France=[card])
 
 
 def test_terrorism_kills_two_and_destroys_law_with_everything_above_it():
@@ -93,7 +93,7 @@ def test_fanaticism_takes_two_of_four_whether_at_risk_or_not():
         "Philosophy",
         "Drama & Poetry",
     ]
-    assert "cannot take Law" in still().refusal("sacrifice Law")
+    assert "cannot take Law" in treasury_game().refusal("sacrifice Law")
 
 
 def test_substance_abuse_makes_workers_yield_three_for_one_turn():

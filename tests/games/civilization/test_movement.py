@@ -6,7 +6,7 @@ import pytest
 
 from pbmserver.games.civilization.opening import TradeDeck
 from pbmserver.games.diplomacy.board import map_names
-from tests.games.civilization.sample_game import RULES, CivilizationGame, Loaded, still
+from tests.games.civilization.sample_game import RULES, CivilizationGame, LoadedDice, treasury_game
 
 
 def test_the_worked_example():
@@ -25,7 +25,7 @@ def test_the_worked_example():
 
 
 def test_the_set_up():
-    game = still()
+    game = treasury_game()
 
     assert [game.at(code) for code in ("PAR", "GAS", "BEL")] == [
         ("France", 2, 1),
@@ -80,7 +80,7 @@ def test_a_hand_and_a_balance_are_secret():
 @pytest.mark.parametrize(("face", "people"), [(3, (2, 1)), (4, (3, 0))])
 def test_a_full_province_rolls_for_a_bureaucrat(face, people):
     game = CivilizationGame(red_tape=[]).treasury().put("GAS", "France", 3).put("PIC", "France", 0, 1)
-    dice = Loaded([16] * 7 + [face])
+    dice = LoadedDice([16] * 7 + [face])
 
     game.play(dice)
 

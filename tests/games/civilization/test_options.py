@@ -10,7 +10,7 @@ from pbmserver.dice import seeded
 from pbmserver.games.civilization.options import KEYS
 from pbmserver.games.civilization.terms import Terms
 from pbmserver.games.diplomacy.board import map_names
-from tests.games.civilization.sample_game import RULES, CivilizationGame, still
+from tests.games.civilization.sample_game import RULES, CivilizationGame, treasury_game
 from tests.helpers import manual
 from tests.helpers.server import JUDGE
 
@@ -101,20 +101,20 @@ def test_the_manuals_orders_are_taken():
 
 
 def test_numbers_change_the_game_and_a_key_outranks_the_preset():
-    game = still(worker_yield=7, unit_cost=2, preset="short", decline_cards=2).play()
+    game = treasury_game(worker_yield=7, unit_cost=2, preset="short", decline_cards=2).play()
 
     assert (game.ledger()["workers"], game.ledger()["units"]) == (63, -6)
     assert len(game.told("decline")[0]["draws"]) == 2
 
 
 def test_a_gm_may_redraw_the_homelands():
-    game = still(home_provinces={"France": ["Ruhr", "Pic"]})
+    game = treasury_game(home_provinces={"France": ["Ruhr", "Pic"]})
 
     assert [game.at(code)[0] for code in ("RUH", "GAS", "SIL")] == ["France", None, "Germany"]
 
 
 def test_a_gm_may_invent_institutions():
-    game = still(**SMALL)
+    game = treasury_game(**SMALL)
 
     assert game.read("sacrifice cheese making").orders == ("sacrifice Cheese Making",)
     assert game.play()["France"].columns == [["Cheese Making"], []]

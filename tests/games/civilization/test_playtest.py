@@ -39,11 +39,13 @@ def test_the_seed_decides_the_findings_and_the_number_of_processes_does_not(play
 
 def test_a_playtest_game_is_the_game_that_mail_would_play():
     setup = RULES.configure({"preset": "short"}, str)
-    dice, whims = seeded("1:0", "game"), seeded("1:0", "bots")
+    dice, bot_dice = seeded("1:0", "game"), seeded("1:0", "bots")
     state, phases = RULES.start(setup.options, [seat.name for seat in setup.seats], dice).state, 0
     while isinstance(phase := RULES.phase(state), Phase):
         views = {seat: RULES.view(state, seat) for seat in phase.waiting}
-        orders = {seat: RULES.read(view, RULES.bot(view, whims), ()).orders for seat, view in views.items()}
+        orders = {
+            seat: RULES.read(view, RULES.bot(view, bot_dice), ()).orders for seat, view in views.items()
+        }
         state, phases = RULES.resolve(state, orders, dice).state, phases + 1
     world = World.from_json(state)
 

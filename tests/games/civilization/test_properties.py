@@ -41,14 +41,15 @@ def wild_orders(world, dice):
             place, other, count = any_of(places), any_of(world.living), dice.roll(4)
             near = any_of(sorted(world.atlas.borders.get(place, ())) or [place])
             deal = any_of([Decree(d.GIVE, 9 * count, other=other), Decree(d.SELL, count, place, other=other)])
-            context = Decree(any_of([d.CONVERT, d.REMOVE, d.PENSION, d.LOSE]), count, place)
+            head_count = Decree(any_of([d.CONVERT, d.REMOVE, d.PENSION, d.LOSE]), count, place)
             orders[key] += [
                 Decree(d.MIGRATE, count, place, near),
                 deal,
-                context,
+                head_count,
                 Decree(d.BUILD, 0, place, item="A"),
             ]
-            orders[other] += [answer(key, deal)] * (dice.roll(2) - 1)
+            if dice.roll(2) == 2:
+                orders[other].append(answer(key, deal))
     return {key: list(map(str, given)) for key, given in orders.items()}
 
 
@@ -63,56 +64,56 @@ def phases(options, seed):
         yield before, world
 
 
-@settings(max_examples=12)
-@given(OPTIONS, st.integers())
-def test_ledgers_add_up_as_printed_and_no_dollar_is_lost_between_nations(options, seed):
-    for before, after in phases(options, seed):
-        ledgers = [event for event in after.events if event.kind == "ledger"]
-        assert len(ledgers) == len(before.living) * (before.stage == "treasury")
-        dealt = 0
-        for key, event in zip(before.living, ledgers, strict=False):
-            text = Templates(None).render("fall-of-civilization/events.txt", events=[event])
-            *lines, total = map(int, re.findall(r"(?m) ([-+]?\d+)$", text))
-            items = [(line["item"], line["amount"]) for line in event.data["lines"]]
-            carried = before.nations[key].books.balance
-            assert sum(lines) == total
-            assert after.nations[key].fell or after.nations[key].books.balance == total
-            assert sum(n for item, n in items if item in ("surplus", "deficit")) == min(carried, 2 * carried)
-            assert -total <= dict(items).get("workers", 0)
-            assert event.audience == (before.name(key),)
-            dealt += sum(n for item, n in items if item in ("aid_given", "aid_taken", "sold", "bought"))
-        assert dealt == 0
+def check_that_ledgers_add_up_as_printed_and_no_dollar_is_lost_between_nations(before, after):
+    ledgers = [event for event in after.events if event.kind == "ledger"]
+    assert len(ledgers) == (len(before.living) if before.stage == "treasury" else 0)
+    dealt = 0
+    for key, event in zip(before.living, ledgers, strict=False):
+        text = Templates(None).render("fall-of-civilization/events.txt", events=[event])
+        *lines, total = map(int, re.findall(r"(?m) ([-+]?\d+)$", text))
+        items = [(line["item"], line["amount"]) for line in event.data["lines"]]
+        carried = before.nations[key].books.balance
+        assert sum(lines) == total
+        assert after.nations[key].fell or after.nations[key].books.balance == total
+        assert sum(n for item, n in items if item in ("surplus", "deficit")) == min(carried, 2 * carried)
+        assert -total <= dict(items).get("workers", 0)
+        assert event.audience == (before.name(key),)
+        dealt += sum(n for item, n in items if item in ("aid_given", "aid_taken", "sold", "bought"))
+    assert dealt == 0
 
 
-@settings(max_examples=12)
-@given(OPTIONS, st.integers())
-def test_limits_hold(options, seed):
-    for before, world in phases(options, seed):
-        for code, land in world.lands.items():
-            assert min(land.workers, land.bureaucrats) >= 0
-            assert land.people <= (6 if code in world.atlas.centers else options["province_limit"])
-            assert land.owner in world.living or (land.owner is None and not land.bureaucrats)
-        for code, unit in world.units.items():
-            assert code == province_of(unit.place) and code not in world.wasted and unit.power in world.living
-            assert code not in world.lands or world.owner(code) == unit.power or world.lands[code].rebel
-        for key, nation in world.nations.items():
-            assert nation.level <= before.nations[key].level
-            assert not nation.pensioners or nation.level >= options["pension_level"]
-            assert all(count > 0 and sea not in world.lands for sea, count in nation.boats.items())
-        assert set(before.wasted) <= set(world.wasted)
+def check_that_limits_hold(before, world, options):
+    for code, land in world.lands.items():
+        assert min(land.workers, land.bureaucrats) >= 0
+        assert land.people <= (6 if code in world.atlas.centers else options["province_limit"])
+        assert land.owner in world.living or (land.owner is None and not land.bureaucrats)
+    for code, unit in world.units.items():
+        assert code == province_of(unit.place) and code not in world.wasted and unit.power in world.living
+        assert code not in world.lands or world.owner(code) == unit.power or world.lands[code].rebel
+    for key, nation in world.nations.items():
+        assert nation.level <= before.nations[key].level
+        assert not nation.pensioners or nation.level >= options["pension_level"]
+        assert all(count > 0 and sea not in world.lands for sea, count in nation.boats.items())
+    assert set(before.wasted) <= set(world.wasted)
 
 
-@settings(max_examples=8)
-@given(OPTIONS, st.integers())
-def test_in_a_movement_phase_workers_are_lost_only_to_conquest(options, seed):
+def check_that_in_a_movement_phase_workers_are_lost_only_to_conquest(before, after):
     def heads(world):
         afloat = sum(sum(nation.boats.values()) for nation in world.nations.values())
         return afloat + sum(land.workers for land in world.lands.values())
 
+    if before.stage != "treasury" and before.living == after.living:
+        killed = sum(event.data["workers"] for event in after.events if event.kind == "conquest")
+        assert heads(after) == heads(before) - killed
+
+
+@settings(max_examples=12)
+@given(OPTIONS, st.integers())
+def test_every_phase_of_a_wild_game_keeps_the_ledgers_the_limits_and_the_workers(options, seed):
     for before, after in phases(options, seed):
-        if before.stage != "treasury" and before.living == after.living:
-            killed = sum(event.data["workers"] for event in after.events if event.kind == "conquest")
-            assert heads(after) == heads(before) - killed
+        check_that_ledgers_add_up_as_printed_and_no_dollar_is_lost_between_nations(before, after)
+        check_that_limits_hold(before, after, options)
+        check_that_in_a_movement_phase_workers_are_lost_only_to_conquest(before, after)
 
 
 WORDS = (

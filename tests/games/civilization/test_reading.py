@@ -25,7 +25,7 @@ def paying():
 
 
 def cases(table):
-    """Each paragraph is the orders expected, parted by semicolons, and then the texts. A | breaks a line."""
+    """Each paragraph has the expected orders, with semicolons between, then the texts. A | breaks a line."""
     blocks = [block.split("\n") for block in table.strip().split("\n\n")]
     return [(text.replace("|", "\n"), set(orders.split("; "))) for orders, *texts in blocks for text in texts]
 

@@ -5,7 +5,7 @@ import pytest
 from pbmserver.core.notify.templates import Templates
 from pbmserver.core.phases.results import visible
 from pbmserver.ruleset import Finished
-from tests.games.civilization.sample_game import RULES, CivilizationGame, Loaded, still
+from tests.games.civilization.sample_game import RULES, CivilizationGame, LoadedDice, treasury_game
 
 CARDS = [
     *("Agribusiness", "Astrology", "Bean Counters", "Concrete", "Credit Cards", "Faddism", "Fundamentalism"),
@@ -20,7 +20,7 @@ def dealing_france(*cards):
     for card in cards:
         faces.append(deck.index(card) + 1)
         deck.remove(card)
-    return Loaded(faces)
+    return LoadedDice(faces)
 
 
 def test_conversions_for_centres_then_for_bureaucrats_then_for_institutions_at_risk():
@@ -49,7 +49,7 @@ def test_conversions_fall_on_the_most_workers_then_by_name_unless_the_player_say
 
 
 def test_a_centre_with_no_worker_yields_nothing_and_loses_a_bureaucrat_next_turn():
-    game = still().put("PAR", "France", 0, 1).play()
+    game = treasury_game().put("PAR", "France", 0, 1).play()
     assert (game.ledger()["centres"], game.told("removal")) == (10, [])
 
     game.play().play(France="remove 1 bureaucrat in Marseilles")
@@ -58,7 +58,7 @@ def test_a_centre_with_no_worker_yields_nothing_and_loses_a_bureaucrat_next_turn
 
 
 def test_pensioners_leave_the_board_and_cost_one_fifty_rounded_up_every_turn():
-    game = still().play(France="pension 3")
+    game = treasury_game().play(France="pension 3")
     assert (game.world.bureaucrats("FRANCE"), game.ledger()["pensions"]) == (0, -5)
 
     game.play().play()
@@ -68,13 +68,13 @@ def test_pensioners_leave_the_board_and_cost_one_fifty_rounded_up_every_turn():
 
 
 def test_a_pension_may_name_its_province_and_takes_only_those_there():
-    game = still().play(France="pension 2 in Paris")
+    game = treasury_game().play(France="pension 2 in Paris")
 
     assert (game["France"].pensioners, game.at("PAR")) == (1, ("France", 2, 0))
 
 
 def test_pensions_are_reckoned_exactly():
-    game = still(pension_cost=1.1)
+    game = treasury_game(pension_cost=1.1)
     game["France"].pensioners = 50
 
     assert game.play().ledger()["pensions"] == -55
@@ -91,7 +91,7 @@ def test_pensions_are_reckoned_exactly():
     ],
 )
 def test_below_level_ten_the_pensioners_come_back(pensioners, people):
-    game = still(pension_cost=0).put("BEL", "France", 1).put("RUH", "France", 1)
+    game = treasury_game(pension_cost=0).put("BEL", "France", 1).put("RUH", "France", 1)
     game["France"].columns[1:3] = [[], []]
     game["France"].pensioners = pensioners
     assert game.play().play()["France"].pensioners == pensioners
@@ -104,10 +104,10 @@ def test_below_level_ten_the_pensioners_come_back(pensioners, people):
 
 
 def test_a_build_costs_five_and_the_face_of_a_card_and_a_disaster_adds_nothing():
-    game = still()
+    game = treasury_game()
     del game.world.units["PAR"], game.world.units["BRE"]
 
-    game.play(Loaded(secret=[44, 51]), France="build A Paris, F Brest")
+    game.play(LoadedDice(secret=[44, 51]), France="build A Paris, F Brest")
 
     builds = [line["amount"] for line in game.told("ledger")[0]["lines"] if line["item"] == "build"]
     assert (builds, game.ledger()["units"]) == ([-14, -5], -1)
@@ -115,7 +115,7 @@ def test_a_build_costs_five_and_the_face_of_a_card_and_a_disaster_adds_nothing()
 
 
 def test_builds_go_in_empty_owned_home_centres():
-    game = still().put("BEL", "France", 1).put("BRE", "England")
+    game = treasury_game().put("BEL", "France", 1).put("BRE", "England")
     del game.world.units["BRE"], game.world.units["STP"]
 
     assert "already stands" in game.refusal("build A Paris")
@@ -123,11 +123,13 @@ def test_builds_go_in_empty_owned_home_centres():
     assert "not yours" in game.refusal("build A Brest")
     assert len(game.read("build F StP", seat="Russia").problems[0].readings) == 2
     assert game.read("build F StP/nc", seat="Russia").orders == ("build F STP/NC",)
-    assert still(build_anywhere=True).put("BEL", "France").read("build A Bel").orders == ("build A BEL",)
+    assert treasury_game(build_anywhere=True).put("BEL", "France").read("build A Bel").orders == (
+        "build A BEL",
+    )
 
 
 def test_aid_takes_a_bureaucrat_along_for_each_five_dollars():
-    game = still()
+    game = treasury_game()
     game["Italy"].lose(["Philosophy"])
 
     game.play(France="give Italy $14", Italy="accept $14 from France")
@@ -137,13 +139,13 @@ def test_aid_takes_a_bureaucrat_along_for_each_five_dollars():
 
 
 def test_aid_goes_only_downhill():
-    assert "lower level" in still().refusal("give Italy $20")
-    assert "lower level" in still().refusal("accept $20 from Italy")
+    assert "lower level" in treasury_game().refusal("give Italy $20")
+    assert "lower level" in treasury_game().refusal("accept $20 from Italy")
 
 
 @pytest.mark.parametrize("reply", ["", "accept $15 from France"])
 def test_there_is_no_deal_unless_both_name_the_same_terms_and_the_offer_stays_private(reply):
-    game = still()
+    game = treasury_game()
     game["Italy"].lose(["Philosophy"])
 
     game.play(France="give Italy $20", Italy=reply)
@@ -153,7 +155,7 @@ def test_there_is_no_deal_unless_both_name_the_same_terms_and_the_offer_stays_pr
 
 
 def test_a_unit_is_sold_with_its_province():
-    game = still().play(France="sell A Mar to Italy for $30", Italy="buy A Mar from France for $30")
+    game = treasury_game().play(France="sell A Mar to Italy for $30", Italy="buy A Mar from France for $30")
 
     assert (game.at("MAR"), "A MAR" in game.units("Italy")) == (("Italy", 2, 1), True)
     assert (game.ledger()["sold"], game.ledger("Italy")["bought"]) == (30, -30)
@@ -161,7 +163,7 @@ def test_a_unit_is_sold_with_its_province():
 
 
 def test_a_unit_is_sold_only_once():
-    game = still().force(
+    game = treasury_game().force(
         France=["sell MAR to ITALY for $1", "sell MAR to GERMANY for $1"],
         Italy=["buy MAR from FRANCE for $1"],
         Germany=["buy MAR from FRANCE for $1"],
@@ -171,7 +173,7 @@ def test_a_unit_is_sold_only_once():
 
 
 def test_a_shortfall_is_carried_doubled():
-    game = still().treasury(France=[6]).play()
+    game = treasury_game().treasury(France=[6]).play()
     assert game["France"].books.balance == -12
 
     assert game.play().play().ledger()["deficit"] == -24
@@ -180,7 +182,7 @@ def test_a_shortfall_is_carried_doubled():
 @pytest.mark.parametrize(("carried", "balance", "extra"), [(7, -45, 0), (6, 0, 2), (-14, 0, 2), (-15, 0, 3)])
 def test_a_deficit_above_what_the_workers_yield_costs_a_card_for_each_forty(carried, balance, extra):
     # $112 is due and $60 comes in, of which the workers yield $45.
-    game = still().treasury(France=[5, 5])
+    game = treasury_game().treasury(France=[5, 5])
     game["France"].books.balance = carried
 
     game.play()
@@ -197,7 +199,7 @@ def test_the_forecast_is_what_happens_if_nothing_is_ordered():
 
 
 def test_forty_dollars_buys_off_the_card_but_not_those_for_a_deficit():
-    game = still().treasury(France=[1], Italy=[9, 9]).play(France="buy off", Italy="buy off")
+    game = treasury_game().treasury(France=[1], Italy=[9, 9]).play(France="buy off", Italy="buy off")
 
     assert (game.ledger()["buy_off"], game.told("decline")[0]["draws"]) == (-40, [])
     assert [draw["deficit"] for draw in game.told("decline", "Italy")[0]["draws"]] == [True] * 5
@@ -207,18 +209,18 @@ def test_forty_dollars_buys_off_the_card_but_not_those_for_a_deficit():
     ("card", "level"), [("Faddism", 19), ("Politics", 20), ("Bean Counters", 18), ("Television", 18)]
 )
 def test_a_card_destroys_its_target_only_while_at_risk_and_in_every_column(card, level):
-    assert still().play(dealing_france(card))["France"].level == level
+    assert treasury_game().play(dealing_france(card))["France"].level == level
 
 
 def test_television_destroys_each_of_its_targets_that_is_at_risk():
-    game = still()
+    game = treasury_game()
     game["France"].columns = [["Literacy", "Law"], ["Drama & Poetry"]]
 
     assert game.play(dealing_france("Television"))["France"].columns == [["Law"], []]
 
 
 def test_cards_are_drawn_one_at_a_time():
-    game = still().treasury(France=[6, 6])
+    game = treasury_game().treasury(France=[6, 6])
 
     game.play(dealing_france("Lawyers", "Faddism", "Politics"))
 
@@ -226,7 +228,7 @@ def test_cards_are_drawn_one_at_a_time():
 
 
 def test_cards_are_reported_in_the_order_drawn():
-    game = still().treasury(France=[6, 6]).play(dealing_france("Lawyers", "Faddism", "Politics"))
+    game = treasury_game().treasury(France=[6, 6]).play(dealing_france("Lawyers", "Faddism", "Politics"))
 
     report = Templates(None).render("fall-of-civilization/events.txt", events=visible(game.events, []))
 
@@ -235,7 +237,7 @@ def test_cards_are_reported_in_the_order_drawn():
 
 
 def test_a_receipt_forecasts_what_a_buy_off_leaves_and_its_cancellation():
-    game = still().treasury(France=[1])
+    game = treasury_game().treasury(France=[1])
     reading = game.read("buy off")
     cancelled = game.read("cancel buy off", reading.orders)
 
@@ -247,7 +249,7 @@ def test_a_receipt_forecasts_what_a_buy_off_leaves_and_its_cancellation():
 
 
 def test_a_receipt_forecasts_the_cards_that_a_buy_off_would_cost():
-    game = still().treasury(France=[5, 5])
+    game = treasury_game().treasury(France=[5, 5])
     remark = game.read("buy off").remarks[-1]
 
     assert game.play(France="buy off").told("decline")[0]["extra"] == 3
@@ -255,7 +257,7 @@ def test_a_receipt_forecasts_the_cards_that_a_buy_off_would_cost():
 
 
 def test_the_forecast_of_a_build_is_out_by_just_the_overrun():
-    game = still().treasury(France=[1])
+    game = treasury_game().treasury(France=[1])
     game.world.units.pop("PAR", None)
     remark = game.read("build A Paris").remarks[-1]
 
@@ -266,7 +268,7 @@ def test_the_forecast_of_a_build_is_out_by_just_the_overrun():
 
 
 def test_a_nation_with_no_institution_is_out_and_leaves_its_workers_behind():
-    game = still()
+    game = treasury_game()
     game["France"].columns = [["Pottery"]]
 
     game.play()
@@ -277,7 +279,7 @@ def test_a_nation_with_no_institution_is_out_and_leaves_its_workers_behind():
 
 @pytest.mark.parametrize(("spared", "winners"), [(["Italy"], ("Italy",)), ([], ("Austria", "Italy"))])
 def test_the_last_nation_wins_and_those_that_fall_last_together_share(spared, winners):
-    game = still()
+    game = treasury_game()
     for name in ("England", "France", "Germany", "Russia", "Turkey"):
         game[name].columns = [["Pottery"]]
     game.play().play()
@@ -288,7 +290,7 @@ def test_the_last_nation_wins_and_those_that_fall_last_together_share(spared, wi
 
 
 def test_a_nation_that_nobody_plays_cannot_win():
-    game = still()
+    game = treasury_game()
     game.world.players = ["FRANCE", "ITALY"]
     game["France"].columns = [["Pottery"]]
 

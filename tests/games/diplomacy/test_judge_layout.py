@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.games.diplomacy.sample_game import DiplomacyGame
+
 FALL = {
     "phase": "F1901M",
     "units": {
@@ -16,20 +18,20 @@ DEADLINE = "Fri Mar 05 2027 23:30:00 +0000"
 
 
 @pytest.fixture
-def table(new_table):
-    table = new_table(FALL)
-    table.play(
+def after_fall_moves():
+    game = DiplomacyGame(FALL)
+    game.play(
         England="A YOR - NWY VIA; F NTH C A YOR - NWY",
         France="A BUR H; F MAO - SPA/SC",
         Germany="A MUN S A RUH - BUR; A RUH - BUR",
         Italy="A TYR S A RUH - MUN",
     )
-    return table
+    return game
 
 
-def test_movement(table):
+def test_movement(after_fall_moves):
     assert (
-        table.results()
+        after_fall_moves.results()
         == f"""\
 :: Judge: DEMO  Game: Heron  Variant: Standard
 :: Deadline: F1901M {DEADLINE}
@@ -78,8 +80,8 @@ Reasons:
         ("A BUR R RUH", " -> Ruhr.  (*void, destroyed*)"),
     ],
 )
-def test_retreats(table, order, ending):
-    table.play(France=order)
+def test_retreats(after_fall_moves, order, ending):
+    after_fall_moves.play(France=order)
     assert f"""
 Retreat results for Fall of 1901.  (heron.002)
 
@@ -88,17 +90,17 @@ France:                   Army  Burgundy{ending}
 Ownership of supply centers:
 
 England:   Edinburgh, London, Norway.
-""" in table.results()
+""" in after_fall_moves.results()
 
 
-def test_counts_and_adjustments(table):
-    table.play(France="A BUR D")
+def test_counts_and_adjustments(after_fall_moves):
+    after_fall_moves.play(France="A BUR D")
     assert """
 England:   3 Supply centers,  2 Units:  Builds   1 unit.
 France:    3 Supply centers,  1 Unit:   Builds   2 units.
 Germany:   1 Supply center,   3 Units:  Removes  2 units.
-""" in table.results()
-    table.play(England="F LON B", France="A PAR B; WAIVE", Germany="A BUR D")
+""" in after_fall_moves.results()
+    after_fall_moves.play(England="F LON B", France="A PAR B; WAIVE", Germany="A BUR D")
     assert f"""
 :: Deadline: F1901B {DEADLINE}
 
@@ -111,17 +113,17 @@ Germany:                  Removes the army in Burgundy.
 Germany:                  Defaults, removing the fleet in the Baltic Sea.
 
 The next phase of 'heron' will be Movement for Spring of 1902.
-""" in table.results()
+""" in after_fall_moves.results()
 
 
-def test_the_start_mail_opens_a_game(new_table):
-    text = new_table().text("start", seats=["France"])
+def test_the_start_mail_opens_a_game():
+    text = DiplomacyGame().text("start", seats=["France"])
     assert "You have been selected as France in 'heron'.\n\nStarting position for Spring of 1901.\n" in text
     assert "\nRussia:  Fleet St Petersburg (south coast).\n" in text
-    assert "selected" not in new_table().text("start", seats=[])
-    assert new_table(listing=text).state == new_table().state
+    assert "selected" not in DiplomacyGame().text("start", seats=[])
+    assert DiplomacyGame(listing=text).state == DiplomacyGame().state
 
 
-def test_the_start_mail_of_a_game_taken_over_is_a_listing(new_table):
-    text = new_table(FALL).text("start", seats=["France"])
-    assert new_table(listing=text).state == new_table(FALL).state
+def test_the_start_mail_of_a_game_taken_over_is_a_listing():
+    text = DiplomacyGame(FALL).text("start", seats=["France"])
+    assert DiplomacyGame(listing=text).state == DiplomacyGame(FALL).state

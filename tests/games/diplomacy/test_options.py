@@ -5,6 +5,7 @@ import pytest
 
 from pbmserver.games.diplomacy.rules import Diplomacy
 from pbmserver.ruleset import OptionError
+from tests.games.diplomacy.sample_game import DiplomacyGame
 from tests.helpers import manual
 
 POSITION = {
@@ -89,9 +90,9 @@ def test_a_game_is_taken_over(text):
     assert configure(text, position="saved").options["position"] == POSITION
 
 
-def test_what_show_prints_can_be_taken_over(new_table):
+def test_what_show_prints_can_be_taken_over():
     assert (
-        configure(json.dumps(new_table(listing=LISTING).position), position="saved").options["position"]
+        configure(json.dumps(DiplomacyGame(listing=LISTING).position), position="saved").options["position"]
         == POSITION
     )
 
@@ -126,8 +127,8 @@ def test_a_faulty_position_is_refused(fix, broken):
     assert caught.value.key == "position" and fix in caught.value.fix
 
 
-def test_the_examples_in_the_manual_work(new_table):
+def test_the_examples_in_the_manual_work():
     examples = dict(re.findall(r"```(\w+)\n(.*?)```", manual.page("rules"), re.DOTALL))
-    assert new_table(listing=examples["json"]).phase.waiting == ("France",)
-    table = new_table()
-    assert len(table.rules.amend(table.state, examples["text"]).events) == 5
+    assert DiplomacyGame(listing=examples["json"]).phase.waiting == ("France",)
+    game = DiplomacyGame()
+    assert len(game.rules.amend(game.state, examples["text"]).events) == 5

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from pbmserver.games.diplomacy.cases import run_case
 from pbmserver.games.diplomacy.map_file import MapFileError, checked_map, read_map
 from pbmserver.games.diplomacy.position import Position
+from tests.games.diplomacy.sample_game import DiplomacyGame
 from tests.helpers import manual
 from tests.helpers.server import game_table
 
@@ -154,7 +155,7 @@ KEYS = [*keys_of(tomllib.loads(SHORES)), ("shares",), ("notes",), ("provinces", 
 
 @settings(max_examples=150)
 @given(st.sampled_from(KEYS), VALUES)
-def test_any_value_anywhere_gives_a_fault_or_a_playable_map(new_table, path, value):
+def test_any_value_anywhere_gives_a_fault_or_a_playable_map(path, value):
     table = inner = tomllib.loads(SHORES)
     for key in path[:-1]:
         inner = inner[key]
@@ -164,7 +165,9 @@ def test_any_value_anywhere_gives_a_fault_or_a_playable_map(new_table, path, val
     except MapFileError as error:
         assert "my.toml: " in str(error)
     else:
-        game = new_table(Position.opening(board).to_json(), [power.name for power in board.powers.values()])
+        game = DiplomacyGame(
+            Position.opening(board).to_json(), [power.name for power in board.powers.values()]
+        )
         game.play_bots()
         assert game.phase.code[0] == "F" or game.phase.kind == "retreat"
 

@@ -11,34 +11,34 @@ from pbmserver.games.diplomacy.reports import results_event
 from pbmserver.games.diplomacy.turn import play
 
 BOARD = board_named("standard")
-battles = st.randoms(use_true_random=True).map(lambda chance: (*battle(chance), chance))
+battles = st.randoms(use_true_random=True).map(lambda random: (*battle(random), random))
 
 
-def battle(chance):
-    distance = BOARD.distances([chance.choice(["NTH", "ENG", "ION", "MAO", "BLA", "BAL", "MUN"])])
+def battle(random):
+    distance = BOARD.distances([random.choice(["NTH", "ENG", "ION", "MAO", "BLA", "BAL", "MUN"])])
     region = sorted(province for province, steps in distance.items() if steps <= 2)
     units = {}
-    for province in chance.sample(region, len(region) * 4 // 5):
+    for province in random.sample(region, len(region) * 4 // 5):
         choices = [(kind, place) for kind in (ARMY, FLEET) for place in BOARD.places(kind, province)]
-        units[province] = unit_at(chance.choice(list(BOARD.powers)[:4]), *chance.choice(choices))
+        units[province] = unit_at(random.choice(list(BOARD.powers)[:4]), *random.choice(choices))
     position = Position(BOARD, "F1901M", units, Position.opening(BOARD).centers)
     given = {}
     for unit in units.values():
-        if chance.random() < (0.2 if unit.province in BOARD.waters else 0.5):
+        if random.random() < (0.2 if unit.province in BOARD.waters else 0.5):
             overseas = [to for to in region if unit.kind == ARMY and position.convoy_route(unit.province, to)]
-            via = bool(overseas) and chance.random() < 0.6
-            to = chance.choice(overseas if via else position.reach(unit))
+            via = bool(overseas) and random.random() < 0.6
+            to = random.choice(overseas if via else position.reach(unit))
             given[unit] = Order(MOVE, unit.kind, unit.place, to, via)
     moves = list(given.values())
     for unit in units.values():
-        given.setdefault(unit, helping_order(position, unit, moves, chance))
+        given.setdefault(unit, helping_order(position, unit, moves, random))
     orders = {}
     for unit, order in given.items():
         orders.setdefault(unit.power, []).append(str(order))
     return position, orders
 
 
-def helping_order(position, unit, moves, chance):
+def helping_order(position, unit, moves, random):
     def helping(verb, other, to=""):
         return Order(verb, unit.kind, unit.place, to, False, other.kind, other.place)
 
@@ -47,26 +47,26 @@ def helping_order(position, unit, moves, chance):
     ]
     supports = [helping(SUPPORT, m, m.to) for m in moves if position.can_reach(unit, province_of(m.to))] * 3
     supports += [helping(SUPPORT, u) for u in position.units.values() if position.can_reach(unit, u.province)]
-    return chance.choice(convoys or [*supports, Order(HOLD, unit.kind, unit.place)])
+    return random.choice(convoys or [*supports, Order(HOLD, unit.kind, unit.place)])
 
 
-def shuffled(items, chance):
-    return chance.sample(list(items), len(items))
+def shuffled(items, random):
+    return random.sample(list(items), len(items))
 
 
-def retreat_orders(position, chance):
+def retreat_orders(position, random):
     orders = {}
     for unit, retreats in sorted(position.dislodged.values()):
-        orders.setdefault(unit.power, []).append(f"{unit.text} R {chance.choice(retreats)}")
+        orders.setdefault(unit.power, []).append(f"{unit.text} R {random.choice(retreats)}")
     return orders
 
 
 @settings(max_examples=300)
 @given(battles)
 def test_the_sequence_of_powers_units_and_orders_does_not_matter(case):
-    position, orders, chance = case
-    units = dict(shuffled(position.units.items(), chance))
-    mixed = {power: shuffled(orders[power], chance) for power in shuffled(orders, chance)}
+    position, orders, random = case
+    units = dict(shuffled(position.units.items(), random))
+    mixed = {power: shuffled(orders[power], random) for power in shuffled(orders, random)}
     after, resolution = play(position, orders)
     again, other = play(Position(BOARD, position.phase, units, position.centers), mixed)
     assert again == after
@@ -76,7 +76,7 @@ def test_the_sequence_of_powers_units_and_orders_does_not_matter(case):
 @settings(max_examples=300)
 @given(battles)
 def test_no_two_units_share_a_province_and_none_vanishes(case):
-    position, orders, chance = case
+    position, orders, random = case
     after, movement = play(position, orders)
     ends = [movement.targets[p] if movement.moved.get(p) else p for p in position.units]
     beaten = [p for p in position.units if not movement.moved.get(p) and movement.winner(p)]
@@ -84,7 +84,7 @@ def test_no_two_units_share_a_province_and_none_vanishes(case):
     assert all(position.units[p].power != after.units[p].power for p in beaten)
     assert checked_position(after.to_json()) == after
     if after.dislodged:
-        final, _ = play(after, retreat_orders(after, chance))
+        final, _ = play(after, retreat_orders(after, random))
         assert final.units.items() >= after.units.items()
 
 

@@ -7,6 +7,7 @@ from pbmserver.games.diplomacy.checks import checked_position
 from pbmserver.games.diplomacy.orders import parse_order
 from pbmserver.games.diplomacy.turn import play
 from pbmserver.games.diplomacy.verdicts import verdicts
+from tests.games.diplomacy.sample_game import DiplomacyGame
 
 POWERS = {power.initial: key for key, power in board_named("standard").powers.items()}
 
@@ -134,11 +135,11 @@ def test_orders_that_do_not_match_the_units(units, orders, expected):
     assert arrivals(*move(orders, units)) == expected
 
 
-def test_4_e_4_orders_are_not_repeated(new_table):
-    table = new_table()
-    table.play(France="A PAR - BUR", Germany="A MUN - BUR")
-    table.play(Germany="A MUN H")
-    assert "A PAR" in table.position["units"]["FRANCE"]
+def test_4_e_4_orders_are_not_repeated():
+    game = DiplomacyGame()
+    game.play(France="A PAR - BUR", Germany="A MUN - BUR")
+    game.play(Germany="A MUN H")
+    assert "A PAR" in game.position["units"]["FRANCE"]
 
 
 def test_no_retreat_to_the_attackers_origin_an_occupied_province_or_a_standoff():

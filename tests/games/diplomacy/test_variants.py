@@ -15,7 +15,8 @@ from pbmserver.games.diplomacy.map_file import read_map
 from pbmserver.games.diplomacy.orders import BUILD, DISBAND, RETREAT, Order, spell
 from pbmserver.games.diplomacy.position import Position
 from pbmserver.games.diplomacy.reading import read
-from tests.games.diplomacy.reading.test_round_trip import footings, judge_line, movement_orders
+from tests.games.diplomacy.reading.order_texts import judge_line, movement_orders, possible_units
+from tests.games.diplomacy.sample_game import DiplomacyGame
 from tests.helpers.server import GM
 
 MAPS = Path(boards.__file__).parent / "maps"
@@ -110,20 +111,20 @@ def test_the_real_variant_games_replay(shared):
     assert len(steps) == 177 and [step for step in steps if step[0] != step[1]] == []
 
 
-def test_fleet_rome_changes_one_unit(new_table):
-    units = new_table().position["units"] | {"ITALY": ["A VEN", "F NAP", "F ROM"]}
-    assert new_table(map="Fleet_Rome").position["units"] == units
+def test_fleet_rome_changes_one_unit():
+    units = DiplomacyGame().position["units"] | {"ITALY": ["A VEN", "F NAP", "F ROM"]}
+    assert DiplomacyGame(map="Fleet_Rome").position["units"] == units
 
 
-def test_chaos_opens_with_a_build_by_each_of_34_powers(new_table):
-    table = new_table(map="chaos")
-    assert (table.phase.code, len(table.phase.waiting), table.position["units"]) == ("W1900A", 34, {})
-    assert set(table.rules.standings(table.state).values()) == {1}
+def test_chaos_opens_with_a_build_by_each_of_34_powers():
+    game = DiplomacyGame(map="chaos")
+    assert (game.phase.code, len(game.phase.waiting), game.position["units"]) == ("W1900A", 34, {})
+    assert set(game.rules.standings(game.state).values()) == {1}
 
-    table.play(Paris="A PAR B", Brest="F BRE B")
-    table.play(Paris="A PAR - BUR")
-    table.play(Paris="A BUR - MUN")
-    assert table.phase.code == "W1901A" and table.position["centers"]["PARIS"] == ["MUN", "PAR"]
+    game.play(Paris="A PAR B", Brest="F BRE B")
+    game.play(Paris="A PAR - BUR")
+    game.play(Paris="A BUR - MUN")
+    assert game.phase.code == "W1901A" and game.position["centers"]["PARIS"] == ["MUN", "PAR"]
 
 
 @pytest.mark.parametrize(
@@ -136,19 +137,19 @@ def test_chaos_opens_with_a_build_by_each_of_34_powers(new_table):
         ({"map": "build-anywhere", "build_anywhere": False}, False),
     ],
 )
-def test_building_in_a_conquered_centre(new_table, options, built):
+def test_building_in_a_conquered_centre(options, built):
     position = {"phase": "W1901A", "units": {"FRANCE": ["A BUR"]}, "centers": {"FRANCE": ["PAR", "BEL"]}}
-    table = new_table(listing=json.dumps(position), **options)
-    table.play(France="A BEL B")
-    assert ("A BEL" in table.position["units"]["FRANCE"]) == built
+    game = DiplomacyGame(listing=json.dumps(position), **options)
+    game.play(France="A BEL B")
+    assert ("A BEL" in game.position["units"]["FRANCE"]) == built
 
 
-def test_a_fleet_in_baleares_convoys(new_table):
+def test_a_fleet_in_baleares_convoys():
     units = {"CARTHAGE": ["A TAR", "F BAL", "F BER"]}
     position = {"phase": "S0002M", "units": units, "centers": {"CARTHAGE": ["CAR"]}}
-    table = new_table(map="ancmed", listing=json.dumps(position))
-    table.play(Carthage="A TAR - CAR; F BAL C A TAR - CAR; F BER C A TAR - CAR")
-    assert "A CAR" in table.position["units"]["CARTHAGE"]
+    game = DiplomacyGame(map="ancmed", listing=json.dumps(position))
+    game.play(Carthage="A TAR - CAR; F BAL C A TAR - CAR; F BER C A TAR - CAR")
+    assert "A CAR" in game.position["units"]["CARTHAGE"]
 
 
 def legal_orders(position):
@@ -161,28 +162,30 @@ def legal_orders(position):
         yield from ((unit.power, Order(RETREAT, unit.kind, unit.place, to)) for to in retreats)
     for power in board.powers if position.phase[-1] == "A" else ():
         for site in position.build_sites(power) if position.builds_due(power) else ():
-            yield from ((power, Order(BUILD, *footing)) for footing in footings(board, site))
+            yield from (
+                (power, Order(BUILD, *kind_and_place)) for kind_and_place in possible_units(board, site)
+            )
         for unit in position.units_of(power) if position.removals_due(power) else ():
             yield power, Order(DISBAND, unit.kind, unit.place)
 
 
-def misreadings(table, years, every=1):
+def misreadings(game, years, every=1):
     """Yield whether each legal order of these years is misread, in each of the forms that we print."""
-    last = table.phase.year + years
-    while getattr(table.phase, "year", last) < last:
-        position = Position.from_json(table.state["position"])
+    last = game.phase.year + years
+    while getattr(game.phase, "year", last) < last:
+        position = Position.from_json(game.state["position"])
         for power, order in list(legal_orders(position))[::every]:
             spelt = spell(position.board, order, position.phase[-1] == "A")
             for text in (str(order), spelt, judge_line(position, power, order)):
                 reading = read(position, power, text)
                 wrong = reading.orders != (str(order),) or reading.problems
                 yield wrong and (text, reading.orders, [problem.reason for problem in reading.problems])
-        table.play_bots()
+        game.play_bots()
 
 
 @pytest.mark.parametrize("name", [name for name in VARIANTS if name != "build-anywhere"])
-def test_the_legal_orders_of_a_game_read_back(new_table, name):
-    found = list(misreadings(new_table(map=name), years=2, every=7))
+def test_the_legal_orders_of_a_game_read_back(name):
+    found = list(misreadings(DiplomacyGame(map=name), years=2, every=7))
     assert len(found) > 100 and list(filter(None, found)) == []
 
 
@@ -209,16 +212,16 @@ def test_a_power_that_has_the_name_of_a_province(text, orders):
 
 
 @pytest.mark.parametrize("name", VARIANTS)
-def test_a_listing_can_be_taken_over(new_table, name):
-    table = new_table(map=name)
+def test_a_listing_can_be_taken_over(name):
+    game = DiplomacyGame(map=name)
     for _ in range(4):
-        assert new_table(map=name, listing=table.text("position")).position == table.position
-        table.play_bots()
+        assert DiplomacyGame(map=name, listing=game.text("position")).position == game.position
+        game.play_bots()
 
 
 @pytest.mark.parametrize("name", VARIANTS)
-def test_a_variant_is_played_by_mail(club, new_table, name):
-    board, twin = board_named(name), new_table(map=name)
+def test_a_variant_is_played_by_mail(club, name):
+    board, twin = board_named(name), DiplomacyGame(map=name)
     key, power = list(board.powers.items())[-1]
     settings = f'map = "{name}"\nbots = true\nplayer_count = 1'
     club.start(settings, players={power.name.replace(" ", "_"): "ann@example.org"})

@@ -95,7 +95,7 @@ def land_of(frame, countries):
 
 
 def divide(frame, countries, numbers, wet):
-    """Give each pixel to the nearest seed of its own element. Return the regions, and the seeds as drawn."""
+    """Give land to the nearest land seed, and water to the nearest sea seed. Return regions and seeds."""
     land = land_of(frame, countries)
     seeds, claims = [Image.new("L", frame.size, 255) for _ in range(2)], Image.new("L", frame.size, 255)
     for code, text in frame.settings["seeds"].items():
@@ -105,7 +105,7 @@ def divide(frame, countries, numbers, wet):
             frame.fill(ImageDraw.Draw(claims), countries[country], number)
     dry, sea, claims = np.array(seeds[0]), np.array(seeds[1]), np.array(claims)
     ashore = np.where(claims < 255, claims, _roughen(_nearest(dry), frame.settings.get("rough", 1)))
-    # Land of our own making belongs with the country beside it.
+    # Land that `reshape` adds goes to the country beside it.
     real = land_of(Frame({**frame.settings, "reshape": ()}), countries)
     ashore = np.where(real | (dry < 255), ashore, _nearest(np.where(real, ashore, dry)))
     return np.where(land, ashore, _nearest(sea)), np.where(land, dry, sea)

@@ -16,7 +16,7 @@ from pbmserver.games.diplomacy.drawing.chart import (
 )
 
 MARGIN = 70
-ELBOW = 92
+UNIT_GAP = 92
 """Units this far apart leave room for an arrow between them."""
 
 
@@ -28,7 +28,7 @@ class Plot:
         self.grid = np.indices(inside.shape)
         self.depth = ndimage.distance_transform_edt(inside)
         weights = self.depth.ravel() ** 2
-        self.heart = np.array([np.average(axis.ravel(), weights=weights) for axis in self.grid])
+        self.centroid = np.array([np.average(axis.ravel(), weights=weights) for axis in self.grid])
 
     def away(self, point):
         return np.hypot(self.grid[0] - point[0], self.grid[1] - point[1])
@@ -56,13 +56,13 @@ class Plot:
     def arrange(self, sizes, units):
         """Place boxes of these sizes. The first is the unit, and the others keep close to it."""
         spills = [self.spill(size) for size in sizes]
-        first = 110 * spills[0] + 0.22 * self.away(self.heart) + 999 * (self.depth < 4)
+        first = 110 * spills[0] + 0.22 * self.away(self.centroid) + np.where(self.depth < 4, 999, 0)
         for other in units:
-            first += 0.9 * (ELBOW - self.away(other)).clip(0)
+            first += 0.9 * (UNIT_GAP - self.away(other)).clip(0)
         coarse = np.full(first.shape, np.inf)
         coarse[::5, ::5] = first[::5, ::5]
         units = [np.unravel_index(flat, first.shape) for flat in np.argsort(coarse, None, "stable")[:120]]
-        trials = [(first[unit], *_attend(unit, sizes, spills)) for unit in units if self.inside[unit]]
+        trials = [(first[unit], *_place_around(unit, sizes, spills)) for unit in units if self.inside[unit]]
         points = min(trials, key=lambda trial: trial[0] + trial[1])[2]
         for point, size in zip(points, sizes, strict=False):
             self.take(point, size)
@@ -74,8 +74,8 @@ class Plot:
         return point
 
 
-def _attend(unit, sizes, spills):
-    """Place the name and the centre's mark about a unit. Return the cost, and all the positions."""
+def _place_around(unit, sizes, spills):
+    """Place the name and the centre's mark around a unit. Return the cost, and all the positions."""
     window = tuple(slice(at - MARGIN, at + MARGIN) for at in unit)
     rows, columns = np.ogrid[window]
     points, total = [unit], 0
@@ -83,9 +83,8 @@ def _attend(unit, sizes, spills):
         down, across = rows - unit[0], columns - unit[1]
         cost = weight * spill[window] + 0.35 * np.hypot(down, across) + 0.12 * np.hypot(down - side, across)
         for (y, x), other in zip(points, sizes, strict=False):
-            cost += 999 * (
-                (2 * abs(columns - x) < size[0] + other[0]) & (2 * abs(rows - y) < size[1] + other[1])
-            )
+            overlaps = (2 * abs(columns - x) < size[0] + other[0]) & (2 * abs(rows - y) < size[1] + other[1])
+            cost += np.where(overlaps, 999, 0)
         row, column = np.unravel_index(cost.argmin(), cost.shape)
         points.append((rows[row, 0], columns[0, column]))
         total += cost.min()
@@ -107,7 +106,7 @@ def letter(board, regions, numbers, notes):
         # A sea that the edge of the world cuts in two is named on both sides.
         for piece in (n for n in order[1:] if sizes[n - 1] > 2500 and board.provinces[code].kind == "sea"):
             plot, _, place = _plot(pieces == piece, taken)
-            cost = 300 * plot.spill((50, 22)) + plot.away(plot.heart)
+            cost = 300 * plot.spill((50, 22)) + plot.away(plot.centroid)
             spot["labels"].append([place(plot.best(cost, (50, 22)))])
     return dict(sorted(spots.items()))
 
@@ -125,12 +124,14 @@ def _spot(board, code, piece, units, regions, numbers, note):
     province, (plot, window, place) = board.provinces[code], piece
     name = (round(font(LABEL_TEXT).getlength(label_of(code, province.kind))) + 2, LABEL_TEXT - 3)
     if province.kind == "impassable":
-        return {"labels": [], "unit": place(plot.heart)}
+        return {"labels": [], "unit": place(plot.centroid)}
     if lines := note_lines(note or ""):
         name = (round(max(map(font(COAST_TEXT).getlength, lines))) + 8, name[1] + NOTE_ROW * len(lines))
-    sizes = [(2 * UNIT_RADIUS + 6, 2 * UNIT_RADIUS + 8), name, *[np.add(CENTER_SIZE, 2)] * province.center]
+    sizes = [(2 * UNIT_RADIUS + 6, 2 * UNIT_RADIUS + 8), name]
+    if province.center:
+        sizes.append(np.add(CENTER_SIZE, 2))
     units = [np.subtract(at, place((0, 0)))[::-1] for at in units]
-    near = [at for at in units if (at > -ELBOW).all() and (at - ELBOW < plot.inside.shape).all()]
+    near = [at for at in units if (at > -UNIT_GAP).all() and (at - UNIT_GAP < plot.inside.shape).all()]
     unit, label, *center = plot.arrange(sizes, near)
     spot = {"unit": place(unit), "labels": [[place(label)]]}
     spot["labels"][0][0][1] -= NOTE_ROW * len(lines) // 2
@@ -167,7 +168,9 @@ def _coast(plot, sea, other_seas):
     crowd = ndimage.uniform_filter(plot.taken.astype(float), size)
     stray = ndimage.uniform_filter((~plot.inside & ~sea).astype(float), size)
     ashore = 200 * plot.spill(name) + 2 * offshore
-    fleet = plot.best(200 * crowd + 90 * stray + 2 * abs(offshore - 6) + 0.15 * middle + 999 * astray, size)
+    fleet = plot.best(
+        200 * crowd + 90 * stray + 2 * abs(offshore - 6) + 0.15 * middle + np.where(astray, 999, 0), size
+    )
     first = plot.best(ashore + 0.5 * plot.away(fleet), (0, 0))
     # While a fleet lies there, the name steps aside, into the water if need be.
     misfit = ndimage.uniform_filter(3.0 * plot.taken + (~plot.inside & ~sea), name[::-1])

@@ -1,4 +1,4 @@
-"""Make the drawn borders those of the rules."""
+"""Correct the regions until exactly those provinces touch that are neighbours in the rules."""
 
 from itertools import combinations
 
@@ -44,8 +44,9 @@ class Mender:
 
     def _cost(self, lengths, pair=...):
         lack = (SHORTEST + 5 - lengths).clip(0)
-        false = self.banned[pair] * (lengths > 0) * (30 + lengths)
-        return np.sum(false + self.needed[pair] * (lack + 10 * (lack > 5) + 15 * (lengths == 0)))
+        false = np.where(self.banned[pair] & (lengths > 0), 30 + lengths, 0)
+        missing = lack + np.where(lack > 5, 10, 0) + np.where(lengths == 0, 15, 0)
+        return np.sum(false + np.where(self.needed[pair], missing, 0))
 
     def _patch(self, pair, reach):
         site = self._site(pair, reach)

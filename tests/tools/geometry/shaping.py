@@ -78,7 +78,7 @@ def tidy(regions, seeds, wet):
     kept[pieces[seeds == regions]] = True
     kept = (kept & (sizes > 60)) | ((owner == WASTE) & (sizes > ISLET)) | ((owner == LAKE) & (sizes > POND))
     for number in set(np.unique(regions).tolist()) - {WASTE, LAKE, *owner[kept].tolist()}:
-        kept[np.argmax(sizes * (owner == number))] = True
+        kept[np.argmax(np.where(owner == number, sizes, 0))] = True
     marks, water = np.where(kept[pieces], regions.astype(int) + 1, 0), wet[regions]
     for element, spare, least in ((water, LAKE, POND), (~water, WASTE, ISLET)):
         marks = np.where(element, _flood(marks, element), marks)
@@ -93,7 +93,7 @@ def _flood(marks, within):
 
 
 def fatten(regions, wet, room):
-    """Let a province that is still cramped reclaim some of the sea, short of any other shore."""
+    """Extend each province that is still too small into the sea, without reaching another shore."""
     areas = np.bincount(regions.ravel(), minlength=len(wet))
     water = wet[regions]
     distance, nearest = ndimage.distance_transform_edt(water, return_indices=True)

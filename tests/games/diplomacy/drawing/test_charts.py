@@ -34,6 +34,7 @@ def seams(name):
     return found
 
 
+@cache
 def declared(name):
     """Return the borders that a chart shows as a dotted line or a note."""
     data = json.loads((CHARTS / f"{name}.json").read_text(encoding="utf-8"))

@@ -18,6 +18,7 @@ from pbmserver.games.diplomacy.drawing.layout import PITCH, WIDEST, lay_out
 from pbmserver.games.diplomacy.drawing.legend import TITLE_HEIGHT
 from pbmserver.games.diplomacy.drawing.tiles import tiled_chart
 from pbmserver.games.diplomacy.position import Position
+from tests.games.diplomacy.drawing.pictured_game import RULES, PicturedGame, pixels
 
 # Machado, Oliveira and Fernandes (2009), at full severity, for linear RGB.
 EYES = {
@@ -29,7 +30,7 @@ EYES = {
 XYZ = ((0.434, 0.376, 0.190), (0.213, 0.715, 0.072), (0.018, 0.109, 0.873))
 
 
-class Loaded:
+class SteppingDice:
     """Dice that run through their sides."""
 
     def __init__(self):
@@ -65,15 +66,15 @@ def colour_of(picture, name):
 
 
 @pytest.mark.parametrize("eye", EYES)
-def test_the_seven_powers_differ_from_each_other_and_from_the_ground(table, eye):
-    power_colours = [colours_of(power["colour"]) for power in table().picture()["powers"]]
+def test_the_seven_powers_differ_from_each_other_and_from_the_ground(eye):
+    power_colours = [colours_of(power["colour"]) for power in PicturedGame().picture()["powers"]]
 
     assert least_difference([each.strong for each in power_colours], eye) > 20
     assert least_difference([LAND, SEA, *(each.tint for each in power_colours)], eye) > 12
 
 
-def test_only_centres_take_their_owners_colour(table, pixels):
-    picture, at = table({"FRANCE": ["A BUR"]}).picture(), chart_named("standard").places
+def test_only_centres_take_their_owners_colour():
+    picture, at = PicturedGame({"FRANCE": ["A BUR"]}).picture(), chart_named("standard").places
     image, france = pixels(picture), colour_of(picture, "France")
 
     assert count(image, france.tint, at["PAR"]) > 2000
@@ -81,8 +82,8 @@ def test_only_centres_take_their_owners_colour(table, pixels):
     assert count(image, france.strong, at["BUR"]) > 500
 
 
-def test_two_powers_of_one_colour_still_look_different(table, pixels):
-    pictures = [table({power: ["A BUR"]}).picture() for power in ("FRANCE", "GERMANY")]
+def test_two_powers_of_one_colour_still_look_different():
+    pictures = [PicturedGame({power: ["A BUR"]}).picture() for power in ("FRANCE", "GERMANY")]
     for picture in pictures:
         for power in picture["powers"]:
             power.update(colour="#35aee8", units=1)
@@ -90,13 +91,13 @@ def test_two_powers_of_one_colour_still_look_different(table, pixels):
     assert ImageChops.difference(*map(pixels, pictures)).getbbox()
 
 
-def test_failure_and_dislodgement_are_red_and_builds_green(table, pixels):
+def test_failure_and_dislodgement_are_red_and_builds_green():
     at = chart_named("standard").places
     units = {"FRANCE": ["A PAR"], "GERMANY": ["A MUN", "A RUH"]}
-    moved = table(units).play(France=["A PAR - BUR"])
-    bounced = table(units).play(France=["A PAR - BUR"], Germany=["A MUN - BUR"])
-    beaten = table({**units, "FRANCE": ["A BUR"]}).play(Germany=["A MUN - BUR", "A RUH S A MUN - BUR"])
-    built = table({}, "W1901A").play(France=["A PAR B"])
+    moved = PicturedGame(units).play(France=["A PAR - BUR"])
+    bounced = PicturedGame(units).play(France=["A PAR - BUR"], Germany=["A MUN - BUR"])
+    beaten = PicturedGame({**units, "FRANCE": ["A BUR"]}).play(Germany=["A MUN - BUR", "A RUH S A MUN - BUR"])
+    built = PicturedGame({}, "W1901A").play(France=["A PAR B"])
 
     assert count(pixels(moved), ALARM, at["BUR"], 70) == 0
     assert count(pixels(bounced), ALARM, at["BUR"], 70) > 100
@@ -104,8 +105,8 @@ def test_failure_and_dislodgement_are_red_and_builds_green(table, pixels):
     assert count(pixels(built), GROWTH, at["PAR"]) > 300
 
 
-def test_a_move_round_the_back_of_the_world_does_not_cross_it(table, pixels):
-    game = table({"CHINA": ["F NWP"]}, map="world")
+def test_a_move_round_the_back_of_the_world_does_not_cross_it():
+    game = PicturedGame({"CHINA": ["F NWP"]}, map="world")
     before, after = (pixels(game.picture(orders=orders)) for orders in ([], ["F NWP - NPO"]))
     changed = ImageChops.difference(
         before.crop((0, 0, before.width, 900)), after.crop((0, 0, after.width, 900))
@@ -117,33 +118,33 @@ def test_a_move_round_the_back_of_the_world_does_not_cross_it(table, pixels):
 
 
 @pytest.mark.parametrize("title", ["", "Ünïcödé Ж 🙂\n<b>", "long " * 5000])
-def test_any_title_stays_in_its_band(table, pixels, title):
-    plain, titled = (pixels(table().picture(text)) for text in ("Test", title))
+def test_any_title_stays_in_its_band(title):
+    plain, titled = (pixels(PicturedGame().picture(text)) for text in ("Test", title))
 
     _, _, right, bottom = ImageChops.difference(plain, titled).getbbox()
     assert right < plain.width and bottom <= TITLE_HEIGHT
 
 
-def test_another_process_draws_the_same_bytes(table, rules):
-    picture = table().play(France=["A PAR - BUR", "A MAR S A PAR - BUR"], Germany=["A MUN - BUR"])
+def test_another_process_draws_the_same_bytes():
+    picture = PicturedGame().play(France=["A PAR - BUR", "A MAR S A PAR - BUR"], Germany=["A MUN - BUR"])
     code = (
         "import json, sys; from pbmserver.games.diplomacy.rules import Diplomacy;"
         "sys.stdout.buffer.write(Diplomacy().draw(json.load(sys.stdin)))"
     )
     text, environment = json.dumps(picture, sort_keys=True).encode(), {**os.environ, "PYTHONHASHSEED": "5"}
 
-    assert subprocess.check_output([sys.executable, "-c", code], input=text, env=environment) == rules.draw(
+    assert subprocess.check_output([sys.executable, "-c", code], input=text, env=environment) == RULES.draw(
         picture
     )
 
 
 @pytest.mark.parametrize("name", map_names())
-def test_every_phase_of_a_bots_game_shows_every_unit(table, rules, pixels, name):
-    game, dice = table(map=name), Loaded()
+def test_every_phase_of_a_bots_game_shows_every_unit(name):
+    game, dice = PicturedGame(map=name), SteppingDice()
     for _ in range(4):
-        views = {seat: rules.view(game.state, seat) for seat in rules.phase(game.state).waiting}
+        views = {seat: RULES.view(game.state, seat) for seat in RULES.phase(game.state).waiting}
         picture = game.play(
-            **{seat: rules.read(v, rules.bot(v, dice), ()).orders for seat, v in views.items()}
+            **{seat: RULES.read(v, RULES.bot(v, dice), ()).orders for seat, v in views.items()}
         )
         shown = {f"{kind} {place}" for _, kind, place, state in picture["units"] if state in ("", "built")}
         assert shown == {unit for units in game.view["position"]["units"].values() for unit in units}
@@ -155,7 +156,7 @@ def test_every_phase_of_a_bots_game_shows_every_unit(table, rules, pixels, name)
     assert isinstance(picture["chart"], str)
 
 
-def test_crowded_real_positions_stay_under_150_kb(shared, rules):
+def test_crowded_real_positions_stay_under_150_kb(shared):
     pictures = []
     with gzip.open(shared / "rules/games.jsonl.gz", "rt", encoding="utf-8") as file:
         for game in map(json.loads, islice(file, 30)):
@@ -163,28 +164,28 @@ def test_crowded_real_positions_stay_under_150_kb(shared, rules):
             for step in game["steps"]:
                 position, resolution = turn.play(position, step["orders"])
                 view = {"version": 1, "position": position.to_json()}
-                pictures.append(rules.picture(view, game["id"], [reports.results_event(resolution)]))
+                pictures.append(RULES.picture(view, game["id"], [reports.results_event(resolution)]))
     pictures.sort(key=lambda picture: -len(picture["orders"]))
 
     assert len(pictures[9]["orders"]) > 28
-    assert max(len(rules.draw(picture)) for picture in pictures[:10]) < 150_000
+    assert max(len(RULES.draw(picture)) for picture in pictures[:10]) < 150_000
 
 
-def test_a_map_with_borders_of_its_own_is_drawn_as_tiles(table, pixels):
+def test_a_map_with_borders_of_its_own_is_drawn_as_tiles():
     text = 'extends = "standard"\ntitle = "Pass"\n[provinces]\n'
     text += 'SWI = { kind = "land", center = true, army = "MUN" }\n'
     text += 'MUN = { army = "BER BOH BUR KIE RUH SIL SWI TYR" }\n'
-    picture = table(map="pass.toml", files={"pass.toml": text}).play(Germany=["A MUN - SWI"])
+    picture = PicturedGame(map="pass.toml", files={"pass.toml": text}).play(Germany=["A MUN - SWI"])
     colours = {colour: number for number, colour in pixels(picture).getcolors()}
 
     assert picture["chart"]["SWI"]["army"] == ["MUN"]
     assert colours[colour_of(picture, "Germany").tint] > 3 * 4000
 
 
-def test_a_changed_map_keeps_the_lie_of_the_land(table):
+def test_a_changed_map_keeps_the_lie_of_the_land():
     text = 'extends = "standard"\ntitle = "Tunnel"\n[provinces]\nLON.army = "PIC WAL YOR"\n'
     text += 'PIC.army = "BEL BRE BUR LON PAR"\n'
-    picture = table(map="tunnel.toml", files={"tunnel.toml": text}).picture()
+    picture = PicturedGame(map="tunnel.toml", files={"tunnel.toml": text}).picture()
     at = tiled_chart(json.dumps(picture["chart"])).places
 
     assert at["POR"].real < at["PAR"].real < at["BER"].real < at["MOS"].real

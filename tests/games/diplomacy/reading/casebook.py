@@ -1,6 +1,6 @@
 """The model-labelled cases in cases/, and a scorer. Run it with `python -m`, on any files of cases.
 
-In a case file, "@ POSITION POWER" sets the scene. Each other line is "VERDICT ORDERS :: TEXT", where the
+In a case file, "@ POSITION POWER" says who writes. Each other line is "VERDICT ORDERS :: TEXT", where the
 verdict is `ok` (no problem), `error` (at least one) or `any`, and "\\n" in the text is a line break.
 """
 

@@ -33,7 +33,8 @@ def test_a_flood_of_bad_lines_gets_a_short_answer():
 
 
 def exercise(position, power, text):
-    for reading in (read(position, power, text), read_ranked(position, power, text, ())):
+    # The two readings are usually equal, and then one check serves for both.
+    for reading in {read(position, power, text), read_ranked(position, power, text, ())}:
         orders = [parse_order(order) for order in reading.orders]
         places = [order.province for order in orders if order.verb != WAIVE]
         assert len(set(places)) == len(places)
@@ -46,21 +47,21 @@ def exercise(position, power, text):
     holds(position, text)
 
 
-def spliced(chance):
+def spliced(random):
     """Return a case with a text that is cut together from several."""
-    case = chance.choice(CASES)
+    case = random.choice(CASES)
     text = case.text
-    for _ in range(chance.randint(1, 4)):
-        other = chance.choice(CASES).text
-        cut, start = chance.randint(0, len(text)), chance.randint(0, len(other))
-        text = text[:cut] + other[start : start + chance.randint(0, 25)] + text[cut + chance.randint(0, 4) :]
+    for _ in range(random.randint(1, 4)):
+        other = random.choice(CASES).text
+        cut, start = random.randint(0, len(text)), random.randint(0, len(other))
+        text = text[:cut] + other[start : start + random.randint(0, 25)] + text[cut + random.randint(0, 4) :]
     return case.position, case.power, text
 
 
 @settings(max_examples=500)
 @given(st.randoms(use_true_random=True))
-def test_spliced_texts_give_only_sound_orders(chance):
-    exercise(*spliced(chance))
+def test_spliced_texts_give_only_sound_orders(random):
+    exercise(*spliced(random))
 
 
 @settings(max_examples=200)

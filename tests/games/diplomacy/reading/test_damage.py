@@ -8,7 +8,7 @@ import pytest
 from pbmserver.games.diplomacy.orders import spell
 from pbmserver.games.diplomacy.reading import read
 from tests.games.diplomacy.reading.casebook import POSITIONS
-from tests.games.diplomacy.reading.test_round_trip import movement_orders
+from tests.games.diplomacy.reading.order_texts import movement_orders
 
 MIDDLE = POSITIONS["middle"]
 LEGAL = {unit: list(movement_orders(MIDDLE, unit)) for unit in MIDDLE.units.values()}
@@ -24,16 +24,16 @@ STYLES = [
 
 def letters(count):
     """Yield a power, its orders, and those orders in one style."""
-    chance = Random(count)
+    random = Random(count)
     while count:
-        power, style = chance.choice(list(MIDDLE.board.powers)), chance.choice(STYLES)
-        orders = [chance.choice(LEGAL[unit]) for unit in MIDDLE.units_of(power)]
-        chance.shuffle(orders)
+        power, style = random.choice(list(MIDDLE.board.powers)), random.choice(STYLES)
+        orders = [random.choice(LEGAL[unit]) for unit in MIDDLE.units_of(power)]
+        random.shuffle(orders)
         texts = [style(order) for order in orders]
         # With no unit letter, "Tyr" may be a question by itself.
         if not any("tyr" in text.split() for text in texts):
             count -= 1
-            yield chance, power, {str(order) for order in orders}, texts
+            yield random, power, {str(order) for order in orders}, texts
 
 
 @pytest.mark.parametrize("separator", [", ", "; ", ". ", " and ", " / ", "\n- ", "  "])
@@ -44,8 +44,8 @@ def test_orders_on_one_line(separator, count=60):
 
 def test_a_paragraph_of_orders_may_be_wrapped_anywhere(count=300):
     misread = []
-    for chance, power, orders, texts in letters(count):
-        text = textwrap.fill(chance.choice([", ", "; ", ". "]).join(texts), chance.randint(66, 78))
+    for random, power, orders, texts in letters(count):
+        text = textwrap.fill(random.choice([", ", "; ", ". "]).join(texts), random.randint(66, 78))
         if set(read(MIDDLE, power, text).orders) != orders:
             misread.append(text)
     assert misread == []
@@ -53,11 +53,11 @@ def test_a_paragraph_of_orders_may_be_wrapped_anywhere(count=300):
 
 def test_a_garbled_word_gives_no_wrong_order(count=400):
     misread = []
-    for chance, power, orders, texts in letters(count):
-        at = chance.randrange(len(texts))
+    for random, power, orders, texts in letters(count):
+        at = random.randrange(len(texts))
         words = texts[at].split()
-        words[chance.randrange(len(words))] = chance.choice(["Qzx", "qzx", "Qwzxvk"])
-        text = chance.choice(["\n", ", ", "; "]).join([*texts[:at], " ".join(words), *texts[at + 1 :]])
+        words[random.randrange(len(words))] = random.choice(["Qzx", "qzx", "Qwzxvk"])
+        text = random.choice(["\n", ", ", "; "]).join([*texts[:at], " ".join(words), *texts[at + 1 :]])
         reading = read(MIDDLE, power, text)
         if set(reading.orders) - orders:
             misread.append((text, orders - set(reading.orders), set(reading.orders) - orders))

@@ -1,7 +1,8 @@
+"""A game of Diplomacy for tests to play, and its texts."""
+
 from datetime import UTC, datetime
 from random import Random
 
-import pytest
 from jinja2 import FileSystemLoader, StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
 
@@ -20,18 +21,18 @@ TEXTS = SandboxedEnvironment(
 TEXTS.filters["judge_time"] = lambda time: time.strftime("%a %b %d %Y %H:%M:%S %z")
 
 
-class Table:
+class DiplomacyGame:
     """A game played through the ruleset's interface, with no server."""
 
     def __init__(self, position=None, seats=None, seed=0, **options):
-        self.rules, self.chance, self.turn = Diplomacy(), Random(seed), 0
+        self.rules, self.random, self.turn = Diplomacy(), Random(seed), 0
         setup = self.rules.configure(options, str)
         self.seats = seats or [seat.name for seat in setup.seats]
         checked = {**setup.options, "position": position} if position else setup.options
         self.state = self.rules.start(checked, self.seats, self).state
 
     def roll(self, sides):
-        return self.chance.randint(1, sides)
+        return self.random.randint(1, sides)
 
     @property
     def phase(self):
@@ -45,7 +46,7 @@ class Table:
         return self.rules.view(self.state, seat)
 
     def play(self, **orders):
-        """Take each seat's canonical orders, parted by semicolons."""
+        """Take each seat's canonical orders, separated by semicolons."""
         self.played, self.turn = self.phase, self.turn + 1
         lists = {seat: text.split("; ") for seat, text in orders.items() if text}
         outcome = self.rules.resolve(self.state, lists, self)
@@ -76,8 +77,3 @@ class Table:
         return self.text(
             "results", played=self.played, played_deadline=DEADLINE, events=self.events, ending=ending
         )
-
-
-@pytest.fixture(scope="session")
-def new_table():
-    return Table

@@ -1,6 +1,5 @@
 import io
 
-import pytest
 from PIL import Image
 
 from pbmserver.games.diplomacy.rules import Diplomacy
@@ -8,7 +7,7 @@ from pbmserver.games.diplomacy.rules import Diplomacy
 RULES = Diplomacy()
 
 
-class Table:
+class PicturedGame:
     """A game that starts from any position, and its pictures."""
 
     def __init__(self, units=None, phase="S1901M", files=None, **options):
@@ -30,16 +29,5 @@ class Table:
         return self.picture(events=outcome.events)
 
 
-@pytest.fixture
-def table():
-    return Table
-
-
-@pytest.fixture
-def rules():
-    return RULES
-
-
-@pytest.fixture
-def pixels():
-    return lambda picture: Image.open(io.BytesIO(RULES.draw(picture))).convert("RGB")
+def pixels(picture):
+    return Image.open(io.BytesIO(RULES.draw(picture))).convert("RGB")
