@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from tests.helpers import placeholder_pictures
 from tests.helpers.first_ticks import FirstTicks
 from tests.helpers.paths import ROOT
-from tests.helpers.server import LocalServer
+from tests.helpers.server import GM, LocalServer
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -83,3 +83,17 @@ def shared():
 @pytest.fixture
 def club(tmp_path, cheap_pictures, first_ticks):
     return LocalServer(tmp_path, first_ticks)
+
+
+@pytest.fixture
+def retreating(club):
+    """Return a function that plays to Fall 1901, ready for Germany to dislodge France from Burgundy."""
+
+    def start(settings=""):
+        club.start(settings)
+        club.play(France="A Par-Bur", Germany="A Mun-Ruh; A Ber-Mun; F Kie-Den")
+        club.reply("Germany", "A Ruh-Bur; A Mun S A Ruh-Bur")
+        assert club.results(GM) == ["S1901M"]
+        return club
+
+    return start

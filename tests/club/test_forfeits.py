@@ -11,19 +11,19 @@ SEVEN = [f"p{number}" for number in range(7)]
 BOARD = 'format = "boards"\nrounds = 1\nscoring = "draw_size"'
 
 
-def begun(club_server, names, *stages, game=DUEL):
+def start_cup(club_server, names, *stages, game=DUEL):
     club_server.open(zine('identity = "sender"'), cup(*stages, game=game)).enter(names)
     club_server.tick(CLOSE)
     return club_server.in_play()["cup-1"]
 
 
-def rated(club_server):
+def rated_sides(club_server):
     (result,) = club_server.records(Result)
     return sorted(map(club_server.name, result.winners)), sorted(map(club_server.name, result.losers))
 
 
 def test_a_silent_entrant_forfeits_though_a_standby_has_offered(club_server):
-    begun(club_server, ["ann", "ben"])
+    start_cup(club_server, ["ann", "ben"])
     club_server.post("olga", "cup-1", "STANDBY cup-1")
     for _ in range(2):
         club_server.post("ann", "cup-1", "All units hold")
@@ -31,20 +31,26 @@ def test_a_silent_entrant_forfeits_though_a_standby_has_offered(club_server):
     club_server.post("olga", "cup-1", "TAKEOVER")
     club_server.tick("+1h")
 
-    assert club_server.name(club_server.cup.champion) == "ann" and rated(club_server) == (["ann"], ["ben"])
+    assert club_server.name(club_server.cup.champion) == "ann" and rated_sides(club_server) == (
+        ["ann"],
+        ["ben"],
+    )
     assert not club_server.game("cup-1").has_played("olga@example.org")
 
 
 def test_losing_one_seat_of_a_side_forfeits_it(club_server):
-    seats = begun(club_server, ["ann", "ben"])
+    seats = start_cup(club_server, ["ann", "ben"])
     club_server.post(GM, "cup-1", f"REPLACE {seats['ben'][0]} olga@example.org")
     club_server.tick("+1h")
 
-    assert club_server.name(club_server.cup.champion) == "ann" and rated(club_server) == (["ann"], ["ben"])
+    assert club_server.name(club_server.cup.champion) == "ann" and rated_sides(club_server) == (
+        ["ann"],
+        ["ben"],
+    )
 
 
 def test_a_board_takes_no_standby_and_its_leaver_scores_nothing(club_server):
-    begun(club_server, SEVEN, BOARD, game="")
+    start_cup(club_server, SEVEN, BOARD, game="")
     club_server.post("p0", "cup-1", "RESIGN")
     club_server.tick("+1m")
     club_server.ask("editor", "PREVIEW")
@@ -60,7 +66,7 @@ def test_a_board_takes_no_standby_and_its_leaver_scores_nothing(club_server):
 
     club_server.post(GM, "cup-1", "TERMINATE")
     club_server.tick("+1h")
-    assert "7. p0 1 0.0 0.0" in club_server.last(GM, "is the champion") and rated(club_server) == (
+    assert "7. p0 1 0.0 0.0" in club_server.last(GM, "is the champion") and rated_sides(club_server) == (
         SEVEN[1:],
         ["p0"],
     )

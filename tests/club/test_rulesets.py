@@ -91,7 +91,7 @@ def test_a_tournament_of_any_ruleset_finds_a_champion(club_server, name):
     assert "is the champion" in club_server.page("tournament-cup")
 
 
-def previewed(club_server, name, phases):
+def play_and_preview(club_server, name, phases):
     """Play a ruleset's sample among named players, and return the coming issue and the game's page."""
     rules = rulesets.find(name)
     sample = {key: value for key, value in rules.sample().items() if key != "open"}
@@ -120,7 +120,7 @@ def previewed(club_server, name, phases):
     ],
 )
 def test_tables_are_under_standings_and_turns_keep_their_titles(club_server, name, phases, table, links):
-    preview, page = previewed(club_server, name, phases)
+    preview, page = play_and_preview(club_server, name, phases)
 
     assert table in preview.words.partition("STANDINGS ---")[2]
     assert table.split()[0] in html(preview).partition("<h2>Standings</h2>")[2]
@@ -130,17 +130,17 @@ def test_tables_are_under_standings_and_turns_keep_their_titles(club_server, nam
 
 
 def test_a_contests_round_reads_well_in_a_sentence(club_server):
-    previewed(club_server, "contest", 0)
+    play_and_preview(club_server, "contest", 0)
 
     assert "heron is in the entry round" in club_server.write("p0", "STATUS heron")
 
 
 def test_diplomacys_turns_go_by_season_under_their_year(club_server):
-    assert '<b>1901</b> <a href="turn-1.html">Spring</a>' in previewed(club_server, "diplomacy", 1)[1]
+    assert '<b>1901</b> <a href="turn-1.html">Spring</a>' in play_and_preview(club_server, "diplomacy", 1)[1]
 
 
 def test_a_stalled_game_is_said_to_be_waiting(club_server):
-    preview, page = previewed(club_server, "diplomacy", 0)
+    preview, page = play_and_preview(club_server, "diplomacy", 0)
     assert ", due " in preview.text.replace("\n ", "") and ", due " in page
     club_server.tick("+30d")
     club_server.ask("editor", "PREVIEW")

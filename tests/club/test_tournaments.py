@@ -12,11 +12,11 @@ from tests.helpers.server import GM, letter
 REGIONS = ("North", "South", "East", "West", "Coast", "Hills")
 
 
-def field(count):
+def entrants(count):
     return [f"p{number:02}" for number in range(count)]
 
 
-def begun(club_server, names, *stages, details=lambda name: "", **terms):
+def start_cup(club_server, names, *stages, details=lambda name: "", **terms):
     club_server.open(cup(*stages, **terms)).enter(names, details)
     club_server.tick(CLOSE)
     return club_server
@@ -27,13 +27,15 @@ def matches(club_server, stage=0):
 
 
 def test_37_entrants_in_six_regions_reach_a_champion_with_no_gm_action(club_server):
-    names, sizes = field(37), (11, 8, 7, 5, 5, 1)
+    names, sizes = entrants(37), (11, 8, 7, 5, 5, 1)
     home = dict(
         zip(names, (r for r, size in zip(REGIONS, sizes, strict=True) for _ in range(size)), strict=True)
     )
     stages = 'format = "knockout"\nby_region = true', 'format = "round_robin"\nbest_of = 3'
     settings = f"regions = {list(REGIONS)}"
-    begun(club_server, names, *stages, settings=settings, details=lambda name: f"region {home[name].lower()}")
+    start_cup(
+        club_server, names, *stages, settings=settings, details=lambda name: f"region {home[name].lower()}"
+    )
 
     club_server.play_out(loser=max)
 
@@ -68,7 +70,7 @@ def test_37_entrants_in_six_regions_reach_a_champion_with_no_gm_action(club_serv
 
 
 def test_a_drawn_game_is_replayed_with_sides_changed(club_server):
-    begun(club_server, ["ann", "ben"])
+    start_cup(club_server, ["ann", "ben"])
     first = club_server.in_play()["cup-1"]
     club_server.draw("cup-1")
     club_server.tick("+1h")
@@ -80,7 +82,7 @@ def test_a_drawn_game_is_replayed_with_sides_changed(club_server):
 
 
 def test_a_match_that_stays_level_goes_to_the_stronger(club_server):
-    begun(club_server, ["ann", "ben"], "replays = 0", game=DUEL + "last_year = 1901")
+    start_cup(club_server, ["ann", "ben"], "replays = 0", game=DUEL + "last_year = 1901")
     turk = next(who for who, seats in club_server.in_play()["cup-1"].items() if "Turkey" in seats)
     # Ten centres against nine, until Bulgaria and Serbia fall.
     for moves in ("A Con - Bul\nA Bud - Ser\nA Ber H", "All units hold", "Build A Con\nBuild A Bud"):
@@ -93,7 +95,7 @@ def test_a_match_that_stays_level_goes_to_the_stronger(club_server):
 
 
 def test_entrants_who_never_write_still_yield_a_champion_by_lot(club_server):
-    begun(club_server, field(3))
+    start_cup(club_server, entrants(3))
     for _ in range(9):
         club_server.tick("+8d")
 
@@ -104,7 +106,7 @@ def test_entrants_who_never_write_still_yield_a_champion_by_lot(club_server):
 
 
 def test_a_player_who_drops_out_loses_to_one_who_plays(club_server):
-    begun(club_server, ["ann", "ben"])
+    start_cup(club_server, ["ann", "ben"])
     for _ in range(2):
         club_server.post("ann", "cup-1", "All units hold")
         club_server.tick(club_server.game("cup-1").turn.deadline)
@@ -113,7 +115,7 @@ def test_a_player_who_drops_out_loses_to_one_who_plays(club_server):
 
 
 def test_the_time_limit_draws_a_game_but_not_while_it_is_paused(club_server):
-    begun(club_server, ["ann", "ben"], settings='time_limit = "3d"')
+    start_cup(club_server, ["ann", "ben"], settings='time_limit = "3d"')
     club_server.post(GM, "cup-1", "PAUSE")
     club_server.tick("+3d")
     assert list(club_server.in_play()) == ["cup-1"]
@@ -124,7 +126,7 @@ def test_the_time_limit_draws_a_game_but_not_while_it_is_paused(club_server):
 
 
 def test_a_round_robin_counts_matches_and_stops_one_that_is_decided(club_server):
-    begun(club_server, ["ann", "ben", "cy"], 'format = "round_robin"\nbest_of = 3')
+    start_cup(club_server, ["ann", "ben", "cy"], 'format = "round_robin"\nbest_of = 3')
     losers = {
         ("ann", "ben"): ["ben", "ann", "ben"],
         ("ann", "cy"): ["cy", "cy"],
@@ -137,7 +139,7 @@ def test_a_round_robin_counts_matches_and_stops_one_that_is_decided(club_server)
 
 
 def test_whoever_withdraws_gives_up_the_game_in_hand_and_those_to_come(club_server):
-    begun(club_server, field(4), 'format = "round_robin"\nbest_of = 3')
+    start_cup(club_server, entrants(4), 'format = "round_robin"\nbest_of = 3')
     club_server.ask("p00", "WITHDRAW cup")
     assert not any("p00" in players for players in club_server.in_play().values())
     club_server.play_out(loser=max)
@@ -149,9 +151,11 @@ def test_whoever_withdraws_gives_up_the_game_in_hand_and_those_to_come(club_serv
 def test_wishes_for_opponents_and_games_are_met(club_server):
     games = DUEL + '[tournaments.cup.games.rome]\nplayer_count = 2\nmap = "fleet-rome"'
     wishes = {"p00": "OPPONENTS P05", "p05": "OPPONENTS p00, nobody"}
-    owned = dict.fromkeys(field(8), "GAMES duel") | {"p01": "GAMES rome", "p06": "GAMES rome"}
+    owned = dict.fromkeys(entrants(8), "GAMES duel") | {"p01": "GAMES rome", "p06": "GAMES rome"}
     owned |= {"p00": "GAMES rome, duel"}
-    begun(club_server, field(8), game=games, details=lambda name: f"{wishes.get(name, '')}\n{owned[name]}")
+    start_cup(
+        club_server, entrants(8), game=games, details=lambda name: f"{wishes.get(name, '')}\n{owned[name]}"
+    )
 
     played = {
         tuple(sorted(players)): club_server.game(game).setup.variant
@@ -162,7 +166,7 @@ def test_wishes_for_opponents_and_games_are_met(club_server):
 
 @pytest.mark.parametrize("system", ["draw_size", "sum_of_squares", "carnage", "open_tribute"])
 def test_boards_change_powers_and_are_scored(club_server, system):
-    begun(club_server, field(7), f'format = "boards"\nrounds = 2\nscoring = "{system}"', game="")
+    start_cup(club_server, entrants(7), f'format = "boards"\nrounds = 2\nscoring = "{system}"', game="")
     first = club_server.in_play()["cup-1"]
     for who in first:
         club_server.post(who, "cup-1", "CONCEDE Russia")
@@ -171,7 +175,7 @@ def test_boards_change_powers_and_are_scored(club_server, system):
     club_server.draw("cup-2")
     club_server.tick("+1h")
 
-    assert all(first[who] != second[who] for who in field(7))
+    assert all(first[who] != second[who] for who in entrants(7))
     soloist = next(who for who in first if first[who] == ["Russia"])
     # A solo, and then a seven-way draw on 3 centres, with Russia on 4.
     solo, draw = {
@@ -187,7 +191,7 @@ def test_boards_change_powers_and_are_scored(club_server, system):
 
 def test_boards_seat_everybody_and_the_best_go_to_a_top_board(club_server):
     stages = 'format = "boards"\nrounds = 1\nadvance = 5', 'format = "boards"\nrounds = 1'
-    begun(club_server, field(9), *stages, game="anonymous = true")
+    start_cup(club_server, entrants(9), *stages, game="anonymous = true")
     boards = club_server.in_play()
     assert sorted(Counter(who for board in boards.values() for who in board).values()) == [1] * 4 + [2] * 5
     assert "p0" not in club_server.last("p00", "begins").text
@@ -204,7 +208,7 @@ def test_boards_seat_everybody_and_the_best_go_to_a_top_board(club_server):
         "playing": 5,
         "bot": 2,
     }
-    assert len([who for who in field(9) if club_server.mails_to(who, "your stage is over")]) == 4
+    assert len([who for who in entrants(9) if club_server.mails_to(who, "your stage is over")]) == 4
 
 
 def test_an_entry_counts_by_its_arrival_however_late_it_is_read(club_server):
@@ -238,7 +242,7 @@ def test_a_bad_entry_is_refused_with_its_fix(club_server, text, answer):
 
 
 def test_too_few_entrants_call_it_off_and_a_later_date_opens_it_again(club_server):
-    begun(club_server, ["ann"])
+    start_cup(club_server, ["ann"])
     assert club_server.mails_to("ann", "called off") and club_server.mails_to(GM, "called off")
     club_server.edit("2031-03-10", "2031-03-20")
     club_server.enter(["ben"])
@@ -248,7 +252,7 @@ def test_too_few_entrants_call_it_off_and_a_later_date_opens_it_again(club_serve
 
 
 def test_once_begun_it_keeps_its_stages_and_outlives_its_config(club_server):
-    begun(club_server, field(4), "best_of = 1")
+    start_cup(club_server, entrants(4), "best_of = 1")
     club_server.edit("best_of = 1", "best_of = 5")
     club_server.tick("+1h")
     assert "has changed stages" in club_server.last(GM)
@@ -259,7 +263,7 @@ def test_once_begun_it_keeps_its_stages_and_outlives_its_config(club_server):
 
 
 def test_a_reopened_game_keeps_its_place_in_the_draw_but_leaves_the_ratings(club_server):
-    begun(club_server, ["ann", "ben"])
+    start_cup(club_server, ["ann", "ben"])
     loser = next(who for who, seats in club_server.in_play()["cup-1"].items() if "Russia" not in seats)
     club_server.play_out(loser=lambda _: loser)
     assert "1516" in club_server.ask("ann", "RATINGS") and "1484" in club_server.last("ann")
@@ -271,8 +275,8 @@ def test_a_reopened_game_keeps_its_place_in_the_draw_but_leaves_the_ratings(club
 
 
 def test_no_two_meet_twice_in_a_knockout_and_each_loser_plays_no_more(club_server):
-    begun(club_server, field(6)).play_out(loser=min)
+    start_cup(club_server, entrants(6)).play_out(loser=min)
 
     pairs = [frozenset(match.players) for match in matches(club_server) if match.bouts]
     assert len(pairs) == 5 and all(one != other for one, other in combinations(pairs, 2))
-    assert all(len(club_server.mails_to(who, "you have lost")) == (who != "p05") for who in field(6))
+    assert all(len(club_server.mails_to(who, "you have lost")) == (who != "p05") for who in entrants(6))

@@ -22,19 +22,19 @@ COMMANDS = {
 
 
 @pytest.fixture
-def liberal_server(club):
+def permissive_server(club):
     """A game that allows everything, one that is forming, and a server on which anybody may create more."""
-    liberal = 'identity = "sender"\npress = "white/grey"\nfake_press = true\ndraws = "listed"'
+    settings = 'identity = "sender"\npress = "white/grey"\nfake_press = true\ndraws = "listed"'
     club.configure(
-        game_table("heron", liberal), game_table("crane", liberal, players=()), server='creators = "*"'
+        game_table("heron", settings), game_table("crane", settings, players=()), server='creators = "*"'
     )
     club.tick()
     return club
 
 
 @pytest.mark.parametrize(("who", "text"), blocks(r"text letter (\w+)"))
-def test_a_letter_is_obeyed_whole(liberal_server, who, text):
-    receipt = liberal_server.write(who, text, subject="heron" * (who != "newcomer"))
+def test_a_letter_is_obeyed_whole(permissive_server, who, text):
+    receipt = permissive_server.write(who, text, subject="" if who == "newcomer" else "heron")
 
     assert not re.search("Not |not support|held no|Nothing", receipt.text), receipt
 
@@ -44,11 +44,10 @@ def test_a_letter_is_obeyed_whole(liberal_server, who, text):
     [("France", line) for line in tabled_commands("playing")]
     + [("gm", line) for line in tabled_commands("gm")],
 )
-def test_a_command_in_a_table_is_understood(liberal_server, who, line):
+def test_a_command_in_a_table_is_understood(permissive_server, who, line):
     (command,) = game_script.read(line, lambda name: name in ("heron", "crane")).commands
-    answer = liberal_server.write(
-        who, f"{line}\n{'Hello.' * (command.name in game_script.PRESS)}", subject="heron"
-    )
+    body = "Hello." if command.name in game_script.PRESS else ""
+    answer = permissive_server.write(who, f"{line}\n{body}", subject="heron")
 
     assert command.name != "orders"
     assert not re.search("cannot be read|can read|not support|no power in|Not sent|held no", answer.words), (

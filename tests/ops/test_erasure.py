@@ -47,7 +47,7 @@ def test_a_held_letter_is_kept_for_as_long_as_its_phase_is_open(club):
     assert count(club, "held") == 0
 
 
-def seat(club, france, settings=""):
+def start_with_france(club, france, settings=""):
     players = {power: address(power) for power in POWERS} | {"France": france, "Italy": f"jo{france}"}
     club.start(f'identity = "sender"\nsilent_start = true\ngrace = "0"\n{settings}', players=players)
 
@@ -58,7 +58,7 @@ def test_an_erased_player_is_gone_from_the_file_and_the_game_goes_on(club, ann):
         head = f"From: {name}<{sender}>\nSubject: heron\nContent-Type: text/plain; charset=utf-8"
         return f"{head}\n\n{text}\n".encode()
 
-    seat(club, ann)
+    start_with_france(club, ann)
     club.send(write(ann, "A Par - Bur\nSET TIMEZONE Asia/Tokyo\nPRESS TO GM\nMy secret.", "Ann Quill "))
     club.send(write(address("Turkey"), f"BROADCAST\nWrite to:\n{ann.upper()}.\nAnn Quill <{ann}> wrote"))
     encoded = base64.b64encode(f"Is {ann} there?".encode()).decode()

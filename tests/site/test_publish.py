@@ -1,4 +1,4 @@
-"""What the site shows, what it keeps back, and what it touches."""
+"""What the site shows, what it keeps secret, and which files it rewrites."""
 
 import re
 from urllib.parse import urlsplit

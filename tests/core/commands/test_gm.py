@@ -1,9 +1,8 @@
-import json
 from datetime import datetime
 
 import pytest
 
-from tests.helpers.server import GM, POWERS, game_table
+from tests.helpers.server import GM, POWERS
 
 at = datetime.fromisoformat
 
@@ -153,43 +152,3 @@ def test_a_gm_who_plays_sees_nobodys_orders_or_name(club, gm, text):
 
     assert "Pie" not in answer and "italy@" not in answer
     assert "Not done" in answer or text == "STATUS"
-
-
-def test_the_command_line_fails_when_a_command_is_refused(club):
-    club.start()
-
-    assert club.cli("gm", "heron", "status").exit_code == 0
-    assert club.cli("gm", "heron", "rollback").exit_code == 1
-    assert club.cli("gm", "heron", "frobnicate").exit_code == 1
-    assert 'no game "crane"' in club.cli("gm", "crane", "status").output
-
-
-def test_process_from_the_command_line_counts_letters_that_were_waiting(club):
-    club.start().deliver(club.answer("France", "A Par-Bur"))
-    club.cli("gm", "heron", "process", "--at", "2031-03-01T00:00Z")
-
-    assert "A BUR" in club.show()["units"]["FRANCE"]
-
-
-@pytest.mark.parametrize("source", ["export", "listing"])
-def test_a_game_is_taken_over_from_an_export_or_a_listing(retreating, source):
-    club = retreating()
-    club.play(but=["Germany"])
-    text = club.cli("export", "heron").output if source == "export" else club.reply("Italy", "LIST").text
-    (club.folder / "old.txt").write_text(text)
-    club.configure(game_table(), game_table("crane", 'position = "old.txt"', deadline=None))
-    club.tick()
-
-    assert all(
-        club.show("crane")[key] == club.show()[key] for key in ("phase", "units", "centers", "dislodged")
-    )
-
-
-def test_an_export_holds_every_turn_and_no_secret(club):
-    club.start("anonymous = true").play(France="A Par-Bur")
-    club.reply("France", "A Bur-Bel\nPRESS TO Italy\nHush.")
-    text = club.cli("export", "heron").output
-
-    assert [turn["phase"] for turn in json.loads(text)["turns"]] == ["S1901M"]
-    assert "A PAR - BUR" in text
-    assert not any(secret in text for secret in ("BUR - BEL", "Hush", "@"))

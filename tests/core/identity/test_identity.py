@@ -37,7 +37,7 @@ def secret_of(mail):
     return re.search(r"\.(\w+)@", mail.reply_to)[1]
 
 
-def stored(club):
+def database_bytes(club):
     return b"".join(path.read_bytes() for path in club.folder.glob("pbm.db*"))
 
 
@@ -54,7 +54,7 @@ def test_each_seat_and_phase_has_its_own_secret_which_stands_nowhere_else(club):
     for mail in club.mails:
         rest = re.sub(rb"(?m)^Reply-To: .*", b"", mail.raw).decode() + mail.text
         assert not any(secret in rest for secret in secrets)
-    assert not any(secret.encode() in stored(club) for secret in secrets)
+    assert not any(secret.encode() in database_bytes(club) for secret in secrets)
 
 
 def test_a_key_survives_a_change_of_case(club):
@@ -208,14 +208,14 @@ def test_a_password_works_from_any_address_and_is_kept_nowhere(club):
     assert club.orders("France") == ["A PAR - BUR"]
     assert {mail.to for mail in mails} == {"france@example.org", "italy@example.org"}
     assert not any("plover99" in mail.text.lower() for mail in club.mails)
-    assert b"plover99" not in stored(club).lower()
+    assert b"plover99" not in database_bytes(club).lower()
 
 
 def test_an_unproven_letter_sets_no_password_until_confirmed(club):
     query = club.start().write("France", "SET PASSWORD plover")
     club.write("zoe", "SIGNON Fheron plover\nA Par-Bur")
     assert club.orders("France") == []
-    assert b"plover" not in stored(club)
+    assert b"plover" not in database_bytes(club)
 
     club.reply("France", "CONFIRM", query)
     club.write("zoe", "SIGNON Fheron plover\nA Par-Bur")

@@ -1,4 +1,4 @@
-"""Whole games, told as the letters that make them."""
+"""Whole games, played by mail from start to end."""
 
 from datetime import datetime
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""What newcomers write, which is nearly what the manual says."""
+"""Commands as newcomers write them: close to the manual's form, but not exact."""
 
 import pytest
 
