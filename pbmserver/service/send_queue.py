@@ -43,6 +43,7 @@ class SendQueue:
         self._limits = [quota.limit(text) for text in config.send.quota]
         self._our_refusals = 0
         self._over_quota = False
+        self._many_answers = False
 
     def take(self, busy: Collection[str], last_connection: bool) -> list[OutgoingMail]:
         """Return the mails to send next, less those to the addresses in `busy`. They stay in the outbox."""
@@ -62,10 +63,10 @@ class SendQueue:
     def _within_quota(self, but: set[str]) -> list[Queued]:
         outbox, now = self._store.outbox, self._clock()
         if not self._limits:
-            mails = outbox.due(now, MAILS_A_COMMIT, but=but)
-            if len(mails) == MAILS_A_COMMIT and mails[-1].priority == Priority.ANSWER:
-                return outbox.due(now, ANSWERS_A_COMMIT, but=but)
-            return mails
+            mails = outbox.due(now, ANSWERS_A_COMMIT if self._many_answers else MAILS_A_COMMIT, but=but)
+            answers = sum(mail.priority == Priority.ANSWER for mail in mails)  # They come first.
+            self._many_answers = answers >= MAILS_A_COMMIT
+            return mails[: max(answers, MAILS_A_COMMIT)]
         ledger = self._ledger()
         for_any, for_results = (quota.room(ledger, self._limits, results=r) for r in (False, True))
         mails = outbox.due(now, min(for_any + 1, 1000), but=but)

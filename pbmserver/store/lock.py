@@ -45,7 +45,7 @@ class FairLock:
 @contextmanager
 def sole_worker(database: Path, timeout: float = 0) -> Iterator[None]:
     """Hold the lock beside the database, waiting up to `timeout` seconds for it."""
-    # SQLite's own file lock works on every system, and ends with the process however that ends.
+    # SQLite's own file lock works on every system, and is released even if the process is killed.
     path = database.with_name(database.name + ".lock")
     connection = sqlite3.connect(path, timeout=timeout, isolation_level=None, check_same_thread=False)
     with closing(connection) as lock:

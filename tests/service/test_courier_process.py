@@ -2,8 +2,10 @@
 
 import os
 import signal
+import subprocess
 import sys
 import threading
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -97,6 +99,23 @@ def test_only_the_parent_acts_on_signals_and_a_new_config_reaches_the_courier(se
     until(lambda: list(served.folder.glob("sent/new/*")), "a receipt in the Maildir")
     served.stop()
     assert "ERROR" not in served.log and all(map(has_ended, served.children("courier")))
+
+
+def test_ctrl_c_stops_both_processes_quietly(club):
+    club.configure()
+    club.deliver(letter("ann", "help"))
+    command = [sys.executable, "-m", "pbmserver", "serve", "--config", club.path]
+    # A job that was started in the background inherits an ignored SIGINT.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    options = {"stderr": subprocess.PIPE, "text": True, "process_group": 0, "preexec_fn": heed_ctrl_c}
+    with subprocess.Popen(command, **options) as server:
+        try:
+            until(club.collect, "the answer")
+        finally:
+            os.killpg(server.pid, signal.SIGINT)
+        log = server.communicate(timeout=60)[1]  # It returns only when the courier has closed the pipe too.
+
+    assert server.returncode == 0 and "ERROR" not in log and "Traceback" not in log
 
 
 def test_a_killed_site_updater_is_replaced(served):

@@ -30,7 +30,7 @@ WIDTH = 72
 
 
 class Phrase:
-    """Something to say: the macro `name` in templates/phrases/`file`.txt, written "file.name"."""
+    """A message: the macro `name` in templates/phrases/`file`.txt, written "file.name"."""
 
     def __init__(self, key: str, /, **values: Any) -> None:
         self.key = key
@@ -44,8 +44,8 @@ class Refusal(Phrase):
 class Templates:
     def __init__(self, overrides: Path | None) -> None:
         self._overrides = overrides
-        self._ours = _built_in()
-        self._theirs = _environment([overrides, TEMPLATES]) if overrides else None
+        self._standard = _built_in()
+        self._custom = _environment([overrides, TEMPLATES]) if overrides else None
 
     def render(self, name: str, /, **values: Any) -> str:
         return self._use(name, lambda env: env.get_template(name).render(values))
@@ -56,30 +56,30 @@ class Templates:
     def text(self, name: str, /, **values: Any) -> Text:
         """Render a .txt template, whose HTML form is the .html template beside it, if there is one."""
         plain = self.render(name, **values).strip("\n")
-        twin = name.removesuffix(".txt") + ".html"
-        return Text(plain, lambda: self.render(twin, **values) if self.has(twin) else rich(plain))
+        html_name = name.removesuffix(".txt") + ".html"
+        return Text(plain, lambda: self.render(html_name, **values) if self.has(html_name) else rich(plain))
 
     def notice(self, phrase: Phrase, zones: Sequence[ZoneInfo]) -> tuple[str, Text]:
-        """Word a phrase whose first paragraph is a subject."""
+        """Render a phrase whose first paragraph is a subject. Return the subject and the rest."""
         topic, _, text = self.say(phrase, zones).partition("\n\n")
         return " ".join(topic.split()), prose(text)
 
     def say(self, phrase: Phrase, zones: Sequence[ZoneInfo]) -> Text:
-        """Word a phrase, with its times in these zones and its paragraphs wrapped."""
+        """Render a phrase, with its times in these zones and its paragraphs wrapped."""
         file, _, macro = phrase.key.partition(".")
         name = f"phrases/{file}.txt"
-        values = {key: _worded(value, zones) for key, value in phrase.values.items()}
+        values = {key: _formatted(value, zones) for key, value in phrase.values.items()}
         text = self._use(name, lambda env: getattr(env.get_template(name).module, macro)(**values))
         return prose(_wrap(text))
 
     def _use(self, name: str, render: Callable[[Environment], str]) -> str:
-        if self._theirs:
+        if self._custom:
             try:
-                return render(self._theirs)
+                return render(self._custom)
             except Exception as error:
-                # A slip in a GM's template must not hold up anybody's results.
+                # A mistake in a GM's template must not hold up anybody's results.
                 log.error("The template %s failed, so the built-in one was used: %s", name, error)
-        return render(self._ours)
+        return render(self._standard)
 
 
 def template_faults(folder: Path | None) -> list[str]:
@@ -117,7 +117,7 @@ def _from_ruleset(name: str) -> str | None:
     return path.read_text("utf-8-sig") if path and path.is_file() else None
 
 
-class _Trusted(Environment):
+class _TrustedEnvironment(Environment):
     """For our own templates, which need no sandbox."""
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
@@ -125,7 +125,7 @@ class _Trusted(Environment):
 
 
 def _environment(folders: list[Path]) -> Environment:
-    env = (_Trusted if folders == [TEMPLATES] else SandboxedEnvironment)(
+    env = (_TrustedEnvironment if folders == [TEMPLATES] else SandboxedEnvironment)(
         loader=ChoiceLoader([FileSystemLoader(folders, encoding="utf-8-sig"), FunctionLoader(_from_ruleset)]),
         autoescape=select_autoescape(),
         undefined=StrictUndefined,
@@ -133,6 +133,7 @@ def _environment(folders: list[Path]) -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
         auto_reload=len(folders) > 1,
+        cache_size=-1,  # A plain dict is faster than the default LRU cache, and there are few templates.
     )
     filters: Mapping[str, Callable[..., str]] = {"judge_time": judge_time, "series": series, "rich": rich}
     env.filters.update(filters)
@@ -149,16 +150,18 @@ def series(items: Iterable[object], last: str = "and") -> str:
 
 
 def when(moment: datetime, zones: Sequence[ZoneInfo]) -> str:
-    """Word a time in the game's zone, and then in the reader's own."""
-
-    def in_zone(zone: ZoneInfo) -> str:
-        local = moment.astimezone(zone)
-        clock = local.strftime("%H:%M:%S" if local.second else "%H:%M")
-        return f"{local:%a} {local.day} {local:%b %Y}, {clock} {zone.key}"
-
-    return in_zone(zones[0]) + "".join(
-        f" ({in_zone(zone)})" for zone in zones[1:] if zone.key != zones[0].key
+    """Format a time in the game's zone, and then in the reader's own."""
+    seconds = moment.timestamp()  # As cache keys, the two readings of a repeated hour would be equal.
+    return _in_zone(seconds, zones[0]) + "".join(
+        f" ({_in_zone(seconds, zone)})" for zone in zones[1:] if zone.key != zones[0].key
     )
+
+
+@lru_cache(maxsize=256)
+def _in_zone(seconds: float, zone: ZoneInfo) -> str:
+    local = datetime.fromtimestamp(seconds, zone)
+    clock = local.strftime("%H:%M:%S" if local.second else "%H:%M")
+    return f"{local:%a} {local.day} {local:%b %Y}, {clock} {zone.key}"
 
 
 def how_long(length: timedelta) -> str:
@@ -168,7 +171,7 @@ def how_long(length: timedelta) -> str:
     return f"{seconds // size} {unit}{'' if seconds == size else 's'}"
 
 
-def _worded(value: object, zones: Sequence[ZoneInfo]) -> object:
+def _formatted(value: object, zones: Sequence[ZoneInfo]) -> object:
     if isinstance(value, datetime):
         return when(value, zones)
     return how_long(value) if isinstance(value, timedelta) else value

@@ -129,7 +129,7 @@ def _multipart(kind: str, ref: str, parts: Sequence[bytes], parameters: str = ""
 
 @lru_cache(maxsize=64)
 def _calendar(name: str, title: str, start: str, stamp: datetime, domain: str) -> bytes:
-    from icalendar import Calendar, Event  # A tenth of a second that most ticks can do without.
+    from icalendar import Calendar, Event  # The import takes 0.1 s, and most ticks do not need it.
 
     event = Event()
     event.add("uid", f"{name}@{domain}")

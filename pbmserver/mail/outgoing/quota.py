@@ -27,7 +27,7 @@ def limit(text: str) -> Limit:
 
 
 def current(ledger: Ledger, limits: Sequence[Limit], now: float) -> Ledger:
-    """Drop what no longer counts. What seems to lie ahead was sent before the clock went back."""
+    """Drop the expired entries. Future ones were sent before the clock went back, and count as now."""
     return {
         str(seconds): [[min(at, now), n] for at, n in ledger.get(str(seconds), []) if at > now - seconds]
         for seconds in {each.seconds for each in limits}

@@ -1,4 +1,4 @@
-"""What a relay's refusal means: a dead address, a passing trouble, or trouble with our own account."""
+"""What a relay's refusal means: a dead address, a temporary failure, or a problem with our own account."""
 
 import re
 from enum import Enum
@@ -25,7 +25,7 @@ _NO_SUCH_ADDRESS = re.compile(r"^5\.1\.(?:[1236]|10)\b")
 
 
 def blame(code: int, text: str) -> Blame:
-    """Judge a reply to RCPT or DATA. Providers refuse for their own reasons with a dead address's 550."""
+    """Classify a reply to RCPT or DATA. Providers use 550 for their own limits as well as dead addresses."""
     words = re.sub(r"\S+@\S+", "", text.lower())  # An address may hold any word.
     if code in _OUR_CODES or _OUR_STATUS.search(words) or _SURELY_OURS.search(words):
         return Blame.OURS
