@@ -1,11 +1,13 @@
 """`rules = "ballot"`: a vote for awards, counted at the deadline."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
-from pbmserver.games.contests import sealed, votes
-from pbmserver.games.contests.names import key, roll_of
-from pbmserver.games.contests.options import Options, choose, headings
+from pbmserver.games.contests import sealed
+from pbmserver.games.contests.state import BallotState, BallotTerms, BallotView
+from pbmserver.games.name_lists import votes
+from pbmserver.games.name_lists.names import key, roll_of
+from pbmserver.games.name_lists.options import Options, choose, headings
 from pbmserver.ruleset import Dice, Event, Finished, Json, Outcome, Phase, Reading, Setup, State, View
 
 MAX_NOMINEES = 500
@@ -24,53 +26,67 @@ class Ballot(sealed.Sealed):
         if len(nominees) > MAX_NOMINEES:
             raise given.error("categories", f"a ballot has at most {MAX_NOMINEES} nominees. Remove some.")
         headings("categories", categories)
-        terms = {
+        terms: BallotTerms = {
             "categories": categories,
             "nicknames": given.nicknames(nominees),
             "own": _own(given, nominees),
+            "prompt": given.text("prompt"),
+            "open": sealed.is_open(given),
         }
         return sealed.setup(given, terms, "Award ballot")
 
     def phase(self, state: State) -> Phase | Finished:
-        if state["stage"] == "over":
-            best = {row["name"] for award in state["awards"] for row in award["rows"] if row["place"] == 1}
-            return Finished(tuple(seat for seat in state["seats"] if best & set(_owned(state, seat))))
+        game = cast(BallotState, state)
+        if game["stage"] == "over":
+            best = {row["name"] for award in game["awards"] for row in award["rows"] if row["place"] == 1}
+            return Finished(tuple(seat for seat in game["seats"] if best & set(_owned(game, seat))))
         return Phase(
-            "VOTE", "Ballot", "the voting round", "voting", 1, 0, tuple(state["seats"]), optional=True
+            "VOTE", "Ballot", "the voting round", "voting", 1, 0, tuple(game["seats"]), optional=True
         )
 
     def view(self, state: State, seat: str | None) -> View:
-        terms: Json = state["terms"]
-        return terms | {
-            "stage": state["stage"],
-            "own": _owned(state, seat),
-            "awards": state.get("awards", []),
+        game = cast(BallotState, state)
+        terms = game["terms"]
+        view: BallotView = {
+            "categories": terms["categories"],
+            "nicknames": terms["nicknames"],
+            "own": _owned(game, seat),
+            "prompt": terms["prompt"],
+            "open": terms["open"],
+            "stage": game["stage"],
+            "awards": game.get("awards", []),
         }
+        return dict(view)
 
     def read(self, view: View, text: str, on_file: Sequence[str], partners: Sequence[str] = ()) -> Reading:
-        return votes.read(view["categories"], view["nicknames"], view["own"], text, on_file)
+        seen = cast(BallotView, view)
+        return votes.read(seen["categories"], seen["nicknames"], seen["own"], text, on_file)
 
     def resolve(self, state: State, orders: Mapping[str, Sequence[str]], dice: Dice) -> Outcome:
+        game = cast(BallotState, state)
         # Only the count is kept, so no view or export can show how anybody voted.
-        ballots = sealed.unsealed(state, orders)
-        awards = votes.tally(state["terms"]["categories"], ballots.values())
-        counted = Event("counted", {"voters": len(ballots), "awards": awards}, None)
-        return Outcome(state | {"stage": "over", "awards": awards}, (counted,))
+        ballots = sealed.unsealed(game["seats"], orders)
+        awards = votes.tally(game["terms"]["categories"], ballots.values())
+        after: BallotState = {**game, "stage": "over", "awards": awards}
+        return Outcome(dict(after), (Event("counted", {"voters": len(ballots), "awards": awards}, None),))
 
     def standings(self, state: State) -> Mapping[str, int]:
         """Credit each voter with the points of their own nominees."""
-        rows = [row for award in state.get("awards", ()) for row in award["rows"]]
+        game = cast(BallotState, state)
+        rows = [row for award in game.get("awards", ()) for row in award["rows"]]
         return {
-            seat: sum(row["points"] for row in rows if row["name"] in _owned(state, seat))
-            for seat in state["seats"]
+            seat: sum(row["points"] for row in rows if row["name"] in _owned(game, seat))
+            for seat in game["seats"]
         }
 
     def claims(self, view: View, line: str) -> bool:
-        roll = roll_of(_nominees(view["categories"]), view["nicknames"])
-        return sealed.starts_a_list(line, roll, list(view["categories"]))
+        seen = cast(BallotView, view)
+        roll = roll_of(_nominees(seen["categories"]), seen["nicknames"])
+        return sealed.starts_a_list(line, roll, list(seen["categories"]))
 
     def bot(self, view: View, dice: Dice) -> str:
-        return votes.bot(view["categories"], view["own"], dice)
+        seen = cast(BallotView, view)
+        return votes.bot(seen["categories"], seen["own"], dice)
 
     def sample(self) -> Json:
         batters = ["Abe Archer", "Cal Dunne", "Ed Foley", "Gus Hale", "Ike Jessop", "Kit Lomax"]
@@ -88,10 +104,12 @@ def _nominees(categories: votes.Categories) -> list[str]:
     return list(dict.fromkeys(name for names in categories.values() for name in names))
 
 
-def _owned(state: State, seat: str | None) -> list[str]:
-    """A voter who is a nominee is their own, too."""
+def _owned(state: BallotState, seat: str | None) -> list[str]:
+    """Return the nominees that a voter owns. A voter who is a nominee counts as one of them."""
+    if not seat:
+        return []
     terms = state["terms"]
-    selves = [name for name in _nominees(terms["categories"]) if seat and key(name) == key(seat)]
+    selves = [name for name in _nominees(terms["categories"]) if key(name) == key(seat)]
     return list(dict.fromkeys([*terms["own"].get(seat, ()), *selves]))
 
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping
 
 from pbmserver.dice import take
-from pbmserver.games.contests.courtesy import is_name, without_courtesies
-from pbmserver.games.contests.lists import doubt, in_order, read_list
-from pbmserver.games.contests.names import key, roll_of, words
-from pbmserver.games.contests.sheet import Sheet, listed, numbered, shortened
-from pbmserver.ruleset import Dice, Json, Problem
+from pbmserver.games.contests.state import ContestTerms
+from pbmserver.games.name_lists.courtesy import is_name, without_courtesies
+from pbmserver.games.name_lists.lists import doubt, in_order, read_list
+from pbmserver.games.name_lists.names import key, roll_of, words
+from pbmserver.games.name_lists.sheet import Sheet, listed, numbered, shortened
+from pbmserver.ruleset import Dice, Problem
 
 ENTRY, VERDICT = "Entry", "Verdict"
 FIRST_NUMBER = 101
@@ -19,7 +20,7 @@ _LABEL = re.compile(
 _PREFACE = re.compile(r"(?i).{0,40}\b(?:my|an?) (?:\w+ )?(?:entry|caption|attempt)\b.{0,40}")
 
 
-def read_entry(sheet: Sheet, terms: Json, text: str, seat: str) -> dict[str, str]:
+def read_entry(sheet: Sheet, terms: ContestTerms, text: str, seat: str) -> dict[str, str]:
     if not text:
         # This is how the GM's STATUS asks what a named seat has on file.
         return {ENTRY: f"{ENTRY}: on file, and sealed"}
@@ -45,7 +46,7 @@ def read_entry(sheet: Sheet, terms: Json, text: str, seat: str) -> dict[str, str
 
 
 def _words_of(text: str) -> str:
-    """Return the paragraph after "Entry:", or else the letter less what is said around it."""
+    """Return the paragraph after "Entry:", or else the letter without its greeting, preface and name."""
     lines = without_courtesies(text)
     start = next((at for at, line in enumerate(lines) if _LABEL.match(line)), None)
     if start is not None:
@@ -62,7 +63,7 @@ def _words_of(text: str) -> str:
 
 
 def blind(entries: Mapping[str, Mapping[str, str]]) -> dict[str, list[str]]:
-    """Number the entries in the order of their words, which says nothing of who wrote them."""
+    """Number the entries alphabetically, so that a number does not reveal its writer."""
     texts = sorted({entry[ENTRY] for entry in entries.values()}, key=lambda text: (key(text), text))
     return {
         str(number): [seat for seat, entry in entries.items() if entry[ENTRY] == text]

@@ -5,7 +5,8 @@ from typing import Any, ClassVar
 
 from pbmserver.games.contests import sealed
 from pbmserver.games.contests.judged import Judged
-from pbmserver.games.contests.options import Options, headings, names
+from pbmserver.games.contests.state import ContestTerms, Kind
+from pbmserver.games.name_lists.options import Options, headings, names
 from pbmserver.ruleset import Json, Setup
 
 MAX_TITLES = 100
@@ -24,7 +25,7 @@ class Contest(Judged):
         lists = {"Ranking": names("titles", given.get("titles"), 2, MAX_TITLES)} if kind == "ranking" else {}
         if lists:
             headings("titles", lists)
-        terms = {
+        terms: ContestTerms = {
             "kind": kind,
             "lists": lists,
             "nicknames": given.nicknames(lists.get("Ranking", ())),
@@ -32,8 +33,10 @@ class Contest(Judged):
             "tiebreak": given.text("tiebreak", longest=200),
             "winners": given.number("winners", 10, 1, 500),
             "max_words": given.number("max_words", 50, 1, 1000),
+            "prompt": given.text("prompt"),
+            "open": sealed.is_open(given),
         }
-        return sealed.setup(given, terms, _VARIANTS[kind])
+        return sealed.setup(given, terms, _VARIANTS[kind], blind=kind == "text")
 
     def sample(self) -> Json:
         titles = (
@@ -50,10 +53,10 @@ class Contest(Judged):
         }
 
 
-def _kind(given: Options) -> str:
+def _kind(given: Options) -> Kind:
     if "titles" in given and "questions" in given:
         raise given.error("questions", "a contest has titles to rank or questions to answer. Remove one.")
-    kind = "ranking" if "titles" in given else "quiz" if "questions" in given else "text"
+    kind: Kind = "ranking" if "titles" in given else "quiz" if "questions" in given else "text"
     if kind == "text" and not given.text("prompt"):
         fix = (
             'say what to enter: titles = [...] to rank, questions = [...] or, for free text, prompt = "...".'

@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 from pbmserver.games.contests import sealed
 from pbmserver.games.contests.judged import Judged
-from pbmserver.games.contests.options import Options, headings
+from pbmserver.games.contests.state import ContestTerms
+from pbmserver.games.name_lists.options import Options, headings
 from pbmserver.ruleset import Json, Setup
 
 MAX_TEAMS = 200
@@ -25,13 +26,15 @@ class Pool(Judged):
         if len(teams) > MAX_TEAMS:
             raise given.error("divisions", f"a pool has at most {MAX_TEAMS} teams. Split it in two.")
         headings("divisions", divisions)
-        terms = {
+        terms: ContestTerms = {
             "kind": "pool",
             "lists": divisions,
             "nicknames": given.nicknames(teams),
             "questions": [],
             "tiebreak": given.text("tiebreak", longest=200),
             "winners": given.number("winners", 1, 1, 500),
+            "prompt": given.text("prompt"),
+            "open": sealed.is_open(given),
         }
         return sealed.setup(given, terms, "Prediction pool")
 

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from pbmserver.games.contests.courtesy import is_name, without_courtesies
-from pbmserver.games.contests.names import words
-from pbmserver.games.contests.sheet import Sheet, series, shortened
-from pbmserver.ruleset import Json, Problem
+from pbmserver.games.contests.state import ContestTerms, EntryScore
+from pbmserver.games.name_lists.courtesy import is_name, without_courtesies
+from pbmserver.games.name_lists.names import words
+from pbmserver.games.name_lists.sheet import Sheet, series, shortened
+from pbmserver.ruleset import Problem
 
 LONGEST_ANSWER = 200
 _NUMBERED = re.compile(
@@ -16,11 +17,11 @@ _NUMBERED = re.compile(
 )
 
 
-def labels(terms: Json) -> list[str]:
+def labels(terms: ContestTerms) -> list[str]:
     return [str(number) for number in range(1, len(terms["questions"]) + 1)]
 
 
-def read(sheet: Sheet, terms: Json, text: str) -> None:
+def read(sheet: Sheet, terms: ContestTerms, text: str) -> None:
     questions, lines = terms["questions"], without_courtesies(text)
     answers = _numbered(lines, questions) or _unnumbered(sheet, lines, len(questions))
     for number, answer in answers:
@@ -104,8 +105,10 @@ def is_right(answer: str, accepted: str) -> bool:
     return bool(answer) and gist(answer) in map(gist, (accepted, *re.split(r" / | ?\| ?", accepted)))
 
 
-def score(terms: Json, entry: Mapping[str, str], answer_key: Mapping[str, str]) -> Json:
-    marks = [[entry.get(n, ""), is_right(entry.get(n, ""), answer_key[n])] for n in labels(terms)]
+def score(terms: ContestTerms, entry: Mapping[str, str], answer_key: Mapping[str, str]) -> EntryScore:
+    marks: list[list[str | bool]] = [
+        [entry.get(n, ""), is_right(entry.get(n, ""), answer_key[n])] for n in labels(terms)
+    ]
     return {"score": sum(bool(right) for _, right in marks), "marks": marks}
 
 
@@ -123,4 +126,6 @@ def marked_wrong(answers: Sequence[Sequence[str]], answer_key: Mapping[str, str]
         accepted = answer_key.get(str(number))
         if wrong := [f'"{answer}"' for answer in sent if accepted and not is_right(answer, accepted)]:
             remarks.append(f"For question {number}, this key marks as wrong: {series(wrong, 30)}.")
-    return remarks + ['To accept several answers, write them as "1. Rome / Roma".'] * bool(remarks)
+    if remarks:
+        remarks.append('To accept several answers, write them as "1. Rome / Roma".')
+    return remarks

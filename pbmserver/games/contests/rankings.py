@@ -6,18 +6,19 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby, pairwise
 
-from pbmserver.games.contests.lists import Listing, Mention, counts_down, doubt, in_order, read_list
-from pbmserver.games.contests.names import roll_of
-from pbmserver.games.contests.sheet import Sheet, listed, numbered, series, shortened
-from pbmserver.ruleset import Json, Problem
+from pbmserver.games.contests.state import ContestTerms, EntryScore, ListScore
+from pbmserver.games.name_lists.lists import Listing, Mention, counts_down, doubt, in_order, read_list
+from pbmserver.games.name_lists.names import roll_of
+from pbmserver.games.name_lists.sheet import Sheet, listed, numbered, series, shortened
+from pbmserver.ruleset import Problem
 
 Places = list[list[str]]
 """From first to last, the names that share each place."""
 
 
-def read(sheet: Sheet, terms: Json, text: str, *, real: bool) -> dict[str, str]:
+def read(sheet: Sheet, terms: ContestTerms, text: str, *, real: bool) -> dict[str, str]:
     """Take each list that is whole, and return how a receipt spells them. Only `real` ones may have ties."""
-    lists: dict[str, list[str]] = terms["lists"]
+    lists = terms["lists"]
     roll = roll_of([name for names in lists.values() for name in names], terms["nicknames"])
     listing = read_list(text, roll, lists, terms["nicknames"])
     faults = len(sheet.problems)
@@ -28,7 +29,7 @@ def read(sheet: Sheet, terms: Json, text: str, *, real: bool) -> dict[str, str]:
                 sheet.refuse(label, label, places)
             else:
                 sheet.take(label, map(" = ".join, places))
-                sheet.remarks += _parted(mentions, places) if real else []
+                sheet.remarks += _possible_ties(mentions, places) if real else []
     whole = len(sheet.problems) == faults and any(label in sheet.taken for label in lists)
     what = "a team in this pool" if terms["kind"] == "pool" else "a title in this contest"
     strangers = [
@@ -93,8 +94,8 @@ def _with_ties(mentions: list[Mention], listing: Listing) -> Places | str | None
     return places if shared or all(m.record and m.place is None for m in mentions) else None
 
 
-def _parted(mentions: list[Mention], places: Places) -> list[str]:
-    """A newspaper's table numbers even the teams that tie."""
+def _possible_ties(mentions: list[Mention], places: Places) -> list[str]:
+    """Point out teams with equal records but different places, as a newspaper's table has them."""
     return [
         f"{one.name} and {other.name} have the same record. If they tied, give them the same number."
         for one, other in pairwise(mentions)
@@ -154,9 +155,10 @@ def real_places(value: str) -> dict[str, Fraction]:
     return places
 
 
-def score(terms: Json, entry: Mapping[str, str], real: Mapping[str, str]) -> Json:
-    """Return an entry's score, with its working."""
-    lists, winners = [], []
+def score(terms: ContestTerms, entry: Mapping[str, str], real: Mapping[str, str]) -> EntryScore:
+    """Return an entry's score, with the details of each list."""
+    lists: list[ListScore] = []
+    winners = []
     for label, names in terms["lists"].items():
         places, picks = real_places(real[label]), listed(entry.get(label, ""))
         distance = sum(abs(places[name] - at) for at, name in enumerate(picks, 1))
@@ -179,5 +181,5 @@ def worst(names: Sequence[str]) -> int:
 
 
 def plain(number: Fraction | int) -> int | float:
-    """Halves are exact as floats."""
+    """Convert for JSON. Scores are whole or halves, which a float holds exactly."""
     return int(number) if number == int(number) else float(number)

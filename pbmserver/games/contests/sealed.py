@@ -1,10 +1,12 @@
 """What contests, pools and ballots share: one entry a seat, which nobody sees before the deadline."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
-from pbmserver.games.contests.names import Roll, key
-from pbmserver.games.contests.options import Options
-from pbmserver.games.contests.sheet import parts
+from pbmserver.games.contests.state import CommonTerms, Entry, SealedState
+from pbmserver.games.name_lists.names import Roll, key
+from pbmserver.games.name_lists.options import Options
+from pbmserver.games.name_lists.sheet import parts
 from pbmserver.ruleset import Dice, Json, Outcome, Ruleset, Seat, Setup, State
 
 KEYS = ("seats", "open", "prompt")
@@ -16,33 +18,40 @@ class Sealed(Ruleset):
     names_seats = True
 
     def start(self, options: Json, seats: Sequence[str], dice: Dice) -> Outcome:
-        return Outcome({"version": 1, "terms": options, "seats": list(seats), "stage": "entries"})
+        state: SealedState[Json] = {"version": 1, "terms": options, "seats": list(seats), "stage": "entries"}
+        return Outcome(dict(state))
 
     def admit(self, state: State, seat: str) -> State:
-        return state | {"seats": [*state["seats"], seat]}
+        game = cast(SealedState[Json], state).copy()
+        game["seats"] = [*game["seats"], seat]
+        return dict(game)
 
 
-def setup(options: Options, terms: Json, variant: str) -> Setup:
+def is_open(options: Options) -> bool:
     seats = options.get("seats", [])
-    is_open = options.flag("open", not seats)
-    if not seats and not is_open:
+    value = options.flag("open", not seats)
+    if not seats and not value:
         raise options.error("open", "nobody could enter. Remove this line, or name people under players.")
+    return value
+
+
+def setup(options: Options, terms: CommonTerms, variant: str, *, blind: bool = False) -> Setup:
     defaults = {"grace": "0h", "draws": "none", "concessions": False}
     return Setup(
-        options=terms | {"prompt": options.text("prompt"), "open": is_open},
+        options=dict(terms),
         variant=variant,
-        seats=tuple(map(Seat, seats)),
+        seats=tuple(map(Seat, options.get("seats", []))),
         secrets=True,
-        blind=terms.get("kind") == "text",
-        open=is_open,
+        blind=blind,
+        open=terms["open"],
         # Press would let any stranger write to every entrant.
-        defaults=defaults | {"press": "none"} if is_open else defaults,
+        defaults=defaults | {"press": "none"} if terms["open"] else defaults,
     )
 
 
-def unsealed(state: State, orders: Mapping[str, Sequence[str]]) -> dict[str, dict[str, str]]:
+def unsealed(seats: Sequence[str], orders: Mapping[str, Sequence[str]]) -> dict[str, Entry]:
     """Return the entries, in the order of the seats."""
-    return {seat: parts(orders[seat]) for seat in state["seats"] if orders.get(seat)}
+    return {seat: parts(orders[seat]) for seat in seats if orders.get(seat)}
 
 
 def is_for_the_judge(line: str) -> bool:

@@ -3,9 +3,9 @@
 import re
 from decimal import Decimal
 
-from pbmserver.games.contests.lists import read_list
-from pbmserver.games.contests.names import Roll, key
-from pbmserver.games.contests.sheet import Sheet, shortened
+from pbmserver.games.name_lists.lists import read_list
+from pbmserver.games.name_lists.names import Roll, key
+from pbmserver.games.name_lists.sheet import Sheet, shortened
 
 LABEL = "Tie-break"
 _NUMBER = r"-?\d(?:[\d.,]|[ '’](?=\d{3}\b))*"
@@ -19,7 +19,7 @@ _LONGEST_GUESS = 200
 
 
 def take_guess(sheet: Sheet, text: str, question: str, roll: Roll | None) -> str:
-    """Take the guess out of a letter, and return the rest. Beside a `roll`, a bare number is one too."""
+    """Take the guess out of a letter, and return the rest. In a ranking, a bare number is a guess too."""
     if not question:
         return text
     rest, guesses = [], []

@@ -54,13 +54,13 @@ class Board:
         self.places = {place.at: name for name, place in scenario.places.items()}
         self.exits = {
             at: {
-                to: self.terrain[to].cost + scenario.rules.river_cost * ((at, to) in self.rivers)
+                to: self.terrain[to].cost + (scenario.rules.river_cost if (at, to) in self.rivers else 0)
                 for to in grid.neighbours(at)
                 if self.is_open(to) and (at, to) not in self.blocked
             }
             for at in self.terrain
         }
-        """The cost of each step that can be taken. Zones of control and attacks reach as these do."""
+        """The cost of each step that can be taken. Zones of control and attacks follow the same steps."""
 
     def is_open(self, at: str) -> bool:
         return at in self.terrain and not self.terrain[at].closed

@@ -19,7 +19,7 @@ Posts = dict[Unit, str]
 
 def letter(position: Position, dice: Dice) -> str:
     plan = lawful(position, _Bot(position, dice).orders())
-    # It orders its compulsory attacks as the server would, but for any that are too weak to be ordered.
+    # It orders its compulsory attacks as the server would, except any that are too weak to be ordered.
     battles = [b for b in (*plan.overruns, *plan.battles) if not b.odds(plan.position).hopeless]
     advancing = {order.unit for order in plan.given("advance")}
     goals: dict[str, list[str]] = {}
@@ -28,7 +28,7 @@ def letter(position: Position, dice: Dice) -> str:
     lines = [*map(str, plan.given("rebuild", "search")), *(f"{series(u)} to {at}" for at, u in goals.items())]
     for battle in battles:
         onward = all(unit.name in advancing for unit in battle.attackers)
-        lines.append(receipt.sentence(plan, battle) + " and advance" * onward)
+        lines.append(receipt.sentence(plan, battle) + (" and advance" if onward else ""))
     doomed = any(battle not in battles for battle in plan.battles)
     return "\n".join(lines if lines or doomed else ["All hold"])
 
@@ -127,7 +127,7 @@ class _Bot:
                 battles += [self._gather(at, {target, *others}, posts, soak=True) for at in sorted(others)]
                 if all(b.attackers and not b.odds(position).hopeless for b in battles):
                     ratio, place = battles[0].odds(position).ratio, self._board.places.get(target)
-                    prize = 2 * bool(place and position.scenario.places[place].points)
+                    prize = 2 if place and position.scenario.places[place].points else 0
                     if ratio >= least + len(others):
                         yield min(float(ratio), 5) + prize - len(others) + self._dice.roll(10) / 5, battles
 

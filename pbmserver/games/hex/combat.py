@@ -77,7 +77,7 @@ class Battle:
 
 
 def in_order(position: Position, battles: Sequence[Battle]) -> list[Battle]:
-    """Best odds first, so that a soak-off still bars the retreat from the attack that it covers."""
+    """Best odds first, so that units in a soak-off are still there to block the main attack's retreat."""
     return sorted(
         battles, key=lambda b: (-b.odds(position).ratio, grid.locate(b.hexes[0]), b.defenders[0].name)
     )
@@ -95,7 +95,7 @@ def exchange(attack: Mapping[Unit, int], defence: Mapping[Unit, int]) -> list[Un
 
 
 def _cheapest(units: Mapping[Unit, int], owed: int) -> list[Unit]:
-    """Return the fewest factors that meet a debt, in the fewest units; or all, if they cannot meet it."""
+    """Return the units with the smallest total of at least `owed`, as few as possible; or all, if none."""
     sums: dict[int, list[Unit]] = {0: []}
     for unit, worth in units.items():
         for total, chosen in list(sums.items()):

@@ -6,13 +6,16 @@ from pbmserver.games.hex import grid
 from pbmserver.games.hex.orders import Order, series
 from pbmserver.games.hex.position import Position
 from pbmserver.games.hex.reading.words import SEPARATORS, Vocabulary
-from pbmserver.ruleset import Problem, View
+from pbmserver.games.hex.state import (
+    HexView,
+)
+from pbmserver.ruleset import Problem
 
 _BOX = re.compile(r"(?i)\b([a-z]{1,2}-?\d\d?) ?\.\. ?([a-z]{1,2}-?\d\d?)\b")
 _ROWS = re.compile(r"(?i)\brows? ([a-z]{1,2})\b(?: ?(?:-|\.\.) ?([a-z]{1,2})\b)?")
 
 
-def pieces(view: View) -> dict[str, str]:
+def pieces(view: HexView) -> dict[str, str]:
     """Units that are still to arrive count, so that they can be assigned beforehand."""
     names = (u["name"] for u in view["units"] if u["side"] == view["seat"] and u["status"] != "lost")
     return {name: name for name in names}
@@ -50,7 +53,7 @@ def pick(position: Position, side: str, text: str) -> tuple[str, ...] | Problem:
                 text, f'"{word.text}" could be {series(word.own[:6], "or")}. Write the whole name.'
             )
         elif word.kind not in (*SEPARATORS, "_AT", "_STACK", "ALL"):
-            fronts = f" The fronts are {series(sorted(scenario.fronts))}." * bool(scenario.fronts)
+            fronts = f" The fronts are {series(sorted(scenario.fronts))}." if scenario.fronts else ""
             return Problem(text, f'"{word.text[:40]}" is not one of your units, a front or a hex.{fronts}')
     own = [unit for unit in position.units if unit.side == side and unit.status != "lost"]
     return tuple(u.name for u in own if u.name in names or (u.status == "present" and u.at in hexes))

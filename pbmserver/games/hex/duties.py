@@ -37,7 +37,7 @@ def complete(position: Position, ordered: Sequence[Battle], spent: Collection[Un
 def _divisions(
     position: Position, battles: Sequence[Battle], spared: list[Unit]
 ) -> Iterator[tuple[Battle, list[Battle]]]:
-    """Yield each way to make a battle cover one more stack: all take it on, or one unit soaks off."""
+    """Yield each way to make a battle cover one more stack: all attack it too, or one unit soaks off."""
     for battle in battles:
         near = [unit for unit in battle.attackers if position.board.touches(unit.at, spared[0].at)]
         if near == battle.attackers:

@@ -3,18 +3,22 @@
 from collections.abc import Mapping, Sequence
 
 from pbmserver.games.hex import combat, grid, paths
-from pbmserver.games.hex.chronicle import Chronicle
 from pbmserver.games.hex.combat import Battle
+from pbmserver.games.hex.event_log import EventLog
 from pbmserver.games.hex.orders import Order, series
 from pbmserver.games.hex.position import Position, Unit
 from pbmserver.games.hex.scenario import RESULTS
-from pbmserver.ruleset import Dice, Json
+from pbmserver.games.hex.state import (
+    BattleEvent,
+    BattleFacts,
+    UnitFate,
+)
+from pbmserver.ruleset import Dice
 
 RETREAT = 2
 
 
-def described(position: Position, battle: Battle) -> Json:
-    """Return what is known of a battle before its die is rolled."""
+def described(position: Position, battle: Battle) -> BattleFacts:
     odds = battle.odds(position)
     covers = {unit: battle.cover(position, unit) for unit in battle.defenders}
     return {
@@ -30,18 +34,18 @@ def described(position: Position, battle: Battle) -> Json:
 
 
 class Fighting:
-    def __init__(self, chronicle: Chronicle, advances: Mapping[str, Order], dice: Dice) -> None:
-        self._chronicle = chronicle
-        self._position = chronicle.position
+    def __init__(self, log: EventLog, advances: Mapping[str, Order], dice: Dice) -> None:
+        self._log = log
+        self._position = log.position
         self._advances = advances
         self._dice = dice
         self._fought = 0
-        self._fates: list[Json] = []
+        self._fates: list[UnitFate] = []
 
     def fight(self, battle: Battle, *, overrun: bool = False) -> None:
         self._fought += 1
         self._fates = []
-        self._chronicle.spot([*battle.attackers, *battle.defenders], "battle")
+        self._log.spot([*battle.attackers, *battle.defenders], "battle")
         facts, odds = described(self._position, battle), battle.odds(self._position)
         why = f"Battle {self._fought}: {series(battle.hexes)} at {odds.column}"
         die = self._dice.roll(len(odds.results), why) if len(odds.results) > 1 else None
@@ -59,24 +63,32 @@ class Fighting:
         if result[0] != "A" and not overrun:
             self._advance(battle, facts)
         meaning = (RESULTS if overrun else self._position.scenario.meanings)[result]
-        outcome = {"die": die, "result": result, "meaning": meaning, "fates": self._fates}
-        self._chronicle.announce("battle", number=self._fought, overrun=overrun, **facts, **outcome)
+        event: BattleEvent = {
+            "number": self._fought,
+            "overrun": overrun,
+            **facts,
+            "die": die,
+            "result": result,
+            "meaning": meaning,
+            "fates": self._fates,
+        }
+        self._log.announce("battle", **event)
 
     def follow_up(self, overruns: Sequence[tuple[Battle, list[str]]]) -> None:
-        """Advance after automatic victories. It waits for the other moves, which have first call on room."""
+        """Advance after automatic victories. Other moves come first, so they take any free stacking room."""
         for battle, hexes in overruns:
             for unit in battle.attackers:
                 start = unit.at
                 if self._step_in(unit, hexes):
-                    self._chronicle.report(unit, "moved", path=[start, unit.at], note="advanced")
+                    self._log.report(unit, "moved", path=[start, unit.at], note="advanced")
 
     def _note(self, unit: Unit, fate: str, path: Sequence[str], lost_steps: int = 0) -> None:
         self._fates.append({"unit": unit.cited(), "fate": fate, "path": list(path), "steps": lost_steps})
 
     def _way_back(self, unit: Unit, length: int) -> paths.Path | None:
-        # Whoever could bar the way is shown, or the choice of way would give them away.
+        # Reveal hidden units that could block the retreat, as the path chosen would betray them anyway.
         near = [u for u in self._position.present() if grid.distance(u.at, unit.at) <= length]
-        self._chronicle.spot(near, "retreat")
+        self._log.spot(near, "retreat")
         return paths.retreat(self._position, unit, length)
 
     def _drive_back(self, units: Sequence[Unit]) -> None:
@@ -99,9 +111,9 @@ class Fighting:
 
     def _destroy(self, unit: Unit, fate: str) -> None:
         self._note(unit, fate, [unit.at])
-        self._chronicle.destroy(unit)
+        self._log.destroy(unit)
 
-    def _advance(self, battle: Battle, facts: Json) -> None:
+    def _advance(self, battle: Battle, facts: BattleFacts) -> None:
         for unit, before in zip(battle.attackers, facts["attackers"], strict=True):
             hit = any(fate["unit"] == unit.cited() for fate in self._fates)
             if unit.at == before["at"] and not hit and self._step_in(unit, facts["hexes"]):

@@ -16,12 +16,12 @@ def named(text: str) -> str | None:
 
 
 def name(row: int, column: int) -> str:
-    return f"{chr(ord('A') + (row - 1) % 26) * (1 + (row > 26))}-{column}"
+    return f"{chr(ord('A') + (row - 1) % 26) * (2 if row > 26 else 1)}-{column}"
 
 
 @lru_cache(maxsize=ROWS * COLUMNS)
 def locate(at: str) -> tuple[int, int]:
-    """Return the row and the column, both counted from 1. Hexes sort by this as a page is read."""
+    """Return the row and the column, both counted from 1. Sorting by this goes row by row, west to east."""
     letters, column = at.split("-")
     return ord(letters[0]) - ord("A") + 1 + 26 * (len(letters) - 1), int(column)
 

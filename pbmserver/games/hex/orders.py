@@ -72,13 +72,14 @@ class Order:
         unit, goal = self.unit, "".join(self.hexes[-1:])
         match self.kind:
             case "move" if self.hexes:
-                return f"{unit} to {goal}" + f" via {', '.join(self.hexes[:-1])}" * (len(self.hexes) > 1)
+                via = f" via {', '.join(self.hexes[:-1])}" if len(self.hexes) > 1 else ""
+                return f"{unit} to {goal}{via}"
             case "move":
                 return f"{unit} holds"
             case "attack":
                 return f"{unit} attacks {series([*self.hexes, *(f'enemy {foe}' for foe in self.foes)])}"
             case "advance":
-                return f"{unit} advances" + f" into {goal}" * bool(goal)
+                return f"{unit} advances into {goal}" if goal else f"{unit} advances"
             case "retreat":
                 return f"{unit} retreats " + (f"toward {goal}" if goal else "as usual")
             case "lose":

@@ -90,7 +90,7 @@ def route(board: Board, unit: Unit, stops: Sequence[str], front: Front) -> Path 
             return f"{unit.name} cannot attack, so it may not enter the enemy's zone of control at {at}."
     if not unit.movement:
         return f"{unit.name} cannot move."
-    way = f"from {unit.at} to {stops[-1]}" + " by that way" * (len(stops) > 1)
+    way = f"from {unit.at} to {stops[-1]}" + (" by that way" if len(stops) > 1 else "")
     if (length := sum(grid.distance(*leg) for leg in pairwise((unit.at, *stops)))) > 2 * unit.movement:
         return f"{unit.name} has {unit.movement} movement points, and it is {length} hexes {way}."
     path = _through(board, unit.at, stops, front.against(unit))

@@ -1,4 +1,4 @@
-"""What a side's orders come to before any die is rolled. Receipts and the turn itself both use it."""
+"""The moves and battles that follow from a side's orders. Receipts and the turn itself both use it."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -20,7 +20,7 @@ class Wave:
 
 
 class Plan:
-    """Where orders clash, the earlier stands. The plan holds good only if it has no `faults`."""
+    """Where orders clash, the earlier stands. The plan is valid only if it has no `faults`."""
 
     def __init__(self, known: Position, orders: Sequence[Order]) -> None:
         self.position = known.copy()
@@ -33,7 +33,7 @@ class Plan:
         self._own = {unit.name: unit for unit in self.position.units if unit.side == self._side}
         self._targets: dict[Order, list[Unit]] = {}
         self._enemies = self.position.troops(known.opponent)
-        # A fault in one step would only bring on false ones in the next.
+        # Stop at the first step with faults, as they would cause false ones in later steps.
         for step in (self._search, self._rebuild, self._aim, self._move, self._stack, self._fight):
             if not self.faults:
                 step()
@@ -52,7 +52,8 @@ class Plan:
     def _search(self) -> None:
         most, searches = self.position.scenario.rules.searches, self.given("search")
         for order in searches[: max(0, len(searches) - most)]:
-            self.faults[order] = f"You may search {most} area{'s' * (most != 1)} a turn. The latest stand."
+            areas = "area" if most == 1 else "areas"
+            self.faults[order] = f"You may search {most} {areas} a turn. The latest stand."
 
     def _rebuild(self) -> None:
         position = self.position
@@ -93,8 +94,8 @@ class Plan:
     def _move(self) -> None:
         starts, barred = {unit: unit.at for unit in self._own.values()}, set[Unit]()
         self._make_waves(barred)
-        while not self.faults and (shirking := self._shirking()):
-            barred |= shirking
+        while not self.faults and (forbidden := self._forbidden_overruns()):
+            barred |= forbidden
             self.waves = []
             for unit, at in starts.items():
                 unit.at = at
@@ -106,7 +107,7 @@ class Plan:
         """Return the units that have won automatic victories, with their victims."""
         return {self._own[o.unit]: aim for o, aim in self._targets.items() if aim[0].status == "lost"}
 
-    def _shirking(self) -> set[Unit]:
+    def _forbidden_overruns(self) -> set[Unit]:
         """Return the victims of automatic victories that would leave a neighbouring enemy unattacked."""
         position, spent, touches = self.position, self._spent(), self.position.board.touches
         able = [unit.at for unit in position.troops(self._side) if unit.attack and unit not in spent]
@@ -221,7 +222,9 @@ def objection(position: Position, side: str, order: Order) -> str:
         return "" if unit.status == "lost" else f"{unit.name} has not been lost."
     if unit.status == "lost":
         rebuilt = position.scenario.side(side).replacements > 0
-        return f"{unit.name} has been lost." + " If you rebuild it, it takes orders next turn." * rebuilt
+        return f"{unit.name} has been lost." + (
+            " If you rebuild it, it takes orders next turn." if rebuilt else ""
+        )
     if unit.status == "due" and order.kind not in STANDING:
         return f"{unit.name} has not arrived. It is due on turn {unit.turn}."
     return ""

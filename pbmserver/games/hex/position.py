@@ -5,16 +5,16 @@ A position is made afresh from a state or a view, so the rules may change it as 
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import cast
 
 from pbmserver.games.hex.board import Board, board_of
 from pbmserver.games.hex.scenario import Scenario
-from pbmserver.ruleset import Json
+from pbmserver.games.hex.state import CitedUnit, HexState, SavedHexUnit, Status
 
 VERSION = 1
 STEPS = 5
 UNSEEN, SEEN, SHADOWED = range(3)
-"""What the enemy has of a hidden unit: nothing; its place until it next moves; that move as well."""
+"""The enemy cannot see a hidden unit, sees it until it next moves, or sees that next move too."""
 
 
 @dataclass(eq=False)
@@ -24,7 +24,7 @@ class Unit:
     printed: list[int]
     """Attack, defence and movement, as the scenario gives them."""
     at: str
-    status: Literal["due", "present", "lost"] = "present"
+    status: Status = "present"
     turn: int = 1
     group: str = ""
     points: int = 0
@@ -63,8 +63,7 @@ class Unit:
     def unseen(self) -> bool:
         return self.hidden and self.sighting == UNSEEN
 
-    def cited(self) -> Json:
-        """Return what an event says of the unit."""
+    def cited(self) -> CitedUnit:
         return {"side": self.side, "name": self.name, "factors": self.factors, "at": self.at}
 
 
@@ -85,17 +84,25 @@ class Position:
     winner: str = ""
 
     @classmethod
-    def load(cls, saved: Json) -> "Position":
+    def load(cls, saved: HexState) -> "Position":
         scenario = Scenario.model_validate(saved["scenario"])
         units = [Unit(**unit) for unit in saved["units"]]
-        owners, pools, kills = (dict(saved[key]) for key in ("owners", "pools", "kills"))
+        owners, pools, kills = dict(saved["owners"]), dict(saved["pools"]), dict(saved["kills"])
         board, played = board_of(scenario), list(saved["played"])
         return cls(scenario, board, units, owners, played, saved["half"], pools, kills, saved["winner"])
 
-    def save(self) -> Json:
-        plain = {key: getattr(self, key) for key in ("owners", "played", "half", "pools", "kills", "winner")}
-        units = [dict(vars(unit)) for unit in self.units]
-        return {"version": VERSION, "scenario": self.scenario.model_dump(), "units": units, **plain}
+    def save(self) -> HexState:
+        return {
+            "version": VERSION,
+            "scenario": self.scenario.model_dump(),
+            "units": [cast(SavedHexUnit, dict(vars(unit))) for unit in self.units],
+            "owners": self.owners,
+            "played": self.played,
+            "half": self.half,
+            "pools": self.pools,
+            "kills": self.kills,
+            "winner": self.winner,
+        }
 
     def copy(self, units: Iterable[Unit] | None = None) -> "Position":
         return replace(self, units=[replace(unit) for unit in (self.units if units is None else units)])
@@ -123,7 +130,7 @@ class Position:
         return [unit for unit in self.units if unit.status == "present" and side in (None, unit.side)]
 
     def troops(self, side: str, at: str | None = None) -> list[Unit]:
-        """Return a side's units on the board, but for supply units, which neither fight nor stack."""
+        """Return a side's units on the board, except supply units, which neither fight nor stack."""
         return [unit for unit in self.present(side) if not unit.supply and at in (None, unit.at)]
 
     def has_room(self, unit: Unit, at: str) -> bool:

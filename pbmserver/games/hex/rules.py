@@ -1,15 +1,21 @@
 """Hex wargames as a ruleset."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 from pbmserver.games.hex import bot, calendar, command, scenario_file, turn, upkeep, views
 from pbmserver.games.hex.drawing import picture
+from pbmserver.games.hex.drawing.picture import HexPicture
 from pbmserver.games.hex.plan import admitted
 from pbmserver.games.hex.position import Position
 from pbmserver.games.hex.reading import reader, sentences
 from pbmserver.games.hex.reading.words import Vocabulary
 from pbmserver.games.hex.scenario import Scenario
+from pbmserver.games.hex.state import (
+    HexOptions,
+    HexState,
+    HexView,
+)
 from pbmserver.ruleset import (
     Dice,
     Event,
@@ -34,9 +40,10 @@ class Hex(Ruleset):
     def configure(self, options: Mapping[str, Any], load: Callable[[str], str]) -> Setup:
         scenario = scenario_file.chosen(options, load)
         initials = [name[0].upper() for name in scenario.names]
-        usable = [letter * (initials.count(letter) == 1 and letter not in "MO") for letter in initials]
+        usable = [letter if initials.count(letter) == 1 and letter not in "MO" else "" for letter in initials]
+        checked: HexOptions = {"scenario": scenario.model_dump()}
         return Setup(
-            options={"scenario": scenario.model_dump()},
+            options=dict(checked),
             variant=scenario.title,
             seats=tuple(map(Seat, scenario.names, usable)),
             dice=True,
@@ -48,63 +55,78 @@ class Hex(Ruleset):
         return {"scenario": scenario_file.DEFAULT}
 
     def start(self, options: Json, seats: Sequence[str], dice: Dice) -> Outcome:
-        return Outcome(upkeep.set_up(Scenario.model_validate(options["scenario"]), seats, dice).save())
+        scenario = Scenario.model_validate(cast(HexOptions, options)["scenario"])
+        return Outcome(dict(upkeep.set_up(scenario, seats, dice).save()))
 
     def phase(self, state: State) -> Phase | Finished:
-        position = Position.load(state)
+        position = _position(state)
         if position.winner:
             return Finished((position.winner,))
         return calendar.phase_of(position, position.turn, position.mover)
 
     def find_phase(self, view: View, text: str) -> Phase | None:
-        return calendar.find(Position.load(view), text)
+        return calendar.find(_position(view), text)
 
     def view(self, state: State, seat: str | None) -> View:
-        return views.view(Position.load(state), seat)
+        return dict(views.view(_position(state), seat))
 
     def describe(self, state: State) -> Json:
-        view = self.view(state, None)
-        return {key: view[key] for key in ("turn", "mover", "winner", "forces", "places")}
+        view = views.view(_position(state), None)
+        return {
+            "turn": view["turn"],
+            "mover": view["mover"],
+            "winner": view["winner"],
+            "forces": view["forces"],
+            "places": view["places"],
+        }
 
     def read(self, view: View, text: str, on_file: Sequence[str], partners: Sequence[str] = ()) -> Reading:
-        if view["own"] is None:
-            return Reading(())
-        return reader.read(Position.load(view), view["seat"], text, on_file)
+        side = _side(view)
+        return reader.read(_position(view), side, text, on_file) if side else Reading(())
 
     def claims(self, view: View, line: str) -> bool:
-        return view["own"] is not None and sentences.claims(
-            Vocabulary(Position.load(view), view["seat"]), line
-        )
+        side = _side(view)
+        return bool(side) and sentences.claims(Vocabulary(_position(view), side), line)
 
     def resolve(self, state: State, orders: Mapping[str, Sequence[str]], dice: Dice) -> Outcome:
-        position = Position.load(state)
+        position = _position(state)
         given = {s: admitted(position.known_to(s), s, orders.get(s, ())) for s in position.scenario.names}
         events = turn.play(position, given, dice)
-        return Outcome(position.save(), tuple(events))
+        return Outcome(dict(position.save()), tuple(events))
 
     def standings(self, state: State) -> Mapping[str, int]:
-        position = Position.load(state)
+        position = _position(state)
         return {side: position.score(side) for side in position.scenario.names}
 
     def picture(
         self, view: View, title: str, events: Sequence[Event] = (), orders: Sequence[str] = ()
     ) -> Json | None:
-        return picture.describe(view, title, events, orders)
+        return dict(picture.describe(cast(HexView, view), title, events, orders))
 
     def draw(self, picture: Json) -> bytes:
         from pbmserver.games.hex.drawing import painter  # Only the courier should pay for loading Pillow.
 
-        return painter.draw(picture)
+        return painter.draw(cast(HexPicture, picture))
 
     def bot(self, view: View, dice: Dice) -> str:
-        moving = view["own"] is not None and view["own"]["moving"]
-        return bot.letter(Position.load(view), dice) if moving else ""
+        own = cast(HexView, view)["own"]
+        return bot.letter(_position(view), dice) if own and own["moving"] else ""
 
     def pieces(self, view: View) -> Mapping[str, str]:
-        return command.pieces(view)
+        return command.pieces(cast(HexView, view))
 
     def pick(self, view: View, text: str) -> tuple[str, ...] | Problem:
-        return command.pick(Position.load(view), view["seat"], text)
+        return command.pick(_position(view), _side(view), text)
 
     def moves(self, view: View, order: str) -> tuple[str, ...]:
         return command.moves(order)
+
+
+def _position(saved: State | View) -> Position:
+    return Position.load(cast(HexState, saved))
+
+
+def _side(view: View) -> str:
+    """Return the side whose view this is, or "" for the GM's or the public's."""
+    seen = cast(HexView, view)
+    return seen["seat"] if seen["seat"] and seen["own"] else ""

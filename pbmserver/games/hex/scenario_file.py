@@ -67,7 +67,8 @@ def read(name: str, text: str) -> Scenario:
     if not found:
         return scenario
     lines = [f"{name}: {place}: {fix}" for place, fix in found[:MAX_FAULTS]]
-    lines += [f"and {len(found) - MAX_FAULTS} more."] * (len(found) > MAX_FAULTS)
+    if len(found) > MAX_FAULTS:
+        lines.append(f"and {len(found) - MAX_FAULTS} more.")
     raise OptionError("scenario", "\n    ".join(lines))
 
 

@@ -1,67 +1,70 @@
 """One side's turn: it moves, searches and fights."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 from pbmserver.games.hex import combat, paths, upkeep
-from pbmserver.games.hex.chronicle import Chronicle
 from pbmserver.games.hex.combat import Battle
+from pbmserver.games.hex.event_log import EventLog
 from pbmserver.games.hex.fighting import Fighting
 from pbmserver.games.hex.orders import STANDING, Order
 from pbmserver.games.hex.paths import Front, Path
 from pbmserver.games.hex.plan import lawful
 from pbmserver.games.hex.position import SEEN, UNSEEN, Position, Unit
+from pbmserver.games.hex.state import (
+    UnitEvent,
+)
 from pbmserver.ruleset import Dice, Event
 
 
 def play(position: Position, orders: Mapping[str, Sequence[Order]], dice: Dice) -> list[Event]:
     """Play the turn on this position, and begin the next."""
-    chronicle = Chronicle(position)
+    log = EventLog(position)
     for side in position.scenario.names:
-        _instruct(chronicle, side, orders.get(side, ()))
-    _Turn(chronicle, orders.get(position.mover, ()), dice).play()
-    upkeep.end_turn(chronicle)
-    found = {_cited(event) for event in chronicle.events if event.kind == "spotted"}
-    return [event for event in chronicle.events if event.kind != "faded" or _cited(event) not in found]
+        _instruct(log, side, orders.get(side, ()))
+    _Turn(log, orders.get(position.mover, ()), dice).play()
+    upkeep.end_turn(log)
+    found = {_cited(event) for event in log.events if event.kind == "spotted"}
+    return [event for event in log.events if event.kind != "faded" or _cited(event) not in found]
 
 
 def _cited(event: Event) -> tuple[str, str]:
-    return event.data["unit"]["side"], event.data["unit"]["name"]
+    unit = cast(UnitEvent, event.data)["unit"]
+    return unit["side"], unit["name"]
 
 
-def _instruct(chronicle: Chronicle, side: str, orders: Sequence[Order]) -> None:
+def _instruct(log: EventLog, side: str, orders: Sequence[Order]) -> None:
     standing = [order for order in orders if order.kind in STANDING]
     for order in standing:
-        unit = chronicle.position.find(side, order.unit)
+        unit = log.position.find(side, order.unit)
         assert unit is not None, "the reader has found it"
         if order.kind == "retreat":
             unit.toward = "".join(order.hexes)
         else:
             unit.lose = order.rank
     if standing:
-        chronicle.events.append(Event("instructed", {"orders": list(map(str, standing))}, (side,)))
+        log.events.append(Event("instructed", {"orders": list(map(str, standing))}, (side,)))
 
 
 class _Turn:
-    def __init__(self, chronicle: Chronicle, orders: Sequence[Order], dice: Dice) -> None:
-        self._chronicle = chronicle
-        self._position = position = chronicle.position
+    def __init__(self, log: EventLog, orders: Sequence[Order], dice: Dice) -> None:
+        self._log = log
+        self._position = position = log.position
         # The plan is made from what the side knew, as its receipt was. Hidden units can only interrupt it.
         self._plan = lawful(position.known_to(position.mover), orders)
-        self._fighting = Fighting(
-            chronicle, {order.unit: order for order in self._plan.given("advance")}, dice
-        )
+        self._fighting = Fighting(log, {order.unit: order for order in self._plan.given("advance")}, dice)
         self._units = {(unit.side, unit.name): unit for unit in position.units}
         self._trails: dict[Unit, Path] = {}
         self._halted: dict[Unit, list[Unit]] = {}
 
     def play(self) -> None:
-        chronicle, position = self._chronicle, self._position
-        chronicle.announce("turn", side=position.mover, turn=position.turn)
-        chronicle.fade()
+        log, position = self._log, self._position
+        log.announce("turn", side=position.mover, turn=position.turn)
+        log.fade()
         self._rebuild()
         planned = [*self._plan.battles, *self._move()]
         self._capture()
-        chronicle.spot(chronicle.contacts(), "contact")
+        log.spot(log.contacts(), "contact")
         self._search()
         battles = []
         for one in planned:
@@ -70,7 +73,7 @@ class _Turn:
             if battle.attackers and not (short and battle.odds(position).hopeless):
                 battles.append(battle)
             else:
-                chronicle.confide(position.mover, "called_off", hexes=one.hexes)
+                log.tell_side(position.mover, "called_off", hexes=one.hexes)
         for battle in combat.in_order(position, battles):
             self._fighting.fight(battle)
         self._trails = {}
@@ -91,10 +94,10 @@ class _Turn:
             assert rebuilt is not None, "the plan has it"
             position.pools[unit.side] -= unit.cost
             unit.status, unit.at, unit.steps, unit.sighting = "present", rebuilt.at, rebuilt.steps, UNSEEN
-            self._chronicle.report(unit, "rebuilt")
+            self._log.report(unit, "rebuilt")
 
     def _move(self) -> list[Battle]:
-        """Make the moves, and return the automatic victories that must be fought for after all."""
+        """Make the moves, and return the planned automatic victories that now need a battle."""
         won, failed = [], []
         for wave in self._plan.waves:
             movers = [u for u in self._position.present(self._position.mover) if u.name in wave.paths]
@@ -104,9 +107,9 @@ class _Turn:
                 if unit in self._halted:
                     self._make_room(unit)
                 note = "halted" if unit in self._halted else ""
-                self._chronicle.report(unit, "moved", path=list(self._trails[unit]), note=note)
+                self._log.report(unit, "moved", path=list(self._trails[unit]), note=note)
             for unit in (unit for unit in movers if unit in self._halted):
-                self._chronicle.spot([unit, *self._halted[unit]], "halt")
+                self._log.spot([unit, *self._halted[unit]], "halt")
             for planned in wave.overruns:
                 battle = self._real(planned)
                 if battle.attackers and battle.odds(self._position).certain:
@@ -128,7 +131,7 @@ class _Turn:
         unit.at, self._trails[unit] = path[-1], path
 
     def _make_room(self, unit: Unit) -> None:
-        """Draw a halted unit back along its way, if it would crowd those who are or will be where it is."""
+        """Move a halted unit back along its path, if its hex is or will be over the stacking limit."""
         position, trail = self._position, self._trails[unit]
         coming = self._plan.paths
         future = position.copy(u for u in position.units if u is not unit)
@@ -147,7 +150,7 @@ class _Turn:
         for unit in position.present(position.opponent):
             near = unit.at in trodden or not trodden.isdisjoint(position.board.exits[unit.at])
             if unit.supply and near and not position.troops(unit.side, unit.at):
-                self._chronicle.announce("captured", unit=unit.cited(), by=position.mover)
+                self._log.announce("captured", unit=unit.cited(), by=position.mover)
                 unit.side, unit.group, unit.toward, unit.lose = position.mover, "", "", ""
                 unit.sighting = SEEN if unit.hidden else UNSEEN
 
@@ -156,5 +159,5 @@ class _Turn:
         for order in self._plan.given("search"):
             area = position.board.region(position.scenario.areas[order.unit])
             found = [unit for unit in position.present(position.opponent) if unit.at in area]
-            self._chronicle.confide(position.mover, "searched", area=order.unit, found=len(found))
-            self._chronicle.spot(found, "search")
+            self._log.tell_side(position.mover, "searched", area=order.unit, found=len(found))
+            self._log.spot(found, "search")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pbmserver.games.hex import paths
 from pbmserver.games.hex.board import board_of
-from pbmserver.games.hex.chronicle import Chronicle
+from pbmserver.games.hex.event_log import EventLog
 from pbmserver.games.hex.paths import Front
 from pbmserver.games.hex.position import STEPS, Position, Unit
 from pbmserver.games.hex.scenario import Scenario
@@ -31,25 +31,25 @@ def set_up(scenario: Scenario, played: Sequence[str], dice: Dice) -> Position:
     owners = {name: place.owner for name, place in scenario.places.items()}
     position = Position(public, board_of(public), units, owners, list(played))
     position.pools, position.kills = dict.fromkeys(scenario.names, 0), dict.fromkeys(scenario.names, 0)
-    chronicle = Chronicle(position)
-    _take_places(chronicle)
-    chronicle.spot(chronicle.contacts(), "contact")
+    log = EventLog(position)
+    _take_places(log)
+    log.spot(log.contacts(), "contact")
     return position
 
 
-def end_turn(chronicle: Chronicle) -> None:
-    position = chronicle.position
-    chronicle.spot(chronicle.contacts(), "contact")
-    _take_places(chronicle)
-    _isolate(chronicle)
+def end_turn(log: EventLog) -> None:
+    position = log.position
+    log.spot(log.contacts(), "contact")
+    _take_places(log)
+    _isolate(log)
     if ending := _ending(position):
         position.winner, how = ending
         scores = {side: position.score(side) for side in position.scenario.names}
-        chronicle.announce("victory", side=position.winner, how=how, scores=scores)
+        log.announce("victory", side=position.winner, how=how, scores=scores)
         return
     position.half += 1
-    _reinforce(chronicle)
-    chronicle.spot((unit for unit in chronicle.contacts() if unit.unseen), "contact")
+    _reinforce(log)
+    log.spot((unit for unit in log.contacts() if unit.unseen), "contact")
     if position.turn > 1:
         position.pools[position.mover] += income(position, position.mover)
 
@@ -59,42 +59,42 @@ def income(position: Position, side: str) -> int:
     return cities * position.scenario.side(side).replacements
 
 
-def _take_places(chronicle: Chronicle) -> None:
-    position = chronicle.position
+def _take_places(log: EventLog) -> None:
+    position = log.position
     for unit in position.present():
         name = position.board.places.get(unit.at)
         if name and not unit.supply and position.owners[name] != unit.side:
             position.owners[name] = unit.side
-            chronicle.spot([unit], "place")
-            chronicle.announce("taken", place=name, at=unit.at, side=unit.side)
+            log.spot([unit], "place")
+            log.announce("taken", place=name, at=unit.at, side=unit.side)
 
 
-def _isolate(chronicle: Chronicle) -> None:
-    position = chronicle.position
+def _isolate(log: EventLog) -> None:
+    position = log.position
     limit = position.scenario.rules.isolation
     supplied = paths.supplied(position, position.mover) if limit else set()
     for unit in position.troops(position.mover) if limit else ():
         unit.isolated = 0 if unit.at in supplied else unit.isolated + 1
         if unit.isolated >= limit:
-            chronicle.spot([unit], "isolation")
-            chronicle.announce("starved", unit=unit.cited())
-            chronicle.destroy(unit)
+            log.spot([unit], "isolation")
+            log.announce("starved", unit=unit.cited())
+            log.destroy(unit)
         elif unit.isolated and position.scenario.rules.searches:
-            # To know that a unit is in supply might be to know of a hidden supply unit.
-            chronicle.confide(unit.side, "isolated", unit=unit.cited(), left=limit - unit.isolated)
+            # Which units are in supply could reveal a hidden supply unit, so only the owner is told.
+            log.tell_side(unit.side, "isolated", unit=unit.cited(), left=limit - unit.isolated)
         elif unit.isolated:
-            chronicle.announce("isolated", unit=unit.cited(), left=limit - unit.isolated)
+            log.announce("isolated", unit=unit.cited(), left=limit - unit.isolated)
 
 
-def _reinforce(chronicle: Chronicle) -> None:
-    position = chronicle.position
+def _reinforce(log: EventLog) -> None:
+    position = log.position
     held = frozenset(unit.at for unit in position.present(position.opponent))
     barred = held | Front.facing(position, position.mover).zones
     for unit in position.units:
         due = unit.side == position.mover and unit.status == "due" and unit.turn <= position.turn
         if due and (at := paths.nearest_room(position, unit, unit.at, barred)):
             unit.status, unit.at = "present", at
-            chronicle.report(unit, "arrived")
+            log.report(unit, "arrived")
 
 
 def _ending(position: Position) -> tuple[str, str] | None:
@@ -103,7 +103,7 @@ def _ending(position: Position) -> tuple[str, str] | None:
     alive = {unit.side for unit in position.units if unit.status != "lost" and not unit.supply}
     if len(alive) == 1:
         return alive.pop(), "annihilation"
-    # A goal must be held through the enemy's answer.
+    # A side wins by its goal only if it still has the points after the enemy's turn.
     if 0 < scenario.side(waiting).goal <= position.score(waiting):
         return waiting, "goal"
     if alive and position.half + 1 < 2 * scenario.turns:

@@ -1,21 +1,33 @@
 """What each reader may see: a position with the secrets taken out, and what the templates print of it."""
 
+from typing import Literal
+
 from pbmserver.games.hex import combat, grid, paths, upkeep
 from pbmserver.games.hex.plan import Plan
 from pbmserver.games.hex.position import SHADOWED, Position, Unit
 from pbmserver.games.hex.reading import receipt
-from pbmserver.ruleset import GM, Json, View
+from pbmserver.games.hex.state import (
+    HexCharts,
+    HexView,
+    ListedForce,
+    ListedPlace,
+    ListedUnit,
+    OwnSide,
+    Status,
+)
+from pbmserver.ruleset import GM
 
 
-def view(whole: Position, seat: str | None) -> View:
+def view(whole: Position, seat: str | None) -> HexView:
     blind = whole.scenario.rules.searches > 0
     umpire = seat == GM and blind
     known = whole.copy() if umpire else whole.known_to(seat)
     for unit in known.units:
         if unit.side != seat:
             unit.toward = unit.lose = ""
-            unit.isolated *= umpire or not blind
-    # In hand, they would tell of hidden units that have been rebuilt.
+            if blind and not umpire:
+                unit.isolated = 0
+    # A drop in the enemy's replacement factors would reveal that a hidden unit has been rebuilt.
     known.pools = {side: pool for side, pool in whole.pools.items() if umpire or not blind or side == seat}
     return {
         **known.save(),
@@ -24,12 +36,20 @@ def view(whole: Position, seat: str | None) -> View:
         "mover": known.mover,
         "forces": [_force(known, side) for side in known.scenario.names],
         "places": _places(known),
-        "own": _own(known, seat) if seat in known.scenario.names else None,
+        "own": _own(known, seat) if seat and seat in known.scenario.names else None,
         "charts": _charts(known),
     }
 
 
-def _listed(position: Position, unit: Unit) -> Json:
+def _sight(unit: Unit) -> Literal["", "hidden", "shadowed", "seen"]:
+    if not unit.hidden:
+        return ""
+    if unit.unseen:
+        return "hidden"
+    return "shadowed" if unit.sighting == SHADOWED else "seen"
+
+
+def _listed(position: Position, unit: Unit) -> ListedUnit:
     return {
         **unit.cited(),
         "place": position.board.places.get(unit.at, ""),
@@ -38,25 +58,17 @@ def _listed(position: Position, unit: Unit) -> Json:
         "points": unit.points,
         "turn": unit.turn,
         "cost": unit.cost,
-        "sight": ""
-        if not unit.hidden
-        else "hidden"
-        if unit.unseen
-        else "shadowed"
-        if unit.sighting == SHADOWED
-        else "seen",
+        "sight": _sight(unit),
         "isolated": unit.isolated,
         "toward": unit.toward,
         "lose": unit.lose,
     }
 
 
-def _force(position: Position, side: str) -> Json:
-    own = [unit for unit in position.units if unit.side == side]
-    lists = {
-        status: [_listed(position, unit) for unit in own if unit.status == status]
-        for status in ("present", "due", "lost")
-    }
+def _force(position: Position, side: str) -> ListedForce:
+    def listed(status: Status) -> list[ListedUnit]:
+        return [_listed(position, u) for u in position.units if u.side == side and u.status == status]
+
     facts = position.scenario.side(side)
     return {
         "side": side,
@@ -66,16 +78,18 @@ def _force(position: Position, side: str) -> Json:
         "per_city": facts.replacements,
         "income": upkeep.income(position, side),
         "pool": position.pools.get(side),
-        **lists,
+        "present": listed("present"),
+        "due": listed("due"),
+        "lost": listed("lost"),
     }
 
 
-def _places(position: Position) -> list[Json]:
+def _places(position: Position) -> list[ListedPlace]:
     places = sorted(position.scenario.places.items(), key=lambda pair: grid.locate(pair[1].at))
     return [{"name": n, "at": p.at, "points": p.points, "owner": position.owners[n]} for n, p in places]
 
 
-def _own(position: Position, side: str) -> Json:
+def _own(position: Position, side: str) -> OwnSide:
     moving = side == position.mover and not position.winner
     cut_off = []
     if position.scenario.rules.isolation:
@@ -89,11 +103,11 @@ def _own(position: Position, side: str) -> Json:
     }
 
 
-def _charts(position: Position) -> Json:
+def _charts(position: Position) -> HexCharts:
     scenario = position.scenario
-    kinds = {terrain.name: terrain.model_dump() for terrain in position.board.terrain.values()}
+    kinds = {terrain.name: terrain for terrain in position.board.terrain.values()}.values()
     return {
-        "terrain": sorted(kinds.values(), key=lambda kind: (kind["closed"], kind["cost"], kind["name"])),
+        "terrain": [kind.model_dump() for kind in sorted(kinds, key=lambda t: (t.closed, t.cost, t.name))],
         "table": [[column, scenario.table[column].split()] for column in combat.columns(scenario)],
         "results": [list(pair) for pair in scenario.meanings.items()],
     }

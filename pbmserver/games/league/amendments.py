@@ -1,12 +1,15 @@
 """The commissioner's CORRECT: statistics that take effect at once, and changes to rosters and the pool."""
 
 import re
-from copy import deepcopy
 
-from pbmserver.games.contests.names import key
-from pbmserver.games.contests.sheet import capped, shortened
 from pbmserver.games.league import calendar, players, scores, season, spreadsheet, statistics
-from pbmserver.ruleset import Event, Json, Outcome, Problem, State
+from pbmserver.games.league.state import (
+    LeagueOutcome,
+    LeagueState,
+)
+from pbmserver.games.name_lists.names import key
+from pbmserver.games.name_lists.sheet import capped, shortened
+from pbmserver.ruleset import Event, Json, Problem
 
 MAX_LINES = 200
 _CHANGE = re.compile(r"(?i)(?:(add) (.+), ?(.+)|(move) (.+) to (.+)|(release|retire) (.+)())")
@@ -16,7 +19,7 @@ _FORMS = (
 )
 
 
-def amend(state: State, text: str) -> Outcome | tuple[Problem, ...]:
+def amend(state: LeagueState, text: str) -> LeagueOutcome | tuple[Problem, ...]:
     if len(text) > statistics.MAX_CHARACTERS:
         return statistics.read(state, text, ()).problems
     sheet = spreadsheet.read(text, state["scheme"]["columns"])
@@ -25,7 +28,7 @@ def amend(state: State, text: str) -> Outcome | tuple[Problem, ...]:
     return _newcomers(state, text) if sheet.columns else _change(state, text)
 
 
-def _rescore(state: State, text: str) -> Outcome | tuple[Problem, ...]:
+def _rescore(state: LeagueState, text: str) -> LeagueOutcome | tuple[Problem, ...]:
     reading = statistics.read(state, text, ())
     figures = statistics.figures(reading.orders)
     if reading.problems:
@@ -36,10 +39,10 @@ def _rescore(state: State, text: str) -> Outcome | tuple[Problem, ...]:
     if not figures:
         return (Problem("The file", "It changes no starter's figures."),)
     scored = scores.apply(state, figures)
-    return Outcome(scored.state, (*scored.events, *season.crowning(state, scored.state)))
+    return LeagueOutcome(scored.state, (*scored.events, *season.crowning(state, scored.state)))
 
 
-def _newcomers(state: State, text: str) -> Outcome | tuple[Problem, ...]:
+def _newcomers(state: LeagueState, text: str) -> LeagueOutcome | tuple[Problem, ...]:
     """Add those in a new list of players who are not in the pool yet."""
     listed, problems = players.from_table(text)
     register = players.Register(state["scheme"], state["players"])
@@ -48,14 +51,14 @@ def _newcomers(state: State, text: str) -> Outcome | tuple[Problem, ...]:
     if problems or more or not new:
         return capped(problems + more) or (Problem("The file", "Everybody in it is in the pool already."),)
     added = [{"verb": "add", "name": name, "to": pool[name]} for name in pool if name not in state["players"]]
-    return Outcome(state | {"players": pool}, (Event("changed", {"changes": added}, None),))
+    return LeagueOutcome({**state, "players": pool}, (Event("changed", {"changes": added}, None),))
 
 
-def _change(state: State, text: str) -> Outcome | tuple[Problem, ...]:
+def _change(state: LeagueState, text: str) -> LeagueOutcome | tuple[Problem, ...]:
     lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
     if not 0 < len(lines) <= MAX_LINES:
         return (Problem(shortened(text), f"Write 1 to {MAX_LINES} changes, one to a line. {_FORMS}"),)
-    after = state | deepcopy({name: state[name] for name in ("rosters", "retired")})
+    after = state.copy()  # `_apply` replaces the values that it changes.
     results = [_apply(after, line) for line in lines]
     problems = [result for result in results if isinstance(result, Problem)]
     most = state["scheme"]["roster"]
@@ -64,10 +67,10 @@ def _change(state: State, text: str) -> Outcome | tuple[Problem, ...]:
         for team, roster in after["rosters"].items()
         if len(roster) > most
     ]
-    return capped(problems) or Outcome(after, (Event("changed", {"changes": results}, None),))
+    return capped(problems) or LeagueOutcome(after, (Event("changed", {"changes": results}, None),))
 
 
-def _apply(state: State, line: str) -> Json | Problem:
+def _apply(state: LeagueState, line: str) -> Json | Problem:
     found = _CHANGE.fullmatch(line.rstrip(".")) if len(line) < 200 else None
     if found is None:
         return Problem(shortened(line), _FORMS)
@@ -87,7 +90,9 @@ def _apply(state: State, line: str) -> Json | Problem:
     if verb == "move" and not team:
         return Problem(target, f"No such team. Use one of: {', '.join(state['teams'])}.")
     state["rosters"] = {t: [n for n in roster if n != name] for t, roster in state["rosters"].items()}
-    state["retired"] = [n for n in state["retired"] if n != name] + [name] * (verb == "retire")
+    state["retired"] = [n for n in state["retired"] if n != name]
+    if verb == "retire":
+        state["retired"].append(name)
     if team:
         state["rosters"][team].append(name)
     return {"verb": verb, "name": name, "to": team}

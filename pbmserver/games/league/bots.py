@@ -3,10 +3,14 @@
 from itertools import product
 
 from pbmserver.dice import take
-from pbmserver.games.contests import votes
 from pbmserver.games.league import choices, lineups, squads
 from pbmserver.games.league import scheme as schemes
-from pbmserver.ruleset import GM, Dice, Json, View
+from pbmserver.games.league.state import (
+    LeagueView,
+    team_of,
+)
+from pbmserver.games.name_lists import votes
+from pbmserver.ruleset import GM, Dice, Json
 
 _FIRST = ("Abe", "Cal", "Dex", "Gus", "Hal", "Ike", "Kit", "Lou", "Max", "Ned")
 _LAST = ("Archer", "Boone", "Crane", "Dunne", "Foley", "Hale", "Jessop", "Lomax", "Noble", "Pike", "Stroud")
@@ -30,7 +34,7 @@ _USUAL = {
     "rbi": (1, 3),
     "runs_allowed": (0, 5),
 }
-"""Figures that look like a game's. Any other column gets 0 or 1."""
+"""The range of each column in a typical real game. Any other column gets 0 or 1."""
 
 
 def sample() -> Json:
@@ -47,8 +51,8 @@ def sample() -> Json:
     }
 
 
-def letter(view: View, dice: Dice) -> str:
-    stage, team = view["stage"], view["seat"]
+def letter(view: LeagueView, dice: Dice) -> str:
+    stage, team = view["stage"], team_of(view)
     if team == GM:
         return _statistics(view, dice) if stage == "statistics" else ""
     roster = view["rosters"][team]
@@ -64,7 +68,7 @@ def letter(view: View, dice: Dice) -> str:
     return "\n".join(f"{label}: {value}" for label, value in lineups.orders(lineup).items())
 
 
-def _statistics(view: View, dice: Dice) -> str:
+def _statistics(view: LeagueView, dice: Dice) -> str:
     columns = list(view["scheme"]["columns"])
     lines = [f"Week {view['week']}", ",".join(["Player", *columns])]
     for lineup in view["weeks"][-1]["lineups"].values():

@@ -3,14 +3,17 @@
 import re
 
 from pbmserver.games.league import fixtures, honours
-from pbmserver.ruleset import Finished, Phase, State
+from pbmserver.games.league.state import (
+    LeagueState,
+)
+from pbmserver.ruleset import Finished, Phase
 
 KINDS = {"lineups": "Sundays 12:00", "statistics": "3d", "draft": "7d", "voting": "7d", "offseason": "200d"}
 _CODE = re.compile(r"(?i)\bY(\d{1,2})(?:([DAK])|W(\d{1,2})([LS])(\d{0,4}))\b")
 WEEK = re.compile(r"(?i)(?<![a-z])(?:week|wk)[\s.:#_-]{0,3}(\d{1,3})\b")
 
 
-def stage(state: State) -> str:
+def stage(state: LeagueState) -> str:
     """Return the kind of the phase that is due, or "over"."""
     if not state["drafted"]:
         return "draft"
@@ -23,12 +26,12 @@ def stage(state: State) -> str:
     return "offseason" if state["season"] < state["seasons"] else "over"
 
 
-def week(state: State) -> int:
+def week(state: LeagueState) -> int:
     """Return the number of the week that is being played, or comes next."""
     return 1 + sum(bool(week["scores"]) for week in state["weeks"])
 
 
-def phase(state: State) -> Phase | Finished:
+def phase(state: LeagueState) -> Phase | Finished:
     kind, season, teams = stage(state), state["season"], tuple(state["teams"])
     if kind == "draft":
         return _draft(season, teams)
@@ -42,7 +45,7 @@ def phase(state: State) -> Phase | Finished:
     return _voting(season, teams) if kind == "voting" else _keepers(season + 1, teams)
 
 
-def named(state: State, text: str) -> Phase | None:
+def named(state: LeagueState, text: str) -> Phase | None:
     """Return the phase that a code such as Y1W03S names, or words such as "week 3 line-ups"."""
     now, season = phase(state), state["season"]
     if code := _CODE.search(text):

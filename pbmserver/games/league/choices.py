@@ -5,19 +5,24 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from pbmserver.games.contests.sheet import Sheet, listed, numbered, series, shortened
 from pbmserver.games.league import scheme as schemes
 from pbmserver.games.league import spreadsheet, squads
 from pbmserver.games.league.naming import Item, Reader
 from pbmserver.games.league.players import Register, in_order
-from pbmserver.ruleset import Problem, Reading, View
+from pbmserver.games.league.state import (
+    LeagueState,
+    LeagueView,
+    team_of,
+)
+from pbmserver.games.name_lists.sheet import Sheet, listed, numbered, series, shortened
+from pbmserver.ruleset import Problem, Reading
 
 DRAFT, KEEP = "Draft", "Keep"
 NOBODY = "nobody"
 _NOBODY = re.compile(r"(?im)^\W{0,9}(?:(?:i )?keep(?:ers)?\W{1,9}(?:nobody|none|no one)|no keepers)\W{0,9}$")
 
 
-def read_draft(view: View, text: str, on_file: Sequence[str]) -> Reading:
+def read_draft(view: LeagueView, text: str, on_file: Sequence[str]) -> Reading:
     sheet, free = Sheet.of(on_file), set(squads.undrafted(view))
     names = _names(sheet, view, _without_table(view, sheet.within_limit(text)), free)
     if gone := [name for name in names if name not in free]:
@@ -26,15 +31,16 @@ def read_draft(view: View, text: str, on_file: Sequence[str]) -> Reading:
         if len(before := listed(sheet.parts.get(DRAFT, ""))) > len(wanted):
             sheet.remarks.append(f"This replaces your list of {len(before)}. Always send the whole list.")
         sheet.take(DRAFT, wanted)
-    picks = view["scheme"]["roster"] - len(view["rosters"][view["seat"]])
+    picks = view["scheme"]["roster"] - len(view["rosters"][team_of(view)])
     if sheet.taken and len(wanted) < 2 * picks:
         sheet.remarks.append(f"You have {picks} picks. When your list runs out, the server picks for you.")
-    sheet.missing = ["Your ranked list (without one, the server picks for you)"] * (DRAFT not in sheet.parts)
+    if DRAFT not in sheet.parts:
+        sheet.missing = ["Your ranked list (without one, the server picks for you)"]
     return sheet.reading([DRAFT], {DRAFT: numbered(DRAFT, listed(sheet.parts.get(DRAFT, "")))})
 
 
-def read_keepers(view: View, text: str, on_file: Sequence[str]) -> Reading:
-    sheet, roster, most = Sheet.of(on_file), view["rosters"][view["seat"]], view["scheme"]["keepers"]
+def read_keepers(view: LeagueView, text: str, on_file: Sequence[str]) -> Reading:
+    sheet, roster, most = Sheet.of(on_file), view["rosters"][team_of(view)], view["scheme"]["keepers"]
     text = sheet.within_limit(text)
     # Our form has the whole roster under its "Keep:", and may be copied with it.
     text = "\n".join(re.findall(r"(?ims)^keep: *\S.*?(?:\n\s*\n|\Z)", text)) or text
@@ -51,24 +57,23 @@ def read_keepers(view: View, text: str, on_file: Sequence[str]) -> Reading:
         sheet.remarks.append("No keepers were taken from this letter. Send the whole list again.")
     elif names or _NOBODY.search(text):
         sheet.take(KEEP, names or NOBODY)
-        sheet.remarks += [f"You may keep {most}. For each one fewer, you get a late pick."] * (
-            len(names) < most
-        )
+        if len(names) < most:
+            sheet.remarks.append(f"You may keep {most}. For each one fewer, you get a late pick.")
     if KEEP not in sheet.parts:
         sheet.missing = [
-            f"Keepers (without a list, you keep {series(default_keepers(view, view['seat'])) or NOBODY})"
+            f"Keepers (without a list, you keep {series(default_keepers(view, team_of(view))) or NOBODY})"
         ]
     return sheet.reading([KEEP])
 
 
-def leaves_room(state: View, names: Sequence[str]) -> bool:
+def leaves_room(state: LeagueState, names: Sequence[str]) -> bool:
     scheme = state["scheme"]
     empty = squads.vacancies(scheme, squads.places(scheme), Counter(state["players"][name] for name in names))
-    return bool(empty.total() + len(names) <= scheme["roster"])
+    return empty.total() + len(names) <= scheme["roster"]
 
 
-def default_keepers(state: View, team: str) -> list[str]:
-    """Those longest on the roster."""
+def default_keepers(state: LeagueState, team: str) -> list[str]:
+    """Return the players who have been on the roster longest."""
     kept: list[str] = []
     for name in state["rosters"][team]:
         if len(kept) < state["scheme"]["keepers"] and leaves_room(state, [*kept, name]):
@@ -76,7 +81,7 @@ def default_keepers(state: View, team: str) -> list[str]:
     return kept
 
 
-def _without_table(view: View, text: str) -> str:
+def _without_table(view: LeagueView, text: str) -> str:
     """Of a ranked list that comes as a spreadsheet, keep only the ranks and the names."""
     rows = spreadsheet.read(text, view["scheme"]["columns"] | {"rank": ["rk", "no"], "club": ["team"]}).rows
     register = Register(view["scheme"], view["players"])
@@ -85,7 +90,7 @@ def _without_table(view: View, text: str) -> str:
     return "\n".join(rank + name for rank, name in zip(ranks, names, strict=True)) or text
 
 
-def _names(sheet: Sheet, view: View, text: str, likely: Collection[str]) -> list[str]:
+def _names(sheet: Sheet, view: LeagueView, text: str, likely: Collection[str]) -> list[str]:
     labels = {word: word for word in schemes.positions(view["scheme"])}
     labels |= {word: name for name, slot in view["scheme"]["slots"].items() for word in slot["also"]}
     reader = Reader(view["players"], labels)
@@ -113,6 +118,6 @@ def _names(sheet: Sheet, view: View, text: str, likely: Collection[str]) -> list
     return list(dict.fromkeys(names))
 
 
-def _narrowed(view: View, item: Item, likely: Collection[str]) -> Item:
+def _narrowed(view: LeagueView, item: Item, likely: Collection[str]) -> Item:
     names = tuple(name for name in item.names if view["players"][name] == item.label) or item.names
     return replace(item, names=tuple(name for name in names if name in likely) or names)

@@ -5,11 +5,14 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 
 from pbmserver.games.league import squads
-from pbmserver.ruleset import Json, State
+from pbmserver.games.league.state import (
+    LeagueState,
+)
+from pbmserver.ruleset import Json
 
 
-def run(state: State, lists: Mapping[str, Sequence[str]]) -> tuple[dict[str, list[str]], list[Json]]:
-    """Return the rosters and the picks. The order turns round after each round."""
+def run(state: LeagueState, lists: Mapping[str, Sequence[str]]) -> tuple[dict[str, list[str]], list[Json]]:
+    """Return the rosters and the picks. The order reverses after each round."""
     draft, picks = _Draft(state), []
     for number in count(1):
         order = state["order"] if number % 2 else state["order"][::-1]
@@ -25,7 +28,7 @@ def run(state: State, lists: Mapping[str, Sequence[str]]) -> tuple[dict[str, lis
 
 
 class _Draft:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: LeagueState) -> None:
         self._scheme, self._players = state["scheme"], state["players"]
         self.rosters = {team: list(roster) for team, roster in state["rosters"].items()}
         self.free: dict[str, str] = {name: self._players[name] for name in squads.undrafted(state)}
@@ -62,10 +65,10 @@ class _Draft:
         return squads.vacancies(self._scheme, demand - before + after, supply - one).total() <= short
 
     def _urgency(self, team: str, position: str) -> float:
-        """For an owner whose list has run out: starters first, and then cover where the team is thinnest."""
+        """Rank a position for an automatic pick, lowest first: empty slots, then the fewest reserves."""
         has = self._has(team)
         if self._lacks(has + Counter([position])).total() < self._needs[team].total():
             return -1
         slots = self._scheme["slots"].values()
-        starters: int = sum(slot["count"] for slot in slots if position in slot["positions"])
+        starters = sum(slot["count"] for slot in slots if position in slot["positions"])
         return (has[position] + 1) / starters

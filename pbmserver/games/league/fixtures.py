@@ -6,23 +6,31 @@ from fractions import Fraction
 from itertools import count, islice
 
 from pbmserver.games.league.formulas import exact, plain
-from pbmserver.ruleset import Json, State
-
-Games = list[list[str]]
-"""Pairs of teams: away, then home."""
+from pbmserver.games.league.state import (
+    Division,
+    DivisionTable,
+    Games,
+    LeagueState,
+    LockedWeek,
+    TeamRecord,
+    WeekGames,
+)
 
 
 @dataclass(frozen=True)
 class Week:
+    """The fields are those of `WeekGames`."""
+
     games: Games
     round: str = ""
-    """In the play-offs: "conference", "playoff" or "final"."""
     game: int = 0
-    """Its number in a final of several games."""
+
+    def to_json(self) -> WeekGames:
+        return {"games": self.games, "round": self.round, "game": self.game}
 
 
-def schedule(divisions: Sequence[Json], weeks: int) -> list[Games]:
-    """Everybody meets everybody, then their own division again, and so on with the grounds changed."""
+def schedule(divisions: Sequence[Division], weeks: int) -> list[Games]:
+    """Everybody meets everybody, then their own division again, and so on with home and away swapped."""
     groups = [division["teams"] for division in divisions]
     first = _round_robin([team for teams in groups for team in teams])
     again: list[Games] = []
@@ -51,9 +59,9 @@ def _round_robin(teams: Sequence[str]) -> list[Games]:
     return rounds
 
 
-def records(state: State) -> list[Json]:
+def records(state: LeagueState) -> list[TeamRecord]:
     """Return the regular season's records: by share of games won, then by points for and against."""
-    rows = []
+    rows: list[TeamRecord] = []
     for team in state["teams"]:
         scores = [
             (exact(week["scores"][team]), exact(week["scores"][game[1 - game.index(team)]]))
@@ -63,17 +71,19 @@ def records(state: State) -> list[Json]:
         ]
         won, lost = sum(us > them for us, them in scores), sum(us < them for us, them in scores)
         scored, allowed = (plain(Fraction(sum(pair[side] for pair in scores))) for side in (0, 1))
-        record = {"team": team, "won": won, "lost": lost, "tied": len(scores) - won - lost}
-        rows.append(record | {"scored": scored, "allowed": allowed})
+        tied = len(scores) - won - lost
+        rows.append(
+            {"team": team, "won": won, "lost": lost, "tied": tied, "scored": scored, "allowed": allowed}
+        )
     return sorted(rows, key=lambda row: (-_share(row), -row["scored"], row["allowed"]))
 
 
-def _share(row: Json) -> Fraction:
+def _share(row: TeamRecord) -> Fraction:
     games = row["won"] + row["lost"] + row["tied"]
     return Fraction(2 * row["won"] + row["tied"], 2 * games) if games else Fraction(1, 2)
 
 
-def tables(state: State) -> list[Json]:
+def tables(state: LeagueState) -> list[DivisionTable]:
     rows = records(state)
     return [
         {
@@ -85,7 +95,7 @@ def tables(state: State) -> list[Json]:
     ]
 
 
-def seeds(state: State) -> list[list[str]]:
+def seeds(state: LeagueState) -> list[list[str]]:
     """Return each conference's play-off teams: its division winners, and then the best of the rest."""
     order = [row["team"] for row in records(state)]
     conferences = dict.fromkeys(division["conference"] for division in state["divisions"])
@@ -102,7 +112,7 @@ def seeds(state: State) -> list[list[str]]:
     return seeded
 
 
-def following(state: State) -> Week | str:
+def following(state: LeagueState) -> Week | str:
     """Return the week after those that have been scored, or else the champion."""
     scheme, scored = state["scheme"], [week for week in state["weeks"] if week["scores"]]
     if len(scored) < scheme["weeks"]:
@@ -123,12 +133,12 @@ def following(state: State) -> Week | str:
 
 
 def _pairs(seeded: Sequence[str]) -> Games:
-    """The best seed that plays is at home to the worst. The very best rest, if that leaves a power of two."""
+    """Pair the best seed at home with the worst. Top seeds get byes, so that a power of two goes on."""
     playing = seeded[(1 << (len(seeded) - 1).bit_length()) - len(seeded) :]
     return [[playing[-1 - at], playing[at]] for at in range(len(playing) // 2)]
 
 
-def _final(seeded: Sequence[str], played: Sequence[Json], games: int) -> Week | str:
+def _final(seeded: Sequence[str], played: Sequence[LockedWeek], games: int) -> Week | str:
     if len(seeded) == 1:
         return seeded[0]
     better, worse = seeded
@@ -139,10 +149,10 @@ def _final(seeded: Sequence[str], played: Sequence[Json], games: int) -> Week | 
     return Week([game], "final", len(played) + 1 if games > 1 else 0)
 
 
-def upset_by(state: State) -> int | None:
+def first_changed_playoff(state: LeagueState) -> int | None:
     """Return the first play-off week whose games no longer follow from the weeks before it."""
     for at in range(state["scheme"]["weeks"], len(state["weeks"])):
-        due = following(state | {"weeks": state["weeks"][:at]})
+        due = following({**state, "weeks": state["weeks"][:at]})
         if not isinstance(due, Week) or due.games != state["weeks"][at]["games"]:
             return at + 1
     return None

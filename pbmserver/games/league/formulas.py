@@ -45,7 +45,7 @@ def names_in(formula: str, kind: Kind) -> set[str] | None:
 
 
 def measure(formula: str, figures: Figures) -> Fraction | None:
-    """An average of nothing is None."""
+    """Evaluate a formula. None if it divides by zero."""
     return _value(_parsed(formula, "measure").children[0], figures)
 
 

@@ -5,12 +5,19 @@ from fractions import Fraction
 
 from pbmserver.games.league import boxes
 from pbmserver.games.league.formulas import exact, plain
-from pbmserver.ruleset import Json, State
+from pbmserver.games.league.scheme_types import (
+    Scheme,
+)
+from pbmserver.games.league.state import (
+    LeagueState,
+    LockedWeek,
+)
+from pbmserver.ruleset import Json
 
 NOMINEES = 10
 
 
-def worths(scheme: Json, week: Json) -> Json:
+def worths(scheme: Scheme, week: LockedWeek) -> dict[str, float]:
     """Return what each starter who played was worth, for a scheme with honours."""
     if not scheme["player_of_the_week"] and not scheme["awards"]:
         return {}
@@ -18,8 +25,8 @@ def worths(scheme: Json, week: Json) -> Json:
     return {name: plain(value) for team in values for name, value in team.items()}
 
 
-def of_the_week(scheme: Json, week: Json) -> list[Json]:
-    """Those who tie share it."""
+def of_the_week(scheme: Scheme, week: LockedWeek) -> list[Json]:
+    """Return the player of the week, or all who tie for it."""
     best = max(week["worth"].values(), default=0) if scheme["player_of_the_week"] else 0
     return [
         {"name": name, "team": team, "worth": best}
@@ -30,7 +37,7 @@ def of_the_week(scheme: Json, week: Json) -> list[Json]:
     ]
 
 
-def season_worth(state: State) -> Json:
+def season_worth(state: LeagueState) -> dict[str, float]:
     """Return the sums over the regular season, best first."""
     sums: dict[str, Fraction] = defaultdict(Fraction)
     for week in state["weeks"][: state["scheme"]["weeks"]]:
@@ -39,7 +46,7 @@ def season_worth(state: State) -> Json:
     return {name: plain(sums[name]) for name in sorted(sums, key=lambda name: (-sums[name], name))}
 
 
-def nominees(state: State) -> dict[str, list[str]]:
+def nominees(state: LeagueState) -> dict[str, list[str]]:
     """Return the ten best for each award, and any who tie with the tenth."""
     worth, found = season_worth(state), {}
     for award, positions in state["scheme"]["awards"].items():

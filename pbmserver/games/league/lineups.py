@@ -5,18 +5,24 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pbmserver.games.contests.sheet import Sheet, listed, parts, series, shortened
 from pbmserver.games.league import calendar, plays, squads, swaps
 from pbmserver.games.league.naming import BENCH, Item, Reader
-from pbmserver.ruleset import Json, Problem, Reading, View
+from pbmserver.games.league.state import (
+    LeagueState,
+    LeagueView,
+    Lineup,
+    team_of,
+)
+from pbmserver.games.name_lists.sheet import Sheet, listed, parts, series, shortened
+from pbmserver.ruleset import Problem, Reading
 
 PLAYS = "Plays"
 _HEADING = re.compile(r"(?i)\W*(?:(?:my )?line.?up (?:for )?)?(?:week|wk) ?([0-9]{1,3})(?: line.?ups?)?\W*")
 
 
-def read(view: View, text: str, on_file: Sequence[str]) -> Reading:
+def read(view: LeagueView, text: str, on_file: Sequence[str]) -> Reading:
     sheet = Sheet.of(on_file)
-    coach = _Coach(sheet, view, from_orders(view, view["seat"], on_file))
+    editor = _LineupEditor(sheet, view, from_orders(view, team_of(view), on_file))
     lines = [line.strip() for line in sheet.within_limit(text).splitlines()]
     weeks = {int(found[1]) for found in map(_HEADING.fullmatch, lines) if found}
     if weeks and max(weeks) > view["week"]:
@@ -25,36 +31,40 @@ def read(view: View, text: str, on_file: Sequence[str]) -> Reading:
             Problem(f"Week {max(weeks)}", f"Line-ups are now for week {view['week']}. {fix}")
         )
     else:
-        coach.read([line for line in lines if not _HEADING.fullmatch(line)])
+        editor.read([line for line in lines if not _HEADING.fullmatch(line)])
     if sheet.taken:
-        sheet.parts = orders(coach.lineup)
-    sheet.missing = ["Your line-up (without one, your last stands)"] * (not sheet.parts)
+        sheet.parts = orders(editor.lineup)
+    if not sheet.parts:
+        sheet.missing = ["Your line-up (without one, your last stands)"]
     written_for = calendar.named(view, f"week {min(weeks)} line-ups") if weeks else None
     return replace(sheet.reading([*view["scheme"]["slots"], PLAYS]), written_for=written_for)
 
 
-def orders(lineup: Json) -> dict[str, str]:
+def orders(lineup: Lineup) -> dict[str, str]:
     lines = {slot: "; ".join(names) for slot, names in lineup["slots"].items()}
     lines[PLAYS] = plays.spelt(lineup["split"])
     return {label: value for label, value in lines.items() if value}
 
 
-def from_orders(state: Json, team: str, on_file: Sequence[str]) -> Json:
+def from_orders(state: LeagueState, team: str, on_file: Sequence[str]) -> Lineup:
     if not on_file:
         return squads.standing(state, team)
     scheme, given = state["scheme"], parts(on_file)
     split = squads.split(scheme, int(given[PLAYS].split()[0])) if scheme["split"] else {}
-    wanted = {"slots": {slot: listed(given.get(slot, "")) for slot in scheme["slots"]}, "split": split}
+    wanted: Lineup = {
+        "slots": {slot: listed(given.get(slot, "")) for slot in scheme["slots"]},
+        "split": split,
+    }
     return squads.filled(scheme, state["players"], state["rosters"][team], wanted)
 
 
-class _Coach:
+class _LineupEditor:
     """Changes one line-up as a letter says."""
 
-    def __init__(self, sheet: Sheet, view: View, lineup: Json) -> None:
+    def __init__(self, sheet: Sheet, view: LeagueView, lineup: Lineup) -> None:
         self.lineup = lineup
         self._sheet, self._scheme, self._players = sheet, view["scheme"], view["players"]
-        self._roster = view["rosters"][view["seat"]]
+        self._roster = view["rosters"][team_of(view)]
         labels = {
             word: name for name, slot in self._scheme["slots"].items() for word in (name, *slot["also"])
         }
@@ -71,7 +81,7 @@ class _Coach:
         bench = [item for item in letter.items if item.label == BENCH]
         self._set(self._by_slot([item for item in letter.items if item.label != BENCH]))
         for line, coming, going in changes.pairs:
-            if len(names := self._clear([coming, going])) == 2:
+            if len(names := self._own_players([coming, going])) == 2:
                 self._swap(line, *names)
         self._exchange(changes, bench)
         self._check_bench(bench)
@@ -136,7 +146,9 @@ class _Coach:
                 self._sheet.problems.append(Problem(shortened(f"{slot}: {', '.join(names)}"), reason))
         # Refusing one slot puts its old players back, who may clash in their turn.
         while twice := [
-            n for n, uses in Counter(squads.starters({"slots": slots | good})).items() if uses > 1
+            n
+            for n, uses in Counter(squads.starters({**self.lineup, "slots": slots | good})).items()
+            if uses > 1
         ]:
             where = [slot for slot, names in (slots | good).items() if twice[0] in names]
             reason = f"That would start this player twice, at {series(where)}. Name somebody else for one."
@@ -145,7 +157,7 @@ class _Coach:
         slots.update(good)
         self._sheet.taken += good
 
-    def _clear(self, items: Sequence[Item]) -> list[str]:
+    def _own_players(self, items: Sequence[Item]) -> list[str]:
         """Return the owner's players that these name, and report the rest."""
         names = [self._own(item) for item in items]
         self._sheet.problems += [name for name in names if isinstance(name, Problem)]
@@ -156,7 +168,7 @@ class _Coach:
 
     def _exchange(self, changes: swaps.Changes, bench: Sequence[Item]) -> None:
         """Pair those who are to start with those who are to sit, wherever in the letter each is named."""
-        coming, going = self._clear(changes.coming), self._clear(changes.going)
+        coming, going = self._own_players(changes.coming), self._own_players(changes.going)
         if len(coming) + len(going) < len(changes.coming) + len(changes.going):
             return
         if both := [name for name in coming if name in going]:
@@ -179,7 +191,7 @@ class _Coach:
             return
         wanted = self._by_slot([Item(name, (name,)) for name in coming])
         self._set({slot: names for slot, names in wanted.items() if not all(map(self._slot_of, names))})
-        # What is so already is still an order, and the receipt should show the line-up.
+        # Starting a player who already starts counts as an order, so that the receipt shows the line-up.
         self._sheet.taken += filter(None, map(self._slot_of, coming))
         if going and not self._sheet.taken:
             self._sheet.remarks.append(f"On your bench already: {series(going)}.")

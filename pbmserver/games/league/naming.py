@@ -4,19 +4,19 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from pbmserver.games.contests.courtesy import without_courtesies
-from pbmserver.games.contests.lists import unwrapped
-from pbmserver.games.contests.names import key, roll_of, words
-from pbmserver.games.contests.sheet import shortened
 from pbmserver.games.league.players import Players, in_order
+from pbmserver.games.name_lists.courtesy import without_courtesies
+from pbmserver.games.name_lists.lists import unwrapped
+from pbmserver.games.name_lists.names import key, roll_of, words
+from pbmserver.games.name_lists.sheet import shortened
 from pbmserver.ruleset import Problem
 
 _NUMBER = re.compile(r"[-*•\s]*(?:#?([0-9]{1,4})(?:[.):]\s*|\s+-\s+|\s+))?")
 _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _AGAINST = re.compile(r"(?i)\b(?:no|not|never|avoid|except|drop|cut|release|sit|out|injured)\b|n['’]t\b")
 _LONGEST_NAME = 5
-_TIMEOUT = 500
-"""After this many words that name nobody, only whole names are looked for: a likeness takes time to find."""
+_MAX_MISSES = 500
+"""After this many words that name nobody, only exact names are looked for, as fuzzy matching is slow."""
 BENCH, _UNWANTED = " bench", " unwanted"
 
 
@@ -74,11 +74,12 @@ class Reader:
 
     def _pass_over(self, text: str, letter: Letter) -> None:
         letter.chat = True
-        letter.talk += [text] * self._mentions(text)
+        if self._mentions(text):
+            letter.talk.append(text)
 
     def find(self, said: str, label: str = "") -> tuple[str, ...]:
         """A label completes "Bears" to "Bears OL", and tells one Smith from another."""
-        if self._misses > _TIMEOUT:
+        if self._misses > _MAX_MISSES:
             return self._roll.exactly(key(said))
         suffixed = self._roll.find(f"{said} {label}") if label else ()
         whole = [name for name in suffixed if key(name).endswith(key(said) + key(label))]
@@ -91,7 +92,7 @@ class Reader:
             return Problem(
                 item.said, "That fits more than one player. Write the name in full.", item.names[:6]
             )
-        near = self._roll.nearest(item.said) if self._misses <= _TIMEOUT else ()
+        near = self._roll.nearest(item.said) if self._misses <= _MAX_MISSES else ()
         return Problem(shortened(item.said), "No such player is in this league.", near)
 
     def _items(self, line: str, label: str) -> tuple[list[Item], str]:

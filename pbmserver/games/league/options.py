@@ -5,18 +5,25 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 from typing import Any
 
-from pbmserver.games.contests.names import key
-from pbmserver.games.contests.options import Options, choose, names
 from pbmserver.games.league import players, squads
 from pbmserver.games.league import scheme as schemes
-from pbmserver.ruleset import Json, OptionError
+from pbmserver.games.league.scheme_types import (
+    Scheme,
+)
+from pbmserver.games.league.state import (
+    Division,
+    LeagueOptions,
+)
+from pbmserver.games.name_lists.names import key
+from pbmserver.games.name_lists.options import Options, choose, names
+from pbmserver.ruleset import OptionError
 
 MAX_TEAMS = 32
 MAX_POOL_CHARACTERS = 1_000_000
 _KEYS = ("seats", "scoring", "draft_pool", "divisions", "seasons", *schemes.SEASON_KEYS)
 
 
-def check(options: Mapping[str, Any], load: Callable[[str], str]) -> Json:
+def check(options: Mapping[str, Any], load: Callable[[str], str]) -> LeagueOptions:
     given = Options(options, _KEYS)
     teams = given.get("seats", [])
     if not 2 <= len(teams) <= MAX_TEAMS:
@@ -26,7 +33,7 @@ def check(options: Mapping[str, Any], load: Callable[[str], str]) -> Json:
     # A small league gets as many play-off places as it can fill.
     sizes = _conference_sizes(divisions)
     scheme["playoffs"] = min(scheme["playoffs"] // len(sizes), *sizes) * len(sizes)
-    scheme |= {name: given.number(name, scheme[name], *span) for name, span in schemes.SEASON_KEYS.items()}
+    scheme = {**scheme, **schemes.season_sizes(given, scheme)}
     _check_season(scheme, sizes)
     return {
         "scheme": scheme,
@@ -37,7 +44,7 @@ def check(options: Mapping[str, Any], load: Callable[[str], str]) -> Json:
     }
 
 
-def _dealt(scheme: Json, teams: Sequence[str]) -> list[Json]:
+def _dealt(scheme: Scheme, teams: Sequence[str]) -> list[Division]:
     """Share the teams out in their order, among as many of the scheme's divisions as get two or more each."""
     conferences, divisions = scheme["conferences"] or [""], scheme["divisions"] or [""]
     shapes = (list(product(conferences, divisions)), list(product([""], divisions)), [("", "")])
@@ -49,7 +56,7 @@ def _dealt(scheme: Json, teams: Sequence[str]) -> list[Json]:
     ]
 
 
-def _divisions(given: Options, teams: Sequence[str]) -> list[Json]:
+def _divisions(given: Options, teams: Sequence[str]) -> list[Division]:
     table, example = given.get("divisions"), 'East = ["Ann", "Bob"]'
     if isinstance(table, Mapping) and table and all(isinstance(value, Mapping) for value in table.values()):
         inner = Options(table, table, "divisions")
@@ -57,7 +64,8 @@ def _divisions(given: Options, teams: Sequence[str]) -> list[Json]:
         conferences = {name: inner.lists(written, 1, MAX_TEAMS, example) for name, written in labels}
     else:
         conferences = {"": given.lists("divisions", 1, MAX_TEAMS, example)}
-    real, divisions = {key(team): team for team in teams}, []
+    real = {key(team): team for team in teams}
+    divisions: list[Division] = []
     for conference, groups in conferences.items():
         for name, members in groups.items():
             if stranger := next((member for member in members if key(member) not in real), None):
@@ -71,11 +79,11 @@ def _divisions(given: Options, teams: Sequence[str]) -> list[Json]:
     return divisions
 
 
-def _conference_sizes(divisions: Sequence[Json]) -> list[int]:
+def _conference_sizes(divisions: Sequence[Division]) -> list[int]:
     return list(Counter(d["conference"] for d in divisions for _ in d["teams"]).values())
 
 
-def _check_season(scheme: Json, sizes: Sequence[int]) -> None:
+def _check_season(scheme: Scheme, sizes: Sequence[int]) -> None:
     starters = squads.places(scheme).total()
     if scheme["roster"] < starters:
         raise OptionError("roster", f"a line-up has {starters} players. Write that many, or more.")
@@ -91,7 +99,7 @@ def _check_season(scheme: Json, sizes: Sequence[int]) -> None:
         raise OptionError("playoffs", fix)
 
 
-def _draft_pool(given: Options, scheme: Json, teams: int, load: Callable[[str], str]) -> players.Players:
+def _draft_pool(given: Options, scheme: Scheme, teams: int, load: Callable[[str], str]) -> dict[str, str]:
     source = given.get("draft_pool")
     if isinstance(source, str):
         if len(text := load(source)) > MAX_POOL_CHARACTERS:

@@ -4,19 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from pbmserver.games.contests.names import key, roll_of
-from pbmserver.games.contests.options import LONGEST_NAME
-from pbmserver.games.contests.sheet import shortened
 from pbmserver.games.league import scheme as schemes
 from pbmserver.games.league import spreadsheet
-from pbmserver.ruleset import Json, Problem
+from pbmserver.games.league.scheme_types import (
+    Scheme,
+)
+from pbmserver.games.name_lists.names import key, roll_of
+from pbmserver.games.name_lists.options import LONGEST_NAME
+from pbmserver.games.name_lists.sheet import shortened
+from pbmserver.ruleset import Problem
 
 MAX_PLAYERS = 3000
 Players = Mapping[str, str]
 """Each name with its position, in the order in which the server drafts for an owner."""
 
 
-def position_named(scheme: Json, word: str) -> str | None:
+def position_named(scheme: Scheme, word: str) -> str | None:
     words = {key(position): position for position in schemes.positions(scheme)}
     for name, slot in scheme["slots"].items():
         words |= {key(other): name for other in slot["also"] if name in slot["positions"]}
@@ -24,7 +27,7 @@ def position_named(scheme: Json, word: str) -> str | None:
 
 
 def in_order(name: str) -> str:
-    """Turn "Montana, Joe" round. A name holds no comma, as lists are parted by them."""
+    """Turn "Montana, Joe" round. A name holds no comma, as commas separate the names in a list."""
     last, _, first = re.sub(r"(?i), ?(?=(?:jr|sr|i{2,3}|iv)\b)", " ", name).partition(",")
     return " ".join(f"{first} {last}".replace(",", " ").split())
 
@@ -38,10 +41,12 @@ def from_table(text: str) -> tuple[list[tuple[str, str]], list[Problem]]:
     return [(row.name, row.cells.get("position", "")) for row in sheet.rows], sheet.problems
 
 
-def joined(scheme: Json, players: Players, more: Sequence[tuple[str, str]]) -> tuple[Players, list[Problem]]:
+def joined(
+    scheme: Scheme, players: Players, more: Sequence[tuple[str, str]]
+) -> tuple[dict[str, str], list[Problem]]:
     """Add players. A name at several positions, such as a club's lines and backfield, gains the position."""
     if len(players) + len(more) > MAX_PLAYERS:
-        return players, [
+        return dict(players), [
             Problem(more[-1][0], f"That passes the limit of {MAX_PLAYERS:,} players. List fewer.")
         ]
     found, problems = dict(players), []
@@ -66,9 +71,9 @@ def joined(scheme: Json, players: Players, more: Sequence[tuple[str, str]]) -> t
 
 
 class Register:
-    """Finds players by their whole names. Figures are never given to a player on a likeness."""
+    """Finds players by their whole names. Statistics are never assigned by a fuzzy match."""
 
-    def __init__(self, scheme: Json, players: Players) -> None:
+    def __init__(self, scheme: Scheme, players: Players) -> None:
         self._scheme, self._players = scheme, players
         self._names = {key(name): name for name in players}
 

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from pbmserver.games.contests.sheet import shortened
 from pbmserver.games.league import squads
-from pbmserver.ruleset import Json, Problem
+from pbmserver.games.league.scheme_types import (
+    Scheme,
+)
+from pbmserver.games.name_lists.sheet import shortened
+from pbmserver.ruleset import Problem
 
 
-def take(scheme: Json, lines: Sequence[str]) -> tuple[list[str], dict[str, int], list[Problem]]:
+def take(scheme: Scheme, lines: Sequence[str]) -> tuple[list[str], dict[str, int], list[Problem]]:
     """Return the lines without the split, the split if they give one, and what is wrong with it."""
     if not scheme["split"]:
         return list(lines), {}, []
@@ -36,7 +39,7 @@ def take(scheme: Json, lines: Sequence[str]) -> tuple[list[str], dict[str, int],
         return rest, squads.split(scheme, min(firsts)), []
     example = spelt(squads.split(scheme, total * 3 // 5))
     reason = f'Write two whole numbers that make {total}, on a line of their own: "{example}".'
-    return rest, {}, [Problem(shortened(", ".join(said)), reason)] * bool(said)
+    return rest, {}, [Problem(shortened(", ".join(said)), reason)] if said else []
 
 
 def spelt(split: Mapping[str, int]) -> str:

@@ -1,17 +1,20 @@
-"""Checks the rows of a statistics file: whose they are, for which week, and that each figure is one."""
+"""Checks the rows of a statistics file: whose they are, for which week, and that each figure is a number."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from pbmserver.games.contests.sheet import MAX_PROBLEMS, series, shortened
 from pbmserver.games.league import scheme as schemes
 from pbmserver.games.league import spreadsheet
 from pbmserver.games.league.calendar import WEEK
 from pbmserver.games.league.players import Register
 from pbmserver.games.league.spreadsheet import Row, Spreadsheet
-from pbmserver.ruleset import Problem, State
+from pbmserver.games.league.state import (
+    LeagueState,
+)
+from pbmserver.games.name_lists.sheet import MAX_PROBLEMS, series, shortened
+from pbmserver.ruleset import Problem
 
 Rows = dict[str, dict[str, str]]
 WHICH_WEEK = 'Send it again with its week on a line of its own, such as "Week {}".'
@@ -30,7 +33,7 @@ class Checked:
     """Every line that is no part of a table."""
 
 
-def check(state: State, sheet: Spreadsheet) -> Checked:
+def check(state: LeagueState, sheet: Spreadsheet) -> Checked:
     scheme, players = state["scheme"], state["players"]
     register = Register(scheme, players)
     needs = {position: schemes.needed(scheme, position) for position in schemes.positions(scheme)}
@@ -43,7 +46,8 @@ def check(state: State, sheet: Spreadsheet) -> Checked:
         heading = _week_in(found, row.above, len(state["weeks"])) or heading
         week, name = _week_of(found, row) or heading, register.find(row.name, row.cells.get("position", ""))
         if name is None:
-            unknown += [row] * any(not spreadsheet.is_blank(row.cells.get(c, "")) for c in scheme["columns"])
+            if any(not spreadsheet.is_blank(row.cells.get(c, "")) for c in scheme["columns"]):
+                unknown.append(row)
         elif (week, row.table, name) in seen:
             found.problems.append(Problem(row.text, f"{name} has two rows. Remove one, or add them up."))
         else:
@@ -104,10 +108,12 @@ def _name_unknown(found: Checked, register: Register, rows: Sequence[Row]) -> No
 
 
 def _lacking(sheet: Spreadsheet, columns: Sequence[str]) -> list[Problem]:
+    if not columns:
+        return []
     others = [f'"{shortened(heading)}"' for heading in dict.fromkeys(sheet.other_headings)]
     unread = f" These headings were not known: {series(others)}." if others else ""
     reason = f"Add {'them' if columns[1:] else 'it'} to the file, even if empty.{unread}"
-    return [Problem(f"Missing column{'s' * bool(columns[1:])}: {', '.join(columns)}", reason)] * bool(columns)
+    return [Problem(f"Missing column{'s' if columns[1:] else ''}: {', '.join(columns)}", reason)]
 
 
 def _week_in(found: Checked, lines: Sequence[str], latest: int) -> int | None:

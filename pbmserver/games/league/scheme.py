@@ -2,15 +2,25 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-from pbmserver.games.contests.options import Options, choose, names
 from pbmserver.games.league import formulas
+from pbmserver.games.league.scheme_types import (
+    LineupSlot,
+    PlaySplit,
+    RuleBasics,
+    RuleFormulas,
+    RuleRates,
+    Scheme,
+    ScoringRule,
+    SeasonSizes,
+)
 from pbmserver.games.league.spreadsheet import COMMON, heading_key
-from pbmserver.ruleset import Json, OptionError
+from pbmserver.games.name_lists.options import Options, choose, names
+from pbmserver.ruleset import OptionError
 
 BUNDLED = Path(__file__).parent / "scoring"
 MAX_CHARACTERS = 100_000
@@ -30,7 +40,7 @@ _RULE_KEYS = ("name", "of", "goals", "points", "measure", "bands", "each", "only
 _WORD = re.compile(r"[a-z][a-z0-9_]{0,29}")
 
 
-def read(name: str, load: Callable[[str], str]) -> Json:
+def read(name: str, load: Callable[[str], str]) -> Scheme:
     """Return a bundled scheme, or that of a GM's file."""
     bundled = {path.stem: path for path in sorted(BUNDLED.glob("*.toml"))}
     if name not in bundled and not name.lower().endswith(".toml"):
@@ -44,24 +54,37 @@ def read(name: str, load: Callable[[str], str]) -> Json:
         raise OptionError("scoring", f"{name}: {error}") from None
 
 
-def positions(scheme: Json) -> list[str]:
+def positions(scheme: Scheme) -> list[str]:
     return list(
         dict.fromkeys(position for slot in scheme["slots"].values() for position in slot["positions"])
     )
 
 
-def needed(scheme: Json, position: str) -> list[str]:
+def needed(scheme: Scheme, position: str) -> list[str]:
     """Return the columns that may count for a player of this position."""
     slots = {name for name, slot in scheme["slots"].items() if position in slot["positions"]}
     used = {column for rule in scheme["scores"] if slots & set(rule["of"]) for column in rule["uses"]}
     return [column for column in scheme["columns"] if column in used]
 
 
-def _scheme(given: Options) -> Json:
-    defaults = {"keepers": 0, "playoffs": 2, "final_games": 1}
-    scheme: Json = {key: given.number(key, defaults.get(key), *span) for key, span in SEASON_KEYS.items()}
+def season_sizes(given: Options, defaults: Mapping[str, Any]) -> SeasonSizes:
+    def size(key: str) -> int:
+        return given.number(key, defaults.get(key), *SEASON_KEYS[key])
+
+    return {
+        "roster": size("roster"),
+        "keepers": size("keepers"),
+        "weeks": size("weeks"),
+        "playoffs": size("playoffs"),
+        "final_games": size("final_games"),
+    }
+
+
+def _scheme(given: Options) -> Scheme:
+    sizes = season_sizes(given, {"keepers": 0, "playoffs": 2, "final_games": 1})
     columns, slots = _columns(given), _slots(given)
-    scheme |= {
+    scheme: Scheme = {
+        **sizes,
         "title": given.text("title", "Fantasy league", 60),
         "conferences": names("conferences", given.get("conferences", []), 0, 4),
         "divisions": names("divisions", given.get("divisions", []), 0, 8),
@@ -71,6 +94,8 @@ def _scheme(given: Options) -> Json:
         "split": _split(given, columns),
         "columns": columns,
         "slots": slots,
+        "scores": [],
+        "awards": {},
     }
     rules = given.get("scores")
     if not isinstance(rules, list) or not 0 < len(rules) <= 100:
@@ -81,7 +106,7 @@ def _scheme(given: Options) -> Json:
     awards = list(given.lists("awards", 1, 40, '"Best Pitcher" = ["SP"]')) if "awards" in given else []
     table = Options(given.get("awards", {}), given.get("awards", {}), "awards")
     labels = zip(awards, given.get("awards", {}), strict=True)
-    return scheme | {"awards": {award: _among(table, key, positions(scheme), 1) for award, key in labels}}
+    return {**scheme, "awards": {award: _among(table, key, positions(scheme), 1) for award, key in labels}}
 
 
 def _columns(given: Options) -> dict[str, list[str]]:
@@ -100,11 +125,11 @@ def _columns(given: Options) -> dict[str, list[str]]:
     return columns
 
 
-def _slots(given: Options) -> Json:
+def _slots(given: Options) -> dict[str, LineupSlot]:
     table = given.get("slots")
     if not isinstance(table, dict):
         raise given.error("slots", "write a table with lines such as RB = { count = 2 }.")
-    slots: Json = {}
+    slots: dict[str, LineupSlot] = {}
     for name, value in zip(names("slots", list(table), 1, 40), table.values(), strict=True):
         slot = Options(value, ("count", "positions", "also"), f"slots.{name}")
         if not re.fullmatch(r"\w+", name):
@@ -124,7 +149,7 @@ def _slots(given: Options) -> Json:
     return slots
 
 
-def _split(given: Options, columns: Collection[str]) -> Json | None:
+def _split(given: Options, columns: Collection[str]) -> PlaySplit | None:
     if "split" not in given:
         return None
     split = Options(given.get("split"), ("total", "parts"), "split")
@@ -134,13 +159,13 @@ def _split(given: Options, columns: Collection[str]) -> Json | None:
     return {"total": split.number("total", None, 1, 1000), "parts": parts}
 
 
-def _rule(given: Options, scheme: Json) -> Json:
+def _rule(given: Options, scheme: Scheme) -> ScoringRule:
     ways = {key for key in ("goals", "points", "measure", "bands", "each") if key in given}
     if ways not in ({"goals", "points"}, {"measure", "bands"}, {"measure", "each"}):
         raise given.error("goals", "write `goals` with `points`, or a `measure` with `bands` or with `each`.")
     if not given.text("name", longest=40):
         raise given.error("name", 'name the row as a box score should, such as "Quarterback".')
-    rule: Json = {
+    rule: RuleBasics = {
         "name": given.text("name"),
         "of": _among(given, "of", scheme["slots"], 1),
         "only_if": given.text("only_if"),
@@ -156,10 +181,11 @@ def _rule(given: Options, scheme: Json) -> Json:
     uses = _uses(given, "only_if", rule["only_if"], True, scheme) if rule["only_if"] else set()
     for label, formula in table.items():
         uses |= _uses(given, f"{key}.{label}", formula, kind == "goal", scheme)
-    return rule | {key: table, "uses": sorted(uses)} | _rates(given, len(table))
+    written: RuleFormulas = {"goals": table} if kind == "goal" else {"measure": table}
+    return {**rule, **written, "uses": sorted(uses), **_rates(given, len(table))}
 
 
-def _rates(given: Options, goals: int) -> Json:
+def _rates(given: Options, goals: int) -> RuleRates:
     if "each" in given:
         return {"each": _number(given, "each", given.get("each"))}
     if "points" in given:
@@ -177,10 +203,10 @@ def _rates(given: Options, goals: int) -> Json:
     return {"bands": bands}
 
 
-def _uses(given: Options, key: str, formula: object, compares: bool, scheme: Json) -> set[str]:
+def _uses(given: Options, key: str, formula: object, compares: bool, scheme: Scheme) -> set[str]:
     used = formulas.names_in(formula, "goal" if compares else "measure") if isinstance(formula, str) else None
     if used is None:
-        example = "rush_yds / rush_att" + " >= 4.5" * compares
+        example = "rush_yds / rush_att >= 4.5" if compares else "rush_yds / rush_att"
         raise given.error(
             key, f'write a formula of up to {formulas.LONGEST} characters, such as "{example}".'
         )

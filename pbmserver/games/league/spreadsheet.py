@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from pbmserver.games.contests.names import key
-from pbmserver.games.contests.sheet import shortened
+from pbmserver.games.name_lists.names import key
+from pbmserver.games.name_lists.sheet import shortened
 from pbmserver.ruleset import Problem
 
 COMMON = {

@@ -4,11 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from pbmserver.games.contests.sheet import capped, series, shortened, wrapped
 from pbmserver.games.league import calendar, fixtures, rows, scores, spreadsheet, squads
 from pbmserver.games.league import scheme as schemes
 from pbmserver.games.league.rows import Rows
-from pbmserver.ruleset import Problem, Reading, State
+from pbmserver.games.league.state import (
+    LeagueState,
+)
+from pbmserver.games.name_lists.sheet import capped, series, shortened, wrapped
+from pbmserver.ruleset import Problem, Reading
 
 MAX_CHARACTERS = 200_000
 ABSENT = "did not play"
@@ -20,7 +23,7 @@ _ON_FILE = re.compile(
 )
 
 
-def read(state: State, text: str, on_file: Sequence[str]) -> Reading:
+def read(state: LeagueState, text: str, on_file: Sequence[str]) -> Reading:
     forgotten = {int(number) for number in _FORGET.findall(text)}
     filed = {number: week for number, week in figures(on_file).items() if number not in forgotten}
     given, problems, remarks = _given(state, _FORGET.sub("", text), filed)
@@ -29,7 +32,7 @@ def read(state: State, text: str, on_file: Sequence[str]) -> Reading:
     if (
         given
         and not problems
-        and (upset := fixtures.upset_by(scores.apply(state, _past(state, merged)).state))
+        and (upset := fixtures.first_changed_playoff(scores.apply(state, _past(state, merged)).state))
     ):
         reason = f"It would change the games of week {upset}, whose line-ups are locked."
         fix = f"First write ROLLBACK week {upset} line-ups."
@@ -45,18 +48,21 @@ def read(state: State, text: str, on_file: Sequence[str]) -> Reading:
         taken=tuple(line for (n, name), line in orders.items() if name in given.get(n, ())),
         problems=capped(problems),
         remarks=(*remarks, *_outlook(state, merged, due)),
-        missing=(f"The statistics of week {due}, as a CSV file",) * bool(due and due not in merged),
+        missing=(f"The statistics of week {due}, as a CSV file",) if due and due not in merged else (),
         chat=not given and not problems and not forgotten and bool(text.strip()),
         warnings=_wrong_week(given, merged, due),
     )
 
 
 def _wrong_week(given: Weeks, merged: Weeks, due: int | None) -> tuple[str, ...]:
-    """Last week's heading is easily left on this week's file."""
+    """Warn of a file for another week than the one that is due: its heading may be left from last week."""
     return tuple(
         f"This file is for week {number}, but week {due} is the one that is waiting. "
-        + f"It is on file as a correction to week {number}; to take that back, write FORGET WEEK {number}. "
-        * (number in merged)
+        + (
+            f"It is on file as a correction to week {number}; to take that back, write FORGET WEEK {number}. "
+            if number in merged
+            else ""
+        )
         + f'If it is meant for week {due}, send it again headed "Week {due}".'
         for number in given
         if due and due not in merged and number != due
@@ -78,7 +84,7 @@ def _line(week: int, name: str, row: dict[str, str]) -> str:
     )
 
 
-def _given(state: State, text: str, filed: Weeks) -> tuple[Weeks, list[Problem], list[str]]:
+def _given(state: LeagueState, text: str, filed: Weeks) -> tuple[Weeks, list[Problem], list[str]]:
     if len(text) > MAX_CHARACTERS:
         reason = f"It passes the limit of {MAX_CHARACTERS:,} characters. Leave out the players nobody owns."
         return {}, [Problem(shortened(text[:200]), reason)], []
@@ -89,7 +95,9 @@ def _given(state: State, text: str, filed: Weeks) -> tuple[Weeks, list[Problem],
     )
     found = rows.check(state, sheet)
     problems = found.problems + _misfiled(state, given)
-    remarks = [f"Skipped, as they are not in this league: {series(found.skipped, 30)}."] * bool(found.skipped)
+    remarks = []
+    if found.skipped:
+        remarks.append(f"Skipped, as they are not in this league: {series(found.skipped, 30)}.")
     if sheet.columns and not found.weeks and not problems:
         problems.append(Problem("The file", "It has headings, but no row for any player in this league."))
     for named, week in found.weeks.items():
@@ -117,8 +125,8 @@ def _changed(old: Rows, new: Rows) -> Rows:
     return {name: row for name, row in (old | new).items() if row}
 
 
-def _misfiled(state: State, given: Weeks) -> list[Problem]:
-    """Lines in the form of orders on file can be typed too."""
+def _misfiled(state: LeagueState, given: Weeks) -> list[Problem]:
+    """Check lines that have the form of orders on file, since the commissioner can type those too."""
     return [
         Problem(
             shortened(_line(number, name, row)), "That is not a starter's row for a week. Send a CSV file."
@@ -132,14 +140,14 @@ def _misfiled(state: State, given: Weeks) -> list[Problem]:
     ]
 
 
-def _no_such_week(state: State, number: int) -> str:
+def _no_such_week(state: LeagueState, number: int) -> str:
     if 0 < number <= len(state["weeks"]):
         return ""
     return f"Its line-ups are not locked yet: the league is in week {calendar.week(state)}. Check the number."
 
 
-def _in_passing(state: State, number: int, found: rows.Checked) -> str:
-    """The file under "Sorry that week 2 was late" is not for week 2."""
+def _in_passing(state: LeagueState, number: int, found: rows.Checked) -> str:
+    """Query a week that only a sentence names, such as "Sorry that week 2 was late"."""
     now = calendar.week(state)
     if number not in found.mentioned or number == now or calendar.stage(state) != "statistics":
         return ""
@@ -148,7 +156,7 @@ def _in_passing(state: State, number: int, found: rows.Checked) -> str:
     return f"It is not clear which week the file is for. {rows.WHICH_WEEK.format(now)}"
 
 
-def _doubt(state: State, week: Rows, notes: Sequence[str]) -> str:
+def _doubt(state: LeagueState, week: Rows, notes: Sequence[str]) -> str:
     """Say why a file that names no week may not be for the one that is waiting."""
     now = calendar.week(state)
     ask = rows.WHICH_WEEK.format(len(state["weeks"]))
@@ -166,13 +174,13 @@ def _doubt(state: State, week: Rows, notes: Sequence[str]) -> str:
     return ""
 
 
-def _starters(state: State, number: int) -> list[str]:
+def _starters(state: LeagueState, number: int) -> list[str]:
     return [
         name for lineup in state["weeks"][number - 1]["lineups"].values() for name in squads.starters(lineup)
     ]
 
 
-def _changes(state: State, weeks: Weeks) -> Weeks:
+def _changes(state: LeagueState, weeks: Weeks) -> Weeks:
     """Keep the rows that differ from what has been scored. A week in which nobody played is not scored."""
     kept = {
         number: {
@@ -184,11 +192,11 @@ def _changes(state: State, weeks: Weeks) -> Weeks:
     return {number: week for number, week in kept.items() if week}
 
 
-def _past(state: State, weeks: Weeks) -> Weeks:
+def _past(state: LeagueState, weeks: Weeks) -> Weeks:
     return {number: week for number, week in weeks.items() if number < calendar.week(state)}
 
 
-def _summary(state: State, number: int, week: Rows, held: Rows, dropped: Sequence[str]) -> list[str]:
+def _summary(state: LeagueState, number: int, week: Rows, held: Rows, dropped: Sequence[str]) -> list[str]:
     if dropped:
         return [f"This file replaces week {number}'s last one, and has no row for {series(dropped)}."]
     if not week:
@@ -196,10 +204,10 @@ def _summary(state: State, number: int, week: Rows, held: Rows, dropped: Sequenc
     if _changed(held, week) == held:
         return [f"This file changes no starter's figures for week {number}."]
     others = len(held.keys() - week)
-    return [f"The other {others} starters of week {number} keep their figures."] * bool(others)
+    return [f"The other {others} starters of week {number} keep their figures."] if others else []
 
 
-def _outlook(state: State, weeks: Weeks, due: int | None) -> list[str]:
+def _outlook(state: LeagueState, weeks: Weeks, due: int | None) -> list[str]:
     remarks = [
         f"Week {number} is scored again when this phase runs. To have that done at once, send the file under "
         "the word CORRECT, on a line of its own."

@@ -1,14 +1,17 @@
-"""The lines that call on the server: for dice, a table, cards, or the GM's verdict."""
+"""Calls: the lines that ask the server for dice, a table or cards, or that give the GM's verdict."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from pbmserver.games.referee import charts
+from pbmserver.games.referee.state import ChartColumn, RefereeView
+from pbmserver.games.referee.views import writer
 from pbmserver.resources import GRAMMAR
-from pbmserver.ruleset import GM, Json, Problem, View
+from pbmserver.ruleset import GM, Problem
 
 MAX_DRAW = 50
 EVERYBODY = ("all", "everybody", "everyone")
@@ -26,7 +29,7 @@ class Roll:
     dice: str
     modifier: int = 0
     table: str = ""
-    column: Json | None = None
+    column: ChartColumn | None = None
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Deal:
 
 @dataclass(frozen=True)
 class Part:
-    """A card leaves its holder's hand."""
+    """Playing, discarding or giving away a card."""
 
     how: str
     card: str
@@ -82,7 +85,7 @@ def bare(line: str) -> list[str]:
     return [": ".join(parts[first:]) for first in range(len(parts))]
 
 
-def call(view: View, line: str) -> Call | Problem | None:
+def call(view: RefereeView, line: str) -> Call | Problem | None:
     """Return what a line asks for, or None if it is only prose."""
     for text in (_LEAD_IN.sub("", text) for text in bare(line)):
         if view["decks"] and text.lower().strip(".!") == "draw":
@@ -102,7 +105,7 @@ def _hedged(text: str) -> str | None:
     return "Give each call a line of its own." if _SECOND_CALL.search(text) else None
 
 
-def _from_tree(view: View, tree: Tree[Token]) -> Call | str | None:
+def _from_tree(view: RefereeView, tree: Tree[Token]) -> Call | str | None:
     children: list[object] = [*tree.children, None]
     first, *rest = children
     modifier = sum(number(t) for t in rest if isinstance(t, Token) and t.type == "MODIFIER")
@@ -124,11 +127,11 @@ def _from_tree(view: View, tree: Tree[Token]) -> Call | str | None:
     return None
 
 
-def _which(what: str, names: Json | list[str]) -> str:
+def _which(what: str, names: Collection[str]) -> str:
     return f"Name one {what}: {', '.join(names)}." if names else f"This game has no such {what}."
 
 
-def _lookup(view: View, name: str, modifier: int) -> Roll | str | None:
+def _lookup(view: RefereeView, name: str, modifier: int) -> Roll | str | None:
     if (table := view["tables"].get(name)) is None:
         return None
     if table["by"] == "odds":
@@ -139,7 +142,7 @@ def _lookup(view: View, name: str, modifier: int) -> Roll | str | None:
     )
 
 
-def _attack(view: View, attack: int, defence: int, name: str, modifier: int) -> Roll | str | None:
+def _attack(view: RefereeView, attack: int, defence: int, name: str, modifier: int) -> Roll | str | None:
     tables = {key: table for key, table in view["tables"].items() if table["by"] == "odds"}
     if not tables:
         return None
@@ -152,14 +155,14 @@ def _attack(view: View, attack: int, defence: int, name: str, modifier: int) -> 
     return Roll(tables[name]["roll"], modifier, name, column)
 
 
-def _deck(view: View, name: object) -> str:
+def _deck(view: RefereeView, name: object) -> str:
     if name is None:
-        return str(next(iter(view["decks"]))) if len(view["decks"]) == 1 else ""
+        return next(iter(view["decks"])) if len(view["decks"]) == 1 else ""
     word = str(name).lower()
     return f"{word}s" if word not in view["decks"] and f"{word}s" in view["decks"] else word
 
 
-def _deal(view: View, cards: Tree[Token], to: str | None) -> Deal | str | None:
+def _deal(view: RefereeView, cards: Tree[Token], to: str | None) -> Deal | str | None:
     count, name, source = cards.children
     deck = _deck(view, source or name)
     if not view["decks"] or (name and deck not in view["decks"] and not count):
@@ -170,11 +173,11 @@ def _deal(view: View, cards: Tree[Token], to: str | None) -> Deal | str | None:
         return f'{_which("deck", view["decks"])} Write it like "2 cards from {min(view["decks"])}".'
     if not 0 < number(count or 1) <= MAX_DRAW:
         return f"Take from 1 to {MAX_DRAW} cards."
-    seats = (view["seat"],) if to is None else seats_in(view, re.sub(r"(?i)^(each )?to ", "", to))
+    seats = (writer(view),) if to is None else seats_in(view, re.sub(r"(?i)^(each )?to ", "", to))
     return Deal(deck, number(count or 1), seats) if seats else _which("seat or more", view["seats"])
 
 
-def seats_in(view: View, text: str) -> tuple[str, ...]:
+def seats_in(view: RefereeView, text: str) -> tuple[str, ...]:
     """Return the seats that a list names, or none if it names anything else."""
     known = {seat.casefold(): seat for seat in view["seats"]}
     text = text.strip(" .!").casefold()
@@ -185,13 +188,15 @@ def seats_in(view: View, text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(seat for seat in named if seat)) if all(named) else ()
 
 
-def _with_names(view: View, text: str) -> Call | str | None:
+def _with_names(view: RefereeView, text: str) -> Call | str | None:
     """Read the lines that name cards or seats, whose names only the game knows."""
     verb, rest = (re.split(r":? ", text, maxsplit=1) + [""])[:2]  # noqa: RUF005
     how = verb.lower().removesuffix("s")
     if view["seat"] == GM and how in ("winner", "out"):
         seats = seats_in(view, rest)
-        return Verdict(how, seats) if seats else _which("seat or more", view["seats"]) * verb.isupper()
+        if seats:
+            return Verdict(how, seats)
+        return _which("seat or more", view["seats"]) if verb.isupper() else None
     if view["seat"] == GM or how not in ("play", "discard", "give") or not view["decks"]:
         return None
     cards = sorted({card for deck in view["decks"].values() for card in deck}, key=lambda c: (-len(c), c))
@@ -203,4 +208,4 @@ def _with_names(view: View, text: str) -> Call | str | None:
             seats = seats_in(view, re.sub(r"(?i)^ to ", "", found[1]))
             fair = len(seats) == 1 and seats != (view["seat"],)
             return Part(how, card, seats[0]) if fair else f'Write it like "GIVE {card} to" one other seat.'
-    return "No card has that name." * verb.isupper()
+    return "No card has that name." if verb.isupper() else None

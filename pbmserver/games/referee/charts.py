@@ -1,15 +1,12 @@
-"""The GM's tables: checking one, and finding a result in it.
-
-A checked table has `roll`, `by` ("results", "odds" or "turns") and `columns`. A column has its `name`, and
-either one `result` or `rows` of [lowest, highest, result].
-"""
+"""The GM's tables: checking one, and finding a result in it."""
 
 import re
 from collections.abc import Mapping
 from fractions import Fraction
 from itertools import pairwise
 
-from pbmserver.ruleset import Json, OptionError
+from pbmserver.games.referee.state import Chart, ChartColumn
+from pbmserver.ruleset import OptionError
 
 DIGIT = "digit"
 MAX_DICE = 100
@@ -25,7 +22,7 @@ def dice_of(notation: str) -> tuple[int, int] | None:
     return (count, sides) if 0 < count <= MAX_DICE and 1 < sides <= MAX_SIDES else None
 
 
-def checked(key: str, table: object) -> Json:
+def checked(key: str, table: object) -> Chart:
     if not isinstance(table, Mapping):
         raise OptionError(key, "write a table with `roll` and one of `results`, `odds` and `turns`.")
     for name in table.keys() - {"roll", *_KINDS}:
@@ -46,7 +43,7 @@ def checked(key: str, table: object) -> Json:
     return {"roll": roll, "by": by, "columns": _in_order(f"{key}.{by}", by, columns)}
 
 
-def _column(key: str, name: str, written: object, faces: range) -> Json:
+def _column(key: str, name: str, written: object, faces: range) -> ChartColumn:
     if isinstance(written, str):
         return {"name": name, "result": _result(key, written)}
     if isinstance(written, list):
@@ -67,7 +64,7 @@ def _column(key: str, name: str, written: object, faces: range) -> Json:
     _no_overlap(key, [span[:2] for span in spans], "a roll of")
     lowest = min([faces[0], *(span[0] for span in spans)])
     highest = max([faces[-1], *(first if last == _LAST else last for first, last, _ in spans)])
-    rows: list[object] = []
+    rows: list[list[int | str]] = []
     spans.append((highest + 1, highest + 1, ""))
     for first, last, result in spans:
         if lowest < first:
@@ -99,7 +96,7 @@ def _no_overlap(key: str, spans: list[tuple[int, int]], what: str) -> None:
             raise OptionError(key, f"{what} {first} is there twice. Remove one.")
 
 
-def _in_order(key: str, by: str, columns: list[Json]) -> list[Json]:
+def _in_order(key: str, by: str, columns: list[ChartColumn]) -> list[ChartColumn]:
     if by == "turns":
         columns = sorted(columns, key=lambda column: _span(key, column["name"]))
         _no_overlap(key, [_span(key, column["name"]) for column in columns], "turn")
@@ -117,20 +114,20 @@ def _odds(key: str, name: str) -> Fraction:
     return Fraction(found[1]) / Fraction(found[2])
 
 
-def at_odds(table: Json, attack: int, defence: int) -> Json | None:
+def at_odds(table: Chart, attack: int, defence: int) -> ChartColumn | None:
     """Return the best column that the attacker reaches, so that odds round in the defender's favour."""
     reached = [column for column in table["columns"] if _odds("", column["name"]) * defence <= attack]
     return reached[-1] if reached else None
 
 
-def in_turn(table: Json, turn: int) -> Json | None:
+def in_turn(table: Chart, turn: int) -> ChartColumn | None:
     for column in table["columns"]:
         first, last = _span("", column["name"]) if table["by"] == "turns" else (turn, turn)
         if first <= turn <= last:
-            return dict(column)
+            return column
     return None
 
 
-def result(column: Json, total: int) -> str:
+def result(column: ChartColumn, total: int) -> str:
     """Return a row's result. A modified roll that is off the table counts as its nearest row."""
-    return str(next((row for row in column["rows"] if total <= row[1]), column["rows"][-1])[2])
+    return str(next((row for row in column["rows"] if total <= int(row[1])), column["rows"][-1])[2])

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pbmserver.games.referee import charts
+from pbmserver.games.referee.state import Chart, RefereeOptions
 from pbmserver.ruleset import Json, OptionError, Seat, Setup
 
 MAX_CARDS = 1000
@@ -27,7 +28,7 @@ def configure(options: Mapping[str, Any], load: Callable[[str], str]) -> Setup:
     tables = {
         name: _table(f"tables.{name}", table, load) for name, table in _named(options, "tables").items()
     }
-    checked = {
+    checked: RefereeOptions = {
         "rotation": _flag(options, "rotation", False),
         "double_blind": blind,
         "write_up": _flag(options, "write_up", blind),
@@ -38,7 +39,7 @@ def configure(options: Mapping[str, Any], load: Callable[[str], str]) -> Setup:
     }
     (title,) = _names("title", [options.get("title", "Refereed game")], 60)
     seats = tuple(map(Seat, options["seats"]))
-    return Setup(checked, title, seats, dice=True, secrets=blind or bool(decks), blind=blind)
+    return Setup(dict(checked), title, seats, dice=True, secrets=blind or bool(decks), blind=blind)
 
 
 def _flag(options: Mapping[str, Any], key: str, default: bool) -> bool:
@@ -67,7 +68,7 @@ def _names(key: str, names: object, longest: int) -> list[str]:
     return tidy
 
 
-def _table(key: str, written: object, load: Callable[[str], str]) -> Json:
+def _table(key: str, written: object, load: Callable[[str], str]) -> Chart:
     if isinstance(written, str):
         shipped = {path.stem: path for path in _SHIPPED.glob("*.toml")}
         if written not in shipped and not written.lower().endswith(".toml"):
@@ -93,7 +94,7 @@ def _deck(key: str, written: object) -> list[str]:
     return cards
 
 
-def _deal(written: Json, decks: Mapping[str, list[str]], seats: int) -> Json:
+def _deal(written: Json, decks: Mapping[str, list[str]], seats: int) -> dict[str, int]:
     for name, count in written.items():
         if name not in decks:
             raise OptionError(f"deal.{name}", f"there is no such deck. Add decks.{name}, or remove this.")

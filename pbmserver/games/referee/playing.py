@@ -1,16 +1,17 @@
-"""One phase: the seals are broken, and each call is answered, seat by seat and line by line."""
+"""Plays one phase: reveals the orders and answers each call, seat by seat and line by line."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from copy import deepcopy
 
 from pbmserver.dice import take
-from pbmserver.games.referee import charts, turns, write_ups
+from pbmserver.games.referee import charts, turns, views, write_ups
 from pbmserver.games.referee.calls import Call, Deal, Part, Roll, Shuffle, Verdict
 from pbmserver.games.referee.reading import call_on_file
-from pbmserver.ruleset import GM, Dice, Event, Json, Outcome, State, View
+from pbmserver.games.referee.state import RefereeState, RollAnswer
+from pbmserver.ruleset import GM, Dice, Event, Json, Outcome
 
 
-def deal(state: State, deck: str, count: int, seat: str, dice: Dice) -> list[str]:
+def deal(state: RefereeState, deck: str, count: int, seat: str, dice: Dice) -> list[str]:
     """Move cards from a deck to a hand. A deck that runs out takes its discards back."""
     why = f"a card from {deck} for {seat}"
     cards, state["piles"][deck] = take(state["piles"][deck], count, dice.secret, why)
@@ -22,18 +23,17 @@ def deal(state: State, deck: str, count: int, seat: str, dice: Dice) -> list[str
 
 
 class Playing:
-    def __init__(self, state: State, dice: Dice, view: Callable[[State, str], View]) -> None:
+    def __init__(self, state: RefereeState, dice: Dice) -> None:
         self._before = state
         self._state = deepcopy(state)
         self._dice = dice
-        self._view = view
-        self._blind: bool = state["double_blind"]
-        self._aside: list[Event] = []
+        self._blind = state["double_blind"]
+        self._later_events: list[Event] = []
 
     def outcome(self, orders: Mapping[str, Sequence[str]]) -> Outcome:
         state, phase = self._state, turns.phase(self._before)
         events = [self._reveal(seat, orders.get(seat, ())) for seat in phase.waiting]
-        view, lines = self._view(self._before, GM), orders.get(GM, ())
+        view, lines = views.view(self._before, GM), orders.get(GM, ())
         if asked := [line for line in lines if not write_ups.is_addressed(view, line)]:
             events.append(self._reveal(GM, asked))
         sections: dict[tuple[str, ...] | None, list[str]] = {}
@@ -45,14 +45,14 @@ class Playing:
         left = [seat for seat in state["seats"] if seat not in state["out"]]
         if state["winners"] is None and state["out"] and len(left) < 2:
             state["winners"] = left
-        return Outcome(state | turns.following(state), (*events, *self._aside))
+        return Outcome(dict(turns.following(state)), (*events, *self._later_events))
 
     def _reveal(self, seat: str, lines: Sequence[str]) -> Event:
-        view, shown = self._view(self._before, seat), []
+        view, shown = views.view(self._before, seat), []
         for line in lines:
             call = call_on_file(view, line)
             if isinstance(call, Part) and call.how != "play":
-                line = f"{call.how.upper()} a card{f' to {call.to}' * bool(call.to)}"
+                line = f"{call.how.upper()} a card" + (f" to {call.to}" if call.to else "")
             shown.append({"text": line, "answer": call and self._answer(seat, line, call)})
         return Event("orders", {"seat": seat, "lines": shown}, (seat, GM) if self._blind else None)
 
@@ -60,29 +60,35 @@ class Playing:
         state = self._state
         match call:
             case Roll():
-                return self._roll(seat, line, call)
+                return dict(self._roll(seat, line, call))
             case Deal(deck, count, seats):
                 dealt = {to: deal(state, deck, count, to, self._dice) for to in seats}
                 for to, cards in dealt.items():
                     self._tell(to, "drew", deck=deck, cards=cards)
                 return {"kind": "dealt", "deck": deck, "counts": {to: len(dealt[to]) for to in seats}}
             case Part():
-                return self._part(seat, call)
+                return self._move_card(seat, call)
             case Shuffle(deck):
                 state["piles"][deck] += state["discards"][deck]
                 state["discards"][deck] = []
             case Verdict("winner", seats):
                 state["winners"] = list(seats)
-                self._aside.append(Event("won", {"seats": list(seats)}, None))
+                self._later_events.append(Event("won", {"seats": list(seats)}, None))
             case Verdict(_, seats):
                 state["out"] = [one for one in state["seats"] if one in (*state["out"], *seats)]
-                self._aside.append(Event("out", {"seats": list(seats)}, None))
+                self._later_events.append(Event("out", {"seats": list(seats)}, None))
         return None
 
-    def _roll(self, seat: str, line: str, call: Roll) -> Json:
-        answer: Json = {"kind": "rolled", "table": call.table, "column": "", "faces": [], "result": None}
+    def _roll(self, seat: str, line: str, call: Roll) -> RollAnswer:
+        answer: RollAnswer = {
+            "kind": "rolled",
+            "table": call.table,
+            "column": "",
+            "faces": [],
+            "result": None,
+        }
         if call.column:
-            answer |= {"column": call.column["name"], "result": call.column.get("result")}
+            answer["column"], answer["result"] = call.column["name"], call.column.get("result")
         if answer["result"]:
             return answer
         why = f"{seat}: {line.strip()}"[:56]
@@ -94,9 +100,9 @@ class Playing:
             faces = [dice.roll(sides, why) for _ in range(count)]
         total = sum(faces) + call.modifier
         result = charts.result(call.column, total) if call.column else None
-        return answer | {"faces": faces, "modifier": call.modifier, "total": total, "result": result}
+        return {**answer, "faces": faces, "modifier": call.modifier, "total": total, "result": result}
 
-    def _part(self, seat: str, call: Part) -> Json | None:
+    def _move_card(self, seat: str, call: Part) -> Json | None:
         hands = self._state["hands"]
         held = next((held for held in hands[seat] if held[1] == call.card), None)
         if held is None:
@@ -112,4 +118,4 @@ class Playing:
         return None if call.to else {"kind": "spent", "deck": held[0]}
 
     def _tell(self, seat: str, kind: str, **data: object) -> None:
-        self._aside.append(Event(kind, {"seat": seat, **data}, (seat, GM) if self._blind else (seat,)))
+        self._later_events.append(Event(kind, {"seat": seat, **data}, (seat, GM) if self._blind else (seat,)))

@@ -1,4 +1,4 @@
-"""Adds a letter's lines to those on file. Free text cannot be merged, so nothing is dropped unasked."""
+"""Adds a letter's lines to those on file. Free text cannot be merged, so only CANCEL removes a line."""
 
 import re
 from collections import Counter
@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 from pbmserver.games.referee import calls, turns, write_ups
 from pbmserver.games.referee.calls import Call, Deal, Part, Roll, Shuffle, Verdict
-from pbmserver.ruleset import GM, Phase, Problem, Reading, View
+from pbmserver.games.referee.state import RefereeView
+from pbmserver.games.referee.views import writer
+from pbmserver.ruleset import GM, Phase, Problem, Reading
 
 MAX_LINES = 500
 MAX_LINE = 2000
@@ -21,7 +23,7 @@ _DICE_TALK = re.compile(
 _CARD_TALK = re.compile(r"(?i)^(draw|deal|play|discard|shuffle)\b")
 
 
-def read(view: View, text: str, on_file: Sequence[str]) -> Reading:
+def read(view: RefereeView, text: str, on_file: Sequence[str]) -> Reading:
     sheet = _Sheet(view, on_file)
     lines = _without_courtesies([_tidy(line) for line in text.splitlines()])
     if view["seat"] != GM and view["seat"] not in turns.phase(view).waiting:
@@ -40,7 +42,8 @@ def own_part(seat: str, partners: Sequence[str], text: str) -> str:
     for line in text.splitlines():
         heading = names.get(line.strip(" :").casefold())
         mine = mine if heading is None else heading
-        lines += [line] * (mine and heading is None)
+        if mine and heading is None:
+            lines.append(line)
     return "\n".join(lines)
 
 
@@ -60,13 +63,13 @@ def _without_courtesies(lines: list[str]) -> list[str]:
     return lines[said[0] : said[-1] + 1] if said else []
 
 
-def call_on_file(view: View, line: str) -> Call | None:
+def call_on_file(view: RefereeView, line: str) -> Call | None:
     found = None if write_ups.is_addressed(view, line) else calls.call(view, line)
     return None if isinstance(found, Problem) else found
 
 
 class _Sheet:
-    def __init__(self, view: View, on_file: Sequence[str]) -> None:
+    def __init__(self, view: RefereeView, on_file: Sequence[str]) -> None:
         self._view = view
         self._earlier = list(on_file)
         self._kept: dict[int, str] = dict(enumerate(on_file, 1))
@@ -82,7 +85,7 @@ class _Sheet:
         return [*self._kept.values(), *self._taken]
 
     def add(self, lines: list[str]) -> None:
-        lines = [line for line in lines[: 2 * MAX_LINES] if not self._steers(line)]
+        lines = [line for line in lines[: 2 * MAX_LINES] if not self._handle_cancel_or_heading(line)]
         kept = list(self._kept.values())
         if lines and "\n{}\n".format("\n".join(lines)) in "\n{}\n".format("\n".join(kept)):
             self._remarks.append("This was on file already, so nothing was added.")
@@ -106,8 +109,8 @@ class _Sheet:
         if kept and self._taken:
             self._remarks.append("This was added to what you sent before. To start again, begin with CANCEL.")
 
-    def _steers(self, line: str) -> bool:
-        """Obey CANCEL, wherever it stands, and note a heading. Neither is itself an order."""
+    def _handle_cancel_or_heading(self, line: str) -> bool:
+        """Obey a CANCEL or note a heading. True if the line is either, and so not an order."""
         tree = calls.parsed(line) if len(line) < 100 else None
         if tree and tree.data == "turn":
             self._heading = turns.of_turn(self._view, calls.number(tree.children[0]))
@@ -136,8 +139,8 @@ class _Sheet:
             return f"At most {MAX_CALLS} lines a turn may call for dice or cards."
         if isinstance(found, Part):
             spent = sum(isinstance(call, Part) and call.card == found.card for call in asked)
-            if self._view["hands"][self._view["seat"]].count(found.card) <= spent:
-                return f"You have no {found.card}{' left' * bool(spent)} in your hand."
+            if self._view["hands"][writer(self._view)].count(found.card) <= spent:
+                return f"You have no {found.card}{' left' if spent else ''} in your hand."
         return None
 
     def _fault_in_prose(self, line: str) -> str | None:
@@ -149,7 +152,7 @@ class _Sheet:
             self._remarks.append(
                 f'"{line.strip()[:80]}" is sealed as text. It rolls no dice and moves no card.'
             )
-        hand = () if self._view["double_blind"] else self._view["hands"].get(self._view["seat"], ())
+        hand = () if self._view["double_blind"] else self._view["hands"].get(writer(self._view), ())
         for card in (card for card in hand if re.search(rf"(?i)(?<!\w){re.escape(card)}(?!\w)", line)):
             self._warnings.append(f'"{line.strip()[:80]}" names your {card}, and everybody will read it.')
         return None
@@ -158,6 +161,7 @@ class _Sheet:
         view, orders = self._view, self._orders
         gm = view["seat"] == GM
         owed = not orders and (view["writing"] or not gm)
+        missing = "The write-up" if gm else "Your whole turn (without orders, you pass)"
         return Reading(
             orders=tuple(orders),
             spelt=tuple(f"{n}. {line}{_meaning(self._calls[line])}" for n, line in enumerate(orders, 1)),
@@ -165,7 +169,7 @@ class _Sheet:
             problems=tuple(self.problems),
             remarks=tuple(dict.fromkeys(self._remarks)),
             warnings=tuple(dict.fromkeys(self._warnings)),
-            missing=("The write-up" if gm else "Your whole turn (without orders, you pass)",) * owed,
+            missing=(missing,) if owed else (),
             written_for=self._heading,
             chat=any(not self._calls[line] for line in self._taken),
         )
@@ -179,13 +183,14 @@ def _plain(line: str) -> str:
 def _meaning(call: Call | None) -> str:
     match call:
         case Roll(dice, modifier, table, column):
-            rolled = "no roll" if column and "result" in column else dice + f"{modifier:+}" * bool(modifier)
+            modified = f"{dice}{modifier:+}" if modifier else dice
+            rolled = "no roll" if column and "result" in column else modified
             where = f" on {table} {column['name']}".rstrip() if column else ""
             return f"  [{rolled}{where}]"
         case Deal(deck, count, seats):
             return f"  [{count} from {deck} to {', '.join(seats)}]"
         case Part(how, card, to):
-            return f"  [{how}s {card}{f' to {to}' * bool(to)}]"
+            return f"  [{how}s {card} to {to}]" if to else f"  [{how}s {card}]"
         case Shuffle(deck):
             return f"  [the discards go back into {deck}]"
         case Verdict(how, seats):

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
-from pbmserver.games.referee import calls, reading, sample, turns
+from pbmserver.games.referee import calls, reading, sample, turns, views
 from pbmserver.games.referee.options import configure
 from pbmserver.games.referee.playing import Playing, deal
+from pbmserver.games.referee.state import RefereeOptions, RefereeState, RefereeView
 from pbmserver.ruleset import (
     GM,
     Dice,
@@ -22,8 +23,6 @@ from pbmserver.ruleset import (
     View,
 )
 
-_VERSION = 1
-_SECRET = ("hands", "piles", "discards")
 # A wargamer's own verbs. Where the core would take one for a command, it is far more likely an order.
 _ORDERS = re.compile(
     r"(?i)(retreats|builds|remov(als|es)|if|else|clear|reveal|activate|form|rename|purge|dummy|proxy|withdraw)\b"
@@ -42,9 +41,10 @@ class Referee(Ruleset):
         return configure(options, load)
 
     def start(self, options: Json, seats: Sequence[str], dice: Dice) -> Outcome:
-        state: State = {
-            **options,
-            "version": _VERSION,
+        checked = cast(RefereeOptions, options)
+        state: RefereeState = {
+            **checked,
+            "version": views.VERSION,
             "seats": list(seats),
             "turn": 1,
             "mover": 0,
@@ -52,72 +52,67 @@ class Referee(Ruleset):
             "out": [],
             "winners": None,
             "hands": {seat: [] for seat in seats},
-            "piles": dict(options["decks"]),
-            "discards": {deck: [] for deck in options["decks"]},
+            "piles": dict(checked["decks"]),
+            "discards": {deck: [] for deck in checked["decks"]},
         }
-        for deck, count in options["deal"].items():
+        for deck, count in checked["deal"].items():
             for seat in seats:
                 deal(state, deck, count, seat, dice)
-        return Outcome(state)
+        return Outcome(dict(state))
 
     def phase(self, state: State) -> Phase | Finished:
-        return turns.phase(state) if state["winners"] is None else Finished(tuple(state["winners"]))
+        game = cast(RefereeState, state)
+        return turns.phase(game) if game["winners"] is None else Finished(tuple(game["winners"]))
 
     def view(self, state: State, seat: str | None) -> View:
-        if state["version"] != _VERSION:
-            raise ValueError(f"a refereed game of version {state['version']} needs a newer pbmserver")
-        blind, hands = state["double_blind"], state["hands"]
-        counted = bool(state["decks"]) and (seat == GM or not blind)
-        return {key: value for key, value in state.items() if key not in _SECRET} | {
-            "seat": seat,
-            "secrets": blind or bool(state["decks"]),
-            "hands": {
-                holder: sorted(card for _, card in hand)
-                for holder, hand in hands.items()
-                if holder == seat or (blind and seat == GM)
-            },
-            "hand_sizes": {holder: len(hand) for holder, hand in hands.items() if counted},
-            "pile_sizes": {deck: len(pile) for deck, pile in state["piles"].items() if counted},
-        }
+        return dict(views.view(cast(RefereeState, state), seat))
 
     def read(self, view: View, text: str, on_file: Sequence[str], partners: Sequence[str] = ()) -> Reading:
-        return reading.read(view, reading.own_part(view["seat"], partners, text), on_file)
+        seen = cast(RefereeView, view)
+        return reading.read(seen, reading.own_part(seen["seat"] or "", partners, text), on_file)
 
     def resolve(self, state: State, orders: Mapping[str, Sequence[str]], dice: Dice) -> Outcome:
-        return Playing(state, dice, self.view).outcome(orders)
+        return Playing(cast(RefereeState, state), dice).outcome(orders)
 
     def standings(self, state: State) -> Mapping[str, int]:
-        return {seat: int(seat in (state["winners"] or ())) for seat in state["seats"]}
+        game = cast(RefereeState, state)
+        return {seat: int(seat in (game["winners"] or ())) for seat in game["seats"]}
 
     def out(self, state: State) -> Sequence[str]:
-        return list(state["out"])
+        return list(cast(RefereeState, state)["out"])
 
     def describe(self, state: State) -> Json:
-        view, phase = self.view(state, None), self.phase(state)
-        shown = {key: view[key] for key in ("turn", "out", "hand_sizes", "pile_sizes")}
-        return {"phase": phase.code if isinstance(phase, Phase) else None, **shown}
+        view, phase = views.view(cast(RefereeState, state), None), self.phase(state)
+        return {
+            "phase": phase.code if isinstance(phase, Phase) else None,
+            "turn": view["turn"],
+            "out": view["out"],
+            "hand_sizes": view["hand_sizes"],
+            "pile_sizes": view["pile_sizes"],
+        }
 
     def claims(self, view: View, line: str) -> bool:
-        if view["seat"] == GM:
+        seen = cast(RefereeView, view)
+        if seen["seat"] == GM:
             return bool(_GMS_ORDERS.match(line))
         verb, _, rest = line.lower().partition(" ")
         if verb.strip(".!") == "draw" and not rest:
-            return bool(view["decks"])
+            return bool(seen["decks"])
         if verb in ("draw", "concede") and rest:
-            return not calls.seats_in(view, rest.removeprefix("to "))
+            return not calls.seats_in(seen, rest.removeprefix("to "))
         return bool(_ORDERS.match(line))
 
     def find_phase(self, view: View, text: str) -> Phase | None:
-        return turns.find(view, text)
+        return turns.find(cast(RefereeView, view), text)
 
     def sample(self) -> Json:
         return sample.options()
 
     def bot(self, view: View, dice: Dice) -> str:
-        return sample.letter(view, dice)
+        return sample.letter(cast(RefereeView, view), dice)
 
     def pieces(self, view: View) -> Mapping[str, str]:
-        return {front.casefold(): front for front in view["fronts"]}
+        return {front.casefold(): front for front in cast(RefereeView, view)["fronts"]}
 
     def pick(self, view: View, text: str) -> tuple[str, ...] | Problem:
         fronts = self.pieces(view)

@@ -1,6 +1,8 @@
 """A short desert war for the demo, and the bots who write its letters."""
 
-from pbmserver.ruleset import GM, Dice, Json, View
+from pbmserver.games.referee.state import RefereeView
+from pbmserver.games.referee.views import writer
+from pbmserver.ruleset import GM, Dice, Json
 
 _TURNS = 4
 _PLACES = ("the coast road", "the pass", "the oasis", "the ridge", "the port")
@@ -28,21 +30,23 @@ def options() -> Json:
     }
 
 
-def letter(view: View, dice: Dice) -> str:
+def letter(view: RefereeView, dice: Dice) -> str:
     return _write_up(view, dice) if view["seat"] == GM else _orders(view, dice)
 
 
-def _write_up(view: View, dice: Dice) -> str:
+def _write_up(view: RefereeView, dice: Dice) -> str:
     if not view["writing"]:
         return ""
     seat = view["seats"][dice.roll(len(view["seats"])) - 1]
     lines = ["TO ALL:", f"Turn {view['turn']} is over, and {seat} has had the better of it."]
     if view["secrets"]:
         lines += [f"TO {seat}:", f"Your scouts report dust over {_PLACES[dice.roll(len(_PLACES)) - 1]}."]
-    return "\n".join([*lines, *[f"WINNER {seat}"] * (view["turn"] >= _TURNS)])
+    if view["turn"] >= _TURNS:
+        lines.append(f"WINNER {seat}")
+    return "\n".join(lines)
 
 
-def _orders(view: View, dice: Dice) -> str:
+def _orders(view: RefereeView, dice: Dice) -> str:
     place = _PLACES[dice.roll(len(_PLACES)) - 1]
     lines = [f"The armour advances on {place}, and the rest dig in.", f"ROLL 2d6+1 for {place}"]
     for name, table in view["tables"].items():
@@ -50,5 +54,5 @@ def _orders(view: View, dice: Dice) -> str:
             lines.append(f"ATTACK {3 + dice.roll(21)} vs 4 on {name}")
         elif view["seat"] == view["seats"][0]:
             lines.append(f"ROLL {name}")
-    lines += [f"PLAY {card}" for card in view["hands"][view["seat"]][:1]]
+    lines += [f"PLAY {card}" for card in view["hands"][writer(view)][:1]]
     return "\n".join([*lines, *(f"DRAW 1 from {deck}" for deck in view["decks"])])

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from pbmserver.games.referee import calls
-from pbmserver.ruleset import GM, Problem, View
+from pbmserver.games.referee.state import RefereeView
+from pbmserver.ruleset import GM, Problem
 
 _ALL = "ALL"
 _BREAK = "¶"
@@ -12,17 +13,17 @@ _HEADING = re.compile(r"(?i) *(?:to|for) +([^:]{1,300}?)(?: only| alone)? *(?::(
 _LONGEST_HEADING = 6
 
 
-def is_addressed(view: View, line: str) -> bool:
+def is_addressed(view: RefereeView, line: str) -> bool:
     return view["seat"] == GM and line.startswith("TO ") and ": " in line
 
 
-def parts(view: View, line: str) -> tuple[tuple[str, ...] | None, str]:
+def parts(view: RefereeView, line: str) -> tuple[tuple[str, ...] | None, str]:
     """Return the readers of a line on file, or None for everybody, and its text."""
     readers, _, text = line.removeprefix("TO ").partition(": ")
     return None if readers == _ALL else calls.seats_in(view, readers), "" if text == _BREAK else text
 
 
-def addressed(view: View, lines: Sequence[str]) -> tuple[list[str], list[Problem]]:
+def addressed(view: RefereeView, lines: Sequence[str]) -> tuple[list[str], list[Problem]]:
     """Put its readers before each line of prose. Return the lines, and the problems."""
     # In a double-blind game, or a letter about something else, unheaded text is not for publication.
     readers = _ALL if view["writing"] and not view["double_blind"] else None
@@ -31,7 +32,8 @@ def addressed(view: View, lines: Sequence[str]) -> tuple[list[str], list[Problem
     for line in lines:
         if (heading := _HEADING.fullmatch(line)) and _is_heading(view, heading):
             readers, fault = _readers(view, heading[1])
-            problems += [Problem(line[:200], f"{fault} Nothing under it was taken.")] * bool(fault)
+            if fault:
+                problems.append(Problem(line[:200], f"{fault} Nothing under it was taken."))
             line, gap = heading[2] or "", False
         elif _may_be_heading(view, line, readers):
             reason = 'It may be a heading, so nothing from here to the next was taken. Begin one with "TO".'
@@ -43,24 +45,25 @@ def addressed(view: View, lines: Sequence[str]) -> tuple[list[str], list[Problem
             kept.append(line)
             continue
         if line and readers:
-            kept += [f"TO {readers}: {text}" for text in (*[_BREAK] * gap, line)]
+            kept += [f"TO {readers}: {text}" for text in ((_BREAK, line) if gap else (line,))]
             gap = False
         elif line and readers is None:
             stray.append(line)
     if stray:
         reason = 'It does not say who may read it. To have it mailed with the results, put it under "TO ALL:"'
-        problems.append(Problem(stray[0][:200], reason + ', or "TO" and a seat' * view["secrets"] + "."))
+        ending = ', or "TO" and a seat.' if view["secrets"] else "."
+        problems.append(Problem(stray[0][:200], reason + ending))
     return kept, problems
 
 
-def _is_heading(view: View, found: re.Match[str]) -> bool:
+def _is_heading(view: RefereeView, found: re.Match[str]) -> bool:
     # A misspelt seat must end the section above it, or one side would read what was meant for another.
     addresses = found[0].lstrip().lower().startswith("to") and ":" in found[0] and len(found[1].split()) <= 4
     return addresses or bool(calls.seats_in(view, found[1]))
 
 
-def _may_be_heading(view: View, line: str, readers: str | None) -> bool:
-    """Say whether a line seems to turn to a seat other than those who would read what follows."""
+def _may_be_heading(view: RefereeView, line: str, readers: str | None) -> bool:
+    """Say whether a line looks like a heading for a seat that is not among the present readers."""
     if not readers or (readers == _ALL and not view["double_blind"]):
         return False
     label, colon, _ = line.strip(" *_-=#").partition(":")
@@ -70,7 +73,7 @@ def _may_be_heading(view: View, line: str, readers: str | None) -> bool:
     return named and is_short and not _is_call(view, line)
 
 
-def _readers(view: View, names: str) -> tuple[str, str]:
+def _readers(view: RefereeView, names: str) -> tuple[str, str]:
     if names.lower() in calls.EVERYBODY:
         return _ALL, ""
     if not (seats := calls.seats_in(view, names)):
@@ -80,6 +83,6 @@ def _readers(view: View, names: str) -> tuple[str, str]:
     return ", ".join(seats), ""
 
 
-def _is_call(view: View, line: str) -> bool:
+def _is_call(view: RefereeView, line: str) -> bool:
     tree = calls.parsed(line) if len(line) < 100 else None
     return (tree is not None and tree.data == "cancel") or calls.call(view, line[:500]) is not None

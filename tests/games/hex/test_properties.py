@@ -44,7 +44,10 @@ def fields(draw):
     for names, own in zip(NAMES.values(), (spots[:5], spots[5:10]), strict=True):
         places = draw(st.permutations([*own, *own[:3]]))
         factors = [f"{draw(st.integers(0, 15))}-{draw(st.integers(1, 5))}-4" for _ in range(4)] + ["0-0-3"]
-        flags = [", supply" * (n == 4) + ", hidden" * (hidden and draw(st.booleans())) for n in range(5)]
+        flags = [
+            (", supply" if n == 4 else "") + (", hidden" if hidden and draw(st.booleans()) else "")
+            for n in range(5)
+        ]
         forces.append(";".join(map("{} {} {}{}".format, names, factors, places, flags)))
     rules = {"automatic_victory": draw(st.booleans()), "step_losses": draw(st.booleans()), "isolation": 2}
     sides = [f"{at}/{grid.neighbours(at)[n]}" for n, at in enumerate(spots[:6])]

@@ -1,6 +1,6 @@
 """Counters, arrows and badges. One side is dark and square, the other light and rounded."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from PIL import Image
@@ -8,11 +8,11 @@ from PIL import Image
 from pbmserver.games.art import pen
 from pbmserver.games.art.colours import INK, WHITE, Colour
 from pbmserver.games.art.pen import Shape
-from pbmserver.ruleset import Json
+from pbmserver.games.hex.drawing.picture import PictureCounter
 
 BATTLE: Colour = (196, 16, 40)
 ROWS = 3
-"""Of a stack, in one hex."""
+"""The most counters that are drawn in one hex."""
 
 
 class Livery(NamedTuple):
@@ -47,18 +47,25 @@ def fitted(
     pen.write(image, at, text, points, colour, align)
 
 
-def _label(unit: Json, names: Sequence[str], longest: int) -> str:
+def _label(unit: PictureCounter, names: Sequence[str], longest: int) -> str:
     """Shorten a name to a word that orders would accept for it, if there is one."""
-    name: str = unit["name"]
+    name = unit["name"]
     words = name.split()
     own = [w for w in (words[0], words[-1]) if sum(w in other.split() for other in names) == 1]
     return own[0] if len(name) > longest and own else name
 
 
-def stack(image: Image.Image, at: complex, scale: float, units: Sequence[Json], names: Sequence[str]) -> None:
+def stack(
+    image: Image.Image,
+    at: complex,
+    scale: float,
+    units: Sequence[PictureCounter],
+    names: Sequence[str],
+    liveries: Mapping[str, Livery],
+) -> None:
     """Draw the units in one hex. `scale` is a hundredth of its width."""
     if len(units) == 1:
-        unit, livery = units[0], units[0]["livery"]
+        unit, livery = units[0], liveries[units[0]["side"]]
         plate(image, at, (66 + 54j) * scale, livery)
         fitted(image, at - 12j * scale, _label(unit, names, 6), 24 * scale, 62 * scale, livery.letters)
         factors = "supply" if unit["supply"] else unit["factors"]
@@ -66,7 +73,7 @@ def stack(image: Image.Image, at: complex, scale: float, units: Sequence[Json], 
     rows = min(ROWS, len(units))
     height = 56 / rows * scale
     for row, unit in enumerate(units[:ROWS] if rows > 1 else ()):
-        middle, livery = at + 1j * height * (row - (rows - 1) / 2), unit["livery"]
+        middle, livery = at + 1j * height * (row - (rows - 1) / 2), liveries[unit["side"]]
         label, factors = _label(unit, names, 4), "" if unit["supply"] else unit["factors"].rpartition("-")[0]
         if row == ROWS - 1 and len(units) > ROWS:
             label, factors = f"{len(units) - row} more", ""
@@ -75,9 +82,10 @@ def stack(image: Image.Image, at: complex, scale: float, units: Sequence[Json], 
         fitted(image, middle + 38 * scale, factors, size, 38 * scale, livery.letters, 1)
         room = 73 * scale - min(38 * scale, pen.measure(factors, round(size)))
         fitted(image, middle - 38 * scale, label, size, room, livery.letters, 0)
-    for mark, key, corner in (("?", "unseen", -35 + 31j), ("!", "isolated", -14 + 36j)):
-        if any(unit[key] for unit in units):
-            badge(image, at + corner * scale, 10 * scale, mark, INK)
+    if any(unit["unseen"] for unit in units):
+        badge(image, at + (-35 + 31j) * scale, 10 * scale, "?", INK)
+    if any(unit["isolated"] for unit in units):
+        badge(image, at + (-14 + 36j) * scale, 10 * scale, "!", INK)
 
 
 def badge(image: Image.Image, at: complex, radius: float, text: str, colour: Colour) -> None:

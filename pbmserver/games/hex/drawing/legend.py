@@ -10,13 +10,13 @@ from pbmserver.games.art.colours import INK
 from pbmserver.games.hex.board import Board
 from pbmserver.games.hex.drawing import counters, scenery
 from pbmserver.games.hex.drawing.counters import BATTLE, LIVERIES, NEUTRAL
+from pbmserver.games.hex.drawing.picture import HexPicture
 from pbmserver.games.hex.scenario import Scenario, Terrain
-from pbmserver.ruleset import Json
 
 Icon = Callable[[Image.Image, complex, float], None]
 Entry = tuple[Icon, str]
 LINE = 1.55
-"""In heights of the type."""
+"""The line spacing, as a multiple of the font size."""
 MAX_BATTLES = 30
 
 
@@ -51,20 +51,23 @@ def _barrier(blocked: bool, image: Image.Image, at: complex, size: float) -> Non
 def _effects(terrain: Terrain) -> str:
     if terrain.closed:
         return f"{terrain.name} (closed)"
-    notes = [f"costs {terrain.cost}"] * (terrain.cost > 1) + [f"defence ×{terrain.defence}"] * (
-        terrain.defence > 1
-    )
-    return terrain.name + f" ({', '.join(notes)})" * bool(notes)
+    return _with_effects(terrain.name, f"costs {terrain.cost}" if terrain.cost > 1 else "", terrain.defence)
 
 
-def _key(picture: Json, scenario: Scenario, board: Board) -> Iterator[Entry]:
+def _with_effects(name: str, cost: str, defence: int) -> str:
+    notes = ", ".join(filter(None, (cost, f"defence ×{defence}" if defence > 1 else "")))
+    return f"{name} ({notes})" if notes else name
+
+
+def _key(picture: HexPicture, scenario: Scenario, board: Board) -> Iterator[Entry]:
     for kind in sorted({way["kind"] for way in picture["ways"]}):
         yield partial(_arrow, kind), kind
     if picture["losses"]:
         yield _wreck, "lost"
-    for mark, key, meaning in (("?", "unseen", "hidden from the enemy"), ("!", "isolated", "isolated")):
-        if any(unit[key] for unit in picture["counters"]):
-            yield partial(_badge, mark), meaning
+    if any(unit["unseen"] for unit in picture["counters"]):
+        yield partial(_badge, "?"), "hidden from the enemy"
+    if any(unit["isolated"] for unit in picture["counters"]):
+        yield partial(_badge, "!"), "isolated"
     if picture["searched"]:
         yield partial(_ground, "searched"), f"searched: {', '.join(picture['searched'])}"
     for terrain in sorted(set(board.terrain.values()), key=lambda t: (t.closed, t.cost, t.name, t.defence)):
@@ -72,25 +75,24 @@ def _key(picture: Json, scenario: Scenario, board: Board) -> Iterator[Entry]:
             yield partial(_ground, terrain.look), _effects(terrain)
     if board.rivers:
         cost, defence = scenario.rules.river_cost, scenario.rules.river_defence
-        notes = [f"costs +{cost}"] * (cost > 0) + [f"defence ×{defence}"] * (defence > 1)
-        yield partial(_barrier, False), "river" + f" ({', '.join(notes)})" * bool(notes)
+        yield partial(_barrier, False), _with_effects("river", f"costs +{cost}" if cost else "", defence)
     if board.blocked:
         yield partial(_barrier, True), "blocked"
 
 
-def _battles(picture: Json) -> Iterator[Entry]:
+def _battles(picture: HexPicture) -> Iterator[Entry]:
     for battle in picture["battles"][:MAX_BATTLES]:
         die = f", die {battle['die']}" if battle["die"] else ""
-        result = f": {battle['meaning']}" * bool(battle["meaning"])
+        result = f": {battle['meaning']}" if battle["meaning"] else ""
         yield (
             partial(_badge, str(battle["number"])),
             f"{', '.join(battle['to'])} at {battle['odds']}{die}{result}",
         )
 
 
-def strip(picture: Json, scenario: Scenario, board: Board, width: int, size: int) -> Image.Image:
+def strip(picture: HexPicture, scenario: Scenario, board: Board, width: int, size: int) -> Image.Image:
     sides: list[Entry] = [
-        (partial(_plate, livery), f"{name}: {score} point{'s' * (score != 1)}")
+        (partial(_plate, livery), f"{name}: {score} point{'' if score == 1 else 's'}")
         for livery, name, score in zip(LIVERIES, scenario.names, picture["scores"], strict=True)
     ]
     groups = [(sides, size), *(([entry], size) for entry in _battles(picture))]

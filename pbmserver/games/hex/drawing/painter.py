@@ -12,26 +12,26 @@ from pbmserver.games.hex import grid
 from pbmserver.games.hex.board import board_of
 from pbmserver.games.hex.drawing import counters, legend, scenery
 from pbmserver.games.hex.drawing.counters import BATTLE, LIVERIES, NEUTRAL
+from pbmserver.games.hex.drawing.picture import HexPicture, PictureCounter
 from pbmserver.games.hex.scenario import Scenario
-from pbmserver.ruleset import Json
 
 
-def draw(picture: Json) -> bytes:
+def draw(picture: HexPicture) -> bytes:
     file = BytesIO()
     _Painter(picture).paint().quantize(256, Image.Quantize.FASTOCTREE).save(file, "PNG")
     return file.getvalue()
 
 
 class _Painter:
-    def __init__(self, picture: Json) -> None:
+    def __init__(self, picture: HexPicture) -> None:
         self._picture = picture
         self._scenario = Scenario.model_validate(picture["scenario"])
         self._board = board_of(self._scenario)
         self._sheet = sheet = scenery.Sheet(self._board)
         self._liveries = dict(zip(self._scenario.names, LIVERIES, strict=True))
-        self._stacks: dict[str, list[Json]] = {}
+        self._stacks: dict[str, list[PictureCounter]] = {}
         for unit in picture["counters"]:
-            self._stacks.setdefault(unit["at"], []).append({**unit, "livery": self._liveries[unit["side"]]})
+            self._stacks.setdefault(unit["at"], []).append(unit)
         foot = legend.strip(picture, self._scenario, self._board, sheet.width, sheet.type)
         self._image = Image.new("RGB", (sheet.width, sheet.foot + foot.height), WHITE)
         self._image.paste(foot, (0, sheet.foot))
@@ -48,7 +48,7 @@ class _Painter:
         scenery.name_hexes(image, sheet, self._board, searched)
         for at, units in self._stacks.items():
             names = [unit["name"] for unit in picture["counters"] if unit["side"] == units[0]["side"]]
-            counters.stack(image, sheet.centre(at), sheet.size(1), units, names)
+            counters.stack(image, sheet.centre(at), sheet.size(1), units, names, self._liveries)
         self._losses()
         self._attacks()
         self._places()
@@ -86,15 +86,15 @@ class _Painter:
         for way in (way for way in ways.values() if len({*way["path"]}) > 1):
             dashed = way["kind"] == "retreat"
             # A retreat is set aside a little, as it often goes back along a move.
-            path = pen.curve([sheet.point(at, (6 + 12j) * dashed) for at in way["path"]])
+            path = pen.curve([sheet.point(at, 6 + 12j if dashed else 0) for at in way["path"]])
             # An arrow stops short of the counter that it points to.
-            end = pen.length(path) - sheet.size(36) * (way["path"][-1] in self._stacks)
+            end = pen.length(path) - (sheet.size(36) if way["path"][-1] in self._stacks else 0)
             colour = self._liveries[way["side"]].line
             counters.arrow(self._image, pen.section(path, 0, end), sheet.size(5.5), colour, dashed=dashed)
 
     def _places(self) -> None:
         for name, place in sorted(self._scenario.places.items()):
-            text = f"{name} {place.at}" + f" ({place.points})" * bool(place.points)
+            text = f"{name} {place.at}" + (f" ({place.points})" if place.points else "")
             self._label(self._sheet.point(place.at, -42j), text, self._picture["owners"][name], 19)
 
     def _losses(self) -> None:
@@ -104,7 +104,7 @@ class _Painter:
         for at, sides in wrecks.items():
             for number, side in enumerate(sides):
                 spread = number - (len(sides) - 1) / 2
-                offset = spread * min(34, 60 / len(sides)) + 40j * (at in self._stacks)
+                offset = spread * min(34, 60 / len(sides)) + (40j if at in self._stacks else 0)
                 size = sheet.size(22 if at in self._stacks else 30)
                 counters.wreck(self._image, sheet.point(at, offset), size, self._liveries[side])
 

@@ -1,4 +1,4 @@
-"""The map itself. Each terrain has a sign as well as a colour, so colour never tells anything alone."""
+"""The map itself. Each terrain has a sign as well as a colour, so it can be read without colour."""
 
 import cmath
 from collections.abc import Iterable
@@ -88,11 +88,11 @@ def shade(look: str) -> Colour:
 
 
 def _ground(terrain: Terrain, searched: bool) -> Colour:
-    return mix(GROUND[terrain.look], SEARCH, 0.7 * (searched and not terrain.closed))
+    return mix(GROUND[terrain.look], SEARCH, 0.7 if searched and not terrain.closed else 0)
 
 
 def name_hexes(image: Image.Image, sheet: Sheet, board: Board, searched: set[str]) -> None:
-    """Orders depend on these names, so they go over the arrows, each in a halo of its ground."""
+    """Write the hexes' names over the arrows, outlined in the ground's colour, as orders need them."""
     size = round(sheet.size(18))
     for at, terrain in board.terrain.items():
         if not terrain.closed and at not in board.places:
@@ -124,7 +124,7 @@ def paint(image: Image.Image, sheet: Sheet, board: Board, searched: set[str]) ->
 
 
 def barrier(start: complex, end: complex, width: float, blocked: bool) -> list[Shape]:
-    """Return a river, or with its teeth a blocked hexside."""
+    """Return the line of a river, or the line and crossbars of a blocked hexside."""
     tooth = pen.heading(end - start) * 1j * width
     spots = [start + (end - start) * share for share in (0.2, 0.5, 0.8)] if blocked else []
     return [

@@ -12,7 +12,7 @@ from pbmserver.resources import GRAMMAR
 
 MAX_WORDS = 300
 MAX_CLAUSE = 80
-# "And" more often joins a list than two clauses, so a cut there is a last resort but one.
+# "And" more often joins a list than two clauses, so a cut there has the second highest cost.
 _CUTS = {"_COMMA": 1, "_THEN": 1, "_AND": 2}
 _BARE_CUT = 3
 _FOLLOWS_ON = ("_ATTACK", "_JOIN", "_ADVANCE", "_NO_ADVANCE")
@@ -96,5 +96,5 @@ def readings(words: Sequence[Word]) -> list[list[Clause]]:
             longer = [[*way, clause] for way in ways]
             rival_price, rivals = best.get(following, (price + cut, []))
             if price + cut <= rival_price:
-                best[following] = price + cut, [*rivals * (price + cut == rival_price), *longer][:2]
+                best[following] = price + cut, [*(rivals if price + cut == rival_price else []), *longer][:2]
     return best[len(words)][1] if words and len(words) in best else []

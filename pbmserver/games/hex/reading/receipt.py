@@ -16,7 +16,9 @@ def spelt(plan: Plan | None, order: Order) -> str:
     """Spell an order out, in words that read back as the same."""
     if plan and order.kind == "move" and order.hexes:
         start, *way, goal = (*plan.paths[order.unit], order.hexes[-1])
-        return f"{order.unit} from {start} to {goal}" + f" via {', '.join(way[:-1])}" * (len(way) > 1)
+        return f"{order.unit} from {start} to {goal}" + (
+            f" via {', '.join(way[:-1])}" if len(way) > 1 else ""
+        )
     if plan and order.kind == "attack":
         for number, battle in enumerate([*plan.overruns, *plan.battles], 1):
             if any(unit.name == order.unit for unit in battle.attackers):
@@ -41,7 +43,7 @@ def _odds(position: Position, battle: Battle, meanings: Mapping[str, str]) -> st
     odds = battle.odds(position)
     covers = {battle.cover(position, unit) for unit in battle.defenders}
     cover = series(f"{why} x{times}" for times, why in sorted(covers) if times > 1)
-    sums = f"{odds.attack} to {odds.defence}{f' ({cover})' * bool(cover)} is {odds.column}"
+    sums = f"{odds.attack} to {odds.defence}{f' ({cover})' if cover else ''} is {odds.column}"
     if len(odds.results) == 1:
         return f"{sums}: {meanings[odds.results[0]]}, with no roll."
     counts = Counter(odds.results)
@@ -66,7 +68,7 @@ def remarks(position: Position, side: str, plan: Plan | None) -> Iterator[str]:
         yield f"Battle {number}{how}: {attackers} against {defenders} in {where}. {odds}"
     unused = position.scenario.rules.searches - len(plan.given("search"))
     if unused:
-        yield f"{side} may search {unused} more area{'s' * (unused > 1)} this turn."
+        yield f"{side} may search {unused} more area{'s' if unused > 1 else ''} this turn."
 
 
 def _owed(plan: Plan, ordered: Collection[str], *, warned: bool) -> Iterator[tuple[Battle, str]]:
@@ -74,7 +76,7 @@ def _owed(plan: Plan, ordered: Collection[str], *, warned: bool) -> Iterator[tup
     for battle in plan.battles:
         if not battle.ordered and warned == any(unit.name in ordered for unit in battle.attackers):
             odds = battle.odds(plan.position)
-            yield battle, odds.column + ", and lost with no roll" * odds.hopeless
+            yield battle, odds.column + (", and lost with no roll" if odds.hopeless else "")
 
 
 def missing(plan: Plan | None, ordered: Collection[str] = ()) -> Iterator[str]:
@@ -95,8 +97,8 @@ def neglected(plan: Plan | None, ordered: Collection[str]) -> Iterator[str]:
 def passed_over(talk: Sequence[str]) -> Iterator[str]:
     """Warn of sentences that gave no order, though the writer may think that they did."""
     if talk:
-        quotes = [f'"{text[:80]}{"..." * (len(text) > 80)}"' for text in talk[:MAX_QUOTES]]
-        more = [f"{len(talk) - MAX_QUOTES} more"] * (len(talk) > MAX_QUOTES)
+        quotes = [f'"{text[:80]}{"..." if len(text) > 80 else ""}"' for text in talk[:MAX_QUOTES]]
+        more = [f"{len(talk) - MAX_QUOTES} more"] if len(talk) > MAX_QUOTES else []
         yield (
             f"No order was given or changed by {series([*quotes, *more], 'or')}. If you meant one, "
             'write it whole, as in "3rd to S-17" or "cancel 3rd". Put remarks in brackets.'

@@ -117,7 +117,7 @@ class Letter:
         if self._is_remark(line):
             return
         if len(line) > MAX_LINE:
-            fault = "This line is too long. Break it up." * self._resembles_order(line[:MAX_LINE])
+            fault = "This line is too long. Break it up." if self._resembles_order(line[:MAX_LINE]) else ""
             self.sentences.append(Sentence(line, number, fault=fault, suspect=not fault))
             return
         line = self._without_heading(_GREETING.sub("", line))
@@ -128,12 +128,12 @@ class Letter:
             self._read_sentence(number, text)
         if line.endswith(":"):
             doubtful = self._kinds(re.split("[,.!?;]", line)[-1]) & _DOUBTS
-            self._under, self._heading = f'It stands under "{line[-60:]}".' * bool(doubtful), number
+            self._under, self._heading = f'It stands under "{line[-60:]}".' if doubtful else "", number
 
     def _split(self, line: str) -> Iterator[str]:
         held = ""
         for text in filter(None, re.split(r"(?<=[.!?])(?<!\bvs\.)\s+(?![^(]*\))", line)):
-            # "Oops! G-4" is one thought.
+            # "Oops! G-4" is read as one sentence.
             if self._kinds(text.rstrip(".!") + ",") == {"SORRY"}:
                 held += text.rstrip(".!") + ", "
             else:
@@ -146,7 +146,7 @@ class Letter:
         return _is_aside(text) and not self._retracts(text.strip("()."))
 
     def _retracts(self, remark: str) -> bool:
-        """Brackets hide anything but a correction or a proviso."""
+        """Text in brackets is ignored, unless it is a correction or a condition."""
         kinds = self._kinds(remark)
         sorry = kinds & _AFTERTHOUGHTS and (
             kinds & {"HEX", "UNDO"} or "UNKNOWN" not in kinds or cues.QUALM.search(remark)
@@ -297,7 +297,7 @@ def claims(vocabulary: Vocabulary, line: str) -> bool:
     kinds = [word.kind for word in vocabulary.read(line[:MAX_LINE])]
     if any(sentence.clauses for sentence in Letter(line.partition(".")[0], vocabulary).sentences):
         return True
-    # A game may have a name that reads as a hex, so only the gravest of these commands gives way to one.
+    # A game may have a name that reads as a hex, so a hex claims only the most drastic of these commands.
     ours = {"UNIT", "NAME"}.intersection(kinds[1:]) or (
         kinds[:1] == ["FALL_BACK"] and {"HEX", "ALL"} & {*kinds}
     )

@@ -108,7 +108,7 @@ class Vocabulary:
         self.names = [unit.name for unit in mine] + [*scenario.places, *scenario.areas, *scenario.fronts]
 
     def misspelt(self, word: str) -> str:
-        """Return the name or the word of orders that this is a slip for. Slips keep the first letter."""
+        """Return the name or the word of orders that this is a typo for. A typo keeps the first letter."""
         useful = (w.text for w in keywords().values() if w.kind not in ("DOUBT", "NOISE", "TALK", "SORRY"))
         known = {text.casefold(): text for text in (*useful, *self.names) if text[0].casefold() == word[0]}
         return next((known[near] for near in get_close_matches(word, known, 1, 0.8)), "")

@@ -1,4 +1,4 @@
-"""Names as people type them: in part, by nickname or initials, or with a slip."""
+"""Names as people type them: in part, by nickname or initials, or with a typo."""
 
 import json
 import re
@@ -26,7 +26,7 @@ def key(text: str) -> str:
 
 
 class Roll:
-    """The names that a list may hold. Of `people`, a part must hold the surname, and initials won't do."""
+    """Looks names up. With `people`, a partial name must hold the surname, and initials do not match."""
 
     def __init__(self, names: Sequence[str], nicknames: Mapping[str, Sequence[str]], people: bool) -> None:
         self.names = list(names)
@@ -62,13 +62,13 @@ class Roll:
                 self._initials["".join(word[0] for word in kept)].add(name)
 
     def exactly(self, joined: str, across: Collection[str] = ()) -> tuple[str, ...]:
-        """Return the names with this key, if they hold the punctuation that the words were read `across`."""
+        """Return the names with this key. Each must contain the punctuation marks in `across`."""
         if joined not in self._whole or not self._marks[joined].issuperset(across):
             return ()
         return (joined,) if joined in self._whole[joined] else tuple(sorted(self._whole[joined]))
 
     def find(self, said: str) -> tuple[str, ...]:
-        """Return every name that the words may mean, by the surest way that gives any."""
+        """Return every name that the words may mean, trying whole names, parts, initials, then typos."""
         joined = key(said)
         found = self._whole.get(joined) or self._parts.get(joined)
         if not found and len(joined) >= (2 if said.isupper() else 3):
@@ -85,9 +85,9 @@ class Roll:
         return {name for part, names in self._parts.items() if part.startswith(stem) for name in names}
 
     def _mistyped(self, joined: str) -> set[str]:
-        slips = 0 if len(joined) < 4 else 1 if len(joined) < 9 or self._people else 2
-        close = process.extract(joined, self._keys, scorer=OSA.distance, score_cutoff=slips, limit=None)
-        # A wrong digit or first initial makes another name, not a slip.
+        typos = 0 if len(joined) < 4 else 1 if len(joined) < 9 or self._people else 2
+        close = process.extract(joined, self._keys, scorer=OSA.distance, score_cutoff=typos, limit=None)
+        # A wrong digit or first initial makes another name, not a typo.
         return {
             name
             for form, _, _ in close
@@ -97,7 +97,7 @@ class Roll:
         }
 
     def nearest(self, said: str) -> tuple[str, ...]:
-        """Return names to offer for words that mean none."""
+        """Return names to suggest for words that match none."""
         close = process.extract(key(said), self._keys, scorer=fuzz.ratio, score_cutoff=70, limit=3)
         names = (name for form, _, _ in close for name in sorted(self._whole.get(form) or self._parts[form]))
         return tuple(dict.fromkeys(names))[:3]

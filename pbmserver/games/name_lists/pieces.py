@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from pbmserver.games.contests.names import Roll, key
+from pbmserver.games.name_lists.names import Roll, key
 
 _TOKEN = re.compile(
     r"(?P<number>(?<![\w.])\d{0,6}\.\d{1,6}(?![\w.])|(?<!\w)(?i:t-?)?\d{1,9}(?i:st|nd|rd|th|t)?(?!\w))"
@@ -37,7 +37,7 @@ class Piece:
 
 
 def cut(line: str, roll: Roll, headings: Roll) -> list[Piece]:
-    """A "word" that is left stands for a whole run of words that mean nothing to us."""
+    """Split a line. Each run of unrecognised words becomes one piece of the kind "word"."""
     pieces: list[Piece] = []
     run: list[Piece] = []
     for piece in _without_asides(_in_full(line, roll, headings)):
@@ -117,7 +117,7 @@ def _read_run(line: str, run: list[Piece], roll: Roll, headings: Roll, may_head:
 
 
 def _one_by_one(line: str, run: list[Piece], roll: Roll) -> list[Piece]:
-    """Read names with only spaces between them, and a town before a team that the config gave none."""
+    """Read names with only spaces between them. Skip an unknown town before a team's name."""
     found: list[Piece] = []
     at, town = 0, 0
     while at < len(run):

@@ -1,4 +1,4 @@
-"""The events of a turn, and who may hear of each. All that hides or shows a unit is here."""
+"""The events of a turn, and who may see each. All that hides or shows a unit is here."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,7 +7,7 @@ from pbmserver.games.hex.position import SEEN, SHADOWED, UNSEEN, Position, Unit
 from pbmserver.ruleset import GM, Event
 
 
-class Chronicle:
+class EventLog:
     def __init__(self, position: Position) -> None:
         self.position = position
         self.events: list[Event] = []
@@ -15,7 +15,7 @@ class Chronicle:
     def announce(self, kind: str, /, **data: Any) -> None:
         self.events.append(Event(kind, data, None))
 
-    def confide(self, side: str, kind: str, /, **data: Any) -> None:
+    def tell_side(self, side: str, kind: str, /, **data: Any) -> None:
         """Tell one side. The GM hears too if there are hidden units, as such a GM cannot be playing."""
         blind = self.position.scenario.rules.searches > 0
         self.events.append(Event(kind, {"side": side, **data}, (side, GM) if blind else (side,)))
@@ -23,7 +23,7 @@ class Chronicle:
     def report(self, unit: Unit, kind: str, /, **data: Any) -> None:
         """Tell all who can see a unit."""
         if unit.unseen:
-            self.confide(unit.side, kind, unit=unit.cited(), **data)
+            self.tell_side(unit.side, kind, unit=unit.cited(), **data)
         else:
             self.announce(kind, unit=unit.cited(), **data)
 
@@ -42,7 +42,7 @@ class Chronicle:
         return [u for u in present if u.hidden and (self.position.scenario.enemy_of(u.side), u.at) in near]
 
     def fade(self) -> None:
-        """Let the enemy's sightings of the moving side grow a turn older."""
+        """Lower the sighting level of each of the moving side's units by one."""
         for unit in self.position.present(self.position.mover):
             if unit.sighting == SEEN:
                 self.announce("faded", unit=unit.cited())

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import pairwise
 
-from pbmserver.games.contests.courtesy import without_courtesies
-from pbmserver.games.contests.names import Roll, key, roll_of, words
-from pbmserver.games.contests.pieces import Piece, cut
-from pbmserver.games.contests.sheet import series, shortened
+from pbmserver.games.name_lists.courtesy import without_courtesies
+from pbmserver.games.name_lists.names import Roll, key, roll_of, words
+from pbmserver.games.name_lists.pieces import Piece, cut
+from pbmserver.games.name_lists.sheet import series, shortened
 from pbmserver.ruleset import Problem
 
 _BULLET = re.compile(r"^(?:[-*•·–—+#]+\s*)+(?=\S)")
@@ -55,7 +55,7 @@ class Listing:
     """A line that says that a list runs from last to first."""
 
     def strangers(self) -> list[Mention]:
-        """Return the words that stand in the list like a name, but are none or several."""
+        """Return the items of the list that match no name, or more than one."""
         lines = {mention.line for mention in self.mentions if mention.names}
         return [
             mention
@@ -82,7 +82,8 @@ def read_list(
             listing.backwards = line
         if _is_talk(line, pieces):
             listing.chat = True
-            listing.talk += [line] * any(piece.names for piece in pieces if piece.kind != "heading")
+            if any(piece.names for piece in pieces if piece.kind != "heading"):
+                listing.talk.append(line)
             pieces = [piece for piece in pieces if piece.kind == "heading"]
         alone = not _BULLET.match(line) and sum(piece.kind != "mark" for piece in pieces) == 1
         comments, headed = _comments(pieces), False
@@ -104,7 +105,7 @@ def read_list(
 
 
 def doubt(mention: Mention, roll: Roll, what: str) -> Problem:
-    """Word the question about a stranger. `what` is "a team in this pool"."""
+    """Return the problem with an unknown or ambiguous name. `what` is like "a team in this pool"."""
     if mention.names:
         return Problem(mention.said, "That fits more than one name. Write it in full.", mention.names[:6])
     return Problem(shortened(mention.said), f"That is not {what}.", roll.nearest(mention.said))
@@ -159,7 +160,7 @@ def unwrapped(lines: list[str], roll: Roll) -> Iterator[str]:
 
 
 def _as_list(pieces: list[Piece]) -> list[Piece]:
-    """Free the name that ends "My picks are the Mets", when a list goes on from it."""
+    """Take the last words of "My picks are the Mets" as a name, if more names follow it."""
     content = [at for at, piece in enumerate(pieces) if piece.kind == "name" or piece.names]
     content = [at for at in content if pieces[at].kind != "heading"]
     if len(content) < 3 or pieces[content[0]].kind != "word":
@@ -228,7 +229,7 @@ def _placed(mention: Mention, pieces: list[Piece], at: int) -> Mention:
         place=None if place is None else pieces[place].value,
         trailing=place is not None and not numbers,
         record=tuple(pieces[n].value for n in figures[:2]) if len(figures) > 1 else (),
-        link=next((mark for mark in ("=", "/", "and") if mark in marks), "," * follows),
+        link=next((mark for mark in ("=", "/", "and") if mark in marks), "," if follows else ""),
         tie=any(pieces[n].kind == "tie" for n in ties),
     )
 

@@ -2,16 +2,30 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TypedDict
 
 from pbmserver.dice import take
-from pbmserver.games.contests.lists import Mention, doubt, in_order, read_list
-from pbmserver.games.contests.names import roll_of
-from pbmserver.games.contests.sheet import Sheet, listed, numbered, series, shortened
-from pbmserver.ruleset import Dice, Json, Problem, Reading
+from pbmserver.games.name_lists.lists import Mention, doubt, in_order, read_list
+from pbmserver.games.name_lists.names import roll_of
+from pbmserver.games.name_lists.sheet import Sheet, listed, numbered, series, shortened
+from pbmserver.ruleset import Dice, Problem, Reading
 
 POINTS = (5, 3, 1)
 SKIP = "skip"
 Categories = Mapping[str, Sequence[str]]
+
+
+class AwardRow(TypedDict):
+    place: int
+    name: str
+    points: int
+    firsts: int
+
+
+class Award(TypedDict):
+    category: str
+    ballots: int
+    rows: list[AwardRow]
 
 
 def read(
@@ -55,9 +69,8 @@ def _by_category(sheet: Sheet, categories: Categories, mentions: list[Mention]) 
     for at, mention in enumerate(named):
         if mention.loose and at and mention.line > named[at - 1].line + 1 and at == len(named) - 1:
             continue  # The voter's own name, under the ballot.
-        fitting = [mention.heading] * bool(mention.heading) or [
-            category for category, names in categories.items() if mention.name in names
-        ]
+        nominated_in = [category for category, names in categories.items() if mention.name in names]
+        fitting = [mention.heading] if mention.heading else nominated_in
         if len(fitting) == 1:
             found.setdefault(fitting[0], []).append(mention)
         else:
@@ -81,9 +94,10 @@ def _fault(votes: Sequence[Mention], nominees: Sequence[str], own: Collection[st
     return ""
 
 
-def tally(categories: Categories, ballots: Iterable[Mapping[str, str]]) -> list[Json]:
+def tally(categories: Categories, ballots: Iterable[Mapping[str, str]]) -> list[Award]:
     """Return each category's nominees by points. Those with the same points share a place."""
-    cast, awards = list(ballots), []
+    cast = list(ballots)
+    awards: list[Award] = []
     for category, nominees in categories.items():
         votes = [listed(ballot[category]) for ballot in cast if ballot.get(category, SKIP) != SKIP]
         points: Counter[str] = Counter()
@@ -91,7 +105,7 @@ def tally(categories: Categories, ballots: Iterable[Mapping[str, str]]) -> list[
             points.update(dict(zip(names, POINTS, strict=False)))
         firsts = Counter(names[0] for names in votes)
         order = sorted((n for n in nominees if points[n]), key=lambda name: (-points[name], -firsts[name]))
-        rows = [
+        rows: list[AwardRow] = [
             {
                 "place": 1 + sum(other > points[name] for other in points.values()),
                 "name": name,

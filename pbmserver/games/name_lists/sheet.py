@@ -14,7 +14,7 @@ MAX_PROBLEMS = 12
 
 @dataclass
 class Sheet:
-    """A reading in the making. A part that a letter gives replaces that part on file."""
+    """Collects what becomes a `Reading`. A part that a letter gives replaces that part on file."""
 
     parts: dict[str, str]
     taken: list[str] = field(default_factory=list)
