@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pbmserver.games.diplomacy.rules import Diplomacy
-from tests.games.league.sample_leagues import STATISTICS, begin, send_file
+from tests.games.league.sample_leagues import STATISTICS, send_file, start_league
 from tests.helpers.club_server import CLOSE, ClubServer, cup, zine
 from tests.helpers.server import LocalServer, game_table
 
@@ -140,7 +140,7 @@ def club_pages(tmp_path, monkeypatch):
 
 @pytest.fixture
 def league_pages(club, archive):
-    begin(club).tick(club.deadline)
+    start_league(club).tick(club.deadline)
     send_file(club, "READY", STATISTICS)
     archive.publish()
     return sorted((archive.folder / "games/heron").glob("*.html"))

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, cast
 from pbmserver.games.contests import sealed
 from pbmserver.games.contests.state import BallotState, BallotTerms, BallotView
 from pbmserver.games.name_lists import votes
-from pbmserver.games.name_lists.names import key, roll_of
+from pbmserver.games.name_lists.names import key, name_index
 from pbmserver.games.name_lists.options import Options, choose, headings
 from pbmserver.ruleset import Dice, Event, Finished, Json, Outcome, Phase, Reading, Setup, State, View
 
@@ -81,8 +81,8 @@ class Ballot(sealed.Sealed):
 
     def claims(self, view: View, line: str) -> bool:
         seen = cast(BallotView, view)
-        roll = roll_of(_nominees(seen["categories"]), seen["nicknames"])
-        return sealed.starts_a_list(line, roll, list(seen["categories"]))
+        index = name_index(_nominees(seen["categories"]), seen["nicknames"])
+        return sealed.starts_a_list(line, index, list(seen["categories"]))
 
     def bot(self, view: View, dice: Dice) -> str:
         seen = cast(BallotView, view)
@@ -121,7 +121,7 @@ def _own(given: Options, nominees: Sequence[str]) -> dict[str, list[str]]:
     for voter, names in given.lists("own", 0, MAX_NOMINEES, 'ann = ["Clemens"]').items():
         if key(voter) not in seats:
             raise given.error(f"own.{voter}", "no such voter. Name them under players too.")
-        if stranger := next((name for name in names if key(name) not in real), None):
-            raise given.error(f"own.{voter}", f'"{stranger}" is not a nominee. {choose(stranger, nominees)}')
+        if unknown := next((name for name in names if key(name) not in real), None):
+            raise given.error(f"own.{voter}", f'"{unknown}" is not a nominee. {choose(unknown, nominees)}')
         own[seats[key(voter)]] = [real[key(name)] for name in names]
     return own

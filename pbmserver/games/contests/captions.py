@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pbmserver.dice import take
 from pbmserver.games.contests.state import ContestTerms
 from pbmserver.games.name_lists.courtesy import is_name, without_courtesies
-from pbmserver.games.name_lists.lists import doubt, in_order, read_list
-from pbmserver.games.name_lists.names import key, roll_of, words
-from pbmserver.games.name_lists.sheet import Sheet, listed, numbered, shortened
+from pbmserver.games.name_lists.lists import in_order, name_problem, read_list
+from pbmserver.games.name_lists.names import key, name_index, words
+from pbmserver.games.name_lists.sheet import EntrySheet, listed, numbered, shortened
 from pbmserver.ruleset import Dice, Problem
 
 ENTRY, VERDICT = "Entry", "Verdict"
@@ -20,7 +20,7 @@ _LABEL = re.compile(
 _PREFACE = re.compile(r"(?i).{0,40}\b(?:my|an?) (?:\w+ )?(?:entry|caption|attempt)\b.{0,40}")
 
 
-def read_entry(sheet: Sheet, terms: ContestTerms, text: str, seat: str) -> dict[str, str]:
+def read_entry(sheet: EntrySheet, terms: ContestTerms, text: str, seat: str) -> dict[str, str]:
     if not text:
         # This is how the GM's STATUS asks what a named seat has on file.
         return {ENTRY: f"{ENTRY}: on file, and sealed"}
@@ -75,16 +75,16 @@ def by_number(entries: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
     return {number: entries[seats[0]][ENTRY] for number, seats in blind(entries).items()}
 
 
-def read_verdict(sheet: Sheet, captions: Mapping[str, str], text: str) -> dict[str, str]:
-    roll = roll_of(captions)
+def read_verdict(sheet: EntrySheet, captions: Mapping[str, str], text: str) -> dict[str, str]:
+    index = name_index(captions)
     # The judge may copy an entry whole, and its words are no part of the verdict.
     for number, caption in captions.items():
         text = re.sub(rf"(?<={number})\W+" + r"\s+".join(map(re.escape, caption.split())), "", text)
-    listing = read_list(text, roll, {VERDICT: captions})
+    listing = read_list(text, index, {VERDICT: captions})
     chosen = [mention for mention in listing.mentions if mention.name]
     ordered = in_order(chosen, listing.backwards)
     unknown = [n for n in re.findall(r"\b\d{3}\b", text) if n not in captions]
-    faults = [doubt(m, roll, "the number of an entry") for m in listing.strangers() if not m.loose]
+    faults = [name_problem(m, index, "the number of an entry") for m in listing.unmatched() if not m.loose]
     faults += [Problem(number, "No entry has that number.") for number in unknown]
     faults += [Problem(shortened(line), "Write just the numbers, best first.") for line in listing.talk]
     if isinstance(ordered, str):

@@ -6,8 +6,8 @@ from typing import cast
 from pbmserver.dice import take
 from pbmserver.games.contests import captions, placing, quiz, rankings, sealed, tiebreak
 from pbmserver.games.contests.state import ContestState, ContestTerms, ContestView, JudgingAids
-from pbmserver.games.name_lists.names import Roll, roll_of
-from pbmserver.games.name_lists.sheet import Sheet, listed, parts
+from pbmserver.games.name_lists.names import NameIndex, name_index
+from pbmserver.games.name_lists.sheet import EntrySheet, listed, parts
 from pbmserver.ruleset import GM, Dice, Event, Finished, Json, Outcome, Phase, Problem, Reading, State, View
 
 
@@ -46,7 +46,7 @@ class Judged(sealed.Sealed):
 
     def read(self, view: View, text: str, on_file: Sequence[str], partners: Sequence[str] = ()) -> Reading:
         seen = cast(ContestView, view)
-        sheet, is_gm = Sheet.of(on_file), seen["seat"] == GM
+        sheet, is_gm = EntrySheet.of(on_file), seen["seat"] == GM
         spelt = _read(sheet, seen, sheet.within_limit(text), is_gm)
         if seen["stage"] != "entries" and not is_gm:
             late = Problem("Your entry", "Entries have closed, so this letter changes nothing.")
@@ -67,8 +67,8 @@ class Judged(sealed.Sealed):
 
     def claims(self, view: View, line: str) -> bool:
         seen = cast(ContestView, view)
-        if roll := _known_names(seen):
-            return sealed.starts_a_list(line, roll, list(seen["lists"]))
+        if index := _known_names(seen):
+            return sealed.starts_a_list(line, index, list(seen["lists"]))
         # "Draw me like one of your French hens" is a caption.
         entering = seen["stage"] == "entries" and seen["kind"] == "text"
         return entering and len(line.split()) > 3 and not sealed.is_for_the_judge(line) and "@" not in line
@@ -106,7 +106,7 @@ def _judge(game: ContestState, orders: Mapping[str, Sequence[str]]) -> tuple[Con
     return {**game, "stage": "over", "answer": answer, "table": table}, judged
 
 
-def _read(sheet: Sheet, view: ContestView, text: str, is_gm: bool) -> dict[str, str]:
+def _read(sheet: EntrySheet, view: ContestView, text: str, is_gm: bool) -> dict[str, str]:
     """Fill the sheet, and return the parts that a receipt spells in a way of its own."""
     if view["kind"] == "text":
         if is_gm:
@@ -120,9 +120,9 @@ def _read(sheet: Sheet, view: ContestView, text: str, is_gm: bool) -> dict[str, 
     return {}
 
 
-def _known_names(terms: ContestTerms) -> Roll | None:
+def _known_names(terms: ContestTerms) -> NameIndex | None:
     names = [name for names in terms["lists"].values() for name in names]
-    return roll_of(names, terms["nicknames"]) if names else None
+    return name_index(names, terms["nicknames"]) if names else None
 
 
 def _missing(view: ContestView, label: str, is_gm: bool) -> str:

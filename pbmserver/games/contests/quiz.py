@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pbmserver.games.contests.state import ContestTerms, EntryScore
 from pbmserver.games.name_lists.courtesy import is_name, without_courtesies
 from pbmserver.games.name_lists.names import words
-from pbmserver.games.name_lists.sheet import Sheet, series, shortened
+from pbmserver.games.name_lists.sheet import EntrySheet, series, shortened
 from pbmserver.ruleset import Problem
 
 LONGEST_ANSWER = 200
@@ -21,7 +21,7 @@ def labels(terms: ContestTerms) -> list[str]:
     return [str(number) for number in range(1, len(terms["questions"]) + 1)]
 
 
-def read(sheet: Sheet, terms: ContestTerms, text: str) -> None:
+def read(sheet: EntrySheet, terms: ContestTerms, text: str) -> None:
     questions, lines = terms["questions"], without_courtesies(text)
     answers = _numbered(lines, questions) or _unnumbered(sheet, lines, len(questions))
     for number, answer in answers:
@@ -77,7 +77,7 @@ def _answer(block: list[str], question: str) -> str:
     )
 
 
-def _unnumbered(sheet: Sheet, lines: list[str], count: int) -> list[tuple[int, str]]:
+def _unnumbered(sheet: EntrySheet, lines: list[str], count: int) -> list[tuple[int, str]]:
     """Without numbers, only a paragraph with exactly one answer to each question will do."""
     lines = [line for line in lines if not line.endswith(":") and not _NUMBERED.match(line)]
     paragraphs = [text.split("\n") for text in re.split(r"\n{2,}", "\n".join(lines).strip()) if text]

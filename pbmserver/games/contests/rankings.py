@@ -7,20 +7,20 @@ from fractions import Fraction
 from itertools import groupby, pairwise
 
 from pbmserver.games.contests.state import ContestTerms, EntryScore, ListScore
-from pbmserver.games.name_lists.lists import Listing, Mention, counts_down, doubt, in_order, read_list
-from pbmserver.games.name_lists.names import roll_of
-from pbmserver.games.name_lists.sheet import Sheet, listed, numbered, series, shortened
+from pbmserver.games.name_lists.lists import Listing, Mention, counts_down, in_order, name_problem, read_list
+from pbmserver.games.name_lists.names import name_index
+from pbmserver.games.name_lists.sheet import EntrySheet, listed, numbered, series, shortened
 from pbmserver.ruleset import Problem
 
 Places = list[list[str]]
 """From first to last, the names that share each place."""
 
 
-def read(sheet: Sheet, terms: ContestTerms, text: str, *, real: bool) -> dict[str, str]:
+def read(sheet: EntrySheet, terms: ContestTerms, text: str, *, real: bool) -> dict[str, str]:
     """Take each list that is whole, and return how a receipt spells them. Only `real` ones may have ties."""
     lists = terms["lists"]
-    roll = roll_of([name for names in lists.values() for name in names], terms["nicknames"])
-    listing = read_list(text, roll, lists, terms["nicknames"])
+    index = name_index([name for names in lists.values() for name in names], terms["nicknames"])
+    listing = read_list(text, index, lists, terms["nicknames"])
     faults = len(sheet.problems)
     for label, names in lists.items():
         if mentions := _of_list(listing, names):
@@ -32,12 +32,14 @@ def read(sheet: Sheet, terms: ContestTerms, text: str, *, real: bool) -> dict[st
                 sheet.remarks += _possible_ties(mentions, places) if real else []
     whole = len(sheet.problems) == faults and any(label in sheet.taken for label in lists)
     what = "a team in this pool" if terms["kind"] == "pool" else "a title in this contest"
-    strangers = [
-        m for m in listing.strangers() if not whole or (not m.loose and m.heading not in sheet.taken)
+    unmatched = [
+        m for m in listing.unmatched() if not whole or (not m.loose and m.heading not in sheet.taken)
     ]
-    sheet.problems[faults:faults] = [doubt(m, roll, what) for m in strangers if not whole or m.heading]
+    sheet.problems[faults:faults] = [
+        name_problem(m, index, what) for m in unmatched if not whole or m.heading
+    ]
     named = {problem.line for problem in sheet.problems}
-    if others := [f'"{shortened(m.said)}"' for m in listing.strangers() if shortened(m.said) not in named]:
+    if others := [f'"{shortened(m.said)}"' for m in listing.unmatched() if shortened(m.said) not in named]:
         sheet.remarks.append(f"Passed over, as not {what}: {series(others, 5)}.")
     if whole or len(sheet.problems) > faults:
         sheet.remarks += listing.unread()

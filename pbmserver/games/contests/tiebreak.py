@@ -4,8 +4,8 @@ import re
 from decimal import Decimal
 
 from pbmserver.games.name_lists.lists import read_list
-from pbmserver.games.name_lists.names import Roll, key
-from pbmserver.games.name_lists.sheet import Sheet, shortened
+from pbmserver.games.name_lists.names import NameIndex, key
+from pbmserver.games.name_lists.sheet import EntrySheet, shortened
 
 LABEL = "Tie-break"
 _NUMBER = r"-?\d(?:[\d.,]|[ '’](?=\d{3}\b))*"
@@ -18,7 +18,7 @@ _IN_WORDS = re.compile(
 _LONGEST_GUESS = 200
 
 
-def take_guess(sheet: Sheet, text: str, question: str, roll: Roll | None) -> str:
+def take_guess(sheet: EntrySheet, text: str, question: str, index: NameIndex | None) -> str:
     """Take the guess out of a letter, and return the rest. In a ranking, a bare number is a guess too."""
     if not question:
         return text
@@ -33,10 +33,10 @@ def take_guess(sheet: Sheet, text: str, question: str, roll: Roll | None) -> str
             line = line[: min(cue.start(), asked.start() if asked else len(line))]
         elif cue and not key(tail) and not key(line[: cue.start()]):
             line = ""
-        elif roll and re.fullmatch(_NUMBER, line.strip()) and _stands_alone(line.strip(), roll):
+        elif index and re.fullmatch(_NUMBER, line.strip()) and _stands_alone(line.strip(), index):
             guesses.append((line, line.strip(), ""))
             line = ""
-        elif roll and (worded := _IN_WORDS.fullmatch(line.strip())) and _names_nothing(line, roll):
+        elif index and (worded := _IN_WORDS.fullmatch(line.strip())) and _names_nothing(line, index):
             guesses.append((line, worded["number"], line))
             line = ""
         rest.append(line)
@@ -46,28 +46,28 @@ def take_guess(sheet: Sheet, text: str, question: str, roll: Roll | None) -> str
         sheet.refuse(LABEL, guesses[-1][0], reason)
     elif values:
         sheet.take(LABEL, str(values.pop()))
-    elif roll and (stray := next((line for line in rest if _may_be_guess(line, roll)), None)):
+    elif index and (stray := next((line for line in rest if _may_be_guess(line, index)), None)):
         sheet.remarks.append(
             f'"{shortened(stray)}" was not read as a guess. For one, write "{LABEL}:" and a number.'
         )
     return "\n".join(rest)
 
 
-def _may_be_guess(line: str, roll: Roll) -> bool:
+def _may_be_guess(line: str, index: NameIndex) -> bool:
     # A number that opens a line with a stop after it is a place in the list.
     unnumbered = re.sub(r"^\W*\d{1,3}[.):] ", "", line)
-    return len(line) < _LONGEST_GUESS and bool(re.search(r"\d", unnumbered)) and _names_nothing(line, roll)
+    return len(line) < _LONGEST_GUESS and bool(re.search(r"\d", unnumbered)) and _names_nothing(line, index)
 
 
-def _names_nothing(line: str, roll: Roll) -> bool:
+def _names_nothing(line: str, index: NameIndex) -> bool:
     """In "I guess 1830 wins", the number may be a title."""
-    listing = read_list(line, roll, {})
+    listing = read_list(line, index, {})
     return not listing.talk and not any(mention.names for mention in listing.mentions)
 
 
-def _stands_alone(number: str, roll: Roll) -> bool:
+def _stands_alone(number: str, index: NameIndex) -> bool:
     """Neither "1830" nor the row "3,1830" is a guess, where 1830 is a title."""
-    is_title = any(roll.exactly(key(part)) for part in (number, number.rpartition(",")[2]))
+    is_title = any(index.exactly(key(part)) for part in (number, number.rpartition(",")[2]))
     return not is_title and not re.fullmatch(r"\d{1,2}\.", number)
 
 

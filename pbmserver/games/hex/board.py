@@ -11,7 +11,7 @@ MAX_WIDTH = 60
 GAP = "-"
 
 
-class MapError(ValueError):
+class HexMapError(ValueError):
     """A scenario's `map` cannot be read."""
 
 
@@ -21,23 +21,27 @@ def read_map(text: str, legend: Mapping[str, Terrain]) -> dict[str, Terrain]:
     for label, *rest in filter(None, map(str.split, text.splitlines())):
         first = grid.named(label)
         if first is None:
-            raise MapError(f'a row begins "{label[:20]}". Begin each with its first hex, like "C-4 . . f".')
+            raise HexMapError(
+                f'a row begins "{label[:20]}". Begin each with its first hex, like "C-4 . . f".'
+            )
         row, start = grid.locate(first)
         if row in rows:
-            raise MapError(f"the row of {first} is drawn twice. Remove one, or correct its letter.")
+            raise HexMapError(f"the row of {first} is drawn twice. Remove one, or correct its letter.")
         rows.add(row)
         for column, sign in enumerate("".join(rest), start):
             if column > grid.COLUMNS:
-                raise MapError(f"the row of {first} runs past column {grid.COLUMNS}. Shorten it.")
+                raise HexMapError(f"the row of {first} runs past column {grid.COLUMNS}. Shorten it.")
             if sign in legend:
                 hexes[grid.name(row, column)] = legend[sign]
             elif sign != GAP:
                 fix = f"Use one of {' '.join(legend)}, or add it under [terrain]."
-                raise MapError(f'{grid.name(row, column)} is "{sign}", which is no terrain. {fix}')
+                raise HexMapError(f'{grid.name(row, column)} is "{sign}", which is no terrain. {fix}')
     if not 2 <= len(hexes) <= MAX_HEXES:
-        raise MapError(f"it has {len(hexes)} hexes. Draw from 2 to {MAX_HEXES}.")
+        raise HexMapError(f"it has {len(hexes)} hexes. Draw from 2 to {MAX_HEXES}.")
     if max(map(grid.easting, hexes)) - min(map(grid.easting, hexes)) >= 2 * MAX_WIDTH:
-        raise MapError(f"it is more than {MAX_WIDTH} hexes wide. Narrow it, or check each row's first hex.")
+        raise HexMapError(
+            f"it is more than {MAX_WIDTH} hexes wide. Narrow it, or check each row's first hex."
+        )
     return hexes
 
 
@@ -46,7 +50,7 @@ def _pairs(hexsides: Iterable[str]) -> set[tuple[str, str]]:
     return {*pairs, *((other, one) for one, other in pairs)}
 
 
-class Board:
+class HexBoard:
     def __init__(self, scenario: Scenario) -> None:
         self.terrain = read_map(scenario.map, TERRAIN | scenario.terrain)
         self.rivers = _pairs(scenario.rivers)
@@ -78,10 +82,10 @@ class Board:
         return f"{self.places[at]} ({at})" if at in self.places else at
 
 
-def board_of(scenario: Scenario) -> Board:
+def board_of(scenario: Scenario) -> HexBoard:
     return _board(scenario.model_dump_json())
 
 
 @lru_cache(maxsize=16)
-def _board(scenario: str) -> Board:
-    return Board(Scenario.model_validate_json(scenario))
+def _board(scenario: str) -> HexBoard:
+    return HexBoard(Scenario.model_validate_json(scenario))

@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 
 from pbmserver.games.hex import grid, paths
 from pbmserver.games.hex.combat import Battle
-from pbmserver.games.hex.orders import Order, series
+from pbmserver.games.hex.orders import HexOrder, series
 from pbmserver.games.hex.paths import Front
 from pbmserver.games.hex.plan import attack_order, lawful
-from pbmserver.games.hex.position import Position, Unit
+from pbmserver.games.hex.position import HexPosition, HexUnit
 from pbmserver.games.hex.reading import receipt
 from pbmserver.ruleset import Dice
 
 _THREAT = 5
 """An enemy this near to a place makes it worth a garrison."""
-Posts = dict[Unit, str]
+Posts = dict[HexUnit, str]
 
 
-def letter(position: Position, dice: Dice) -> str:
-    plan = lawful(position, _Bot(position, dice).orders())
+def letter(position: HexPosition, dice: Dice) -> str:
+    plan = lawful(position, _HexBot(position, dice).orders())
     # It orders its compulsory attacks as the server would, except any that are too weak to be ordered.
     battles = [b for b in (*plan.overruns, *plan.battles) if not b.odds(plan.position).hopeless]
     advancing = {order.unit for order in plan.given("advance")}
@@ -33,8 +33,8 @@ def letter(position: Position, dice: Dice) -> str:
     return "\n".join(lines if lines or doomed else ["All hold"])
 
 
-class _Bot:
-    def __init__(self, position: Position, dice: Dice) -> None:
+class _HexBot:
+    def __init__(self, position: HexPosition, dice: Dice) -> None:
         self._position, self._board, self._dice = position, position.board, dice
         self._side = position.mover
         self._front = Front.facing(position, self._side)
@@ -42,9 +42,9 @@ class _Bot:
         self._reach = {unit: paths.reach(self._board, unit, self._front) for unit in self._free}
         self._crowd = Counter(unit.at for unit in position.troops(self._side))
         self._attacked: set[str] = set()
-        self._orders: list[Order] = []
+        self._orders: list[HexOrder] = []
 
-    def orders(self) -> list[Order]:
+    def orders(self) -> list[HexOrder]:
         position = self._position
         self._rebuild()
         places = sorted(position.scenario.places.items(), key=lambda pair: (-pair[1].points, pair[0]))
@@ -59,13 +59,13 @@ class _Bot:
         self._search()
         return self._orders
 
-    def _send(self, unit: Unit, at: str) -> None:
+    def _send(self, unit: HexUnit, at: str) -> None:
         self._free.remove(unit)
         if at != unit.at:
-            self._orders.append(Order("move", unit.name, (at,)))
+            self._orders.append(HexOrder("move", unit.name, (at,)))
             self._crowd.update({unit.at: -1, at: 1} if not unit.supply else {})
 
-    def _fits(self, unit: Unit, at: str, posts: Posts | None = None) -> bool:
+    def _fits(self, unit: HexUnit, at: str, posts: Posts | None = None) -> bool:
         coming = sum(post == at != other.at for other, post in (posts or {}).items())
         return (
             at == unit.at or unit.supply or self._crowd[at] + coming < self._position.scenario.rules.stacking
@@ -81,7 +81,7 @@ class _Bot:
                 at = min(cities, key=self._danger)
                 pool -= unit.cost
                 self._crowd[at] += 1
-                self._orders.append(Order("rebuild", unit.name, (at,)))
+                self._orders.append(HexOrder("rebuild", unit.name, (at,)))
 
     def _danger(self, at: str) -> int:
         return min((grid.distance(at, enemy) for enemy in self._front.held), default=0)
@@ -108,7 +108,7 @@ class _Bot:
             if unit.attack and unit not in posts and open_to:
                 posts[unit] = open_to[0]
                 battle.attackers.append(
-                    Unit(unit.side, unit.name, unit.printed, open_to[0], steps=unit.steps)
+                    HexUnit(unit.side, unit.name, unit.printed, open_to[0], steps=unit.steps)
                 )
                 if battle.odds(position).ratio * (4 if soak else 1) >= (1 if soak else 4):
                     break
@@ -138,7 +138,7 @@ class _Bot:
                 self._send(next(unit for unit in self._free if unit.name == posted.name), posted.at)
                 self._orders.append(attack_order(self._position, posted.name, battle.defenders))
                 if battle is battles[0] and battle.hexes[0] in self._board.places:
-                    self._orders.append(Order("advance", posted.name))
+                    self._orders.append(HexOrder("advance", posted.name))
 
     def _march(self, wanted: Sequence[str]) -> None:
         board = self._board
@@ -160,4 +160,4 @@ class _Bot:
     def _search(self) -> None:
         areas = sorted(self._position.scenario.areas)
         for _ in range(min(len(areas), self._position.scenario.rules.searches)):
-            self._orders.append(Order("search", areas.pop(self._dice.roll(len(areas)) - 1)))
+            self._orders.append(HexOrder("search", areas.pop(self._dice.roll(len(areas)) - 1)))

@@ -2,7 +2,7 @@
 
 import re
 
-from pbmserver.games.hex.position import Position
+from pbmserver.games.hex.position import HexPosition
 from pbmserver.ruleset import Phase
 
 
@@ -10,13 +10,13 @@ def _code(side: str) -> str:
     return "".join(filter(str.isalnum, side))
 
 
-def phase_of(position: Position, turn: int, side: str) -> Phase:
+def phase_of(position: HexPosition, turn: int, side: str) -> Phase:
     code, rank = f"T{turn}-{_code(side)}", 2 * turn + position.scenario.names.index(side)
     waiting = (side,) if side in position.played else ()
     return Phase(code, code, f"Turn {turn} ({side})", "turn", turn, rank, waiting, runs="ready")
 
 
-def find(position: Position, text: str) -> Phase | None:
+def find(position: HexPosition, text: str) -> Phase | None:
     for side in position.scenario.names:
         name = f"(?:{re.escape(side)}|{_code(side)})"
         if match := re.search(rf"(?i)\bt(?:urn)? ?([1-9][0-9]?)[-, (]*{name}\b", text):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from pbmserver.games.hex import grid
-from pbmserver.games.hex.position import Position, Unit
+from pbmserver.games.hex.position import HexPosition, HexUnit
 from pbmserver.games.hex.scenario import Scenario
 
 
@@ -52,8 +52,8 @@ def odds(scenario: Scenario, attack: int, defence: int) -> Odds:
 
 @dataclass(eq=False)
 class Battle:
-    attackers: list[Unit]
-    defenders: list[Unit]
+    attackers: list[HexUnit]
+    defenders: list[HexUnit]
     ordered: bool = True
     """False if the server made or changed it, to meet the duty to attack."""
 
@@ -61,29 +61,29 @@ class Battle:
     def hexes(self) -> list[str]:
         return sorted({unit.at for unit in self.defenders}, key=grid.locate)
 
-    def cover(self, position: Position, defender: Unit) -> tuple[int, str]:
+    def cover(self, position: HexPosition, defender: HexUnit) -> tuple[int, str]:
         """Return the multiple of a unit's defence, and what gives it. Only the best counts."""
         terrain, river = position.board.terrain[defender.at], position.scenario.rules.river_defence
         across = all((unit.at, defender.at) in position.board.rivers for unit in self.attackers)
         return (river, "river") if across and river > terrain.defence else (terrain.defence, terrain.name)
 
-    def strengths(self, position: Position) -> tuple[dict[Unit, int], dict[Unit, int]]:
+    def strengths(self, position: HexPosition) -> tuple[dict[HexUnit, int], dict[HexUnit, int]]:
         defence = {unit: unit.defence * self.cover(position, unit)[0] for unit in self.defenders}
         return {unit: unit.attack for unit in self.attackers}, defence
 
-    def odds(self, position: Position) -> Odds:
+    def odds(self, position: HexPosition) -> Odds:
         attack, defence = self.strengths(position)
         return odds(position.scenario, sum(attack.values()), sum(defence.values()))
 
 
-def in_order(position: Position, battles: Sequence[Battle]) -> list[Battle]:
+def in_order(position: HexPosition, battles: Sequence[Battle]) -> list[Battle]:
     """Best odds first, so that units in a soak-off are still there to block the main attack's retreat."""
     return sorted(
         battles, key=lambda b: (-b.odds(position).ratio, grid.locate(b.hexes[0]), b.defenders[0].name)
     )
 
 
-def exchange(attack: Mapping[Unit, int], defence: Mapping[Unit, int]) -> list[Unit]:
+def exchange(attack: Mapping[HexUnit, int], defence: Mapping[HexUnit, int]) -> list[HexUnit]:
     """Return the units lost: all of the weaker side, and at least as many factors of the stronger."""
     weaker, stronger = sorted((attack, defence), key=lambda side: sum(side.values()))
     lost, owed = list(weaker), sum(weaker.values())
@@ -94,9 +94,9 @@ def exchange(attack: Mapping[Unit, int], defence: Mapping[Unit, int]) -> list[Un
     return lost
 
 
-def _cheapest(units: Mapping[Unit, int], owed: int) -> list[Unit]:
+def _cheapest(units: Mapping[HexUnit, int], owed: int) -> list[HexUnit]:
     """Return the units with the smallest total of at least `owed`, as few as possible; or all, if none."""
-    sums: dict[int, list[Unit]] = {0: []}
+    sums: dict[int, list[HexUnit]] = {0: []}
     for unit, worth in units.items():
         for total, chosen in list(sums.items()):
             rival = sums.get(total + worth)

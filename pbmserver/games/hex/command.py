@@ -3,9 +3,9 @@
 import re
 
 from pbmserver.games.hex import grid
-from pbmserver.games.hex.orders import Order, series
-from pbmserver.games.hex.position import Position
-from pbmserver.games.hex.reading.words import SEPARATORS, Vocabulary
+from pbmserver.games.hex.orders import HexOrder, series
+from pbmserver.games.hex.position import HexPosition
+from pbmserver.games.hex.reading.words import SEPARATORS, HexVocabulary
 from pbmserver.games.hex.state import (
     HexView,
 )
@@ -23,16 +23,16 @@ def pieces(view: HexView) -> dict[str, str]:
 
 def moves(line: str) -> tuple[str, ...]:
     """Searches and replacements belong to the whole side, and so to its commander."""
-    order = Order.filed(line)
+    order = HexOrder.filed(line)
     return (order.unit,) if order and order.kind not in ("search", "rebuild") else ()
 
 
-def pick(position: Position, side: str, text: str) -> tuple[str, ...] | Problem:
+def pick(position: HexPosition, side: str, text: str) -> tuple[str, ...] | Problem:
     """Return the units that a text names, or that stand in the fronts, rows, boxes or hexes that it names."""
     board, scenario = position.board, position.scenario
     boxes = [[grid.named(corner) or "" for corner in box] for box in _BOX.findall(text)]
     bands = [[grid.named(f"{row or rows[0]}1") or "" for row in rows] for rows in _ROWS.findall(text)]
-    words = Vocabulary(position, side).read(_ROWS.sub(",", _BOX.sub(",", text)))
+    words = HexVocabulary(position, side).read(_ROWS.sub(",", _BOX.sub(",", text)))
     if not all(map(all, (*boxes, *bands))) or not (boxes or bands or words):
         return Problem(text, 'Name units, a front, rows such as "rows A-F", or a box such as "A-1..F-9".')
     hexes, names = board.region(map("..".join, boxes)), set[str]()

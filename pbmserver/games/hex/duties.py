@@ -5,16 +5,16 @@ from fractions import Fraction
 
 from pbmserver.games.hex import grid
 from pbmserver.games.hex.combat import Battle
-from pbmserver.games.hex.position import Position, Unit
+from pbmserver.games.hex.position import HexPosition, HexUnit
 
 
-def complete(position: Position, ordered: Sequence[Battle], spent: Collection[Unit]) -> list[Battle]:
+def complete(position: HexPosition, ordered: Sequence[Battle], spent: Collection[HexUnit]) -> list[Battle]:
     """Return battles in which every enemy that is touched is attacked, and all who can attack do."""
     touches = position.board.touches
     able = [unit for unit in position.troops(position.mover) if unit.attack and unit not in spent]
     battles = list(ordered)
     idle = [unit for unit in able if not any(unit in battle.attackers for battle in battles)]
-    spared: dict[str, list[Unit]] = {}
+    spared: dict[str, list[HexUnit]] = {}
     for enemy in position.troops(position.opponent):
         if any(touches(u.at, enemy.at) for u in able) and not any(enemy in b.defenders for b in battles):
             spared.setdefault(enemy.at, []).append(enemy)
@@ -35,7 +35,7 @@ def complete(position: Position, ordered: Sequence[Battle], spent: Collection[Un
 
 
 def _divisions(
-    position: Position, battles: Sequence[Battle], spared: list[Unit]
+    position: HexPosition, battles: Sequence[Battle], spared: list[HexUnit]
 ) -> Iterator[tuple[Battle, list[Battle]]]:
     """Yield each way to make a battle cover one more stack: all attack it too, or one unit soaks off."""
     for battle in battles:
@@ -47,6 +47,6 @@ def _divisions(
             yield battle, [Battle(rest, battle.defenders, False), Battle([unit], spared, False)]
 
 
-def _merit(position: Position, battles: Sequence[Battle]) -> tuple[bool, Fraction]:
+def _merit(position: HexPosition, battles: Sequence[Battle]) -> tuple[bool, Fraction]:
     odds = [battle.odds(position) for battle in battles]
     return not any(one.hopeless for one in odds), odds[0].ratio

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-from pbmserver.games.hex.position import SEEN, SHADOWED, UNSEEN, Position, Unit
+from pbmserver.games.hex.position import SEEN, SHADOWED, UNSEEN, HexPosition, HexUnit
 from pbmserver.ruleset import GM, Event
 
 
 class EventLog:
-    def __init__(self, position: Position) -> None:
+    def __init__(self, position: HexPosition) -> None:
         self.position = position
         self.events: list[Event] = []
 
@@ -20,14 +20,14 @@ class EventLog:
         blind = self.position.scenario.rules.searches > 0
         self.events.append(Event(kind, {"side": side, **data}, (side, GM) if blind else (side,)))
 
-    def report(self, unit: Unit, kind: str, /, **data: Any) -> None:
+    def report(self, unit: HexUnit, kind: str, /, **data: Any) -> None:
         """Tell all who can see a unit."""
         if unit.unseen:
             self.tell_side(unit.side, kind, unit=unit.cited(), **data)
         else:
             self.announce(kind, unit=unit.cited(), **data)
 
-    def spot(self, units: Iterable[Unit], cause: str) -> None:
+    def spot(self, units: Iterable[HexUnit], cause: str) -> None:
         """Bring hidden units into view for the whole of their enemy's next turn."""
         for unit in units:
             level = SEEN if unit.side == self.position.mover else SHADOWED
@@ -35,7 +35,7 @@ class EventLog:
                 self.announce("spotted", unit=unit.cited(), again=not unit.unseen, cause=cause)
                 unit.sighting = level
 
-    def contacts(self) -> list[Unit]:
+    def contacts(self) -> list[HexUnit]:
         """Return the hidden units that stand next to an enemy."""
         present, board = self.position.present(), self.position.board
         near = {(unit.side, at) for unit in present for at in (unit.at, *board.exits[unit.at])}
@@ -48,7 +48,7 @@ class EventLog:
                 self.announce("faded", unit=unit.cited())
             unit.sighting = max(UNSEEN, unit.sighting - 1)
 
-    def destroy(self, unit: Unit) -> None:
+    def destroy(self, unit: HexUnit) -> None:
         position, enemy = self.position, self.position.scenario.enemy_of(unit.side)
         position.kills[enemy] = position.kills.get(enemy, 0) + unit.points
         unit.status, unit.at, unit.isolated, unit.sighting = "lost", "", 0, UNSEEN

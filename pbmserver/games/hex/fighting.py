@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pbmserver.games.hex import combat, grid, paths
 from pbmserver.games.hex.combat import Battle
 from pbmserver.games.hex.event_log import EventLog
-from pbmserver.games.hex.orders import Order, series
-from pbmserver.games.hex.position import Position, Unit
+from pbmserver.games.hex.orders import HexOrder, series
+from pbmserver.games.hex.position import HexPosition, HexUnit
 from pbmserver.games.hex.scenario import RESULTS
 from pbmserver.games.hex.state import (
     BattleEvent,
@@ -18,7 +18,7 @@ from pbmserver.ruleset import Dice
 RETREAT = 2
 
 
-def described(position: Position, battle: Battle) -> BattleFacts:
+def described(position: HexPosition, battle: Battle) -> BattleFacts:
     odds = battle.odds(position)
     covers = {unit: battle.cover(position, unit) for unit in battle.defenders}
     return {
@@ -34,7 +34,7 @@ def described(position: Position, battle: Battle) -> BattleFacts:
 
 
 class Fighting:
-    def __init__(self, log: EventLog, advances: Mapping[str, Order], dice: Dice) -> None:
+    def __init__(self, log: EventLog, advances: Mapping[str, HexOrder], dice: Dice) -> None:
         self._log = log
         self._position = log.position
         self._advances = advances
@@ -82,16 +82,16 @@ class Fighting:
                 if self._step_in(unit, hexes):
                     self._log.report(unit, "moved", path=[start, unit.at], note="advanced")
 
-    def _note(self, unit: Unit, fate: str, path: Sequence[str], lost_steps: int = 0) -> None:
+    def _note(self, unit: HexUnit, fate: str, path: Sequence[str], lost_steps: int = 0) -> None:
         self._fates.append({"unit": unit.cited(), "fate": fate, "path": list(path), "steps": lost_steps})
 
-    def _way_back(self, unit: Unit, length: int) -> paths.Path | None:
+    def _way_back(self, unit: HexUnit, length: int) -> paths.Path | None:
         # Reveal hidden units that could block the retreat, as the path chosen would betray them anyway.
         near = [u for u in self._position.present() if grid.distance(u.at, unit.at) <= length]
         self._log.spot(near, "retreat")
         return paths.retreat(self._position, unit, length)
 
-    def _drive_back(self, units: Sequence[Unit]) -> None:
+    def _drive_back(self, units: Sequence[HexUnit]) -> None:
         for unit in units:
             if path := self._way_back(unit, RETREAT):
                 unit.at = path[-1]
@@ -99,7 +99,7 @@ class Fighting:
             else:
                 self._eliminate(unit, "trapped")
 
-    def _eliminate(self, unit: Unit, fate: str) -> None:
+    def _eliminate(self, unit: HexUnit, fate: str) -> None:
         path = self._way_back(unit, 1) if unit.steps > 1 else None
         loss = 1 if path else 2
         if unit.steps <= loss:
@@ -109,7 +109,7 @@ class Fighting:
             unit.at = path[-1] if path else unit.at
             self._note(unit, "reduced", path or [unit.at], loss)
 
-    def _destroy(self, unit: Unit, fate: str) -> None:
+    def _destroy(self, unit: HexUnit, fate: str) -> None:
         self._note(unit, fate, [unit.at])
         self._log.destroy(unit)
 
@@ -119,7 +119,7 @@ class Fighting:
             if unit.at == before["at"] and not hit and self._step_in(unit, facts["hexes"]):
                 self._note(unit, "advanced", [before["at"], unit.at])
 
-    def _step_in(self, unit: Unit, hexes: Sequence[str]) -> bool:
+    def _step_in(self, unit: HexUnit, hexes: Sequence[str]) -> bool:
         position, order = self._position, self._advances.get(unit.name)
         for at in (order.hexes or hexes) if order else ():
             if not position.troops(position.opponent, at) and position.has_room(unit, at):

@@ -40,7 +40,7 @@ def series(items: Iterable[str], last: str = "and") -> str:
 
 
 @dataclass(frozen=True)
-class Order:
+class HexOrder:
     kind: Kind
     unit: str
     """For a search, the area."""
@@ -52,7 +52,7 @@ class Order:
     """Whether the unit is to be lost "first" or "last"."""
 
     @classmethod
-    def filed(cls, line: str) -> "Order | None":
+    def filed(cls, line: str) -> "HexOrder | None":
         """Read back what `str` wrote."""
         for kind, form in _FORMS.items():
             if match := re.fullmatch(form, line):

@@ -6,8 +6,8 @@ from heapq import heappop, heappush
 from itertools import pairwise
 
 from pbmserver.games.hex import grid
-from pbmserver.games.hex.board import Board
-from pbmserver.games.hex.position import Position, Unit
+from pbmserver.games.hex.board import HexBoard
+from pbmserver.games.hex.position import HexPosition, HexUnit
 
 Path = tuple[str, ...]
 """Every hex from the first to the last."""
@@ -22,22 +22,22 @@ class Front:
     zones: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, board: Board, enemies: Iterable[Unit]) -> "Front":
+    def of(cls, board: HexBoard, enemies: Iterable[HexUnit]) -> "Front":
         held = frozenset(unit.at for unit in enemies)
         return cls(held, frozenset(to for at in held for to in board.exits[at]))
 
     @classmethod
-    def facing(cls, position: Position, side: str) -> "Front":
+    def facing(cls, position: HexPosition, side: str) -> "Front":
         """Return the front of those enemies that a side can see."""
         enemies = position.troops(position.scenario.enemy_of(side))
         return cls.of(position.board, (unit for unit in enemies if not unit.unseen))
 
-    def against(self, unit: Unit) -> "Front":
+    def against(self, unit: HexUnit) -> "Front":
         """A unit that cannot attack may not enter a zone of control at all."""
         return self if unit.attack else Front(self.held | self.zones, self.zones)
 
 
-def spread(board: Board, start: str, front: Front, limit: int = FAR) -> Iterator[tuple[int, Path]]:
+def spread(board: HexBoard, start: str, front: Front, limit: int = FAR) -> Iterator[tuple[int, Path]]:
     """Yield the cheapest path to each hex within reach, nearest first."""
     queue: list[tuple[int, int, Path]] = [(0, 0, (start,))]
     best = {start: 0}
@@ -54,14 +54,14 @@ def spread(board: Board, start: str, front: Front, limit: int = FAR) -> Iterator
                 heappush(queue, (spent + cost, len(path), (*path, to)))
 
 
-def reach(board: Board, unit: Unit, front: Front) -> dict[str, Path]:
+def reach(board: HexBoard, unit: HexUnit, front: Front) -> dict[str, Path]:
     """Return a way to each hex that a unit can move to."""
     front = front.against(unit)
     steps = {to: (unit.at, to) for to in board.exits[unit.at] if to not in front.held and unit.movement}
     return steps | {path[-1]: path for _, path in spread(board, unit.at, front, unit.movement)}
 
 
-def _through(board: Board, start: str, stops: Sequence[str], front: Front) -> Path | None:
+def _through(board: HexBoard, start: str, stops: Sequence[str], front: Front) -> Path | None:
     whole: Path = (start,)
     for stop in stops:
         if stop != whole[-1] and len(whole) > 1 and whole[-1] in front.zones:
@@ -73,11 +73,11 @@ def _through(board: Board, start: str, stops: Sequence[str], front: Front) -> Pa
     return whole
 
 
-def cost(board: Board, path: Path) -> int:
+def cost(board: HexBoard, path: Path) -> int:
     return sum(board.exits[at][to] for at, to in pairwise(path))
 
 
-def route(board: Board, unit: Unit, stops: Sequence[str], front: Front) -> Path | str:
+def route(board: HexBoard, unit: HexUnit, stops: Sequence[str], front: Front) -> Path | str:
     """Return a unit's cheapest legal path through some hexes, or why there is none."""
     for at in stops:
         if at not in board.terrain:
@@ -107,7 +107,7 @@ def route(board: Board, unit: Unit, stops: Sequence[str], front: Front) -> Path 
     return f"{unit.name} cannot get {way}: it must stop in the enemy's zone of control, as at {stop}."
 
 
-def retreat(position: Position, unit: Unit, length: int) -> Path | None:
+def retreat(position: HexPosition, unit: HexUnit, length: int) -> Path | None:
     """Return the way back that suits a unit's standing instruction, if any is open."""
     board, front = position.board, Front.facing(position, unit.side)
     barred = front.held | front.zones
@@ -125,7 +125,7 @@ def retreat(position: Position, unit: Unit, length: int) -> Path | None:
     return min(paths, key=merit, default=None)
 
 
-def supplied(position: Position, side: str) -> set[str]:
+def supplied(position: HexPosition, side: str) -> set[str]:
     """Return the hexes from which a path leads to a side's home or to one of its supply units."""
     front, own = Front.facing(position, side), position.present(side)
     barred = front.held | (front.zones - {unit.at for unit in own})
@@ -139,6 +139,6 @@ def supplied(position: Position, side: str) -> set[str]:
     return found
 
 
-def nearest_room(position: Position, unit: Unit, at: str, barred: frozenset[str]) -> str | None:
+def nearest_room(position: HexPosition, unit: HexUnit, at: str, barred: frozenset[str]) -> str | None:
     ways = spread(position.board, at, Front())
     return next((p[-1] for _, p in ways if p[-1] not in barred and position.has_room(unit, p[-1])), None)

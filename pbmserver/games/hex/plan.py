@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from pbmserver.games.hex import combat, duties, grid, paths
 from pbmserver.games.hex.combat import Battle
-from pbmserver.games.hex.orders import STANDING, Kind, Order, series
+from pbmserver.games.hex.orders import STANDING, HexOrder, Kind, series
 from pbmserver.games.hex.paths import Front, Path
-from pbmserver.games.hex.position import STEPS, Position, Unit
+from pbmserver.games.hex.position import STEPS, HexPosition, HexUnit
 
 
 @dataclass
@@ -19,19 +19,19 @@ class Wave:
     overruns: list[Battle]
 
 
-class Plan:
+class TurnPlan:
     """Where orders clash, the earlier stands. The plan is valid only if it has no `faults`."""
 
-    def __init__(self, known: Position, orders: Sequence[Order]) -> None:
+    def __init__(self, known: HexPosition, orders: Sequence[HexOrder]) -> None:
         self.position = known.copy()
         """As it will be when the moves have been made."""
         self.orders = orders
         self.waves: list[Wave] = []
         self.battles: list[Battle] = []
-        self.faults: dict[Order, str] = {}
+        self.faults: dict[HexOrder, str] = {}
         self._side = known.mover
         self._own = {unit.name: unit for unit in self.position.units if unit.side == self._side}
-        self._targets: dict[Order, list[Unit]] = {}
+        self._targets: dict[HexOrder, list[HexUnit]] = {}
         self._enemies = self.position.troops(known.opponent)
         # Stop at the first step with faults, as they would cause false ones in later steps.
         for step in (self._search, self._rebuild, self._aim, self._move, self._stack, self._fight):
@@ -46,7 +46,7 @@ class Plan:
     def overruns(self) -> list[Battle]:
         return [battle for wave in self.waves for battle in wave.overruns]
 
-    def given(self, *kinds: Kind) -> list[Order]:
+    def given(self, *kinds: Kind) -> list[HexOrder]:
         return [order for order in self.orders if order.kind in kinds]
 
     def _search(self) -> None:
@@ -92,7 +92,7 @@ class Plan:
                 self._targets[order] = targets
 
     def _move(self) -> None:
-        starts, barred = {unit: unit.at for unit in self._own.values()}, set[Unit]()
+        starts, barred = {unit: unit.at for unit in self._own.values()}, set[HexUnit]()
         self._make_waves(barred)
         while not self.faults and (forbidden := self._forbidden_overruns()):
             barred |= forbidden
@@ -103,18 +103,18 @@ class Plan:
                 enemy.status = "present"
             self._make_waves(barred)
 
-    def _spent(self) -> dict[Unit, list[Unit]]:
+    def _spent(self) -> dict[HexUnit, list[HexUnit]]:
         """Return the units that have won automatic victories, with their victims."""
         return {self._own[o.unit]: aim for o, aim in self._targets.items() if aim[0].status == "lost"}
 
-    def _forbidden_overruns(self) -> set[Unit]:
+    def _forbidden_overruns(self) -> set[HexUnit]:
         """Return the victims of automatic victories that would leave a neighbouring enemy unattacked."""
         position, spent, touches = self.position, self._spent(), self.position.board.touches
         able = [unit.at for unit in position.troops(self._side) if unit.attack and unit not in spent]
         left = [e.at for e in position.troops(position.opponent) if not any(touches(at, e.at) for at in able)]
         return {aim[0] for unit, aim in spent.items() if any(touches(unit.at, at) for at in left)}
 
-    def _make_waves(self, barred: set[Unit]) -> None:
+    def _make_waves(self, barred: set[HexUnit]) -> None:
         position = self.position
         waiting = [order for order in self.given("move") if order.hexes]
         while True:
@@ -129,7 +129,7 @@ class Plan:
                 self.faults |= {order: why for order, why in tried.items() if isinstance(why, str)}
                 return
 
-    def _overrun(self, on_the_way: set[str], barred: set[Unit]) -> list[Battle]:
+    def _overrun(self, on_the_way: set[str], barred: set[HexUnit]) -> list[Battle]:
         if not self.position.scenario.rules.automatic_victory:
             return []
         ready = [o for o in self._targets if o.unit not in on_the_way and not self._out_of_reach(o)]
@@ -153,7 +153,7 @@ class Plan:
                 there = series(unit.name for unit in self.position.troops(self._side, at))
                 self.faults[order] = f"{at} would hold {there}, and the stacking limit is {limit}."
 
-    def _out_of_reach(self, order: Order) -> str:
+    def _out_of_reach(self, order: HexOrder) -> str:
         at, board = self._own[order.unit].at, self.position.board
         for enemy in self._targets[order]:
             if (at, enemy.at) in board.blocked:
@@ -162,8 +162,8 @@ class Plan:
                 return f"{order.unit} will be in {at}, which is not next to {enemy.at}."
         return ""
 
-    def _battles(self, orders: Iterable[Order]) -> list[Battle]:
-        battles: dict[Unit, Battle] = {}
+    def _battles(self, orders: Iterable[HexOrder]) -> list[Battle]:
+        battles: dict[HexUnit, Battle] = {}
         for order in orders:
             targets = self._targets[order]
             if targets[0].status == "present":
@@ -188,7 +188,7 @@ class Plan:
         if not self.faults:
             self._advance()
 
-    def _refuse_if_hopeless(self, battle: Battle, orders: Iterable[Order], opening: str) -> None:
+    def _refuse_if_hopeless(self, battle: Battle, orders: Iterable[HexOrder], opening: str) -> None:
         odds, worst = battle.odds(self.position), combat.columns(self.position.scenario)[0]
         why = f"{opening} {odds.attack} to {odds.defence}, and no attack may be worse than {worst}."
         if odds.hopeless:
@@ -203,7 +203,7 @@ class Plan:
                 self.faults[order] = f"{order.unit} can advance only into a hex that it attacks."
 
 
-def objection(position: Position, side: str, order: Order) -> str:
+def objection(position: HexPosition, side: str, order: HexOrder) -> str:
     """Say why an order cannot be given at all, whatever the other orders are."""
     if position.winner:
         return "The game is over."
@@ -230,21 +230,21 @@ def objection(position: Position, side: str, order: Order) -> str:
     return ""
 
 
-def admitted(position: Position, side: str, lines: Iterable[str]) -> list[Order]:
+def admitted(position: HexPosition, side: str, lines: Iterable[str]) -> list[HexOrder]:
     """Return the orders that some lines on file give, the latest in each slot."""
-    orders = (order for order in map(Order.filed, lines) if order and not objection(position, side, order))
+    orders = (order for order in map(HexOrder.filed, lines) if order and not objection(position, side, order))
     return list({order.slot: order for order in orders}.values())
 
 
-def lawful(known: Position, orders: Sequence[Order]) -> Plan:
+def lawful(known: HexPosition, orders: Sequence[HexOrder]) -> TurnPlan:
     """Return the plan of those orders that can be carried out."""
-    while (plan := Plan(known, orders)).faults:
+    while (plan := TurnPlan(known, orders)).faults:
         orders = [order for order in orders if order not in plan.faults]
     return plan
 
 
-def attack_order(position: Position, unit: str, targets: Sequence[Unit]) -> Order:
+def attack_order(position: HexPosition, unit: str, targets: Sequence[HexUnit]) -> HexOrder:
     """Name whole stacks by their hexes, and parts of stacks by their units."""
     whole = {u.at for u in targets if all(other in targets for other in position.troops(u.side, u.at))}
     foes = sorted({enemy.name for enemy in targets if enemy.at not in whole})
-    return Order("attack", unit, tuple(sorted(whole, key=grid.locate)), tuple(foes))
+    return HexOrder("attack", unit, tuple(sorted(whole, key=grid.locate)), tuple(foes))

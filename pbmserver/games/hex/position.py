@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import cast
 
-from pbmserver.games.hex.board import Board, board_of
+from pbmserver.games.hex.board import HexBoard, board_of
 from pbmserver.games.hex.scenario import Scenario
 from pbmserver.games.hex.state import CitedUnit, HexState, SavedHexUnit, Status
 
@@ -18,7 +18,7 @@ UNSEEN, SEEN, SHADOWED = range(3)
 
 
 @dataclass(eq=False)
-class Unit:
+class HexUnit:
     side: str
     name: str
     printed: list[int]
@@ -68,10 +68,10 @@ class Unit:
 
 
 @dataclass
-class Position:
+class HexPosition:
     scenario: Scenario
-    board: Board
-    units: list[Unit]
+    board: HexBoard
+    units: list[HexUnit]
     owners: dict[str, str]
     """Who holds each place."""
     played: list[str]
@@ -84,9 +84,9 @@ class Position:
     winner: str = ""
 
     @classmethod
-    def load(cls, saved: HexState) -> "Position":
+    def load(cls, saved: HexState) -> "HexPosition":
         scenario = Scenario.model_validate(saved["scenario"])
-        units = [Unit(**unit) for unit in saved["units"]]
+        units = [HexUnit(**unit) for unit in saved["units"]]
         owners, pools, kills = dict(saved["owners"]), dict(saved["pools"]), dict(saved["kills"])
         board, played = board_of(scenario), list(saved["played"])
         return cls(scenario, board, units, owners, played, saved["half"], pools, kills, saved["winner"])
@@ -104,10 +104,10 @@ class Position:
             "winner": self.winner,
         }
 
-    def copy(self, units: Iterable[Unit] | None = None) -> "Position":
+    def copy(self, units: Iterable[HexUnit] | None = None) -> "HexPosition":
         return replace(self, units=[replace(unit) for unit in (self.units if units is None else units)])
 
-    def known_to(self, side: str | None) -> "Position":
+    def known_to(self, side: str | None) -> "HexPosition":
         """Return a copy without the hidden units that a side, or the public, cannot see."""
         return self.copy(unit for unit in self.units if unit.side == side or not unit.unseen)
 
@@ -123,17 +123,17 @@ class Position:
     def opponent(self) -> str:
         return self.scenario.enemy_of(self.mover)
 
-    def find(self, side: str, name: str) -> Unit | None:
+    def find(self, side: str, name: str) -> HexUnit | None:
         return next((unit for unit in self.units if unit.side == side and unit.name == name), None)
 
-    def present(self, side: str | None = None) -> list[Unit]:
+    def present(self, side: str | None = None) -> list[HexUnit]:
         return [unit for unit in self.units if unit.status == "present" and side in (None, unit.side)]
 
-    def troops(self, side: str, at: str | None = None) -> list[Unit]:
+    def troops(self, side: str, at: str | None = None) -> list[HexUnit]:
         """Return a side's units on the board, except supply units, which neither fight nor stack."""
         return [unit for unit in self.present(side) if not unit.supply and at in (None, unit.at)]
 
-    def has_room(self, unit: Unit, at: str) -> bool:
+    def has_room(self, unit: HexUnit, at: str) -> bool:
         others = [other for other in self.troops(unit.side, at) if other is not unit]
         return unit.supply or len(others) < self.scenario.rules.stacking
 

@@ -7,9 +7,9 @@ from pbmserver.games.hex import bot, calendar, command, scenario_file, turn, upk
 from pbmserver.games.hex.drawing import picture
 from pbmserver.games.hex.drawing.picture import HexPicture
 from pbmserver.games.hex.plan import admitted
-from pbmserver.games.hex.position import Position
+from pbmserver.games.hex.position import HexPosition
 from pbmserver.games.hex.reading import reader, sentences
-from pbmserver.games.hex.reading.words import Vocabulary
+from pbmserver.games.hex.reading.words import HexVocabulary
 from pbmserver.games.hex.scenario import Scenario
 from pbmserver.games.hex.state import (
     HexOptions,
@@ -86,7 +86,7 @@ class Hex(Ruleset):
 
     def claims(self, view: View, line: str) -> bool:
         side = _side(view)
-        return bool(side) and sentences.claims(Vocabulary(_position(view), side), line)
+        return bool(side) and sentences.claims(HexVocabulary(_position(view), side), line)
 
     def resolve(self, state: State, orders: Mapping[str, Sequence[str]], dice: Dice) -> Outcome:
         position = _position(state)
@@ -122,8 +122,8 @@ class Hex(Ruleset):
         return command.moves(order)
 
 
-def _position(saved: State | View) -> Position:
-    return Position.load(cast(HexState, saved))
+def _position(saved: State | View) -> HexPosition:
+    return HexPosition.load(cast(HexState, saved))
 
 
 def _side(view: View) -> str:

@@ -83,11 +83,11 @@ Points = Annotated[int, Field(ge=0, le=999)]
 Look = Literal["clear", "desert", "forest", "swamp", "mountain", "city", "fortress", "water"]
 
 
-class Part(BaseModel):
+class ScenarioPart(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
 
 
-class Terrain(Part):
+class Terrain(ScenarioPart):
     name: Line
     look: Look = "clear"
     cost: int = Field(default=1, ge=1, le=20)
@@ -107,7 +107,7 @@ TERRAIN = {
 }
 
 
-class Rules(Part):
+class Rules(ScenarioPart):
     stacking: int = Field(default=2, ge=1, le=6)
     river_cost: int = Field(default=1, ge=0, le=20)
     river_defence: int = Field(default=2, ge=1, le=5)
@@ -118,14 +118,14 @@ class Rules(Part):
     searches: int = Field(default=0, ge=0, le=20)
 
 
-class Place(Part):
+class Place(ScenarioPart):
     at: Annotated[str, AfterValidator(_hex)]
     owner: str = ""
     points: Points = 0
     city: bool = True
 
 
-class Counter(Part):
+class Counter(ScenarioPart):
     """A unit as the order of battle lists it."""
 
     name: str
@@ -138,7 +138,7 @@ class Counter(Part):
     hidden: bool = False
 
 
-class Side(Part):
+class Side(ScenarioPart):
     name: str
     home: Region = []
     goal: int = Field(default=0, ge=0, le=9999)
@@ -146,7 +146,7 @@ class Side(Part):
     units: list[Counter] = Field(default=[], max_length=MAX_UNITS)
 
 
-class Scenario(Part):
+class Scenario(ScenarioPart):
     title: Line
     briefing: str = Field(default="", max_length=4000)
     turns: int = Field(ge=1, le=99)

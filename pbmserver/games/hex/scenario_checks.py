@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from pbmserver.games.hex.board import GAP, Board, MapError
+from pbmserver.games.hex.board import GAP, HexBoard, HexMapError
 from pbmserver.games.hex.combat import ratio_of
 from pbmserver.games.hex.orders import RESERVED, series
 from pbmserver.games.hex.reading.words import Phrase, keywords, split
@@ -21,8 +21,8 @@ def faults(scenario: Scenario) -> Faults:
         if len(sign) != 1 or sign == GAP or not sign.strip():
             yield f"terrain.{sign[:20]}", f'a terrain has a sign of one character, other than "{GAP}".'
     try:
-        board = Board(scenario)
-    except MapError as error:
+        board = HexBoard(scenario)
+    except HexMapError as error:
         yield "map", str(error)
         return
     yield from _names(scenario)
@@ -92,7 +92,7 @@ def _table(scenario: Scenario) -> Faults:
             seen.add(ratio_of(column))
 
 
-def _geography(scenario: Scenario, board: Board) -> Faults:
+def _geography(scenario: Scenario, board: HexBoard) -> Faults:
     regions = {"rivers": scenario.rivers, "blocked": scenario.blocked}
     regions |= {f"fronts.{name}": parts for name, parts in scenario.fronts.items()}
     regions |= {f"areas.{name}": parts for name, parts in scenario.areas.items()}
@@ -136,7 +136,7 @@ def _options(scenario: Scenario) -> Faults:
             )
 
 
-def _forces(scenario: Scenario, side: Side, board: Board) -> Faults:
+def _forces(scenario: Scenario, side: Side, board: HexBoard) -> Faults:
     enemy = scenario.side(scenario.enemy_of(side.name))
     taken = {at: unit.name for unit in enemy.units if unit.turn == 1 for at in unit.at}
     crowd: Counter[str] = Counter()

@@ -18,7 +18,7 @@ DEFAULT = "ford"
 MAX_CHARACTERS = 200_000
 MAX_FAULTS = 10
 FOLDER = Path(__file__).with_name("scenarios")
-_PARTS: dict[str, type[model.Part]] = {
+_PARTS: dict[str, type[model.ScenarioPart]] = {
     "rules": model.Rules,
     "terrain": model.Terrain,
     "places": model.Place,

@@ -13,7 +13,7 @@ class HexOptions(TypedDict):
 
 
 class SavedHexUnit(TypedDict):
-    """The fields of a `Unit`."""
+    """The fields of a `HexUnit`."""
 
     side: str
     name: str
@@ -33,7 +33,7 @@ class SavedHexUnit(TypedDict):
 
 
 class HexState(HexOptions):
-    """A saved `Position`."""
+    """A saved `HexPosition`."""
 
     version: int
     units: list[SavedHexUnit]

@@ -7,22 +7,22 @@ from pbmserver.games.hex import combat, paths, upkeep
 from pbmserver.games.hex.combat import Battle
 from pbmserver.games.hex.event_log import EventLog
 from pbmserver.games.hex.fighting import Fighting
-from pbmserver.games.hex.orders import STANDING, Order
+from pbmserver.games.hex.orders import STANDING, HexOrder
 from pbmserver.games.hex.paths import Front, Path
 from pbmserver.games.hex.plan import lawful
-from pbmserver.games.hex.position import SEEN, UNSEEN, Position, Unit
+from pbmserver.games.hex.position import SEEN, UNSEEN, HexPosition, HexUnit
 from pbmserver.games.hex.state import (
     UnitEvent,
 )
 from pbmserver.ruleset import Dice, Event
 
 
-def play(position: Position, orders: Mapping[str, Sequence[Order]], dice: Dice) -> list[Event]:
+def play(position: HexPosition, orders: Mapping[str, Sequence[HexOrder]], dice: Dice) -> list[Event]:
     """Play the turn on this position, and begin the next."""
     log = EventLog(position)
     for side in position.scenario.names:
         _instruct(log, side, orders.get(side, ()))
-    _Turn(log, orders.get(position.mover, ()), dice).play()
+    _HexTurn(log, orders.get(position.mover, ()), dice).play()
     upkeep.end_turn(log)
     found = {_cited(event) for event in log.events if event.kind == "spotted"}
     return [event for event in log.events if event.kind != "faded" or _cited(event) not in found]
@@ -33,7 +33,7 @@ def _cited(event: Event) -> tuple[str, str]:
     return unit["side"], unit["name"]
 
 
-def _instruct(log: EventLog, side: str, orders: Sequence[Order]) -> None:
+def _instruct(log: EventLog, side: str, orders: Sequence[HexOrder]) -> None:
     standing = [order for order in orders if order.kind in STANDING]
     for order in standing:
         unit = log.position.find(side, order.unit)
@@ -46,16 +46,16 @@ def _instruct(log: EventLog, side: str, orders: Sequence[Order]) -> None:
         log.events.append(Event("instructed", {"orders": list(map(str, standing))}, (side,)))
 
 
-class _Turn:
-    def __init__(self, log: EventLog, orders: Sequence[Order], dice: Dice) -> None:
+class _HexTurn:
+    def __init__(self, log: EventLog, orders: Sequence[HexOrder], dice: Dice) -> None:
         self._log = log
         self._position = position = log.position
         # The plan is made from what the side knew, as its receipt was. Hidden units can only interrupt it.
         self._plan = lawful(position.known_to(position.mover), orders)
         self._fighting = Fighting(log, {order.unit: order for order in self._plan.given("advance")}, dice)
         self._units = {(unit.side, unit.name): unit for unit in position.units}
-        self._trails: dict[Unit, Path] = {}
-        self._halted: dict[Unit, list[Unit]] = {}
+        self._trails: dict[HexUnit, Path] = {}
+        self._halted: dict[HexUnit, list[HexUnit]] = {}
 
     def play(self) -> None:
         log, position = self._log, self._position
@@ -120,7 +120,7 @@ class _Turn:
         self._fighting.follow_up(won)
         return failed
 
-    def _walk(self, unit: Unit, path: Path) -> None:
+    def _walk(self, unit: HexUnit, path: Path) -> None:
         """Follow a path until it ends, or meets an enemy that the plan did not reckon with."""
         board, enemies = self._position.board, self._position.troops(self._position.opponent)
         for step, at in enumerate(path[:-1]):
@@ -130,14 +130,14 @@ class _Turn:
                 break
         unit.at, self._trails[unit] = path[-1], path
 
-    def _make_room(self, unit: Unit) -> None:
+    def _make_room(self, unit: HexUnit) -> None:
         """Move a halted unit back along its path, if its hex is or will be over the stacking limit."""
         position, trail = self._position, self._trails[unit]
         coming = self._plan.paths
         future = position.copy(u for u in position.units if u is not unit)
         for other in future.present(unit.side):
             if other.name in coming and self._units[other.side, other.name] not in self._trails:
-                future.units.append(Unit(other.side, other.name, other.printed, coming[other.name][-1]))
+                future.units.append(HexUnit(other.side, other.name, other.printed, coming[other.name][-1]))
         while len(trail) > 1 and not future.has_room(unit, trail[-1]):
             trail = trail[:-1]
         held = Front.of(position.board, position.troops(position.opponent)).held

@@ -6,12 +6,12 @@ from pbmserver.games.hex import paths
 from pbmserver.games.hex.board import board_of
 from pbmserver.games.hex.event_log import EventLog
 from pbmserver.games.hex.paths import Front
-from pbmserver.games.hex.position import STEPS, Position, Unit
+from pbmserver.games.hex.position import STEPS, HexPosition, HexUnit
 from pbmserver.games.hex.scenario import Scenario
 from pbmserver.ruleset import Dice
 
 
-def set_up(scenario: Scenario, played: Sequence[str], dice: Dice) -> Position:
+def set_up(scenario: Scenario, played: Sequence[str], dice: Dice) -> HexPosition:
     units = []
     for side in scenario.sides:
         # Units with the same choice of hexes set out together.
@@ -21,7 +21,9 @@ def set_up(scenario: Scenario, played: Sequence[str], dice: Dice) -> Position:
             if choice not in chosen:
                 why = f"Where a force of {side.name} sets out"
                 chosen[choice] = choice[dice.secret.roll(len(choice), why) - 1 if choice[1:] else 0]
-            unit = Unit(side.name, counter.name, list(map(int, counter.factors.split("-"))), chosen[choice])
+            unit = HexUnit(
+                side.name, counter.name, list(map(int, counter.factors.split("-"))), chosen[choice]
+            )
             unit.status = "present" if counter.turn == 1 else "due"
             unit.turn, unit.group, unit.points = counter.turn, counter.group, counter.points
             unit.supply, unit.hidden = counter.supply, counter.hidden
@@ -29,7 +31,7 @@ def set_up(scenario: Scenario, played: Sequence[str], dice: Dice) -> Position:
             units.append(unit)
     public = scenario.without_units()
     owners = {name: place.owner for name, place in scenario.places.items()}
-    position = Position(public, board_of(public), units, owners, list(played))
+    position = HexPosition(public, board_of(public), units, owners, list(played))
     position.pools, position.kills = dict.fromkeys(scenario.names, 0), dict.fromkeys(scenario.names, 0)
     log = EventLog(position)
     _take_places(log)
@@ -54,7 +56,7 @@ def end_turn(log: EventLog) -> None:
         position.pools[position.mover] += income(position, position.mover)
 
 
-def income(position: Position, side: str) -> int:
+def income(position: HexPosition, side: str) -> int:
     cities = sum(p.city and position.owners[name] == side for name, p in position.scenario.places.items())
     return cities * position.scenario.side(side).replacements
 
@@ -97,7 +99,7 @@ def _reinforce(log: EventLog) -> None:
             log.report(unit, "arrived")
 
 
-def _ending(position: Position) -> tuple[str, str] | None:
+def _ending(position: HexPosition) -> tuple[str, str] | None:
     """Return the winner and how they won, if the turn just played was the last."""
     scenario, waiting = position.scenario, position.opponent
     alive = {unit.side for unit in position.units if unit.status != "lost" and not unit.supply}

@@ -3,8 +3,8 @@
 from typing import Literal
 
 from pbmserver.games.hex import combat, grid, paths, upkeep
-from pbmserver.games.hex.plan import Plan
-from pbmserver.games.hex.position import SHADOWED, Position, Unit
+from pbmserver.games.hex.plan import TurnPlan
+from pbmserver.games.hex.position import SHADOWED, HexPosition, HexUnit
 from pbmserver.games.hex.reading import receipt
 from pbmserver.games.hex.state import (
     HexCharts,
@@ -18,7 +18,7 @@ from pbmserver.games.hex.state import (
 from pbmserver.ruleset import GM
 
 
-def view(whole: Position, seat: str | None) -> HexView:
+def view(whole: HexPosition, seat: str | None) -> HexView:
     blind = whole.scenario.rules.searches > 0
     umpire = seat == GM and blind
     known = whole.copy() if umpire else whole.known_to(seat)
@@ -41,7 +41,7 @@ def view(whole: Position, seat: str | None) -> HexView:
     }
 
 
-def _sight(unit: Unit) -> Literal["", "hidden", "shadowed", "seen"]:
+def _sight(unit: HexUnit) -> Literal["", "hidden", "shadowed", "seen"]:
     if not unit.hidden:
         return ""
     if unit.unseen:
@@ -49,7 +49,7 @@ def _sight(unit: Unit) -> Literal["", "hidden", "shadowed", "seen"]:
     return "shadowed" if unit.sighting == SHADOWED else "seen"
 
 
-def _listed(position: Position, unit: Unit) -> ListedUnit:
+def _listed(position: HexPosition, unit: HexUnit) -> ListedUnit:
     return {
         **unit.cited(),
         "place": position.board.places.get(unit.at, ""),
@@ -65,7 +65,7 @@ def _listed(position: Position, unit: Unit) -> ListedUnit:
     }
 
 
-def _force(position: Position, side: str) -> ListedForce:
+def _force(position: HexPosition, side: str) -> ListedForce:
     def listed(status: Status) -> list[ListedUnit]:
         return [_listed(position, u) for u in position.units if u.side == side and u.status == status]
 
@@ -84,12 +84,12 @@ def _force(position: Position, side: str) -> ListedForce:
     }
 
 
-def _places(position: Position) -> list[ListedPlace]:
+def _places(position: HexPosition) -> list[ListedPlace]:
     places = sorted(position.scenario.places.items(), key=lambda pair: grid.locate(pair[1].at))
     return [{"name": n, "at": p.at, "points": p.points, "owner": position.owners[n]} for n, p in places]
 
 
-def _own(position: Position, side: str) -> OwnSide:
+def _own(position: HexPosition, side: str) -> OwnSide:
     moving = side == position.mover and not position.winner
     cut_off = []
     if position.scenario.rules.isolation:
@@ -97,13 +97,13 @@ def _own(position: Position, side: str) -> OwnSide:
         cut_off = [unit.name for unit in position.troops(side) if unit.at not in supplied]
     return {
         "moving": moving,
-        "owed": list(receipt.missing(Plan(position, []))) if moving else [],
+        "owed": list(receipt.missing(TurnPlan(position, []))) if moving else [],
         "depots": [position.board.places[at] for at in position.depots(side)],
         "cut_off": cut_off,
     }
 
 
-def _charts(position: Position) -> HexCharts:
+def _charts(position: HexPosition) -> HexCharts:
     scenario = position.scenario
     kinds = {terrain.name: terrain for terrain in position.board.terrain.values()}.values()
     return {

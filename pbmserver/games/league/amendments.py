@@ -45,7 +45,7 @@ def _rescore(state: LeagueState, text: str) -> LeagueOutcome | tuple[Problem, ..
 def _newcomers(state: LeagueState, text: str) -> LeagueOutcome | tuple[Problem, ...]:
     """Add those in a new list of players who are not in the pool yet."""
     listed, problems = players.from_table(text)
-    register = players.Register(state["scheme"], state["players"])
+    register = players.ExactPlayerIndex(state["scheme"], state["players"])
     new = [(name, position) for name, position in listed if not register.find(name, position)]
     pool, more = players.joined(state["scheme"], state["players"], new)
     if problems or more or not new:
@@ -82,7 +82,7 @@ def _apply(state: LeagueState, line: str) -> Json | Problem:
         return (
             problems[0] if problems else {"verb": verb, "name": list(pool)[-1], "to": list(pool.values())[-1]}
         )
-    register = players.Register(state["scheme"], state["players"])
+    register = players.ExactPlayerIndex(state["scheme"], state["players"])
     name = register.find(written)
     team = next((team for team in state["teams"] if key(team) == key(target)), "")
     if name is None:

@@ -7,14 +7,14 @@ from dataclasses import replace
 
 from pbmserver.games.league import scheme as schemes
 from pbmserver.games.league import spreadsheet, squads
-from pbmserver.games.league.naming import Item, Reader
-from pbmserver.games.league.players import Register, in_order
+from pbmserver.games.league.naming import Item, PlayerListReader
+from pbmserver.games.league.players import ExactPlayerIndex, in_order
 from pbmserver.games.league.state import (
     LeagueState,
     LeagueView,
     team_of,
 )
-from pbmserver.games.name_lists.sheet import Sheet, listed, numbered, series, shortened
+from pbmserver.games.name_lists.sheet import EntrySheet, listed, numbered, series, shortened
 from pbmserver.ruleset import Problem, Reading
 
 DRAFT, KEEP = "Draft", "Keep"
@@ -23,7 +23,7 @@ _NOBODY = re.compile(r"(?im)^\W{0,9}(?:(?:i )?keep(?:ers)?\W{1,9}(?:nobody|none|
 
 
 def read_draft(view: LeagueView, text: str, on_file: Sequence[str]) -> Reading:
-    sheet, free = Sheet.of(on_file), set(squads.undrafted(view))
+    sheet, free = EntrySheet.of(on_file), set(squads.undrafted(view))
     names = _names(sheet, view, _without_table(view, sheet.within_limit(text)), free)
     if gone := [name for name in names if name not in free]:
         sheet.remarks.append(f"Left out, as they are not in this draft: {series(gone)}.")
@@ -40,7 +40,7 @@ def read_draft(view: LeagueView, text: str, on_file: Sequence[str]) -> Reading:
 
 
 def read_keepers(view: LeagueView, text: str, on_file: Sequence[str]) -> Reading:
-    sheet, roster, most = Sheet.of(on_file), view["rosters"][team_of(view)], view["scheme"]["keepers"]
+    sheet, roster, most = EntrySheet.of(on_file), view["rosters"][team_of(view)], view["scheme"]["keepers"]
     text = sheet.within_limit(text)
     # Our form has the whole roster under its "Keep:", and may be copied with it.
     text = "\n".join(re.findall(r"(?ims)^keep: *\S.*?(?:\n\s*\n|\Z)", text)) or text
@@ -84,21 +84,21 @@ def default_keepers(state: LeagueState, team: str) -> list[str]:
 def _without_table(view: LeagueView, text: str) -> str:
     """Of a ranked list that comes as a spreadsheet, keep only the ranks and the names."""
     rows = spreadsheet.read(text, view["scheme"]["columns"] | {"rank": ["rk", "no"], "club": ["team"]}).rows
-    register = Register(view["scheme"], view["players"])
+    register = ExactPlayerIndex(view["scheme"], view["players"])
     names = [register.find(row.name, row.cells.get("position", "")) or in_order(row.name) for row in rows]
     ranks = [f"{rank}. " if (rank := row.cells.get("rank", "")).isdecimal() else "" for row in rows]
     return "\n".join(rank + name for rank, name in zip(ranks, names, strict=True)) or text
 
 
-def _names(sheet: Sheet, view: LeagueView, text: str, likely: Collection[str]) -> list[str]:
+def _names(sheet: EntrySheet, view: LeagueView, text: str, likely: Collection[str]) -> list[str]:
     labels = {word: word for word in schemes.positions(view["scheme"])}
     labels |= {word: name for name, slot in view["scheme"]["slots"].items() for word in slot["also"]}
-    reader = Reader(view["players"], labels)
+    reader = PlayerListReader(view["players"], labels)
     letter = reader.read(
         re.sub(r"(?im)^[-* ]{0,9}(?:i(?: will|['’]ll)? )?(?:keep|draft)\b[ :]*+(?=\S)", "", text)
     )
     items = [_narrowed(view, item, likely) for item in letter.items]
-    sheet.problems += [reader.doubt(item) for item in items if len(item.names) != 1]
+    sheet.problems += [reader.name_problem(item) for item in items if len(item.names) != 1]
     sheet.chat = letter.chat
     if items:
         sheet.remarks += [

@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from pbmserver.games.league import calendar, plays, squads, swaps
-from pbmserver.games.league.naming import BENCH, Item, Reader
+from pbmserver.games.league.naming import BENCH, Item, PlayerListReader
 from pbmserver.games.league.state import (
     LeagueState,
     LeagueView,
     Lineup,
     team_of,
 )
-from pbmserver.games.name_lists.sheet import Sheet, listed, parts, series, shortened
+from pbmserver.games.name_lists.sheet import EntrySheet, listed, parts, series, shortened
 from pbmserver.ruleset import Problem, Reading
 
 PLAYS = "Plays"
@@ -21,7 +21,7 @@ _HEADING = re.compile(r"(?i)\W*(?:(?:my )?line.?up (?:for )?)?(?:week|wk) ?([0-9
 
 
 def read(view: LeagueView, text: str, on_file: Sequence[str]) -> Reading:
-    sheet = Sheet.of(on_file)
+    sheet = EntrySheet.of(on_file)
     editor = _LineupEditor(sheet, view, from_orders(view, team_of(view), on_file))
     lines = [line.strip() for line in sheet.within_limit(text).splitlines()]
     weeks = {int(found[1]) for found in map(_HEADING.fullmatch, lines) if found}
@@ -61,14 +61,14 @@ def from_orders(state: LeagueState, team: str, on_file: Sequence[str]) -> Lineup
 class _LineupEditor:
     """Changes one line-up as a letter says."""
 
-    def __init__(self, sheet: Sheet, view: LeagueView, lineup: Lineup) -> None:
+    def __init__(self, sheet: EntrySheet, view: LeagueView, lineup: Lineup) -> None:
         self.lineup = lineup
         self._sheet, self._scheme, self._players = sheet, view["scheme"], view["players"]
         self._roster = view["rosters"][team_of(view)]
         labels = {
             word: name for name, slot in self._scheme["slots"].items() for word in (name, *slot["also"])
         }
-        self._reader = Reader(self._players, dict.fromkeys(("Bench", "Reserves"), BENCH) | labels)
+        self._reader = PlayerListReader(self._players, dict.fromkeys(("Bench", "Reserves"), BENCH) | labels)
 
     def read(self, lines: Sequence[str]) -> None:
         rest, split, problems = plays.take(self._scheme, lines)
@@ -123,7 +123,7 @@ class _LineupEditor:
         if len(fitting) == 1:
             return fitting[0]
         if fitting or not item.names:
-            return self._reader.doubt(replace(item, names=tuple(fitting)))
+            return self._reader.name_problem(replace(item, names=tuple(fitting)))
         spare = tuple(name for name in self._roster if item.label and self._fits(name, item.label))
         if mine:
             return Problem(

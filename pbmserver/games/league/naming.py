@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pbmserver.games.league.players import Players, in_order
 from pbmserver.games.name_lists.courtesy import without_courtesies
 from pbmserver.games.name_lists.lists import unwrapped
-from pbmserver.games.name_lists.names import key, roll_of, words
+from pbmserver.games.name_lists.names import key, name_index, words
 from pbmserver.games.name_lists.sheet import shortened
 from pbmserver.ruleset import Problem
 
@@ -30,24 +30,24 @@ class Item:
 
 
 @dataclass
-class Letter:
+class NamedPlayers:
     items: list[Item] = field(default_factory=list)
     talk: list[str] = field(default_factory=list)
     """Sentences that hold a player's name, but are no list."""
     chat: bool = False
 
 
-class Reader:
+class PlayerListReader:
     def __init__(self, players: Players, labels: Mapping[str, str]) -> None:
         """`labels` are the words that may stand before or after a name, each with what it means."""
-        self._roll = roll_of(players, people=True)
+        self._index = name_index(players, people=True)
         self._misses = 0
         self._surnames = {words(name)[-1] for name in players}
         self._labels = {key(word) + end: label for end in ("s", "") for word, label in labels.items()}
 
-    def read(self, text: str) -> Letter:
-        letter = Letter()
-        lines = "\n".join(unwrapped(without_courtesies(re.sub(r"[^\S\n\t]+", " ", text)), self._roll))
+    def read(self, text: str) -> NamedPlayers:
+        letter = NamedPlayers()
+        lines = "\n".join(unwrapped(without_courtesies(re.sub(r"[^\S\n\t]+", " ", text)), self._index))
         for paragraph in re.split(r"\n{2,}", lines):
             items = self._paragraph(paragraph, letter)
             if any(item.names or item.label or item.number for item in items):
@@ -56,7 +56,7 @@ class Reader:
                 self._pass_over(paragraph, letter)
         return letter
 
-    def _paragraph(self, paragraph: str, letter: Letter) -> list[Item]:
+    def _paragraph(self, paragraph: str, letter: NamedPlayers) -> list[Item]:
         items: list[Item] = []
         heading = ""
         for line in filter(None, paragraph.split("\n")):
@@ -72,7 +72,7 @@ class Reader:
                 heading = label if not named or line.endswith(",") or label in (BENCH, _UNWANTED) else ""
         return items
 
-    def _pass_over(self, text: str, letter: Letter) -> None:
+    def _pass_over(self, text: str, letter: NamedPlayers) -> None:
         letter.chat = True
         if self._mentions(text):
             letter.talk.append(text)
@@ -80,19 +80,19 @@ class Reader:
     def find(self, said: str, label: str = "") -> tuple[str, ...]:
         """A label completes "Bears" to "Bears OL", and tells one Smith from another."""
         if self._misses > _MAX_MISSES:
-            return self._roll.exactly(key(said))
-        suffixed = self._roll.find(f"{said} {label}") if label else ()
+            return self._index.exactly(key(said))
+        suffixed = self._index.find(f"{said} {label}") if label else ()
         whole = [name for name in suffixed if key(name).endswith(key(said) + key(label))]
-        names = tuple(whole) or self._roll.find(said)
+        names = tuple(whole) or self._index.find(said)
         self._misses += not names
         return names
 
-    def doubt(self, item: Item) -> Problem:
+    def name_problem(self, item: Item) -> Problem:
         if item.names:
             return Problem(
                 item.said, "That fits more than one player. Write the name in full.", item.names[:6]
             )
-        near = self._roll.nearest(item.said) if self._misses <= _MAX_MISSES else ()
+        near = self._index.nearest(item.said) if self._misses <= _MAX_MISSES else ()
         return Problem(shortened(item.said), "No such player is in this league.", near)
 
     def _items(self, line: str, label: str) -> tuple[list[Item], str]:
@@ -117,14 +117,14 @@ class Reader:
     def _parted(self, text: str) -> list[str]:
         text = _ASIDE.sub(lambda aside: f" {aside[1]}" if self._label(aside[1]) else "", text)
         head, colon, name = text.rpartition(":")
-        if self._roll.exactly(key(in_order(name))):
+        if self._index.exactly(key(in_order(name))):
             return [head + colon + in_order(name)]
         return re.split(r",|/| & | and | then ", text)
 
     def _item(self, said: str, label: str, number: int | None) -> tuple[Item, bool]:
         """Also say whether it opens with a label, which then holds for the names after it."""
-        if not key(said) or self._roll.exactly(key(said)):
-            return Item(said if key(said) else "", self._roll.exactly(key(said)), label, number), False
+        if not key(said) or self._index.exactly(key(said)):
+            return Item(said if key(said) else "", self._index.exactly(key(said)), label, number), False
         parts = said.replace(" - ", " ").replace(" = ", " ").split()
         for size in range(min(3, len(parts)), 0, -1):
             # "K. Smith" is an initial, and "K Smith" a kicker.

@@ -68,8 +68,8 @@ def _divisions(given: Options, teams: Sequence[str]) -> list[Division]:
     divisions: list[Division] = []
     for conference, groups in conferences.items():
         for name, members in groups.items():
-            if stranger := next((member for member in members if key(member) not in real), None):
-                raise given.error("divisions", f'"{stranger}" is not a team. {choose(stranger, teams)}')
+            if unknown := next((member for member in members if key(member) not in real), None):
+                raise given.error("divisions", f'"{unknown}" is not a team. {choose(unknown, teams)}')
             divisions.append(
                 {"conference": conference, "name": name, "teams": [real[key(m)] for m in members]}
             )

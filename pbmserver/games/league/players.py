@@ -9,7 +9,7 @@ from pbmserver.games.league import spreadsheet
 from pbmserver.games.league.scheme_types import (
     Scheme,
 )
-from pbmserver.games.name_lists.names import key, roll_of
+from pbmserver.games.name_lists.names import key, name_index
 from pbmserver.games.name_lists.options import LONGEST_NAME
 from pbmserver.games.name_lists.sheet import shortened
 from pbmserver.ruleset import Problem
@@ -70,7 +70,7 @@ def joined(
     return found, problems
 
 
-class Register:
+class ExactPlayerIndex:
     """Finds players by their whole names. Statistics are never assigned by a fuzzy match."""
 
     def __init__(self, scheme: Scheme, players: Players) -> None:
@@ -82,7 +82,7 @@ class Register:
         return (position and self._names.get(name + key(position))) or self._names.get(name)
 
     def unknown(self, written: str, fix: str) -> Problem:
-        roll = roll_of(self._players, people=True)
+        index = name_index(self._players, people=True)
         near = [name for name in self._players if key(name).startswith(key(written))][:4]
-        near = near or list(roll.find(written)[:4] or roll.nearest(written))
+        near = near or list(index.find(written)[:4] or index.nearest(written))
         return Problem(shortened(written), f"No such player is in this league. {fix}".strip(), tuple(near))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pbmserver.games.league import scheme as schemes
 from pbmserver.games.league import spreadsheet
 from pbmserver.games.league.calendar import WEEK
-from pbmserver.games.league.players import Register
+from pbmserver.games.league.players import ExactPlayerIndex
 from pbmserver.games.league.spreadsheet import Row, Spreadsheet
 from pbmserver.games.league.state import (
     LeagueState,
@@ -35,7 +35,7 @@ class Checked:
 
 def check(state: LeagueState, sheet: Spreadsheet) -> Checked:
     scheme, players = state["scheme"], state["players"]
-    register = Register(scheme, players)
+    register = ExactPlayerIndex(scheme, players)
     needs = {position: schemes.needed(scheme, position) for position in schemes.positions(scheme)}
     found = Checked(problems=list(sheet.problems))
     found.notes = [*(line for row in sheet.rows for line in row.above), *sheet.below]
@@ -94,7 +94,7 @@ def _add(
             )
 
 
-def _name_unknown(found: Checked, register: Register, rows: Sequence[Row]) -> None:
+def _name_unknown(found: Checked, register: ExactPlayerIndex, rows: Sequence[Row]) -> None:
     found.problems += [Problem(row.text, "This row has no player's name.") for row in rows if not row.name][
         :1
     ]

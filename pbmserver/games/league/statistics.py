@@ -105,7 +105,7 @@ def _given(state: LeagueState, text: str, filed: Weeks) -> tuple[Weeks, list[Pro
         if named:
             fault = _no_such_week(state, named) or _in_passing(state, named, found)
         else:
-            fault = _doubt(state, week, found.notes)
+            fault = _week_in_doubt(state, week, found.notes)
         if fault:
             problems.append(Problem(f"Week {named}" if named else "The file", fault))
             continue
@@ -156,7 +156,7 @@ def _in_passing(state: LeagueState, number: int, found: rows.Checked) -> str:
     return f"It is not clear which week the file is for. {rows.WHICH_WEEK.format(now)}"
 
 
-def _doubt(state: LeagueState, week: Rows, notes: Sequence[str]) -> str:
+def _week_in_doubt(state: LeagueState, week: Rows, notes: Sequence[str]) -> str:
     """Say why a file that names no week may not be for the one that is waiting."""
     now = calendar.week(state)
     ask = rows.WHICH_WEEK.format(len(state["weeks"]))

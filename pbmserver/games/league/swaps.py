@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from pbmserver.games.league.naming import Item, Reader
+from pbmserver.games.league.naming import Item, PlayerListReader
 
 _IN, _OUT = r"start|play|put in|bring in", r"bench|sit|rest|take out"
 _BETWEEN = re.compile(
@@ -30,7 +30,7 @@ class Changes:
     going: list[Item] = field(default_factory=list)
 
 
-def take(reader: Reader, lines: Sequence[str]) -> tuple[list[str], Changes]:
+def take(reader: PlayerListReader, lines: Sequence[str]) -> tuple[list[str], Changes]:
     """Return the lines that are something else, and the changes."""
     rest: list[str] = []
     changes = Changes()
@@ -42,7 +42,7 @@ def take(reader: Reader, lines: Sequence[str]) -> tuple[list[str], Changes]:
     return rest, changes
 
 
-def _note(reader: Reader, clause: str, changes: Changes) -> bool:
+def _note(reader: PlayerListReader, clause: str, changes: Changes) -> bool:
     """Add a clause to the changes, if it is one."""
 
     def item(said: str) -> Item:

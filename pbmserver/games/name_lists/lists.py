@@ -7,8 +7,8 @@ from fractions import Fraction
 from itertools import pairwise
 
 from pbmserver.games.name_lists.courtesy import without_courtesies
-from pbmserver.games.name_lists.names import Roll, key, roll_of, words
-from pbmserver.games.name_lists.pieces import Piece, cut
+from pbmserver.games.name_lists.names import NameIndex, key, name_index, words
+from pbmserver.games.name_lists.pieces import ListPiece, cut
 from pbmserver.games.name_lists.sheet import series, shortened
 from pbmserver.ruleset import Problem
 
@@ -54,7 +54,7 @@ class Listing:
     backwards: str = ""
     """A line that says that a list runs from last to first."""
 
-    def strangers(self) -> list[Mention]:
+    def unmatched(self) -> list[Mention]:
         """Return the items of the list that match no name, or more than one."""
         lines = {mention.line for mention in self.mentions if mention.names}
         return [
@@ -70,14 +70,14 @@ class Listing:
 
 def read_list(
     text: str,
-    roll: Roll,
+    index: NameIndex,
     groups: Mapping[str, Collection[str]],
     nicknames: Mapping[str, Sequence[str]] | None = None,
 ) -> Listing:
     """`groups` are the headings, with the names under each. A heading settles which name a word means."""
-    listing, heading, headings = Listing(), "", roll_of(groups, nicknames)
-    for number, line in enumerate(unwrapped(without_courtesies(text), roll)):
-        pieces = _as_list(cut(_BULLET.sub("", line), roll, headings))
+    listing, heading, headings = Listing(), "", name_index(groups, nicknames)
+    for number, line in enumerate(unwrapped(without_courtesies(text), index)):
+        pieces = _as_list(cut(_BULLET.sub("", line), index, headings))
         if _BACKWARDS.search(line) and not any(_BACKWARDS.search(p.said) for p in pieces if p.kind != "word"):
             listing.backwards = line
         if _is_talk(line, pieces):
@@ -104,11 +104,11 @@ def read_list(
     return listing
 
 
-def doubt(mention: Mention, roll: Roll, what: str) -> Problem:
+def name_problem(mention: Mention, index: NameIndex, what: str) -> Problem:
     """Return the problem with an unknown or ambiguous name. `what` is like "a team in this pool"."""
     if mention.names:
         return Problem(mention.said, "That fits more than one name. Write it in full.", mention.names[:6])
-    return Problem(shortened(mention.said), f"That is not {what}.", roll.nearest(mention.said))
+    return Problem(shortened(mention.said), f"That is not {what}.", index.nearest(mention.said))
 
 
 def in_order(mentions: Sequence[Mention], backwards: str = "") -> list[Mention] | str:
@@ -137,15 +137,15 @@ def counts_down(mentions: Sequence[Mention]) -> bool:
     return len(numbers) == len(mentions) > 2 and numbers == sorted(numbers, reverse=True)
 
 
-def unwrapped(lines: list[str], roll: Roll) -> Iterator[str]:
+def unwrapped(lines: list[str], index: NameIndex) -> Iterator[str]:
     """Join the lines that a mail program broke inside a name, or between a number and its name."""
     held, last = "", ""
     for line in lines:
         before, after = words(re.split(r"[,;]", last)[-1]), words(line)
         in_a_name = len(last) >= _WRAPPED and any(
-            roll.exactly("".join(before[-back:] + after[:on]))
-            for back in range(1, min(roll.longest, len(before) + 1))
-            for on in range(1, min(roll.longest, len(after) + 1))
+            index.exactly("".join(before[-back:] + after[:on]))
+            for back in range(1, min(index.longest, len(before) + 1))
+            for on in range(1, min(index.longest, len(after) + 1))
         )
         numbered = re.search(r"(?:^|[,; ] ?)(?:\d{1,3}[.)]|#\d{1,3})$", last) and not re.match(
             r"\d+[.)]", line
@@ -159,7 +159,7 @@ def unwrapped(lines: list[str], roll: Roll) -> Iterator[str]:
     yield held
 
 
-def _as_list(pieces: list[Piece]) -> list[Piece]:
+def _as_list(pieces: list[ListPiece]) -> list[ListPiece]:
     """Take the last words of "My picks are the Mets" as a name, if more names follow it."""
     content = [at for at, piece in enumerate(pieces) if piece.kind == "name" or piece.names]
     content = [at for at in content if pieces[at].kind != "heading"]
@@ -172,7 +172,7 @@ def _as_list(pieces: list[Piece]) -> list[Piece]:
     return [replace(p, kind="name", said=name, names=(name,)) if p is first else p for p in pieces]
 
 
-def _is_talk(line: str, pieces: list[Piece]) -> bool:
+def _is_talk(line: str, pieces: list[ListPiece]) -> bool:
     content = [at for at, piece in enumerate(pieces) if piece.kind != "mark"]
     names = [at for at in content if pieces[at].kind == "name"]
     comments = _comments(pieces)
@@ -191,11 +191,11 @@ def _is_talk(line: str, pieces: list[Piece]) -> bool:
     return bool(others) and len(names) < 3 and not short
 
 
-def _is_label(pieces: list[Piece], at: int) -> bool:
+def _is_label(pieces: list[ListPiece], at: int) -> bool:
     return at + 1 < len(pieces) and pieces[at + 1].said == ":"
 
 
-def _comments(pieces: list[Piece]) -> set[int]:
+def _comments(pieces: list[ListPiece]) -> set[int]:
     """Find the words that follow a dash after the line's one name, or stand in a sentence of their own."""
     names = [at for at, piece in enumerate(pieces) if piece.kind == "name"]
     if not names:
@@ -211,7 +211,7 @@ def _comments(pieces: list[Piece]) -> set[int]:
     return {at for at in outside if not pieces[at].names}
 
 
-def _placed(mention: Mention, pieces: list[Piece], at: int) -> Mention:
+def _placed(mention: Mention, pieces: list[ListPiece], at: int) -> Mention:
     """Add the figures and the signs of a tie that stand around a name."""
     before, after = _beside(pieces, at, -1), _beside(pieces, at, 1)
     first = next(n for n, piece in enumerate(pieces) if piece.kind in ("name", "number") or n == at)
@@ -234,7 +234,7 @@ def _placed(mention: Mention, pieces: list[Piece], at: int) -> Mention:
     )
 
 
-def _beside(pieces: list[Piece], at: int, step: int) -> list[int]:
+def _beside(pieces: list[ListPiece], at: int, step: int) -> list[int]:
     """Return where the marks and figures on one side of a name stand, nearest first."""
     found = []
     while 0 <= (at := at + step) < len(pieces) and pieces[at].kind in ("mark", "number", "tie"):
@@ -242,7 +242,7 @@ def _beside(pieces: list[Piece], at: int, step: int) -> list[int]:
     return found
 
 
-def _counts_on(pieces: list[Piece], at: int) -> bool:
+def _counts_on(pieces: list[ListPiece], at: int) -> bool:
     """Say whether a number is written like the "3." before a name."""
     following = pieces[at + 1 : at + 3]
     return len(following) == 2 and following[0].said in (".", ")") and following[1].kind in ("name", "word")

@@ -25,7 +25,7 @@ def key(text: str) -> str:
     return "".join(words(text))
 
 
-class Roll:
+class NameIndex:
     """Looks names up. With `people`, a partial name must hold the surname, and initials do not match."""
 
     def __init__(self, names: Sequence[str], nicknames: Mapping[str, Sequence[str]], people: bool) -> None:
@@ -103,12 +103,12 @@ class Roll:
         return tuple(dict.fromkeys(names))[:3]
 
 
-def roll_of(
+def name_index(
     names: Collection[str], nicknames: Mapping[str, Sequence[str]] | None = None, *, people: bool = False
-) -> Roll:
-    return _roll(tuple(names), json.dumps(nicknames or {}), people)
+) -> NameIndex:
+    return _cached_index(tuple(names), json.dumps(nicknames or {}), people)
 
 
 @lru_cache(maxsize=64)
-def _roll(names: tuple[str, ...], nicknames: str, people: bool) -> Roll:
-    return Roll(names, json.loads(nicknames), people)
+def _cached_index(names: tuple[str, ...], nicknames: str, people: bool) -> NameIndex:
+    return NameIndex(names, json.loads(nicknames), people)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from pbmserver.games.name_lists.names import Roll, key
+from pbmserver.games.name_lists.names import NameIndex, key
 
 _TOKEN = re.compile(
     r"(?P<number>(?<![\w.])\d{0,6}\.\d{1,6}(?![\w.])|(?<!\w)(?i:t-?)?\d{1,9}(?i:st|nd|rd|th|t)?(?!\w))"
@@ -21,7 +21,7 @@ _LONGEST_RUN = 60
 
 
 @dataclass(frozen=True)
-class Piece:
+class ListPiece:
     kind: Literal["name", "heading", "number", "word", "mark", "tie"]
     said: str
     start: int
@@ -36,24 +36,24 @@ class Piece:
         return Fraction(_ORDINALS.index(word) + 1 if word in _ORDINALS else re.sub(r"[^\d.]", "", word))
 
 
-def cut(line: str, roll: Roll, headings: Roll) -> list[Piece]:
+def cut(line: str, index: NameIndex, headings: NameIndex) -> list[ListPiece]:
     """Split a line. Each run of unrecognised words becomes one piece of the kind "word"."""
-    pieces: list[Piece] = []
-    run: list[Piece] = []
-    for piece in _without_asides(_in_full(line, roll, headings)):
+    pieces: list[ListPiece] = []
+    run: list[ListPiece] = []
+    for piece in _without_asides(_in_full(line, index, headings)):
         if piece.kind in ("name", "word"):
             run.append(piece)
         else:
-            pieces += [*_read_run(line, run, roll, headings, piece.said == ":"), piece]
+            pieces += [*_read_run(line, run, index, headings, piece.said == ":"), piece]
             run = []
-    return pieces + _read_run(line, run, roll, headings, not pieces)
+    return pieces + _read_run(line, run, index, headings, not pieces)
 
 
-def _in_full(line: str, roll: Roll, headings: Roll) -> Iterator[Piece]:
+def _in_full(line: str, index: NameIndex, headings: NameIndex) -> Iterator[ListPiece]:
     """Find whole names first, as they may hold commas, numbers and "and"."""
     tokens = list(_TOKEN.finditer(line))
     keys = [key(token[0]) for token in tokens]
-    at, reach = 0, 2 * max(roll.longest, headings.longest)
+    at, reach = 0, 2 * max(index.longest, headings.longest)
     while at < len(tokens):
         first = tokens[at]
         found, after, joined, marks = _plain(first), at + 1, "", list[str]()
@@ -62,27 +62,27 @@ def _in_full(line: str, roll: Roll, headings: Roll) -> Iterator[Piece]:
                 marks.append(tokens[last][0])
                 continue
             joined += keys[last]
-            names, heads = roll.exactly(joined, marks), headings.exactly(joined, marks)
+            names, heads = index.exactly(joined, marks), headings.exactly(joined, marks)
             if names or heads:
                 span = first.start(), tokens[last].end()
-                found = Piece("name" if names else "heading", line[slice(*span)], *span, names or heads)
+                found = ListPiece("name" if names else "heading", line[slice(*span)], *span, names or heads)
                 after = last + 1
         yield found
         at = after
 
 
-def _plain(token: re.Match[str]) -> Piece:
+def _plain(token: re.Match[str]) -> ListPiece:
     word = token[0].lower()
     if token["number"] or word in _ORDINALS:
-        return Piece("number", token[0], *token.span())
+        return ListPiece("number", token[0], *token.span())
     if token["mark"] or word in _LINKS or word == "&":
-        return Piece("mark", "and" if word == "&" else word, *token.span())
-    return Piece("tie" if word in _TIES else "word", token[0], *token.span())
+        return ListPiece("mark", "and" if word == "&" else word, *token.span())
+    return ListPiece("tie" if word in _TIES else "word", token[0], *token.span())
 
 
-def _without_asides(pieces: Iterator[Piece]) -> Iterator[Piece]:
+def _without_asides(pieces: Iterator[ListPiece]) -> Iterator[ListPiece]:
     """Of what stands in brackets, keep only figures and the word of a tie."""
-    aside: list[Piece] = []
+    aside: list[ListPiece] = []
     for piece in pieces:
         if not aside and piece.said not in ("(", "["):
             yield piece
@@ -97,7 +97,9 @@ def _without_asides(pieces: Iterator[Piece]) -> Iterator[Piece]:
     yield from aside
 
 
-def _read_run(line: str, run: list[Piece], roll: Roll, headings: Roll, may_head: bool) -> list[Piece]:
+def _read_run(
+    line: str, run: list[ListPiece], index: NameIndex, headings: NameIndex, may_head: bool
+) -> list[ListPiece]:
     """Read the words between two marks: as one name, as several, or as nothing."""
     while run and _is_filler(run[-1]):
         run = run[:-1]
@@ -106,25 +108,25 @@ def _read_run(line: str, run: list[Piece], roll: Roll, headings: Roll, may_head:
     if all(piece.kind == "name" for piece in run):
         return _merged(run)
     whole = _span(line, run)
-    if len(run) <= max(roll.longest, headings.longest):
-        names, heads = roll.find(whole.said), headings.find(whole.said) if may_head else ()
+    if len(run) <= max(index.longest, headings.longest):
+        names, heads = index.find(whole.said), headings.find(whole.said) if may_head else ()
         if len(heads) == 1 and (not names or line[whole.end :].lstrip()[:1] == ":"):
             return [replace(whole, kind="heading", names=heads)]
         if names:
             return [replace(whole, kind="name", names=names, sure=False)]
-    several = _one_by_one(line, run, roll) if len(run) <= _LONGEST_RUN else []
+    several = _one_by_one(line, run, index) if len(run) <= _LONGEST_RUN else []
     return several or [replace(whole, names=tuple(name for piece in run for name in _telling(piece)))]
 
 
-def _one_by_one(line: str, run: list[Piece], roll: Roll) -> list[Piece]:
+def _one_by_one(line: str, run: list[ListPiece], index: NameIndex) -> list[ListPiece]:
     """Read names with only spaces between them. Skip an unknown town before a team's name."""
-    found: list[Piece] = []
+    found: list[ListPiece] = []
     at, town = 0, 0
     while at < len(run):
         piece, size = run[at], 1
-        for size in range(min(roll.longest, len(run) - at), 0, -1) if piece.kind == "word" else ():
+        for size in range(min(index.longest, len(run) - at), 0, -1) if piece.kind == "word" else ():
             span = _span(line, run[at : at + size])
-            if names := roll.find(span.said):
+            if names := index.find(span.said):
                 piece = replace(span, kind="name", names=names, sure=False)
                 break
         if piece.kind == "name":
@@ -142,9 +144,9 @@ def _one_by_one(line: str, run: list[Piece], roll: Roll) -> list[Piece]:
     return [] if town or guessed else _merged(found)
 
 
-def _merged(names: list[Piece]) -> list[Piece]:
+def _merged(names: list[ListPiece]) -> list[ListPiece]:
     """Take "Chicago Cubs" for one team, when the config has "Chicago" as a nickname."""
-    kept: list[Piece] = []
+    kept: list[ListPiece] = []
     for piece in names:
         both = tuple(name for name in piece.names if kept and name in kept[-1].names)
         if both and piece.said != kept[-1].said:
@@ -154,14 +156,14 @@ def _merged(names: list[Piece]) -> list[Piece]:
     return kept
 
 
-def _telling(piece: Piece) -> tuple[str, ...]:
+def _telling(piece: ListPiece) -> tuple[str, ...]:
     """In a sentence, "as" is not the A's."""
     return () if len(piece.said) < 3 and piece.said.islower() else piece.names
 
 
-def _span(line: str, run: list[Piece]) -> Piece:
-    return Piece("word", line[run[0].start : run[-1].end], run[0].start, run[-1].end)
+def _span(line: str, run: list[ListPiece]) -> ListPiece:
+    return ListPiece("word", line[run[0].start : run[-1].end], run[0].start, run[-1].end)
 
 
-def _is_filler(piece: Piece) -> bool:
+def _is_filler(piece: ListPiece) -> bool:
     return piece.kind == "word" and piece.said.lower() in _FILLERS

@@ -13,7 +13,7 @@ MAX_PROBLEMS = 12
 
 
 @dataclass
-class Sheet:
+class EntrySheet:
     """Collects what becomes a `Reading`. A part that a letter gives replaces that part on file."""
 
     parts: dict[str, str]
@@ -24,7 +24,7 @@ class Sheet:
     chat: bool = False
 
     @classmethod
-    def of(cls, on_file: Sequence[str]) -> "Sheet":
+    def of(cls, on_file: Sequence[str]) -> "EntrySheet":
         return cls(parts(on_file))
 
     def take(self, label: str, value: str | Iterable[str]) -> None:

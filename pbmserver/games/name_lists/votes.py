@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TypedDict
 
 from pbmserver.dice import take
-from pbmserver.games.name_lists.lists import Mention, doubt, in_order, read_list
-from pbmserver.games.name_lists.names import roll_of
-from pbmserver.games.name_lists.sheet import Sheet, listed, numbered, series, shortened
+from pbmserver.games.name_lists.lists import Mention, in_order, name_problem, read_list
+from pbmserver.games.name_lists.names import name_index
+from pbmserver.games.name_lists.sheet import EntrySheet, listed, numbered, series, shortened
 from pbmserver.ruleset import Dice, Problem, Reading
 
 POINTS = (5, 3, 1)
@@ -35,15 +35,15 @@ def read(
     text: str,
     on_file: Sequence[str],
 ) -> Reading:
-    sheet = Sheet.of(on_file)
-    roll = roll_of(dict.fromkeys(name for names in categories.values() for name in names), nicknames)
-    listing = read_list(sheet.within_limit(text), roll, categories, nicknames)
-    strangers = listing.strangers()
-    sheet.problems += [doubt(mention, roll, "a nominee") for mention in strangers]
+    sheet = EntrySheet.of(on_file)
+    index = name_index(dict.fromkeys(name for names in categories.values() for name in names), nicknames)
+    listing = read_list(sheet.within_limit(text), index, categories, nicknames)
+    unmatched = listing.unmatched()
+    sheet.problems += [name_problem(mention, index, "a nominee") for mention in unmatched]
     for category, votes in _by_category(sheet, categories, listing.mentions).items():
         ordered = in_order(votes, listing.backwards)
         fault = ordered if isinstance(ordered, str) else _fault(ordered, categories[category], own)
-        if not fault and any(m.heading == category and not m.loose for m in strangers):
+        if not fault and any(m.heading == category and not m.loose for m in unmatched):
             fault = "It holds a name that is not clear. Send this category again."
         if fault:
             sheet.refuse(category, category, fault)
@@ -63,7 +63,9 @@ def read(
     return sheet.reading(categories, spelt)
 
 
-def _by_category(sheet: Sheet, categories: Categories, mentions: list[Mention]) -> dict[str, list[Mention]]:
+def _by_category(
+    sheet: EntrySheet, categories: Categories, mentions: list[Mention]
+) -> dict[str, list[Mention]]:
     found: dict[str, list[Mention]] = {}
     named = [mention for mention in mentions if mention.name]
     for at, mention in enumerate(named):

@@ -25,7 +25,7 @@ _BULLET = re.compile(r"(?:[-*•]|[0-9]{1,3}[.)]) +")
 
 
 @dataclass(frozen=True)
-class Roll:
+class RollCall:
     dice: str
     modifier: int = 0
     table: str = ""
@@ -33,14 +33,14 @@ class Roll:
 
 
 @dataclass(frozen=True)
-class Deal:
+class DealCall:
     deck: str
     count: int
     seats: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Part:
+class CardCall:
     """Playing, discarding or giving away a card."""
 
     how: str
@@ -49,17 +49,17 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Shuffle:
+class ShuffleCall:
     deck: str
 
 
 @dataclass(frozen=True)
-class Verdict:
+class VerdictCall:
     how: str
     seats: tuple[str, ...]
 
 
-Call = Roll | Deal | Part | Shuffle | Verdict
+Call = RollCall | DealCall | CardCall | ShuffleCall | VerdictCall
 
 
 @cache
@@ -93,7 +93,7 @@ def call(view: RefereeView, line: str) -> Call | Problem | None:
         tree = parsed(text)
         found = _from_tree(view, tree) if tree else _with_names(view, text)
         if found and not isinstance(found, str):
-            found = _hedged(text.replace(found.card, "") if isinstance(found, Part) else text) or found
+            found = _hedged(text.replace(found.card, "") if isinstance(found, CardCall) else text) or found
         if found:
             return Problem(line.strip(), found) if isinstance(found, str) else found
     return None
@@ -114,7 +114,7 @@ def _from_tree(view: RefereeView, tree: Tree[Token]) -> Call | str | None:
         is_notation = isinstance(token, Token) and token.type == "DICE"
         dice = charts.dice_of(str(token) if is_notation else f"{number(token or 1)}d6")
         limits = f"Roll from 1 to {charts.MAX_DICE} dice, of 2 to {charts.MAX_SIDES} sides."
-        return Roll(f"{dice[0]}d{dice[1]}", modifier) if dice else limits
+        return RollCall(f"{dice[0]}d{dice[1]}", modifier) if dice else limits
     if tree.data == "lookup":
         return _lookup(view, str(first).lower(), modifier)
     if tree.data == "attack":
@@ -123,7 +123,7 @@ def _from_tree(view: RefereeView, tree: Tree[Token]) -> Call | str | None:
         return _deal(view, first, str(rest[0]) if tree.data == "deal" else None)
     if tree.data == "shuffle" and view["decks"] and view["seat"] == GM:
         deck = _deck(view, first)
-        return Shuffle(deck) if deck in view["decks"] else _which("deck", view["decks"])
+        return ShuffleCall(deck) if deck in view["decks"] else _which("deck", view["decks"])
     return None
 
 
@@ -131,18 +131,20 @@ def _which(what: str, names: Collection[str]) -> str:
     return f"Name one {what}: {', '.join(names)}." if names else f"This game has no such {what}."
 
 
-def _lookup(view: RefereeView, name: str, modifier: int) -> Roll | str | None:
+def _lookup(view: RefereeView, name: str, modifier: int) -> RollCall | str | None:
     if (table := view["tables"].get(name)) is None:
         return None
     if table["by"] == "odds":
         return f'That table goes by odds. Write it like "ATTACK 21 vs 4 on {name}".'
     column = charts.in_turn(table, view["turn"])
     return (
-        Roll(table["roll"], modifier, name, column) if column else "That table has no column for this turn."
+        RollCall(table["roll"], modifier, name, column)
+        if column
+        else "That table has no column for this turn."
     )
 
 
-def _attack(view: RefereeView, attack: int, defence: int, name: str, modifier: int) -> Roll | str | None:
+def _attack(view: RefereeView, attack: int, defence: int, name: str, modifier: int) -> RollCall | str | None:
     tables = {key: table for key, table in view["tables"].items() if table["by"] == "odds"}
     if not tables:
         return None
@@ -152,7 +154,7 @@ def _attack(view: RefereeView, attack: int, defence: int, name: str, modifier: i
     column = charts.at_odds(tables[name], attack, defence) if attack else None
     if column is None:
         return f"The odds are below {tables[name]['columns'][0]['name']}, the table's worst column."
-    return Roll(tables[name]["roll"], modifier, name, column)
+    return RollCall(tables[name]["roll"], modifier, name, column)
 
 
 def _deck(view: RefereeView, name: object) -> str:
@@ -162,7 +164,7 @@ def _deck(view: RefereeView, name: object) -> str:
     return f"{word}s" if word not in view["decks"] and f"{word}s" in view["decks"] else word
 
 
-def _deal(view: RefereeView, cards: Tree[Token], to: str | None) -> Deal | str | None:
+def _deal(view: RefereeView, cards: Tree[Token], to: str | None) -> DealCall | str | None:
     count, name, source = cards.children
     deck = _deck(view, source or name)
     if not view["decks"] or (name and deck not in view["decks"] and not count):
@@ -174,7 +176,7 @@ def _deal(view: RefereeView, cards: Tree[Token], to: str | None) -> Deal | str |
     if not 0 < number(count or 1) <= MAX_DRAW:
         return f"Take from 1 to {MAX_DRAW} cards."
     seats = (writer(view),) if to is None else seats_in(view, re.sub(r"(?i)^(each )?to ", "", to))
-    return Deal(deck, number(count or 1), seats) if seats else _which("seat or more", view["seats"])
+    return DealCall(deck, number(count or 1), seats) if seats else _which("seat or more", view["seats"])
 
 
 def seats_in(view: RefereeView, text: str) -> tuple[str, ...]:
@@ -195,7 +197,7 @@ def _with_names(view: RefereeView, text: str) -> Call | str | None:
     if view["seat"] == GM and how in ("winner", "out"):
         seats = seats_in(view, rest)
         if seats:
-            return Verdict(how, seats)
+            return VerdictCall(how, seats)
         return _which("seat or more", view["seats"]) if verb.isupper() else None
     if view["seat"] == GM or how not in ("play", "discard", "give") or not view["decks"]:
         return None
@@ -203,9 +205,11 @@ def _with_names(view: RefereeView, text: str) -> Call | str | None:
     for card in cards:
         found = re.match(rf"(?i)(?:(?:an?|the|my) )?[\"“]?{re.escape(card)}[\"”]?(?!\w)(?: card)?(.*)", rest)
         if found and how != "give":
-            return Part(how, card)
+            return CardCall(how, card)
         if found:
             seats = seats_in(view, re.sub(r"(?i)^ to ", "", found[1]))
             fair = len(seats) == 1 and seats != (view["seat"],)
-            return Part(how, card, seats[0]) if fair else f'Write it like "GIVE {card} to" one other seat.'
+            return (
+                CardCall(how, card, seats[0]) if fair else f'Write it like "GIVE {card} to" one other seat.'
+            )
     return "No card has that name." if verb.isupper() else None

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from itertools import pairwise
 
-from pbmserver.games.referee.state import Chart, ChartColumn
+from pbmserver.games.referee.state import ChartColumn, DiceChart
 from pbmserver.ruleset import OptionError
 
 DIGIT = "digit"
@@ -22,7 +22,7 @@ def dice_of(notation: str) -> tuple[int, int] | None:
     return (count, sides) if 0 < count <= MAX_DICE and 1 < sides <= MAX_SIDES else None
 
 
-def checked(key: str, table: object) -> Chart:
+def checked(key: str, table: object) -> DiceChart:
     if not isinstance(table, Mapping):
         raise OptionError(key, "write a table with `roll` and one of `results`, `odds` and `turns`.")
     for name in table.keys() - {"roll", *_KINDS}:
@@ -114,13 +114,13 @@ def _odds(key: str, name: str) -> Fraction:
     return Fraction(found[1]) / Fraction(found[2])
 
 
-def at_odds(table: Chart, attack: int, defence: int) -> ChartColumn | None:
+def at_odds(table: DiceChart, attack: int, defence: int) -> ChartColumn | None:
     """Return the best column that the attacker reaches, so that odds round in the defender's favour."""
     reached = [column for column in table["columns"] if _odds("", column["name"]) * defence <= attack]
     return reached[-1] if reached else None
 
 
-def in_turn(table: Chart, turn: int) -> ChartColumn | None:
+def in_turn(table: DiceChart, turn: int) -> ChartColumn | None:
     for column in table["columns"]:
         first, last = _span("", column["name"]) if table["by"] == "turns" else (turn, turn)
         if first <= turn <= last:

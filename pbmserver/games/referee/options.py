@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pbmserver.games.referee import charts
-from pbmserver.games.referee.state import Chart, RefereeOptions
+from pbmserver.games.referee.state import DiceChart, RefereeOptions
 from pbmserver.ruleset import Json, OptionError, Seat, Setup
 
 MAX_CARDS = 1000
@@ -68,7 +68,7 @@ def _names(key: str, names: object, longest: int) -> list[str]:
     return tidy
 
 
-def _table(key: str, written: object, load: Callable[[str], str]) -> Chart:
+def _table(key: str, written: object, load: Callable[[str], str]) -> DiceChart:
     if isinstance(written, str):
         shipped = {path.stem: path for path in _SHIPPED.glob("*.toml")}
         if written not in shipped and not written.lower().endswith(".toml"):

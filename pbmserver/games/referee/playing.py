@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from pbmserver.dice import take
 from pbmserver.games.referee import charts, turns, views, write_ups
-from pbmserver.games.referee.calls import Call, Deal, Part, Roll, Shuffle, Verdict
+from pbmserver.games.referee.calls import Call, CardCall, DealCall, RollCall, ShuffleCall, VerdictCall
 from pbmserver.games.referee.reading import call_on_file
 from pbmserver.games.referee.state import RefereeState, RollAnswer
 from pbmserver.ruleset import GM, Dice, Event, Json, Outcome
@@ -22,7 +22,7 @@ def deal(state: RefereeState, deck: str, count: int, seat: str, dice: Dice) -> l
     return cards
 
 
-class Playing:
+class RefereedPhase:
     def __init__(self, state: RefereeState, dice: Dice) -> None:
         self._before = state
         self._state = deepcopy(state)
@@ -51,7 +51,7 @@ class Playing:
         view, shown = views.view(self._before, seat), []
         for line in lines:
             call = call_on_file(view, line)
-            if isinstance(call, Part) and call.how != "play":
+            if isinstance(call, CardCall) and call.how != "play":
                 line = f"{call.how.upper()} a card" + (f" to {call.to}" if call.to else "")
             shown.append({"text": line, "answer": call and self._answer(seat, line, call)})
         return Event("orders", {"seat": seat, "lines": shown}, (seat, GM) if self._blind else None)
@@ -59,27 +59,27 @@ class Playing:
     def _answer(self, seat: str, line: str, call: Call) -> Json | None:
         state = self._state
         match call:
-            case Roll():
+            case RollCall():
                 return dict(self._roll(seat, line, call))
-            case Deal(deck, count, seats):
+            case DealCall(deck, count, seats):
                 dealt = {to: deal(state, deck, count, to, self._dice) for to in seats}
                 for to, cards in dealt.items():
                     self._tell(to, "drew", deck=deck, cards=cards)
                 return {"kind": "dealt", "deck": deck, "counts": {to: len(dealt[to]) for to in seats}}
-            case Part():
+            case CardCall():
                 return self._move_card(seat, call)
-            case Shuffle(deck):
+            case ShuffleCall(deck):
                 state["piles"][deck] += state["discards"][deck]
                 state["discards"][deck] = []
-            case Verdict("winner", seats):
+            case VerdictCall("winner", seats):
                 state["winners"] = list(seats)
                 self._later_events.append(Event("won", {"seats": list(seats)}, None))
-            case Verdict(_, seats):
+            case VerdictCall(_, seats):
                 state["out"] = [one for one in state["seats"] if one in (*state["out"], *seats)]
                 self._later_events.append(Event("out", {"seats": list(seats)}, None))
         return None
 
-    def _roll(self, seat: str, line: str, call: Roll) -> RollAnswer:
+    def _roll(self, seat: str, line: str, call: RollCall) -> RollAnswer:
         answer: RollAnswer = {
             "kind": "rolled",
             "table": call.table,
@@ -102,7 +102,7 @@ class Playing:
         result = charts.result(call.column, total) if call.column else None
         return {**answer, "faces": faces, "modifier": call.modifier, "total": total, "result": result}
 
-    def _move_card(self, seat: str, call: Part) -> Json | None:
+    def _move_card(self, seat: str, call: CardCall) -> Json | None:
         hands = self._state["hands"]
         held = next((held for held in hands[seat] if held[1] == call.card), None)
         if held is None:

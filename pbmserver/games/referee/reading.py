@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pbmserver.games.referee import calls, turns, write_ups
-from pbmserver.games.referee.calls import Call, Deal, Part, Roll, Shuffle, Verdict
+from pbmserver.games.referee.calls import Call, CardCall, DealCall, RollCall, ShuffleCall, VerdictCall
 from pbmserver.games.referee.state import RefereeView
 from pbmserver.games.referee.views import writer
 from pbmserver.ruleset import GM, Phase, Problem, Reading
@@ -24,7 +24,7 @@ _CARD_TALK = re.compile(r"(?i)^(draw|deal|play|discard|shuffle)\b")
 
 
 def read(view: RefereeView, text: str, on_file: Sequence[str]) -> Reading:
-    sheet = _Sheet(view, on_file)
+    sheet = _LinesOnFile(view, on_file)
     lines = _without_courtesies([_tidy(line) for line in text.splitlines()])
     if view["seat"] != GM and view["seat"] not in turns.phase(view).waiting:
         reason = "You have nothing to order now. Send it again when you are asked for orders."
@@ -68,7 +68,7 @@ def call_on_file(view: RefereeView, line: str) -> Call | None:
     return None if isinstance(found, Problem) else found
 
 
-class _Sheet:
+class _LinesOnFile:
     def __init__(self, view: RefereeView, on_file: Sequence[str]) -> None:
         self._view = view
         self._earlier = list(on_file)
@@ -137,8 +137,8 @@ class _Sheet:
         asked = [call for order in self._orders if (call := self._calls[order])]
         if len(asked) >= MAX_CALLS:
             return f"At most {MAX_CALLS} lines a turn may call for dice or cards."
-        if isinstance(found, Part):
-            spent = sum(isinstance(call, Part) and call.card == found.card for call in asked)
+        if isinstance(found, CardCall):
+            spent = sum(isinstance(call, CardCall) and call.card == found.card for call in asked)
             if self._view["hands"][writer(self._view)].count(found.card) <= spent:
                 return f"You have no {found.card}{' left' if spent else ''} in your hand."
         return None
@@ -182,17 +182,17 @@ def _plain(line: str) -> str:
 
 def _meaning(call: Call | None) -> str:
     match call:
-        case Roll(dice, modifier, table, column):
+        case RollCall(dice, modifier, table, column):
             modified = f"{dice}{modifier:+}" if modifier else dice
             rolled = "no roll" if column and "result" in column else modified
             where = f" on {table} {column['name']}".rstrip() if column else ""
             return f"  [{rolled}{where}]"
-        case Deal(deck, count, seats):
+        case DealCall(deck, count, seats):
             return f"  [{count} from {deck} to {', '.join(seats)}]"
-        case Part(how, card, to):
+        case CardCall(how, card, to):
             return f"  [{how}s {card} to {to}]" if to else f"  [{how}s {card}]"
-        case Shuffle(deck):
+        case ShuffleCall(deck):
             return f"  [the discards go back into {deck}]"
-        case Verdict(how, seats):
+        case VerdictCall(how, seats):
             return f"  [{'ENDS THE GAME, won by' if how == 'winner' else 'eliminates'} {', '.join(seats)}]"
     return ""

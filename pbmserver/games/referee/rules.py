@@ -6,7 +6,7 @@ from typing import Any, ClassVar, cast
 
 from pbmserver.games.referee import calls, reading, sample, turns, views
 from pbmserver.games.referee.options import configure
-from pbmserver.games.referee.playing import Playing, deal
+from pbmserver.games.referee.playing import RefereedPhase, deal
 from pbmserver.games.referee.state import RefereeOptions, RefereeState, RefereeView
 from pbmserver.ruleset import (
     GM,
@@ -72,7 +72,7 @@ class Referee(Ruleset):
         return reading.read(seen, reading.own_part(seen["seat"] or "", partners, text), on_file)
 
     def resolve(self, state: State, orders: Mapping[str, Sequence[str]], dice: Dice) -> Outcome:
-        return Playing(cast(RefereeState, state), dice).outcome(orders)
+        return RefereedPhase(cast(RefereeState, state), dice).outcome(orders)
 
     def standings(self, state: State) -> Mapping[str, int]:
         game = cast(RefereeState, state)

@@ -12,7 +12,7 @@ class ChartColumn(TypedDict):
     """Each is [lowest roll, highest roll, result]."""
 
 
-class Chart(TypedDict):
+class DiceChart(TypedDict):
     """One of the GM's tables."""
 
     roll: str
@@ -25,7 +25,7 @@ class RefereeOptions(TypedDict):
     rotation: bool
     double_blind: bool
     write_up: bool
-    tables: dict[str, Chart]
+    tables: dict[str, DiceChart]
     decks: dict[str, list[str]]
     deal: dict[str, int]
     fronts: list[str]

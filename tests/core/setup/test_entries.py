@@ -1,8 +1,8 @@
-from tests.games.contests.test_by_mail import TITLES, begin
+from tests.games.contests.sample_games import RANKING, start_contest
 
 
 def test_an_entry_that_is_confirmed_too_late_is_refused_in_plain_words(club):
-    begin(club, "contest", TITLES, players=())
+    start_contest(club, "contest", RANKING, players=())
     query = club.write("zoe", "Dune, Midway, Titan", subject="heron")
     assert "NOT ENTERED YET" in query and "7 Mar" in query
     club.tick(club.deadline)

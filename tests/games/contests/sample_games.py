@@ -10,6 +10,7 @@ from tests.helpers.server import GM as GM_ADDRESS
 from tests.helpers.server import address
 
 BASEBALL = {key: rulesets.find("pool").sample()[key] for key in ("divisions", "nicknames")}
+RANKING = {"titles": ["Dune", "Midway", "Titan"]}
 ENTRY_OF_1986 = """\
 NL West: Dodgers, Reds, Braves, Giants, Padres, Astros
 NL East: Mets, Cubs, Cardinals, Phillies, Expos, Pirates
@@ -24,7 +25,7 @@ AL East: Red Sox, Yankees, Tigers, Blue Jays, Indians, Brewers, Orioles
 """
 
 
-def begin(club, rules, options, players=("Ann", "Bob")):
+def start_contest(club, rules, options, players=("Ann", "Bob")):
     table = {"rules": rules, "gm": GM_ADDRESS, "first_deadline": "2031-03-07T18:00:00", **options}
     table["players"] = {name.lower(): address(name) for name in players}
     club.configure(tomli_w.dumps({"games": {"heron": table}}))
@@ -32,7 +33,7 @@ def begin(club, rules, options, players=("Ann", "Bob")):
     return club
 
 
-class Game:
+class ContestGame:
     """A ruleset with no server around it."""
 
     def __init__(self, rules, options, seats=("Ann", "Bob", "Cyd")):
@@ -55,5 +56,5 @@ class Game:
         return [(row["place"], row["name"], row.get("score")) for row in self.state["table"]]
 
 
-def complaints(reading):
+def problem_text(reading):
     return " ".join(f"{p.line} {p.reason} {' '.join(p.readings)}" for p in reading.problems)

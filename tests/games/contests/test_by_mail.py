@@ -4,9 +4,13 @@ import pytest
 from click.testing import CliRunner
 
 from pbmserver.cli import main
-from tests.games.contests.sample_games import BASEBALL, ENTRY_OF_1986, STANDINGS_OF_1986, begin
-
-TITLES = {"titles": ["Dune", "Midway", "Titan"]}
+from tests.games.contests.sample_games import (
+    BASEBALL,
+    ENTRY_OF_1986,
+    RANKING,
+    STANDINGS_OF_1986,
+    start_contest,
+)
 
 
 def enter(club, who, text, name=None):
@@ -25,7 +29,7 @@ def everything_public(club):
 
 
 def test_the_winning_entry_of_1986_scores_forty(club):
-    begin(club, "pool", BASEBALL)
+    start_contest(club, "pool", BASEBALL)
     club.reply("Ann", ENTRY_OF_1986)
     club.reply("Bob", "Braves, Dodgers, Padres, Giants, Reds, Astros")
     club.tick(club.deadline)
@@ -40,7 +44,7 @@ def test_the_winning_entry_of_1986_scores_forty(club):
 
 
 def test_entries_are_sealed_until_the_deadline(club):
-    begin(club, "contest", TITLES | {"tiebreak": "How many votes?"})
+    start_contest(club, "contest", RANKING | {"tiebreak": "How many votes?"})
     club.reply("Ann", "Titan, Dune, Midway\nTie-break: 77123")
     club.reply("Ann", "Tie-break: 77456")
     club.reply("Bob", "STATUS\nLIST\nHISTORY\nSUMMARY\nPREVIEW\nLETTERS Ann\nWHAT IF Dune, Titan, Midway")
@@ -54,7 +58,7 @@ def test_entries_are_sealed_until_the_deadline(club):
 
 
 def test_a_late_entry_changes_nothing(club):
-    begin(club, "contest", TITLES)
+    start_contest(club, "contest", RANKING)
     club.reply("Ann", "Titan, Dune, Midway")
     club.tick(club.deadline)
 
@@ -65,7 +69,7 @@ def test_a_late_entry_changes_nothing(club):
 
 
 def test_strangers_enter_an_open_contest_by_mail(club):
-    begin(club, "contest", TITLES | {"winners": 1}, players=())
+    start_contest(club, "contest", RANKING | {"winners": 1}, players=())
 
     assert "under the name Zoe Park" in enter(club, "zoe", "1. Dune\n2. Midway\n3. Titan", "Zoe Park")
     assert "Missing: Titan" in enter(club, "yan", "Midway, Dune")
@@ -80,14 +84,14 @@ def test_strangers_enter_an_open_contest_by_mail(club):
 
 
 def test_joining_first_brings_the_list_to_rank(club):
-    begin(club, "contest", TITLES, players=())
+    start_contest(club, "contest", RANKING, players=())
     enter(club, "zoe", "JOIN heron")
 
     assert "Dune Midway Titan Put them in order" in club.last("zoe", "Welcome")
 
 
 def test_resigning_and_entering_again_gives_no_second_entry(club):
-    begin(club, "contest", TITLES, players=())
+    start_contest(club, "contest", RANKING, players=())
     enter(club, "zoe", "Dune, Midway, Titan", "Zoe")
     club.reply("zoe", "RESIGN")
     enter(club, "zoe", "Titan, Midway, Dune", "Zoe")
@@ -96,21 +100,21 @@ def test_resigning_and_entering_again_gives_no_second_entry(club):
 
 
 def test_a_closed_contest_takes_no_stranger(club):
-    begin(club, "contest", TITLES)
+    start_contest(club, "contest", RANKING)
 
     assert "Please confirm" not in club.write("zoe", "Dune, Midway, Titan", subject="heron").subject
     assert club.show()["orders"] == {}
 
 
 def test_a_contest_that_nobody_enters_ends(club):
-    begin(club, "contest", TITLES, players=()).tick(club.deadline)
+    start_contest(club, "contest", RANKING, players=()).tick(club.deadline)
 
     assert "Nobody entered" in club.last("gm")
     assert club.show()["status"] == "over"
 
 
 def test_a_title_that_looks_like_a_command_is_a_title(club):
-    begin(club, "contest", {"titles": ["Clear", "Draw Poker", "Press Gang", "Help"]})
+    start_contest(club, "contest", {"titles": ["Clear", "Draw Poker", "Press Gang", "Help"]})
     club.reply("Ann", "Press Gang\nHelp\nDraw Poker\nClear")
 
     assert club.orders("Ann") == ["Ranking: Press Gang; Help; Draw Poker; Clear"]
@@ -118,7 +122,7 @@ def test_a_title_that_looks_like_a_command_is_a_title(club):
 
 
 def test_half_an_answer_names_no_winner(club):
-    begin(club, "pool", BASEBALL).reply("Ann", ENTRY_OF_1986)
+    start_contest(club, "pool", BASEBALL).reply("Ann", ENTRY_OF_1986)
     club.tick(club.deadline)
     club.reply("gm", STANDINGS_OF_1986.partition("\n")[2] + "READY")
     assert "FINAL is waiting for the GM" in club.tick(club.deadline)[-1].subject
@@ -130,7 +134,7 @@ def test_half_an_answer_names_no_winner(club):
 
 
 def test_wrong_standings_are_mended_by_rolling_back(club):
-    begin(club, "contest", TITLES | {"winners": 1})
+    start_contest(club, "contest", RANKING | {"winners": 1})
     club.reply("Ann", "Dune, Midway, Titan")
     club.reply("Bob", "Titan, Midway, Dune")
     club.tick(club.deadline)
@@ -143,7 +147,7 @@ def test_wrong_standings_are_mended_by_rolling_back(club):
 
 
 def test_the_judge_of_captions_sees_no_names(club):
-    begin(club, "contest", {"prompt": "Caption the cover.", "winners": 1})
+    start_contest(club, "contest", {"prompt": "Caption the cover.", "winners": 1})
     club.reply("Ann", "Draw me like one of your <b>French</b> hens")
     club.reply("Bob", "Entry: Are we there yet?\n\nYours,\nBob")
     assert "hens" not in club.reply("gm", "STATUS")
@@ -165,7 +169,7 @@ def test_the_judge_of_captions_sees_no_names(club):
 def test_seven_firsts_and_two_seconds_print_as_41_7(club):
     voters = ["Ann", "Bob", "Cyd", "Dee", "Eli", "Flo", "Gus", "Hal", "Ivy"]
     options = {"categories": {"MVP": ["Clemens", "Mattingly", "Rice"]}, "own": {"ann": ["Clemens"]}}
-    begin(club, "ballot", options, voters)
+    start_contest(club, "ballot", options, voters)
     assert "nobody may put their own first" in club.reply("Ann", "Clemens, Rice, Mattingly")
     for voter in voters:
         club.reply(
@@ -191,7 +195,7 @@ def test_the_demo_plays_to_the_end(tmp_path, rules, said):
 
 
 def test_the_first_entrant_cannot_vote_for_all_who_follow(club):
-    begin(club, "contest", TITLES, players=())
+    start_contest(club, "contest", RANKING, players=())
     enter(club, "zoe", "Dune, Midway, Titan")
     deadline = club.deadline
 
@@ -200,7 +204,7 @@ def test_the_first_entrant_cannot_vote_for_all_who_follow(club):
 
 
 def test_a_strangers_entry_keeps_a_title_that_looks_like_a_command(club):
-    begin(club, "contest", {"titles": ["Dune", "Clear", "Summary"]}, players=())
+    start_contest(club, "contest", {"titles": ["Dune", "Clear", "Summary"]}, players=())
     enter(club, "zoe", "Summary\nClear\nDune", "Zoe")
 
     assert club.show()["orders"] == {"ZOE": ["Ranking: Summary; Clear; Dune"]}

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.games.contests.sample_games import BASEBALL, ENTRY_OF_1986, Game, complaints
+from tests.games.contests.sample_games import BASEBALL, ENTRY_OF_1986, ContestGame, problem_text
 
 TITLES = ["Afrika Korps", "Diplomacy", "1830", "Squad Leader", "War and Peace"]
 RANKED = ("Ranking: Diplomacy; Squad Leader; 1830; War and Peace; Afrika Korps",)
@@ -15,17 +15,17 @@ WEST = ("NL West: Dodgers; Reds; Braves; Giants; Padres; Astros",)
 
 @pytest.fixture(scope="module")
 def contest():
-    return Game("contest", {"titles": TITLES, "tiebreak": "How many votes will be cast?"})
+    return ContestGame("contest", {"titles": TITLES, "tiebreak": "How many votes will be cast?"})
 
 
 @pytest.fixture(scope="module")
 def pool():
-    return Game("pool", BASEBALL)
+    return ContestGame("pool", BASEBALL)
 
 
 @pytest.fixture(scope="module")
 def closed_pool():
-    return Game("pool", BASEBALL).play(Ann=ENTRY_OF_1986)
+    return ContestGame("pool", BASEBALL).play(Ann=ENTRY_OF_1986)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_a_list_is_read_however_it_is_typed(contest, text):
 def test_a_faulty_list_is_explained_and_leaves_the_last_one_standing(contest, text, said):
     reading = contest.read(text, RANKED)
 
-    assert said in complaints(reading)
+    assert said in problem_text(reading)
     assert (reading.orders, reading.taken) == (RANKED, ())
 
 
@@ -129,7 +129,7 @@ def test_a_later_letter_replaces_only_its_own_division(pool):
 def test_a_word_that_fits_two_teams_is_a_question_unless_a_heading_settles_it(pool):
     teams = "Angels, Oakland, Royals, Sox, Twins, Mariners, Rangers"
 
-    assert "Red Sox White Sox" in complaints(pool.read(teams))
+    assert "Red Sox White Sox" in problem_text(pool.read(teams))
     assert "A's; Royals; White Sox" in pool.read(f"AL West: {teams}").orders[0]
 
 
@@ -170,7 +170,7 @@ def test_a_stranger_in_a_whole_list_is_pointed_out(contest):
 def test_a_tie_that_is_only_told_in_a_sentence_is_a_question(closed_pool):
     text = "Angels, Rangers, A's, Royals, White Sox, Twins, Mariners\n\nNote that the Royals tied for third."
 
-    assert "not clear who tied" in complaints(closed_pool.read(text, seat="GM"))
+    assert "not clear who tied" in problem_text(closed_pool.read(text, seat="GM"))
 
 
 @settings(max_examples=120)

@@ -4,7 +4,13 @@ from hypothesis import strategies as st
 
 from pbmserver.conformance import check
 from pbmserver.ruleset import OptionError
-from tests.games.contests.sample_games import BASEBALL, ENTRY_OF_1986, STANDINGS_OF_1986, Game, complaints
+from tests.games.contests.sample_games import (
+    BASEBALL,
+    ENTRY_OF_1986,
+    STANDINGS_OF_1986,
+    ContestGame,
+    problem_text,
+)
 
 TITLES = ["Dune", "Midway", "Titan", "Waterloo"]
 QUIZ = {"questions": ["Capital of Italy?", "Who crossed the Rubicon?", "Six less nine?"]}
@@ -19,7 +25,7 @@ BALLOT = {
 
 
 def test_ties_go_to_the_closest_guess_and_no_guess_loses_them():
-    game = Game(
+    game = ContestGame(
         "contest", {"titles": TITLES, "tiebreak": "Votes?", "winners": 2}, ["Ann", "Bob", "Cyd", "Dee"]
     )
     near = "Midway, Dune, Titan, Waterloo"
@@ -42,7 +48,7 @@ def test_ties_go_to_the_closest_guess_and_no_guess_loses_them():
 def test_ten_win_and_so_does_anybody_whom_nothing_parts_from_the_tenth():
     seats = [f"Fan {letter}" for letter in "ABCDEFGHIJKL"]
     guesses = dict(zip(seats, [*range(1, 11), 10, 11], strict=True))
-    game = Game("contest", {"titles": TITLES, "tiebreak": "Votes?"}, seats)
+    game = ContestGame("contest", {"titles": TITLES, "tiebreak": "Votes?"}, seats)
     game.play(**{seat: f"{', '.join(TITLES)}\nGuess: {guess}" for seat, guess in guesses.items()})
     game.judge(", ".join(TITLES) + "\nTie-break: 0")
 
@@ -52,13 +58,15 @@ def test_ten_win_and_so_does_anybody_whom_nothing_parts_from_the_tenth():
 @settings(max_examples=60)
 @given(st.permutations(TITLES), st.permutations(TITLES))
 def test_a_ranking_scores_the_sum_of_its_distances(entry, real):
-    ((_, _, score),) = Game("contest", {"titles": TITLES}).play(Ann=", ".join(entry)).judge(", ".join(real))
+    ((_, _, score),) = (
+        ContestGame("contest", {"titles": TITLES}).play(Ann=", ".join(entry)).judge(", ".join(real))
+    )
 
     assert score == sum(abs(entry.index(title) - real.index(title)) for title in TITLES)
 
 
 def test_a_division_left_out_scores_the_worst_possible():
-    game = Game("pool", BASEBALL)
+    game = ContestGame("pool", BASEBALL)
     partial = ENTRY_OF_1986.partition("\n")[2]
 
     assert "NL West (if left out, it scores 18" in game.read(partial).missing[0]
@@ -66,7 +74,7 @@ def test_a_division_left_out_scores_the_worst_possible():
 
 
 def test_either_of_two_teams_that_tie_for_first_is_a_winner():
-    game = Game("pool", {"divisions": {"East": ["Cubs", "Mets", "Expos"]}})
+    game = ContestGame("pool", {"divisions": {"East": ["Cubs", "Mets", "Expos"]}})
     game.play(Ann="Cubs, Mets, Expos", Bob="Mets, Cubs, Expos", Cyd="Expos, Cubs, Mets")
 
     assert game.judge("Cubs = Mets, Expos") == [(1, "Ann", 0), (1, "Bob", 0), (3, "Cyd", 4)]
@@ -83,7 +91,7 @@ def test_either_of_two_teams_that_tie_for_first_is_a_winner():
     ],
 )
 def test_answers_are_read_however_they_are_numbered(text):
-    assert Game("contest", QUIZ).read(text).orders == ("1: Rome", "2: Caesar", "3: -3")
+    assert ContestGame("contest", QUIZ).read(text).orders == ("1: Rome", "2: Caesar", "3: -3")
 
 
 @pytest.mark.parametrize(
@@ -91,14 +99,14 @@ def test_answers_are_read_however_they_are_numbered(text):
     [("4. Rome", "from 1 to 3"), ("1. Rome\n1. Milan", "more than once"), ("Rome\nCaesar", "number of its")],
 )
 def test_a_doubtful_answer_is_not_taken(text, said):
-    reading = Game("contest", QUIZ).read(text)
+    reading = ContestGame("contest", QUIZ).read(text)
 
-    assert said in complaints(reading)
+    assert said in problem_text(reading)
     assert reading.orders == ()
 
 
 def test_a_key_forgives_case_and_accents_but_not_signs_or_hedging():
-    game = Game("contest", QUIZ)
+    game = ContestGame("contest", QUIZ)
     game.play(Ann="1. ROMA\n2. César\n3. -3", Bob="1. Rome / Milan\n2. Cesar.\n3. 3", Cyd="1.\n2. Pompey\n3.")
     key = "1. Rome / Roma\n2. Caesar / Cesar\n3. -3"
 
@@ -116,20 +124,22 @@ def test_a_key_forgives_case_and_accents_but_not_signs_or_hedging():
     ],
 )
 def test_a_caption_is_parted_from_its_letter(text):
-    assert Game("contest", CAPTION).read(text).orders == ("Entry: Who ordered the elephants?",)
+    assert ContestGame("contest", CAPTION).read(text).orders == ("Entry: Who ordered the elephants?",)
 
 
 def test_only_a_labelled_caption_replaces_one():
-    game, filed = Game("contest", CAPTION), ("Entry: Who ordered the elephants?",)
+    game, filed = ContestGame("contest", CAPTION), ("Entry: Who ordered the elephants?",)
 
     assert game.read("Did you get my letter?", filed).orders == filed
     assert game.read("Entry: Not again.", filed).orders == ("Entry: Not again.",)
-    assert "limit is 12 words" in complaints(game.read("Entry: " + "very " * 13, filed))
+    assert "limit is 12 words" in problem_text(game.read("Entry: " + "very " * 13, filed))
 
 
 @pytest.mark.parametrize("text", ["101, 109", "102, 102", "I like the one with the hens, not 101 so much"])
 def test_a_doubtful_verdict_is_not_taken(text):
-    reading = Game("contest", CAPTION).play(Ann="Entry: Hens!", Bob="Entry: Geese!").read(text, seat="GM")
+    reading = (
+        ContestGame("contest", CAPTION).play(Ann="Entry: Hens!", Bob="Entry: Geese!").read(text, seat="GM")
+    )
 
     assert reading.problems
     assert reading.orders == ()
@@ -147,14 +157,14 @@ def test_a_doubtful_verdict_is_not_taken(text):
     ],
 )
 def test_a_faulty_vote_is_explained(text, said):
-    reading = Game("ballot", BALLOT).read(text)
+    reading = ContestGame("ballot", BALLOT).read(text)
 
-    assert said in complaints(reading)
+    assert said in problem_text(reading)
     assert reading.orders == ()
 
 
 def test_a_category_may_be_skipped_and_an_own_player_put_second():
-    game = Game("ballot", BALLOT)
+    game = ContestGame("ballot", BALLOT)
     text = "MVP\n1. Rice\n2. Clemens\n3. Puckett\n\nRookie: skip"
 
     assert game.read(text, ["Rookie: Joyner; Canseco; Snyder"]).orders == (
@@ -168,21 +178,21 @@ def test_our_form_may_be_sent_back_half_filled_in():
     text = (
         "MVP: (three names, Clemens not first)\nRookie: Joyner, Canseco, Snyder\n\nYou may skip a category."
     )
-    reading = Game("ballot", BALLOT).read(f"{text} Nobody may put their own first.")
+    reading = ContestGame("ballot", BALLOT).read(f"{text} Nobody may put their own first.")
 
     assert (reading.orders, reading.problems) == (("Rookie: Joyner; Canseco; Snyder",), ())
 
 
 def test_a_voter_who_is_a_nominee_is_their_own():
-    game = Game("ballot", {"categories": {"Best GM": ["Ann", "Bob", "Cyd"]}})
+    game = ContestGame("ballot", {"categories": {"Best GM": ["Ann", "Bob", "Cyd"]}})
 
-    assert "own first" in complaints(game.read("Ann, Bob, Cyd"))
+    assert "own first" in problem_text(game.read("Ann, Bob, Cyd"))
     assert game.read("Ann, Bob, Cyd", seat="Bob").orders
 
 
 @pytest.mark.parametrize("options", [QUIZ | {"tiebreak": "How many?"}, CAPTION])
 def test_quizzes_and_captions_conform(options):
-    check(Game("contest", options).rules, options | {"seats": ["Ann", "Bob", "Cyd"]})
+    check(ContestGame("contest", options).rules, options | {"seats": ["Ann", "Bob", "Cyd"]})
 
 
 @pytest.mark.parametrize(
@@ -204,4 +214,4 @@ def test_quizzes_and_captions_conform(options):
 )
 def test_a_bad_option_is_named_with_its_fix(rules, options, said):
     with pytest.raises(OptionError, match=said):
-        Game(rules, options)
+        ContestGame(rules, options)

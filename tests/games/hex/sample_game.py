@@ -10,7 +10,7 @@ from pbmserver.games.hex.rules import Hex
 RULES = Hex()
 
 
-class Loaded:
+class LoadedDice:
     """Dice that give these faces, and fail if more are asked for."""
 
     def __init__(self, *faces):
@@ -51,7 +51,7 @@ def configured(text):
 class HexGame:
     def __init__(self, blue, red, **keys):
         self.state = RULES.start(
-            configured(scenario(blue, red, **keys)).options, ["Blue", "Red"], Loaded()
+            configured(scenario(blue, red, **keys)).options, ["Blue", "Red"], LoadedDice()
         ).state
         self.events = ()
 
@@ -64,13 +64,13 @@ class HexGame:
     def refusal(self, text, on_file=()):
         return " ".join(problem.reason for problem in self.read(text, on_file).problems)
 
-    def play(self, text="", *faces, defender="", heedless=False):
-        """Play the mover's orders with exactly these dice. Only the `heedless` may ignore their receipt."""
+    def play(self, text="", *faces, defender="", ignore_problems=False):
+        """Play the mover's orders with exactly these dice."""
         mover = self.view()["mover"]
         letters = {mover: text, "Red" if mover == "Blue" else "Blue": defender}
         readings = {seat: self.read(letter, seat=seat) for seat, letter in letters.items()}
-        assert heedless or not any(r.problems or r.warnings for r in readings.values()), readings
-        self.dice = Loaded(*faces)
+        assert ignore_problems or not any(r.problems or r.warnings for r in readings.values()), readings
+        self.dice = LoadedDice(*faces)
         outcome = RULES.resolve(self.state, {seat: r.orders for seat, r in readings.items()}, self.dice)
         assert not self.dice.faces, "a die was not rolled"
         self.state, self.events = outcome.state, outcome.events

@@ -44,7 +44,7 @@ def test_a_forgotten_attack_is_pointed_out_and_then_fought():
         ("3rd attacks R-18 (compulsory; it will be fought at 2-1)",),
         (),
     )
-    assert "A compulsory attack" in hex_game.play("3rd to S-17", 1, heedless=True).report()
+    assert "A compulsory attack" in hex_game.play("3rd to S-17", 1, ignore_problems=True).report()
 
 
 def test_silence_moves_nothing_and_fights_what_it_must():

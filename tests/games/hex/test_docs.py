@@ -45,6 +45,6 @@ def test_the_combat_table_is_the_one_in_use():
     assert {odds: results.replace(" | ", " ") for odds, results in rows} == scenario.TABLE
 
 
-@pytest.mark.parametrize("part", scenario.Part.__subclasses__())
+@pytest.mark.parametrize("part", scenario.ScenarioPart.__subclasses__())
 def test_every_key_is_described(part):
     assert [key for key in part.model_fields if not re.search(rf"`\[*{key}\b", FORMAT)] == []

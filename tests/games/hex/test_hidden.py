@@ -2,7 +2,7 @@ import pytest
 
 from pbmserver.core.phases.results import visible
 from pbmserver.ruleset import GM
-from tests.games.hex.sample_game import RULES, HexGame, Loaded, configured, scenario
+from tests.games.hex.sample_game import RULES, HexGame, LoadedDice, configured, scenario
 
 SEA = {"areas": {"North": "O-10..T-23", "South": "U-10..Z-25"}, "rules": {"searches": 1}}
 
@@ -143,8 +143,8 @@ def test_a_picture_is_the_same_wherever_the_enemy_hides():
 def test_units_with_the_same_choice_of_hexes_set_out_together_by_a_secret_roll():
     text = scenario("1st 4-4-4 S-12, hidden; 2nd 4-4-4 S-12, hidden", "5th 4-4-4 Z-25", **SEA)
     options = configured(text.replace('at = "S-12"', 'at = "S-12 T-12 U-12"')).options
-    dice = Loaded()
-    dice.secret = Loaded(3)
+    dice = LoadedDice()
+    dice.secret = LoadedDice(3)
 
     state = RULES.start(options, ["Blue", "Red"], dice).state
 

@@ -4,8 +4,8 @@ from PIL import Image
 
 from pbmserver.games.hex import grid
 from pbmserver.games.hex.drawing import scenery
-from pbmserver.games.hex.drawing.counters import BATTLE, LIVERIES
-from pbmserver.games.hex.position import Position
+from pbmserver.games.hex.drawing.counters import BATTLE, STYLES
+from pbmserver.games.hex.position import HexPosition
 from tests.games.hex.sample_game import RULES, HexGame, configured
 
 
@@ -15,14 +15,14 @@ def drawn(hex_game, orders=()):
 
 
 def shows(hex_game, image, at, colour, offset=0j):
-    spot = scenery.Sheet(Position.load(hex_game.state).board).point(at, offset)
+    spot = scenery.MapLayout(HexPosition.load(hex_game.state).board).point(at, offset)
     pixel = image.getpixel((round(spot.real), round(spot.imag)))
     return max(abs(a - b) for a, b in zip(pixel, colour, strict=True)) < 24
 
 
 def test_counters_stand_in_their_hexes_with_the_move_and_the_attack():
     hex_game = HexGame("3rd 4-4-4 S-14", "5th 4-4-4 S-18").play("3rd to S-17, attack S-18", 1)
-    blue, red = LIVERIES
+    blue, red = STYLES
 
     image = drawn(hex_game)
 
@@ -38,12 +38,12 @@ def test_orders_on_file_are_drawn_as_they_would_leave_the_board():
 
     image = drawn(hex_game, ["3rd to S-17"])
 
-    assert shows(hex_game, image, "S-17", LIVERIES[0].fill)
+    assert shows(hex_game, image, "S-17", STYLES[0].fill)
     assert shows(hex_game, image, "S-17", BATTLE, 50)
 
 
 def test_the_sides_differ_in_lightness_and_the_terrains_in_sign():
-    dark, light = (Image.new("RGB", (1, 1), livery.fill).convert("L").getpixel((0, 0)) for livery in LIVERIES)
+    dark, light = (Image.new("RGB", (1, 1), style.fill).convert("L").getpixel((0, 0)) for style in STYLES)
     signs = [tuple(scenery.sign(look, 0j, 10)) for look in scenery.GROUND if look != "clear"]
 
     assert light - dark > 120

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from pbmserver.dice import seeded
 from pbmserver.games.hex import combat, grid, paths
-from pbmserver.games.hex.position import Position, Unit
+from pbmserver.games.hex.position import HexPosition, HexUnit
 from pbmserver.games.hex.reading.words import keywords
 from pbmserver.ruleset import Finished
 from tests.games.hex.sample_game import RULES, HexGame
@@ -28,7 +28,7 @@ def test_distance_falls_by_one_at_some_neighbour_and_never_by_more(one, other):
 
 @given(*[st.lists(st.integers(1, 12), min_size=1, max_size=6)] * 2)
 def test_an_exchange_is_the_cheapest_that_pays(attack, defence):
-    sides = [{Unit("", "", [], ""): worth for worth in side} for side in (attack, defence)]
+    sides = [{HexUnit("", "", [], ""): worth for worth in side} for side in (attack, defence)]
     lost = combat.exchange(*sides)
     weaker, stronger = sorted((attack, defence), key=sum)
     sums = [sum(some) for n in range(len(stronger)) for some in combinations(stronger, n + 1)]
@@ -39,7 +39,7 @@ def test_an_exchange_is_the_cheapest_that_pays(attack, defence):
 
 
 @st.composite
-def fields(draw):
+def hex_games(draw):
     spots, hidden, forces = draw(st.permutations(PATCH)), draw(st.booleans()), []
     for names, own in zip(NAMES.values(), (spots[:5], spots[5:10]), strict=True):
         places = draw(st.permutations([*own, *own[:3]]))
@@ -93,9 +93,9 @@ def check_duties(position, battles):
     fought = Counter(unit["name"] for b in battles for unit in (*b["attackers"], *b["defenders"]))
     assert max(fought.values(), default=1) == 1
     halts = position.scenario.rules.searches > 0
-    order_seats = {unit["at"] for b in battles if not (halts and b["overrun"]) for unit in b["attackers"]}
+    attacker_hexes = {unit["at"] for b in battles if not (halts and b["overrun"]) for unit in b["attackers"]}
     for enemy in position.troops(position.opponent):
-        if not enemy.unseen and any(position.board.touches(at, enemy.at) for at in order_seats):
+        if not enemy.unseen and any(position.board.touches(at, enemy.at) for at in attacker_hexes):
             assert enemy.name in fought
 
 
@@ -110,13 +110,13 @@ def check_board(position):
 
 
 @settings(max_examples=60)
-@given(fields(), st.integers(0, 999))
+@given(hex_games(), st.integers(0, 999))
 def test_random_letters_never_break_the_rules(hex_game, seed):
     dice, state = seeded(str(seed), ""), hex_game.state
     for _ in range(4):
         if isinstance(phase := RULES.phase(state), Finished):
             break
-        (side,), before = phase.waiting, Position.load(state)
+        (side,), before = phase.waiting, HexPosition.load(state)
         view = RULES.view(state, side)
         reading = RULES.read(view, letter(side, dice), RULES.read(view, letter(side, dice), ()).orders)
         assert RULES.read(view, "", reading.orders).orders == reading.orders
@@ -126,7 +126,7 @@ def test_random_letters_never_break_the_rules(hex_game, seed):
 
         state = outcome.state
         told = {kind: [e.data for e in outcome.events if e.kind == kind] for kind in ("battle", "moved")}
-        check_board(Position.load(state))
+        check_board(HexPosition.load(state))
         check_duties(before, told["battle"])
         if not before.scenario.rules.searches:
             promised = [remark for remark in reading.remarks if remark.startswith("Battle")]
@@ -139,13 +139,13 @@ def test_random_letters_never_break_the_rules(hex_game, seed):
 
 WORDS = [" ".join(phrase) for phrase in keywords()] + ["3rd", "4th", "5th", "S-17", "R-18", "\n", "."] * 40
 WORDS += ["to", "attack", ",", "and", "(", ")", ":", ";", "?", "turn 1", "Z-99"] * 15
-FIELD = HexGame("3rd 4-4-4 S-16; 4th 4-4-4 S-17", "5th 2-2-4 R-18")
+SMALL_GAME = HexGame("3rd 4-4-4 S-16; 4th 4-4-4 S-17", "5th 2-2-4 R-18")
 
 
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join) | st.text(max_size=40))
 def test_no_text_crashes_the_reader_or_leaves_orders_that_do_not_read_back(text):
-    view = FIELD.view("Blue")
+    view = SMALL_GAME.view("Blue")
     orders = RULES.read(view, text, ["3rd to S-15"]).orders
     RULES.claims(view, text)
     RULES.pick(view, text)

@@ -54,7 +54,7 @@ John Elway,20,10,100,0,,,0,,,,,,,,,,
 SCORES = {"Ann": 35, "Bob": 13}
 
 
-class League:
+class LeagueGame:
     def __init__(self, options=FOOTBALL, teams=("Ann", "Bob"), files=None):
         setup = set_up(RULES, {"seats": list(teams), **options}, (files or {}).__getitem__)
         self.state = RULES.start(setup.options, teams, seeded("", "")).state
@@ -90,11 +90,11 @@ def baseball(teams=12):
     return {"scoring": "gonzo-baseball", "draft_pool": pool}
 
 
-def clubs(count):
+def team_names(count):
     return [f"Club {number}" for number in range(1, count + 1)]
 
 
-def begin(club, **options):
+def start_league(club, **options):
     """Start Ann and Bob's league on a server, and hold its draft."""
     table = {
         "rules": "league",
@@ -121,7 +121,7 @@ def send_file(club, note, content, who="gm"):
     return next(m for m in club.send(message.as_bytes()) if m.to == address(who) and m.message["In-Reply-To"])
 
 
-def complaints(reading):
+def problem_text(reading):
     return " ".join(
         f"{p.line} {p.reason} {' '.join(p.readings)}" for p in getattr(reading, "problems", reading)
     )

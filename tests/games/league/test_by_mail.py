@@ -1,19 +1,19 @@
 from click.testing import CliRunner
 
 from pbmserver.cli import main
-from tests.games.league.sample_leagues import POOL, SCORES, STATISTICS, begin, send_file
+from tests.games.league.sample_leagues import POOL, SCORES, STATISTICS, send_file, start_league
 
 BETTER = STATISTICS.replace("Dan Marino,40,25,400,3", "Dan Marino,40,25,400,2")
 
 
 def after_week_one(club, **options):
-    begin(club, **options).tick(club.deadline)
+    start_league(club, **options).tick(club.deadline)
     send_file(club, "READY", STATISTICS, options.get("gm", "gm"))
     return club
 
 
 def test_a_week_from_line_ups_to_box_scores(club):
-    begin(club)
+    start_league(club)
     assert "QB: Joe Montana RB: Walter Payton, Marcus Allen" in club.last("Ann")
     assert "Plays: 28 passes, 32 rushes" in club.reply("Ann", "32 rushes")
     assert (
@@ -37,7 +37,7 @@ def test_a_week_from_line_ups_to_box_scores(club):
 
 
 def test_a_faulty_file_holds_the_week_up(club):
-    begin(club).tick(club.deadline)
+    start_league(club).tick(club.deadline)
 
     receipt = send_file(club, "READY", STATISTICS.replace("Montana", "Montanna").replace("Sacks", "Sax"))
     assert "Missing column: sacks" in receipt
@@ -50,7 +50,7 @@ def test_a_faulty_file_holds_the_week_up(club):
 
 
 def test_statistics_may_be_piped_in(club):
-    begin(club).tick(club.deadline)
+    start_league(club).tick(club.deadline)
 
     assert (
         club.cli("gm", "heron", "--at", club.clock.now.isoformat(), "-", input=f"{STATISTICS}READY").exit_code
@@ -88,7 +88,7 @@ def test_a_commissioner_may_own_a_team(club):
 
 
 def test_an_owner_cannot_send_statistics(club):
-    begin(club).tick(club.deadline)
+    start_league(club).tick(club.deadline)
     send_file(club, "READY", STATISTICS, "Bob")
     send_file(club, "CORRECT\nWeek 1", STATISTICS, "Bob")
 
@@ -96,7 +96,7 @@ def test_an_owner_cannot_send_statistics(club):
 
 
 def test_a_line_up_may_be_sent_ahead(club):
-    begin(club).tick(club.deadline)
+    start_league(club).tick(club.deadline)
     club.reply("Ann", "PHASE week 2\nQB: Elway")
     send_file(club, "READY", STATISTICS)
 
@@ -120,7 +120,7 @@ def test_the_final_is_mended_by_rolling_back(club):
 
 
 def test_names_stay_text_in_html(club):
-    begin(club, draft_pool=POOL | {"P": ["<i>Sean</i> Landeta", "Rohn Stark"]}).tick(club.deadline)
+    start_league(club, draft_pool=POOL | {"P": ["<i>Sean</i> Landeta", "Rohn Stark"]}).tick(club.deadline)
     send_file(club, "READY", STATISTICS.replace("Sean", "<i>Sean</i>"))
     club.reply("gm", "CORRECT release <i>Sean</i> Landeta")
     club.cli("publish")

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.games.league.sample_leagues import LISTS, POOL, League
+from tests.games.league.sample_leagues import LISTS, POOL, LeagueGame
 from tests.helpers import manual
 
 PAGE = manual.page("leagues")
@@ -34,7 +34,7 @@ def test_the_example_league_is_set_up_scored_and_corrected(club):
 
 @pytest.mark.parametrize("text", blocks("text lineup"))
 def test_an_example_line_up_is_taken(text):
-    reading = League().play(**LISTS).read(text)
+    reading = LeagueGame().play(**LISTS).read(text)
 
     assert (reading.orders[0], reading.problems) == ("QB: John Elway", ())
 
@@ -45,7 +45,7 @@ def test_the_example_scoring_file_plays_a_season():
         "W": ["Cy East", "Di Fox"],
         "G": ["Ed Gray", "Jo Hill", "Ky Ince", "Lu Jay"],
     }
-    league = League(
+    league = LeagueGame(
         {"scoring": "a.toml", "draft_pool": pool}, files={"a.toml": blocks("toml hockey.toml")[0]}
     )
     league.play(Ann="Cole, Gray").play().play(GM="Player,G,A,Saves,Shots\nAl Cole,2,1,,\nEd Gray,,,23,25")

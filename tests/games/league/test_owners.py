@@ -5,14 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pbmserver.games.league import squads
-from tests.games.league.sample_leagues import FOOTBALL, LISTS, RULES, STATISTICS, League, complaints
+from tests.games.league.sample_leagues import FOOTBALL, LISTS, RULES, STATISTICS, LeagueGame, problem_text
 
-PLAYERS = list(League().state["players"])
+PLAYERS = list(LeagueGame().state["players"])
 
 
 @pytest.fixture(scope="module")
 def drafted():
-    return League().play(**LISTS)
+    return LeagueGame().play(**LISTS)
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def drafted():
     ],
 )
 def test_a_ranked_list_is_read_however_it_is_typed(text):
-    reading = League().read(text)
+    reading = LeagueGame().read(text)
 
     assert (reading.orders, reading.problems) == (
         ("Draft: Joe Montana; Marcus Allen; Bears DL; Jerry Rice",),
@@ -40,16 +40,16 @@ def test_a_ranked_list_is_read_however_it_is_typed(text):
 
 
 def test_a_doubtful_name_is_asked_about_and_the_rest_of_the_list_stands():
-    reading = League().read("Montana\nAllen\nBubby Brister\nRice")
+    reading = LeagueGame().read("Montana\nAllen\nBubby Brister\nRice")
 
     assert reading.orders == ("Draft: Joe Montana; Jerry Rice",)
-    assert "Anthony Allen Marcus Allen" in complaints(reading)
-    assert "Bubby Brister No such player" in complaints(reading)
+    assert "Anthony Allen Marcus Allen" in problem_text(reading)
+    assert "Bubby Brister No such player" in problem_text(reading)
 
 
 def test_the_draft_turns_round_and_takes_the_first_who_is_free():
     same = "Montana, Payton, Rice, Dickerson, Monk"
-    picks = League().play(Ann=same, Bob=same).events[0].data["picks"]
+    picks = LeagueGame().play(Ann=same, Bob=same).events[0].data["picks"]
 
     assert [(pick["team"], pick["name"]) for pick in picks[:5]] == [
         ("Ann", "Joe Montana"),
@@ -62,7 +62,7 @@ def test_the_draft_turns_round_and_takes_the_first_who_is_free():
 
 
 def test_nobody_can_corner_the_coaches():
-    rosters = League().play(Ann="Ditka, Parcells").state["rosters"]
+    rosters = LeagueGame().play(Ann="Ditka, Parcells").state["rosters"]
 
     assert "Mike Ditka" in rosters["Ann"]
     assert "Bill Parcells" in rosters["Bob"]
@@ -72,7 +72,7 @@ def test_nobody_can_corner_the_coaches():
 @given(st.lists(st.permutations(PLAYERS), min_size=2, max_size=2), st.integers(0, 30), st.integers(12, 14))
 def test_any_lists_give_full_rosters_that_can_play(lists, length, roster):
     state = (
-        League(FOOTBALL | {"roster": roster})
+        LeagueGame(FOOTBALL | {"roster": roster})
         .play(Ann="\n".join(lists[0]), Bob="\n".join(lists[1][:length]))
         .state
     )
@@ -138,7 +138,7 @@ def test_a_faulty_line_up_is_explained_and_changes_nothing(drafted, text, said):
     on_file = drafted.read("QB: Elway" if "Start Craig" not in text else "QB: Montana").orders
     reading = drafted.read(text, on_file)
 
-    assert said in complaints(reading)
+    assert said in problem_text(reading)
     assert reading.orders == on_file
 
 
@@ -153,7 +153,7 @@ def test_a_faulty_line_up_is_explained_and_changes_nothing(drafted, text, said):
     ).map(" ".join)
 )
 def test_no_letter_makes_an_illegal_line_up(drafted, text):
-    League().read(text)
+    LeagueGame().read(text)
     orders = drafted.read(text).orders
     names = [name for order in orders[:-1] for name in order.partition(": ")[2].split("; ")]
 
@@ -162,7 +162,7 @@ def test_no_letter_makes_an_illegal_line_up(drafted, text):
 
 
 def test_the_last_line_up_stands():
-    league = League().play(**LISTS).play(Ann="QB: Elway\n40 passes").play(GM=STATISTICS).play()
+    league = LeagueGame().play(**LISTS).play(Ann="QB: Elway\n40 passes").play(GM=STATISTICS).play()
     first, second = (week["lineups"]["Ann"] for week in league.state["weeks"])
 
     assert first == second
@@ -170,11 +170,11 @@ def test_the_last_line_up_stands():
 
 
 def test_keepers_carry_over_and_the_champion_drafts_last():
-    league = League(FOOTBALL | {"seasons": 2}).play(**LISTS).bots(until="Y2K")
+    league = LeagueGame(FOOTBALL | {"seasons": 2}).play(**LISTS).bots(until="Y2K")
     (champion,) = RULES.describe(league.state)["champions"]
 
-    assert "only your own" in complaints(league.read("Keep Rice and Marino"))
-    assert "you may keep 3" in complaints(league.read("Rice, Monk, Elway, Craig"))
+    assert "only your own" in problem_text(league.read("Keep Rice and Marino"))
+    assert "you may keep 3" in problem_text(league.read("Rice, Monk, Elway, Craig"))
     assert league.read("Rice, Monk, Brister").orders == ()
     assert league.read("Keep: none").orders == ("Keep: nobody",)
     league.play(Ann="I'll keep Rice and Elway.")
@@ -210,7 +210,7 @@ def test_the_commissioner_trades_adds_and_retires(drafted):
     ],
 )
 def test_a_faulty_change_is_refused(drafted, text, said):
-    assert said in complaints(RULES.amend(drafted.state, text))
+    assert said in problem_text(RULES.amend(drafted.state, text))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from pbmserver.games.league import boxes, scheme
 from pbmserver.ruleset import OptionError
-from tests.games.league.sample_leagues import FOOTBALL, LISTS, SCORES, STATISTICS, League
+from tests.games.league.sample_leagues import FOOTBALL, LISTS, SCORES, STATISTICS, LeagueGame
 
 GONZO = scheme.read("gonzo-football", str)
 FILE = (scheme.BUNDLED / "gonzo-football.toml").read_text()
@@ -148,7 +148,7 @@ def test_nobody_scores_by_not_playing_and_the_home_team_has_a_point():
 
 
 def test_a_whole_week_adds_up():
-    assert League().play(**LISTS).play().play(GM=STATISTICS).state["weeks"][0]["scores"] == SCORES
+    assert LeagueGame().play(**LISTS).play().play(GM=STATISTICS).state["weeks"][0]["scores"] == SCORES
 
 
 def test_batters_produce_runs_and_pitchers_are_charged_theirs():
@@ -161,7 +161,7 @@ def test_batters_produce_runs_and_pitchers_are_charged_theirs():
 
 def test_a_gm_changes_a_copy_of_the_file():
     mine = "\ufeff" + FILE.replace('"fg"\neach = 1', '"fg"\neach = 2.25').replace("\n", "\r\n")
-    league = League(FOOTBALL | {"scoring": "mine.toml"}, files={"mine.toml": mine})
+    league = LeagueGame(FOOTBALL | {"scoring": "mine.toml"}, files={"mine.toml": mine})
 
     assert league.play(**LISTS).play().play(GM=STATISTICS).state["weeks"][0]["scores"]["Ann"] == 37.5
 

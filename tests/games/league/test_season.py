@@ -14,10 +14,10 @@ from tests.games.league.sample_leagues import (
     POOL,
     RULES,
     STATISTICS,
-    League,
+    LeagueGame,
     baseball,
-    clubs,
-    complaints,
+    problem_text,
+    team_names,
 )
 
 
@@ -43,7 +43,7 @@ def alphabetical(team):
 
 @pytest.mark.parametrize("count", [2, 3, 4, 7, 12, 16, 31])
 def test_everybody_meets_everybody_with_home_games_shared(count):
-    teams = clubs(count)
+    teams = team_names(count)
     weeks = fixtures.schedule([{"teams": teams}], count - 1 + count % 2)
     homes = Counter(home for games in weeks for _, home in games)
 
@@ -113,19 +113,19 @@ def test_any_play_offs_crown_one_of_their_seeds(conferences, places, final_games
 
 
 def test_a_correction_cannot_change_a_play_off_game_that_is_locked():
-    league = League(FOOTBALL | {"weeks": 1}).play(**LISTS).play().play(GM=STATISTICS)
+    league = LeagueGame(FOOTBALL | {"weeks": 1}).play(**LISTS).play().play(GM=STATISTICS)
     header, *rows = STATISTICS.splitlines()
     upset = "\n".join(
         ["Week 1", header, *(row.partition(",")[0] + "," * 17 for row in rows[:12]), *rows[12:]]
     )
 
     assert RULES.describe(RULES.amend(league.state, upset).state)["next"]["games"] == [["Ann", "Bob"]]
-    assert "ROLLBACK week 2 line-ups" in complaints(RULES.amend(league.play().state, upset))
+    assert "ROLLBACK week 2 line-ups" in problem_text(RULES.amend(league.play().state, upset))
 
 
 def test_gonzo_football_has_two_conferences_of_two_divisions_and_rosters_of_twenty():
     pool = {position: [f"Al {position}{n}" for n in range(80)] for position in POOL}
-    league = League({"draft_pool": pool, "seasons": 2}, clubs(16)).play()
+    league = LeagueGame({"draft_pool": pool, "seasons": 2}, team_names(16)).play()
 
     assert [(d["conference"], d["name"], len(d["teams"])) for d in league.state["divisions"]] == [
         (conference, name, 4) for conference in ("American", "National") for name in ("East", "West")
@@ -136,7 +136,7 @@ def test_gonzo_football_has_two_conferences_of_two_divisions_and_rosters_of_twen
 
 
 def test_gonzo_baseball_has_a_player_of_the_week_a_final_and_awards():
-    league = League(baseball(4) | {"weeks": 2}, clubs(4)).play().play()
+    league = LeagueGame(baseball(4) | {"weeks": 2}, team_names(4)).play().play()
     lineup = league.state["weeks"][0]["lineups"]["Club 2"]["slots"]
     catcher, starter = lineup["C"][0], lineup["SP"][0]
     league.play(GM=f"Player,R,RBI,HR,RA\n{catcher},2,4,2,\n{starter},,,,2")
@@ -147,8 +147,8 @@ def test_gonzo_baseball_has_a_player_of_the_week_a_final_and_awards():
     nominees = RULES.view(league.state, None)["nominees"]["Best Pitcher"]
     owner = next(team for team, roster in league.state["rosters"].items() if nominees[0] in roster)
     vote = "Best Pitcher: " + ", ".join(nominees[:3])
-    assert "own first" in complaints(league.read(vote, seat=owner))
-    league.play(**{team: vote for team in clubs(4) if team != owner})
+    assert "own first" in problem_text(league.read(vote, seat=owner))
+    league.play(**{team: vote for team in team_names(4) if team != owner})
     assert league.state["awards"][1]["rows"][0] == {
         "place": 1,
         "name": nominees[0],
@@ -159,21 +159,21 @@ def test_gonzo_baseball_has_a_player_of_the_week_a_final_and_awards():
 
 
 def test_a_batter_cannot_be_the_designated_hitter_too():
-    league = League(baseball(2)).play()
+    league = LeagueGame(baseball(2)).play()
     catcher = RULES.view(league.state, "Ann")["lineup"]["slots"]["C"][0]
 
-    assert "twice, at C and DH" in complaints(league.read(f"DH: {catcher}"))
+    assert "twice, at C and DH" in problem_text(league.read(f"DH: {catcher}"))
 
 
 def test_baseball_conforms_with_an_odd_number_of_teams():
-    check(RULES, baseball(3) | {"seats": clubs(3), "weeks": 2, "seasons": 2}, seeds=1, phases=16)
+    check(RULES, baseball(3) | {"seats": team_names(3), "weeks": 2, "seasons": 2}, seeds=1, phases=16)
 
 
 def test_a_draft_pool_is_read_as_a_spreadsheet_saves_it():
     rows = [f'{position.lower()};"{name}";x' for position, names in POOL.items() for name in names]
     text = "\r\n".join(["\ufeffOur players;;", "Pos;Name;Club", *rows]).replace("Joe Montana", "Montana, Joe")
 
-    assert League(FOOTBALL | {"draft_pool": "a.csv"}, files={"a.csv": text}).state == League().state
+    assert LeagueGame(FOOTBALL | {"draft_pool": "a.csv"}, files={"a.csv": text}).state == LeagueGame().state
 
 
 @pytest.mark.parametrize(
@@ -195,4 +195,4 @@ def test_a_draft_pool_is_read_as_a_spreadsheet_saves_it():
 )
 def test_a_bad_option_is_named_with_its_fix(options, said):
     with pytest.raises(OptionError, match=said):
-        League(FOOTBALL | options, files={"a.csv": "Joe Montana\nDan Marino"})
+        LeagueGame(FOOTBALL | options, files={"a.csv": "Joe Montana\nDan Marino"})

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.games.league.sample_leagues import LISTS, RULES, SCORES, STATISTICS, League, complaints
+from tests.games.league.sample_leagues import LISTS, RULES, SCORES, STATISTICS, LeagueGame, problem_text
 
 ROWS = list(csv.reader(STATISTICS.splitlines()))
 HEADER = STATISTICS.partition("\n")[0]
@@ -21,12 +21,12 @@ def saved(rows=ROWS, **dialect):
 @pytest.fixture(scope="module")
 def waiting():
     """Week 1 is locked."""
-    return League().play(**LISTS).play()
+    return LeagueGame().play(**LISTS).play()
 
 
 @pytest.fixture
 def scored():
-    return League().play(**LISTS).play().play(GM=STATISTICS)
+    return LeagueGame().play(**LISTS).play().play(GM=STATISTICS)
 
 
 def read(league, text, on_file=()):
@@ -115,7 +115,7 @@ def test_a_fault_is_named_and_nothing_is_half_applied(waiting, said):
     on_file = read(waiting, STATISTICS).orders
     reading = read(waiting, FAULTS[said], on_file)
 
-    assert said in complaints(reading)
+    assert said in problem_text(reading)
     assert (reading.orders, reading.taken) == (on_file, ())
 
 
@@ -177,20 +177,20 @@ def test_a_week_column_corrects_one_week_and_scores_the_next(scored):
     ids=range(5),
 )
 def test_a_file_is_never_put_in_a_week_on_a_guess(scored, text, said):
-    assert "Is it a correction?" in complaints(read(scored, BETTER))
-    assert said in complaints(read(scored.play(), text))
+    assert "Is it a correction?" in problem_text(read(scored, BETTER))
+    assert said in problem_text(read(scored.play(), text))
 
 
 def test_correct_takes_all_of_a_file_or_none(scored):
-    assert "Montanna" in complaints(
+    assert "Montanna" in problem_text(
         RULES.amend(scored.state, "Week 1\n" + BETTER.replace("Montana", "Montanna"))
     )
-    assert "changes no starter's" in complaints(RULES.amend(scored.state, "Week 1\n" + STATISTICS))
+    assert "changes no starter's" in problem_text(RULES.amend(scored.state, "Week 1\n" + STATISTICS))
     assert RULES.amend(scored.state, "Week 1\n" + BETTER).state["weeks"][0]["scores"]["Bob"] == 16
 
 
 def test_a_week_without_statistics_is_not_scored():
-    league = League().play(**LISTS).play().play()
+    league = LeagueGame().play(**LISTS).play().play()
 
     assert (league.phase.code, league.state["weeks"][0]["scores"]) == ("Y1W01S2", {})
     assert league.play(GM=STATISTICS).phase.code == "Y1W02L"

@@ -15,25 +15,25 @@ ROWS = 3
 """The most counters that are drawn in one hex."""
 
 
-class Livery(NamedTuple):
+class CounterStyle(NamedTuple):
     fill: Colour
     letters: Colour
     line: Colour
     rounding: float
 
 
-LIVERIES = (
-    Livery((24, 62, 140), WHITE, (24, 62, 140), 0.03),
-    Livery((255, 184, 72), INK, (190, 104, 0), 0.3),
+STYLES = (
+    CounterStyle((24, 62, 140), WHITE, (24, 62, 140), 0.03),
+    CounterStyle((255, 184, 72), INK, (190, 104, 0), 0.3),
 )
-NEUTRAL = Livery(WHITE, INK, INK, 0.15)
+NEUTRAL = CounterStyle(WHITE, INK, INK, 0.15)
 
 
-def plate(image: Image.Image, at: complex, size: complex, livery: Livery) -> None:
-    radius = max(1.0, livery.rounding * size.imag)
+def plate(image: Image.Image, at: complex, size: complex, style: CounterStyle) -> None:
+    radius = max(1.0, style.rounding * size.imag)
     x, y = size.real / 2 - radius, size.imag / 2 - radius
     corners = tuple(at + complex(*corner) for corner in ((-x, -y), (x, -y), (x, y), (-x, y)))
-    pen.paint(image, [Shape(corners, 2 * radius, filled=True)], (INK, 1.3), (livery.fill, 0))
+    pen.paint(image, [Shape(corners, 2 * radius, filled=True)], (INK, 1.3), (style.fill, 0))
 
 
 def fitted(
@@ -61,27 +61,27 @@ def stack(
     scale: float,
     units: Sequence[PictureCounter],
     names: Sequence[str],
-    liveries: Mapping[str, Livery],
+    styles: Mapping[str, CounterStyle],
 ) -> None:
     """Draw the units in one hex. `scale` is a hundredth of its width."""
     if len(units) == 1:
-        unit, livery = units[0], liveries[units[0]["side"]]
-        plate(image, at, (66 + 54j) * scale, livery)
-        fitted(image, at - 12j * scale, _label(unit, names, 6), 24 * scale, 62 * scale, livery.letters)
+        unit, style = units[0], styles[units[0]["side"]]
+        plate(image, at, (66 + 54j) * scale, style)
+        fitted(image, at - 12j * scale, _label(unit, names, 6), 24 * scale, 62 * scale, style.letters)
         factors = "supply" if unit["supply"] else unit["factors"]
-        fitted(image, at + 13j * scale, factors, 22 * scale, 62 * scale, livery.letters)
+        fitted(image, at + 13j * scale, factors, 22 * scale, 62 * scale, style.letters)
     rows = min(ROWS, len(units))
     height = 56 / rows * scale
     for row, unit in enumerate(units[:ROWS] if rows > 1 else ()):
-        middle, livery = at + 1j * height * (row - (rows - 1) / 2), liveries[unit["side"]]
+        middle, style = at + 1j * height * (row - (rows - 1) / 2), styles[unit["side"]]
         label, factors = _label(unit, names, 4), "" if unit["supply"] else unit["factors"].rpartition("-")[0]
         if row == ROWS - 1 and len(units) > ROWS:
             label, factors = f"{len(units) - row} more", ""
         size = min(21 * scale, 0.9 * height)
-        plate(image, middle, complex(82 * scale, height - 2), livery)
-        fitted(image, middle + 38 * scale, factors, size, 38 * scale, livery.letters, 1)
+        plate(image, middle, complex(82 * scale, height - 2), style)
+        fitted(image, middle + 38 * scale, factors, size, 38 * scale, style.letters, 1)
         room = 73 * scale - min(38 * scale, pen.measure(factors, round(size)))
-        fitted(image, middle - 38 * scale, label, size, room, livery.letters, 0)
+        fitted(image, middle - 38 * scale, label, size, room, style.letters, 0)
     if any(unit["unseen"] for unit in units):
         badge(image, at + (-35 + 31j) * scale, 10 * scale, "?", INK)
     if any(unit["isolated"] for unit in units):
@@ -93,9 +93,9 @@ def badge(image: Image.Image, at: complex, radius: float, text: str, colour: Col
     pen.write(image, at, text, round(radius * (1.6 if len(text) == 1 else 1.3)), WHITE)
 
 
-def wreck(image: Image.Image, at: complex, size: float, livery: Livery) -> None:
-    plate(image, at, complex(size, size), livery)
-    pen.paint(image, pen.cross(at, size * 0.27, size / 7), (livery.letters, 0))
+def wreck(image: Image.Image, at: complex, size: float, style: CounterStyle) -> None:
+    plate(image, at, complex(size, size), style)
+    pen.paint(image, pen.cross(at, size * 0.27, size / 7), (style.letters, 0))
 
 
 def arrow(

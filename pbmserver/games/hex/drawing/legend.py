@@ -7,9 +7,9 @@ from PIL import Image
 
 from pbmserver.games.art import pen
 from pbmserver.games.art.colours import INK
-from pbmserver.games.hex.board import Board
+from pbmserver.games.hex.board import HexBoard
 from pbmserver.games.hex.drawing import counters, scenery
-from pbmserver.games.hex.drawing.counters import BATTLE, LIVERIES, NEUTRAL
+from pbmserver.games.hex.drawing.counters import BATTLE, NEUTRAL, STYLES
 from pbmserver.games.hex.drawing.picture import HexPicture
 from pbmserver.games.hex.scenario import Scenario, Terrain
 
@@ -20,8 +20,8 @@ LINE = 1.55
 MAX_BATTLES = 30
 
 
-def _plate(livery: counters.Livery, image: Image.Image, at: complex, size: float) -> None:
-    counters.plate(image, at, size * (1.15 + 1j), livery)
+def _plate(style: counters.CounterStyle, image: Image.Image, at: complex, size: float) -> None:
+    counters.plate(image, at, size * (1.15 + 1j), style)
 
 
 def _badge(text: str, image: Image.Image, at: complex, size: float) -> None:
@@ -59,7 +59,7 @@ def _with_effects(name: str, cost: str, defence: int) -> str:
     return f"{name} ({notes})" if notes else name
 
 
-def _key(picture: HexPicture, scenario: Scenario, board: Board) -> Iterator[Entry]:
+def _key(picture: HexPicture, scenario: Scenario, board: HexBoard) -> Iterator[Entry]:
     for kind in sorted({way["kind"] for way in picture["ways"]}):
         yield partial(_arrow, kind), kind
     if picture["losses"]:
@@ -90,10 +90,10 @@ def _battles(picture: HexPicture) -> Iterator[Entry]:
         )
 
 
-def strip(picture: HexPicture, scenario: Scenario, board: Board, width: int, size: int) -> Image.Image:
+def strip(picture: HexPicture, scenario: Scenario, board: HexBoard, width: int, size: int) -> Image.Image:
     sides: list[Entry] = [
-        (partial(_plate, livery), f"{name}: {score} point{'' if score == 1 else 's'}")
-        for livery, name, score in zip(LIVERIES, scenario.names, picture["scores"], strict=True)
+        (partial(_plate, style), f"{name}: {score} point{'' if score == 1 else 's'}")
+        for style, name, score in zip(STYLES, scenario.names, picture["scores"], strict=True)
     ]
     groups = [(sides, size), *(([entry], size) for entry in _battles(picture))]
     groups.append((list(_key(picture, scenario, board)), round(size * 0.85)))

@@ -11,44 +11,46 @@ from pbmserver.games.art.pen import Shape
 from pbmserver.games.hex import grid
 from pbmserver.games.hex.board import board_of
 from pbmserver.games.hex.drawing import counters, legend, scenery
-from pbmserver.games.hex.drawing.counters import BATTLE, LIVERIES, NEUTRAL
+from pbmserver.games.hex.drawing.counters import BATTLE, NEUTRAL, STYLES
 from pbmserver.games.hex.drawing.picture import HexPicture, PictureCounter
 from pbmserver.games.hex.scenario import Scenario
 
 
 def draw(picture: HexPicture) -> bytes:
     file = BytesIO()
-    _Painter(picture).paint().quantize(256, Image.Quantize.FASTOCTREE).save(file, "PNG")
+    _HexPainter(picture).paint().quantize(256, Image.Quantize.FASTOCTREE).save(file, "PNG")
     return file.getvalue()
 
 
-class _Painter:
+class _HexPainter:
     def __init__(self, picture: HexPicture) -> None:
         self._picture = picture
         self._scenario = Scenario.model_validate(picture["scenario"])
         self._board = board_of(self._scenario)
-        self._sheet = sheet = scenery.Sheet(self._board)
-        self._liveries = dict(zip(self._scenario.names, LIVERIES, strict=True))
+        self._layout = layout = scenery.MapLayout(self._board)
+        self._styles = dict(zip(self._scenario.names, STYLES, strict=True))
         self._stacks: dict[str, list[PictureCounter]] = {}
         for unit in picture["counters"]:
             self._stacks.setdefault(unit["at"], []).append(unit)
-        foot = legend.strip(picture, self._scenario, self._board, sheet.width, sheet.type)
-        self._image = Image.new("RGB", (sheet.width, sheet.foot + foot.height), WHITE)
-        self._image.paste(foot, (0, sheet.foot))
+        foot = legend.strip(picture, self._scenario, self._board, layout.width, layout.type)
+        self._image = Image.new("RGB", (layout.width, layout.foot + foot.height), WHITE)
+        self._image.paste(foot, (0, layout.foot))
 
     def paint(self) -> Image.Image:
-        image, sheet, picture = self._image, self._sheet, self._picture
-        corner = complex(sheet.type / 2, 1.2 * sheet.type)
-        counters.fitted(image, corner, picture["title"], 1.3 * sheet.type, sheet.width - sheet.type, INK, 0)
+        image, layout, picture = self._image, self._layout, self._picture
+        corner = complex(layout.type / 2, 1.2 * layout.type)
+        counters.fitted(
+            image, corner, picture["title"], 1.3 * layout.type, layout.width - layout.type, INK, 0
+        )
         searched = self._board.region(p for name in picture["searched"] for p in self._scenario.areas[name])
-        scenery.paint(image, sheet, self._board, searched)
+        scenery.paint(image, layout, self._board, searched)
         self._homes()
         self._areas()
         self._ways()
-        scenery.name_hexes(image, sheet, self._board, searched)
+        scenery.name_hexes(image, layout, self._board, searched)
         for at, units in self._stacks.items():
             names = [unit["name"] for unit in picture["counters"] if unit["side"] == units[0]["side"]]
-            counters.stack(image, sheet.centre(at), sheet.size(1), units, names, self._liveries)
+            counters.stack(image, layout.centre(at), layout.size(1), units, names, self._styles)
         self._losses()
         self._attacks()
         self._places()
@@ -59,69 +61,69 @@ class _Painter:
         """Mark where supply comes from, in a game in which that matters."""
         for side in self._scenario.sides if self._scenario.rules.isolation else ():
             for at in sorted(filter(self._board.is_open, self._board.region(side.home))):
-                self._label(self._sheet.point(at, 38j), "home", side.name, 15)
+                self._label(self._layout.point(at, 38j), "home", side.name, 15)
 
     def _label(self, middle: complex, text: str, side: str, size: float) -> None:
-        sheet, livery = self._sheet, self._liveries.get(side, NEUTRAL)
-        points = round(sheet.size(size))
+        layout, style = self._layout, self._styles.get(side, NEUTRAL)
+        points = round(layout.size(size))
         length = pen.measure(text, points) + points * 0.6
-        x = min(max(middle.real, length / 2 + 3), sheet.width - length / 2 - 3)
-        counters.plate(self._image, complex(x, middle.imag), complex(length, points * 1.08), livery)
-        pen.write(self._image, complex(x, middle.imag), text, points, livery.letters)
+        x = min(max(middle.real, length / 2 + 3), layout.width - length / 2 - 3)
+        counters.plate(self._image, complex(x, middle.imag), complex(length, points * 1.08), style)
+        pen.write(self._image, complex(x, middle.imag), text, points, style.letters)
 
     def _areas(self) -> None:
-        sheet, colour = self._sheet, mix(WHITE, INK, 0.7)
+        layout, colour = self._layout, mix(WHITE, INK, 0.7)
         for name, parts in sorted(self._scenario.areas.items()):
             hexes = sorted(self._board.region(parts), key=grid.locate)
-            edges = [Shape(edge, sheet.size(4)) for edge in scenery.outline(sheet, hexes)]
+            edges = [Shape(edge, layout.size(4)) for edge in scenery.outline(layout, hexes)]
             pen.paint(self._image, edges, (colour, 0))
-            middle = sum(map(sheet.centre, hexes)) / len(hexes)
+            middle = sum(map(layout.centre, hexes)) / len(hexes)
             busy = {*self._stacks, *self._board.places, *(at for at in hexes if not self._board.is_open(at))}
-            at = min(hexes, key=lambda at: (at in busy, abs(sheet.centre(at) - middle)))
-            pen.write(self._image, sheet.centre(at), name.upper(), round(sheet.size(30)), colour)
+            at = min(hexes, key=lambda at: (at in busy, abs(layout.centre(at) - middle)))
+            pen.write(self._image, layout.centre(at), name.upper(), round(layout.size(30)), colour)
 
     def _ways(self) -> None:
-        sheet = self._sheet
+        layout = self._layout
         ways = {(way["side"], way["kind"], *way["path"]): way for way in self._picture["ways"]}
         for way in (way for way in ways.values() if len({*way["path"]}) > 1):
             dashed = way["kind"] == "retreat"
             # A retreat is set aside a little, as it often goes back along a move.
-            path = pen.curve([sheet.point(at, 6 + 12j if dashed else 0) for at in way["path"]])
+            path = pen.curve([layout.point(at, 6 + 12j if dashed else 0) for at in way["path"]])
             # An arrow stops short of the counter that it points to.
-            end = pen.length(path) - (sheet.size(36) if way["path"][-1] in self._stacks else 0)
-            colour = self._liveries[way["side"]].line
-            counters.arrow(self._image, pen.section(path, 0, end), sheet.size(5.5), colour, dashed=dashed)
+            end = pen.length(path) - (layout.size(36) if way["path"][-1] in self._stacks else 0)
+            colour = self._styles[way["side"]].line
+            counters.arrow(self._image, pen.section(path, 0, end), layout.size(5.5), colour, dashed=dashed)
 
     def _places(self) -> None:
         for name, place in sorted(self._scenario.places.items()):
             text = f"{name} {place.at}" + (f" ({place.points})" if place.points else "")
-            self._label(self._sheet.point(place.at, -42j), text, self._picture["owners"][name], 19)
+            self._label(self._layout.point(place.at, -42j), text, self._picture["owners"][name], 19)
 
     def _losses(self) -> None:
-        sheet, wrecks = self._sheet, dict[str, list[str]]()
+        layout, wrecks = self._layout, dict[str, list[str]]()
         for unit in self._picture["losses"]:
             wrecks.setdefault(unit["at"], []).append(unit["side"])
         for at, sides in wrecks.items():
             for number, side in enumerate(sides):
                 spread = number - (len(sides) - 1) / 2
                 offset = spread * min(34, 60 / len(sides)) + (40j if at in self._stacks else 0)
-                size = sheet.size(22 if at in self._stacks else 30)
-                counters.wreck(self._image, sheet.point(at, offset), size, self._liveries[side])
+                size = layout.size(22 if at in self._stacks else 30)
+                counters.wreck(self._image, layout.point(at, offset), size, self._styles[side])
 
     def _attacks(self) -> None:
-        sheet = self._sheet
+        layout = self._layout
         for battle in self._picture["battles"]:
             for one, other in product(battle["from"], battle["to"]):
-                start, way = sheet.centre(one), sheet.centre(other) - sheet.centre(one)
-                counters.arrow(self._image, (start + 0.36 * way, start + 0.7 * way), sheet.size(6), BATTLE)
+                start, way = layout.centre(one), layout.centre(other) - layout.centre(one)
+                counters.arrow(self._image, (start + 0.36 * way, start + 0.7 * way), layout.size(6), BATTLE)
 
     def _numbers(self) -> None:
         """Number each battle at an end of one of its hexsides, where no counter is."""
-        sheet = self._sheet
-        taken = [sheet.point(at, -42j + across) for at in self._board.places for across in (-50, 0, 50)]
-        taken += [sheet.point(unit["at"], 40j) for unit in self._picture["losses"]]
+        layout = self._layout
+        taken = [layout.point(at, -42j + across) for at in self._board.places for across in (-50, 0, 50)]
+        taken += [layout.point(unit["at"], 40j) for unit in self._picture["losses"]]
         for battle in self._picture["battles"]:
-            ends = [end for pair in product(battle["from"], battle["to"]) for end in sheet.hexside(*pair)]
-            at = max(ends, key=lambda end: all(abs(end - other) > sheet.size(24) for other in taken))
+            ends = [end for pair in product(battle["from"], battle["to"]) for end in layout.hexside(*pair)]
+            at = max(ends, key=lambda end: all(abs(end - other) > layout.size(24) for other in taken))
             taken.append(at)
-            counters.badge(self._image, at, sheet.size(14), str(battle["number"]), BATTLE)
+            counters.badge(self._image, at, layout.size(14), str(battle["number"]), BATTLE)

@@ -5,7 +5,7 @@ from typing import Literal, TypedDict, cast
 
 from pbmserver.games.hex.fighting import described
 from pbmserver.games.hex.plan import admitted, lawful
-from pbmserver.games.hex.position import Position
+from pbmserver.games.hex.position import HexPosition
 from pbmserver.games.hex.state import (
     BattleEvent,
     BattleFacts,
@@ -55,7 +55,7 @@ class HexPicture(PictureOverlay):
 
 
 def describe(view: HexView, title: str, events: Sequence[Event], orders: Sequence[str]) -> HexPicture:
-    position = Position.load(view)
+    position = HexPosition.load(view)
     picture: PictureOverlay = {"ways": [], "battles": [], "losses": [], "searched": []}
     if orders and view["own"] and view["own"]["moving"]:
         position = _add_plan(picture, position, orders)
@@ -76,7 +76,7 @@ def describe(view: HexView, title: str, events: Sequence[Event], orders: Sequenc
     }
 
 
-def _add_plan(picture: PictureOverlay, position: Position, orders: Sequence[str]) -> Position:
+def _add_plan(picture: PictureOverlay, position: HexPosition, orders: Sequence[str]) -> HexPosition:
     side = position.mover
     plan = lawful(position, admitted(position, side, orders))
     picture["ways"] = [{"side": side, "kind": "move", "path": list(path)} for path in plan.paths.values()]

@@ -9,7 +9,7 @@ from pbmserver.games.art import pen
 from pbmserver.games.art.colours import INK, WHITE, Colour, mix
 from pbmserver.games.art.pen import Shape
 from pbmserver.games.hex import grid
-from pbmserver.games.hex.board import Board
+from pbmserver.games.hex.board import HexBoard
 from pbmserver.games.hex.scenario import Terrain
 
 GROUND: dict[str, Colour] = {
@@ -29,10 +29,10 @@ WIDEST = 3200
 _RISE = 3**0.5 / 2
 
 
-class Sheet:
+class MapLayout:
     """Where each hex falls in the picture. Lengths are given in hundredths of a hex's width."""
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, board: HexBoard) -> None:
         eastings, rows = [*map(grid.easting, board.terrain)], [grid.locate(at)[0] for at in board.terrain]
         self._west, self._north = min(eastings), min(rows)
         across, down = (max(eastings) - self._west) / 2 + 1.4, (max(rows) - self._north) * _RISE + 1.4
@@ -91,23 +91,23 @@ def _ground(terrain: Terrain, searched: bool) -> Colour:
     return mix(GROUND[terrain.look], SEARCH, 0.7 if searched and not terrain.closed else 0)
 
 
-def name_hexes(image: Image.Image, sheet: Sheet, board: Board, searched: set[str]) -> None:
+def name_hexes(image: Image.Image, layout: MapLayout, board: HexBoard, searched: set[str]) -> None:
     """Write the hexes' names over the arrows, outlined in the ground's colour, as orders need them."""
-    size = round(sheet.size(18))
+    size = round(layout.size(18))
     for at, terrain in board.terrain.items():
         if not terrain.closed and at not in board.places:
-            spot = sheet.point(at, -37j)
+            spot = layout.point(at, -37j)
             for nudge in (2, -2, 2j, -2j):
                 pen.write(image, spot + nudge, at, size, _ground(terrain, at in searched))
             pen.write(image, spot, at, size, mix(WHITE, INK, 0.8))
 
 
-def paint(image: Image.Image, sheet: Sheet, board: Board, searched: set[str]) -> None:
+def paint(image: Image.Image, layout: MapLayout, board: HexBoard, searched: set[str]) -> None:
     canvas = ImageDraw.Draw(image)
     for at, terrain in board.terrain.items():
         ground = _ground(terrain, at in searched)
-        canvas.polygon([(corner.real, corner.imag) for corner in sheet.corners(at)], ground)
-    lines = [Shape(sheet.corners(at), 1.4) for at in board.terrain]
+        canvas.polygon([(corner.real, corner.imag) for corner in layout.corners(at)], ground)
+    lines = [Shape(layout.corners(at), 1.4) for at in board.terrain]
     pen.paint(image, lines, (mix(WHITE, INK, 0.36), 0))
     for at, terrain in board.terrain.items():
         # At the sides, a sign still shows when a counter is in the hex.
@@ -115,12 +115,12 @@ def paint(image: Image.Image, sheet: Sheet, board: Board, searched: set[str]) ->
         shapes = [
             s
             for spot in spots
-            for s in sign(terrain.look, sheet.point(at, spot), sheet.size(8 if spot else 17))
+            for s in sign(terrain.look, layout.point(at, spot), layout.size(8 if spot else 17))
         ]
         pen.paint(image, shapes, (shade(terrain.look), 0))
     for pairs, colour in ((board.rivers, RIVER), (board.blocked, INK)):
         for one, other in sorted(pair for pair in pairs if pair[0] < pair[1]):
-            pen.paint(image, barrier(*sheet.hexside(one, other), sheet.size(8), colour == INK), (colour, 0))
+            pen.paint(image, barrier(*layout.hexside(one, other), layout.size(8), colour == INK), (colour, 0))
 
 
 def barrier(start: complex, end: complex, width: float, blocked: bool) -> list[Shape]:
@@ -133,11 +133,11 @@ def barrier(start: complex, end: complex, width: float, blocked: bool) -> list[S
     ]
 
 
-def outline(sheet: Sheet, hexes: Iterable[str]) -> list[tuple[complex, complex]]:
+def outline(layout: MapLayout, hexes: Iterable[str]) -> list[tuple[complex, complex]]:
     """Return the edges of a region, as pairs of ends."""
     edges: dict[tuple[int, int], tuple[complex, complex]] = {}
     for at in sorted(hexes):
-        corners, (row, _), east = sheet.corners(at), grid.locate(at), grid.easting(at)
+        corners, (row, _), east = layout.corners(at), grid.locate(at), grid.easting(at)
         for n, (across, down) in enumerate(((1, 1), (-1, 1), (-2, 0), (-1, -1), (1, -1), (2, 0))):
             key = 2 * east + across, 2 * row + down
             if not edges.pop(key, None):

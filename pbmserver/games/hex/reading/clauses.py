@@ -7,7 +7,7 @@ from functools import cache
 
 from lark import Lark, Token, Tree, UnexpectedToken
 
-from pbmserver.games.hex.reading.words import SEPARATORS, Word
+from pbmserver.games.hex.reading.words import SEPARATORS, HexWord
 from pbmserver.resources import GRAMMAR
 
 MAX_WORDS = 300
@@ -19,11 +19,11 @@ _FOLLOWS_ON = ("_ATTACK", "_JOIN", "_ADVANCE", "_NO_ADVANCE")
 
 
 @dataclass(frozen=True)
-class Clause:
+class HexClause:
     kind: str
     """A rule of the grammar."""
-    words: Sequence[Word]
-    parts: dict[str, list[list[Word]]]
+    words: Sequence[HexWord]
+    parts: dict[str, list[list[HexWord]]]
     """The words of each rule inside it, in the order in which they were written."""
 
     @property
@@ -38,7 +38,7 @@ class Clause:
     def has(self, terminal: str) -> bool:
         return any(word.kind == terminal for word in self.words)
 
-    def each(self, rule: str) -> list[list[Word]]:
+    def each(self, rule: str) -> list[list[HexWord]]:
         return self.parts.get(rule, [])
 
     def hexes(self, *rules: str) -> list[str]:
@@ -50,17 +50,17 @@ def _parser() -> Lark:
     return Lark((GRAMMAR / "hex.lark").read_text("utf-8"), parser="lalr")
 
 
-def _clause(tree: Tree[Token], words: Sequence[Word]) -> Clause:
-    parts: dict[str, list[list[Word]]] = {}
+def _clause(tree: Tree[Token], words: Sequence[HexWord]) -> HexClause:
+    parts: dict[str, list[list[HexWord]]] = {}
     for node in tree.iter_subtrees_topdown():
         own = [words[int(child)] for child in node.children if isinstance(child, Token)]
         parts.setdefault(str(node.data), []).append(own)
     order = tree.children[-1] if tree.data == "instead" else tree
     assert isinstance(order, Tree), "the grammar has a rule there"
-    return Clause(str(order.data), words, parts)
+    return HexClause(str(order.data), words, parts)
 
 
-def _beginnings(words: Sequence[Word]) -> Iterator[Clause]:
+def _beginnings(words: Sequence[HexWord]) -> Iterator[HexClause]:
     """Yield each clause that the words could begin with."""
     tokens = [Token(word.kind, str(number)) for number, word in enumerate(words[:MAX_CLAUSE])]
     scout = _parser().parse_interactive("")
@@ -80,9 +80,9 @@ def _beginnings(words: Sequence[Word]) -> Iterator[Clause]:
                 yield _clause(reader.feed_eof(), words[:end])
 
 
-def readings(words: Sequence[Word]) -> list[list[Clause]]:
+def readings(words: Sequence[HexWord]) -> list[list[HexClause]]:
     """Return the best way to read a sentence; two, if it has more than one; or none."""
-    best: dict[int, tuple[int, list[list[Clause]]]] = {0: (0, [[]])}
+    best: dict[int, tuple[int, list[list[HexClause]]]] = {0: (0, [[]])}
     for start in range(len(words) if len(words) <= MAX_WORDS else 0):
         if start not in best:
             continue

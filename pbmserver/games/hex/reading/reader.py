@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from pbmserver.games.hex import calendar
-from pbmserver.games.hex.orders import Order, Slot
-from pbmserver.games.hex.plan import Plan, admitted, objection
-from pbmserver.games.hex.position import Position
+from pbmserver.games.hex.orders import HexOrder, Slot
+from pbmserver.games.hex.plan import TurnPlan, admitted, objection
+from pbmserver.games.hex.position import HexPosition
 from pbmserver.games.hex.reading import receipt
 from pbmserver.games.hex.reading.afterthoughts import Afterthoughts
-from pbmserver.games.hex.reading.meaning import Change, Context, Meaning, Unclear
-from pbmserver.games.hex.reading.sentences import Letter, Sentence
-from pbmserver.games.hex.reading.words import Vocabulary
+from pbmserver.games.hex.reading.meaning import Change, ClauseInterpreter, LineContext, UnclearClause
+from pbmserver.games.hex.reading.sentences import HexLetter, HexSentence
+from pbmserver.games.hex.reading.words import HexVocabulary
 from pbmserver.ruleset import Problem, Reading
 
 MAX_PROBLEMS = 40
@@ -22,19 +22,19 @@ MAX_REVISIONS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class _Entry:
+class _FiledOrder:
     slot: Slot
-    order: Order | None
+    order: HexOrder | None
     line: str = ""
     """The sentence that gave it, or nothing for an order that was on file."""
 
 
-def read(position: Position, side: str, text: str, on_file: Sequence[str]) -> Reading:
-    return _Reader(position, side, on_file).read(Letter(text, Vocabulary(position, side)))
+def read(position: HexPosition, side: str, text: str, on_file: Sequence[str]) -> Reading:
+    return _HexReader(position, side, on_file).read(HexLetter(text, HexVocabulary(position, side)))
 
 
-class _Reader:
-    def __init__(self, position: Position, side: str, on_file: Sequence[str]) -> None:
+class _HexReader:
+    def __init__(self, position: HexPosition, side: str, on_file: Sequence[str]) -> None:
         self._position = position
         self._side = side
         self._filed = {order.slot: order for order in admitted(position, side, on_file)}
@@ -42,14 +42,14 @@ class _Reader:
         self._remarks: list[str] = []
         self._warnings: list[str] = []
 
-    def read(self, letter: Letter) -> Reading:
+    def read(self, letter: HexLetter) -> Reading:
         position, side = self._position, self._side
         sentences = letter.sentences
         if letter.turn and letter.turn > position.turn:
             ahead = calendar.phase_of(position, letter.turn, side).code
             why = f"This is turn {position.turn}. To send orders ahead, put PHASE {ahead} above them."
             sentences = [
-                Sentence(s.text, s.line, fault=why) if s.clauses or s.fault else s for s in sentences
+                HexSentence(s.text, s.line, fault=why) if s.clauses or s.fault else s for s in sentences
             ]
         written = self._entries(sentences)
         standing, plan, lapsed = self._settle(written)
@@ -78,12 +78,12 @@ class _Reader:
             warnings=warnings,
         )
 
-    def _entries(self, sentences: Sequence[Sentence]) -> list[_Entry]:
+    def _entries(self, sentences: Sequence[HexSentence]) -> list[_FiledOrder]:
         # The first reading only learns where each unit is bound.
         draft, _ = self._meanings(sentences, self._goals([*self._filed.items()]))
         goals = self._goals([*self._filed.items(), *((entry.slot, entry.order) for entry in draft)])
         entries, self._problems = self._meanings(sentences, goals)
-        revisions: dict[Slot, list[_Entry]] = {}
+        revisions: dict[Slot, list[_FiledOrder]] = {}
         for entry in entries:
             revisions.setdefault(entry.slot, []).append(entry)
         return [entry for entry in entries if entry in revisions[entry.slot][-MAX_REVISIONS:]]
@@ -94,47 +94,49 @@ class _Reader:
         return {name: order.hexes[-1] for name, order in moves.items() if order and order.hexes}
 
     def _meanings(
-        self, sentences: Sequence[Sentence], goals: dict[str, str]
-    ) -> tuple[list[_Entry], list[Problem]]:
-        meaning = Meaning(self._position, self._side, self._filed, goals)
-        entries, problems, line = list[_Entry](), list[Problem](), -1
+        self, sentences: Sequence[HexSentence], goals: dict[str, str]
+    ) -> tuple[list[_FiledOrder], list[Problem]]:
+        meaning = ClauseInterpreter(self._position, self._side, self._filed, goals)
+        entries, problems, line = list[_FiledOrder](), list[Problem](), -1
         thoughts = Afterthoughts(meaning)
         for sentence in sentences:
             if not (sentence.clauses or sentence.fault):
                 thoughts.interrupt()
                 continue
             if sentence.line != line:
-                meaning.context, line = Context(), sentence.line
+                meaning.context, line = LineContext(), sentence.line
             text, sheet = sentence.text[:200], dict(meaning.sheet)
             try:
                 if sentence.fault:
-                    raise Unclear(sentence.fault)
+                    raise UnclearClause(sentence.fault)
                 _refuse_leftover(text, entries)
                 changes = thoughts.changes(sentence)
-            except Unclear as unclear:
+            except UnclearClause as unclear:
                 problems.append(Problem(text, unclear.reason, unclear.readings))
-                meaning.sheet, meaning.context = sheet, Context(broken=True)
+                meaning.sheet, meaning.context = sheet, LineContext(broken=True)
                 thoughts.interrupt()
                 continue
             meaning.context.broken = False
             for slot, order in dict(changes).items():
                 if why := order and objection(self._position, self._side, order):
-                    problems.append(Problem(text, _about(_Entry(slot, order, text), why)))
+                    problems.append(Problem(text, _about(_FiledOrder(slot, order, text), why)))
                 else:
-                    entries.append(_Entry(slot, order, text))
+                    entries.append(_FiledOrder(slot, order, text))
         self._remarks, self._warnings = thoughts.remarks, thoughts.warnings
         return entries, problems
 
-    def _settle(self, written: list[_Entry]) -> tuple[list[_Entry], Plan | None, dict[Order, str]]:
+    def _settle(
+        self, written: list[_FiledOrder]
+    ) -> tuple[list[_FiledOrder], TurnPlan | None, dict[HexOrder, str]]:
         """Strike out illegal orders until the rest make a plan. Return too the old ones that have lapsed."""
-        lapsed: dict[Order, str] = {}
+        lapsed: dict[HexOrder, str] = {}
         while True:
-            old = [_Entry(slot, order) for slot, order in self._filed.items() if order not in lapsed]
+            old = [_FiledOrder(slot, order) for slot, order in self._filed.items() if order not in lapsed]
             latest = {entry.slot: entry for entry in (*old, *written)}
             standing = [entry for entry in (*old, *written) if latest[entry.slot] is entry]
             if self._side != self._position.mover or self._position.winner:
                 return standing, None, lapsed
-            plan = Plan(self._position, [entry.order for entry in standing if entry.order])
+            plan = TurnPlan(self._position, [entry.order for entry in standing if entry.order])
             if not plan.faults:
                 return standing, plan, lapsed
             refused = {
@@ -145,7 +147,7 @@ class _Reader:
             # An old order may have failed only because of one that is now refused.
             lapsed = {} if refused else lapsed | plan.faults
 
-    def _lapses(self, lapsed: dict[Order, str], named: set[str]) -> Iterator[str]:
+    def _lapses(self, lapsed: dict[HexOrder, str], named: set[str]) -> Iterator[str]:
         for order, why in lapsed.items():
             if order.unit in named or order.kind in ("search", "advance"):
                 yield f'"{order}" is no longer on file. {why}'
@@ -153,14 +155,14 @@ class _Reader:
                 self._problems.append(Problem(str(order), f"This was on file, and has now lapsed. {why}"))
 
 
-def _refuse_leftover(text: str, earlier: Sequence[_Entry]) -> None:
+def _refuse_leftover(text: str, earlier: Sequence[_FiledOrder]) -> None:
     """A line of the list to copy, left unedited below a move, would undo that move."""
     if copied := re.fullmatch(r"(.+) holds \([\d-]+ in \S+\)", text):
         name = copied[1]
         if any(entry.slot == ("move", name) and entry.order and entry.order.hexes for entry in earlier):
-            raise Unclear(f'This letter also moves {name}. If it is to stay, write "cancel {name}".')
+            raise UnclearClause(f'This letter also moves {name}. If it is to stay, write "cancel {name}".')
 
 
-def _about(entry: _Entry, why: str) -> str:
+def _about(entry: _FiledOrder, why: str) -> str:
     """Name the order at fault, as the rest of its sentence may have been taken."""
     return f"{entry.order}: {why}" if re.search(r"(?i),|&|\b(and|then|all)\b", entry.line) else why

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from pbmserver.games.hex.combat import Battle
-from pbmserver.games.hex.orders import Order, series
-from pbmserver.games.hex.plan import Plan, attack_order
-from pbmserver.games.hex.position import Position
+from pbmserver.games.hex.orders import HexOrder, series
+from pbmserver.games.hex.plan import TurnPlan, attack_order
+from pbmserver.games.hex.position import HexPosition
 from pbmserver.games.hex.scenario import RESULTS
 
 MAX_QUOTES = 8
 
 
-def spelt(plan: Plan | None, order: Order) -> str:
+def spelt(plan: TurnPlan | None, order: HexOrder) -> str:
     """Spell an order out, in words that read back as the same."""
     if plan and order.kind == "move" and order.hexes:
         start, *way, goal = (*plan.paths[order.unit], order.hexes[-1])
@@ -28,18 +28,18 @@ def spelt(plan: Plan | None, order: Order) -> str:
     return str(order)
 
 
-def _order(plan: Plan, battle: Battle, unit: str) -> Order:
+def _order(plan: TurnPlan, battle: Battle, unit: str) -> HexOrder:
     return attack_order(plan.position, unit, battle.defenders)
 
 
-def sentence(plan: Plan, battle: Battle) -> str:
+def sentence(plan: TurnPlan, battle: Battle) -> str:
     """Word a battle as an order."""
     names = [unit.name for unit in battle.attackers]
     one = str(_order(plan, battle, series(names)))
     return one.replace(" attacks ", " attack ") if len(names) > 1 else one
 
 
-def _odds(position: Position, battle: Battle, meanings: Mapping[str, str]) -> str:
+def _odds(position: HexPosition, battle: Battle, meanings: Mapping[str, str]) -> str:
     odds = battle.odds(position)
     covers = {battle.cover(position, unit) for unit in battle.defenders}
     cover = series(f"{why} x{times}" for times, why in sorted(covers) if times > 1)
@@ -51,7 +51,7 @@ def _odds(position: Position, battle: Battle, meanings: Mapping[str, str]) -> st
     return f"{sums}. Chances in {len(odds.results)}: {chances}."
 
 
-def remarks(position: Position, side: str, plan: Plan | None) -> Iterator[str]:
+def remarks(position: HexPosition, side: str, plan: TurnPlan | None) -> Iterator[str]:
     if plan is None:
         return
     for number, battle in enumerate([*plan.overruns, *plan.battles], 1):
@@ -71,7 +71,7 @@ def remarks(position: Position, side: str, plan: Plan | None) -> Iterator[str]:
         yield f"{side} may search {unused} more area{'s' if unused > 1 else ''} this turn."
 
 
-def _owed(plan: Plan, ordered: Collection[str], *, warned: bool) -> Iterator[tuple[Battle, str]]:
+def _owed(plan: TurnPlan, ordered: Collection[str], *, warned: bool) -> Iterator[tuple[Battle, str]]:
     """Yield the compulsory attacks and their odds. Those of units that the letter orders get a warning."""
     for battle in plan.battles:
         if not battle.ordered and warned == any(unit.name in ordered for unit in battle.attackers):
@@ -79,13 +79,13 @@ def _owed(plan: Plan, ordered: Collection[str], *, warned: bool) -> Iterator[tup
             yield battle, odds.column + (", and lost with no roll" if odds.hopeless else "")
 
 
-def missing(plan: Plan | None, ordered: Collection[str] = ()) -> Iterator[str]:
+def missing(plan: TurnPlan | None, ordered: Collection[str] = ()) -> Iterator[str]:
     if plan:
         for battle, odds in _owed(plan, ordered, warned=False):
             yield f"{sentence(plan, battle)} (compulsory; it will be fought at {odds})"
 
 
-def neglected(plan: Plan | None, ordered: Collection[str]) -> Iterator[str]:
+def neglected(plan: TurnPlan | None, ordered: Collection[str]) -> Iterator[str]:
     if plan:
         for battle, odds in _owed(plan, ordered, warned=True):
             yield (

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
 from pbmserver.games.hex.reading import clauses, cues
-from pbmserver.games.hex.reading.clauses import Clause
-from pbmserver.games.hex.reading.words import Vocabulary, Word, plain
+from pbmserver.games.hex.reading.clauses import HexClause
+from pbmserver.games.hex.reading.words import HexVocabulary, HexWord, plain
 
 MAX_LINES = 600
 MAX_LINE = 2000
@@ -40,27 +40,27 @@ _ASIDE = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 
 
 @dataclass
-class Sentence:
+class HexSentence:
     text: str
     line: int
-    clauses: list[Clause] = field(default_factory=list)
+    clauses: list[HexClause] = field(default_factory=list)
     fault: str = ""
     """With neither this nor clauses, it is talk."""
     suspect: bool = False
     """Whether it is talk that may have been meant to give an order or to change one."""
 
 
-class Letter:
-    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
+class HexLetter:
+    def __init__(self, text: str, vocabulary: HexVocabulary) -> None:
         self._vocabulary = vocabulary
-        self.sentences: list[Sentence] = []
+        self.sentences: list[HexSentence] = []
         self.chat = False
         self.turn: int | None = None
         """The turn that its first heading names."""
         self._under = ""
         """Why what follows is not to be taken."""
         self._heading = 0
-        self._parsed: dict[str, list[list[Clause]]] = {}
+        self._parsed: dict[str, list[list[HexClause]]] = {}
         self._later: int | None = None
         self._effort = 0
         self._unread = ""
@@ -71,7 +71,7 @@ class Letter:
             self._read_line(number, line)
         if unread := self._unread or next(filter(None, lines[end:]), None):
             fault = "The letter is too long, and was not read from here on. Send the rest in another."
-            self.sentences.append(Sentence(unread, MAX_LINES, fault=fault))
+            self.sentences.append(HexSentence(unread, MAX_LINES, fault=fault))
 
     def _kinds(self, text: str) -> set[str]:
         return {word.kind for word in self._vocabulary.read(text[:MAX_LINE])}
@@ -118,7 +118,7 @@ class Letter:
             return
         if len(line) > MAX_LINE:
             fault = "This line is too long. Break it up." if self._resembles_order(line[:MAX_LINE]) else ""
-            self.sentences.append(Sentence(line, number, fault=fault, suspect=not fault))
+            self.sentences.append(HexSentence(line, number, fault=fault, suspect=not fault))
             return
         line = self._without_heading(_GREETING.sub("", line))
         for text in self._split(line):
@@ -176,9 +176,9 @@ class Letter:
                 self.chat |= bool(self._words(part)) and not (_COURTESY.fullmatch(part) or part[-1] == ":")
                 self._read_talk(number, part)
             elif fault := self._fault(part, found, question=text.endswith("?"), doubted=doubted):
-                self.sentences.append(Sentence(part, number, fault=fault))
+                self.sentences.append(HexSentence(part, number, fault=fault))
             else:
-                self.sentences.append(Sentence(part, number, found[0]))
+                self.sentences.append(HexSentence(part, number, found[0]))
                 self._ordered = True
 
     def _read_talk(self, number: int, text: str) -> None:
@@ -187,15 +187,15 @@ class Letter:
             return
         if cues.REGRET.search(text) and self._ordered:
             fault = 'This takes back no order. To do that, name the unit, as in "cancel 3rd".'
-            self.sentences.append(Sentence(text, number, fault=fault))
+            self.sentences.append(HexSentence(text, number, fault=fault))
             return
         apology = cues.APOLOGY.search(text) and "UNDO" not in kinds
         qualm = cues.QUALM.search(text) or (_AFTERTHOUGHTS.intersection(kinds) and not apology)
         bidding = kinds[0] in _VERBS - {"_TO"} or cues.TROOPS.search(text) or cues.REGRET.search(text)
         suspect = _NAMES.intersection(kinds) or bidding or (self._ordered and qualm)
-        self.sentences.append(Sentence(text, number, suspect=bool(suspect)))
+        self.sentences.append(HexSentence(text, number, suspect=bool(suspect)))
 
-    def _words(self, text: str) -> list[Word]:
+    def _words(self, text: str) -> list[HexWord]:
         def aside(match: re.Match[str]) -> str:
             kinds = [word.kind for word in self._vocabulary.read(match[1])]
             if kinds == ["HEX"]:
@@ -209,13 +209,13 @@ class Letter:
             return []
         return self._vocabulary.read(_ASIDE.sub(aside, text).replace("vs.", "vs").rstrip(" .!?"))
 
-    def _parse(self, text: str) -> list[list[Clause]]:
+    def _parse(self, text: str) -> list[list[HexClause]]:
         if text not in self._parsed:
             forms = () if text.endswith(":") else dict.fromkeys((_LABEL.sub("", text), text))
             self._parsed[text] = next(filter(None, map(self._readings, forms)), [])
         return self._parsed[text]
 
-    def _readings(self, text: str) -> list[list[Clause]]:
+    def _readings(self, text: str) -> list[list[HexClause]]:
         words = self._words(text)
         if any(word.kind in ("UNKNOWN", "TALK", "DOUBT") for word in words):
             return []
@@ -240,7 +240,7 @@ class Letter:
             kinds and kinds[0] in (*_VERBS, "UNIT", "NAME") and verbs and (own or objects)
         )
 
-    def _fault(self, text: str, found: list[list[Clause]], *, question: bool, doubted: bool) -> str:
+    def _fault(self, text: str, found: list[list[HexClause]], *, question: bool, doubted: bool) -> str:
         words = self._words(_LABEL.sub("", text))
         if self._later:
             return f"It stands under turn {self._later}. Send each turn's orders by themselves."
@@ -260,7 +260,7 @@ class Letter:
             return "This can be read in two ways. Put each order on a line of its own."
         return "" if found else self._why_unread(text, words)
 
-    def _why_unread(self, text: str, words: Sequence[Word]) -> str:
+    def _why_unread(self, text: str, words: Sequence[HexWord]) -> str:
         if cues.BEARING.search(text) and all(word.kind != "HEX" for word in words):
             return 'A direction or a distance is not enough. Name the hex, as in "3rd to S-17".'
         if unknown := next((word.text for word in words if word.kind in ("UNKNOWN", "TALK")), None):
@@ -277,25 +277,25 @@ def _is_aside(text: str) -> bool:
     return re.fullmatch(r"\((?:[^()]|\([^()]*\))*\)\.?", text) is not None
 
 
-def _effort(clause: Clause) -> int:
+def _effort(clause: HexClause) -> int:
     many = clause.everybody or clause.kind == "pass" or any(word.group for word in clause.words)
     return len(clause.words) + _EFFORT_OF_ALL * many
 
 
-def _opening(clause: Clause) -> str:
+def _opening(clause: HexClause) -> str:
     return next(word.kind for word in clause.words if word.kind != "SORRY")
 
 
-def _conditional(found: Sequence[Clause]) -> bool:
+def _conditional(found: Sequence[HexClause]) -> bool:
     """Say whether an "if beaten" or an "if we win" leads on to an order that cannot wait for it."""
     led = next((n for n, clause in enumerate(found) if _opening(clause) in _DOUBTS), len(found))
     return any(clause.kind not in ("retreat", "lose", "advance") for clause in found[led:])
 
 
-def claims(vocabulary: Vocabulary, line: str) -> bool:
+def claims(vocabulary: HexVocabulary, line: str) -> bool:
     """Say whether a line is ours, though it looks like a command: "WITHDRAW 3RD" must not resign."""
     kinds = [word.kind for word in vocabulary.read(line[:MAX_LINE])]
-    if any(sentence.clauses for sentence in Letter(line.partition(".")[0], vocabulary).sentences):
+    if any(sentence.clauses for sentence in HexLetter(line.partition(".")[0], vocabulary).sentences):
         return True
     # A game may have a name that reads as a hex, so a hex claims only the most drastic of these commands.
     ours = {"UNIT", "NAME"}.intersection(kinds[1:]) or (

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import pairwise
 
 from pbmserver.games.hex import grid
-from pbmserver.games.hex.position import Position, Unit
+from pbmserver.games.hex.position import HexPosition, HexUnit
 from pbmserver.resources import GRAMMAR
 
 Phrase = tuple[str, ...]
@@ -29,7 +29,7 @@ _SPELT = {f"{n}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(n, 'th') }": w for n, w in enum
 
 
 @dataclass(frozen=True)
-class Word:
+class HexWord:
     kind: str
     """A terminal of the grammar; or FRONT, TALK, NOISE, DOUBT or UNKNOWN."""
     text: str = ""
@@ -55,10 +55,10 @@ def split(text: str) -> Phrase:
 
 
 @cache
-def keywords() -> dict[Phrase, Word]:
+def keywords() -> dict[Phrase, HexWord]:
     terminals = tomllib.loads((GRAMMAR / "hex-words.toml").read_text("utf-8"))["terminals"]
     phrases = ((kind, text.strip()) for kind, texts in terminals.items() for text in texts.split("|"))
-    return {split(text): Word(kind, text) for kind, text in phrases if text} | {("|",): Word("NOISE")}
+    return {split(text): HexWord(kind, text) for kind, text in phrases if text} | {("|",): HexWord("NOISE")}
 
 
 def _nicknames(name: str) -> Iterator[Phrase]:
@@ -70,7 +70,7 @@ def _nicknames(name: str) -> Iterator[Phrase]:
                 yield split(part)
 
 
-def _names(units: Iterable[Unit]) -> dict[Phrase, tuple[str, ...]]:
+def _names(units: Iterable[HexUnit]) -> dict[Phrase, tuple[str, ...]]:
     names = [unit.name for unit in units]
     found: dict[Phrase, tuple[str, ...]] = {}
     for name in names:
@@ -82,26 +82,26 @@ def _names(units: Iterable[Unit]) -> dict[Phrase, tuple[str, ...]]:
     } | found
 
 
-class Vocabulary:
-    def __init__(self, position: Position, side: str) -> None:
+class HexVocabulary:
+    def __init__(self, position: HexPosition, side: str) -> None:
         scenario = position.scenario
         enemy, mine = scenario.enemy_of(side), [unit for unit in position.units if unit.side == side]
         own, foes = _names(mine), _names(position.present(enemy))
         self._words = words = dict(keywords())
         for phrase in own | foes:
             kind = "FOE" if phrase not in own else "NAME" if phrase in foes else "UNIT"
-            words[phrase] = Word(kind, own=own.get(phrase, ()), foes=foes.get(phrase, ()))
+            words[phrase] = HexWord(kind, own=own.get(phrase, ()), foes=foes.get(phrase, ()))
         for group in {unit.group for unit in mine if unit.group}:
             members = tuple(unit.name for unit in mine if unit.group == group)
             rivals = foes.get(split(group), ())
-            words[split(group)] = Word("NAME" if rivals else "UNIT", own=members, foes=rivals, group=True)
+            words[split(group)] = HexWord("NAME" if rivals else "UNIT", own=members, foes=rivals, group=True)
         for kind, names in (("FRONT", scenario.fronts), ("AREA", scenario.areas)):
             for name in names:
                 for text in (f"{name} {kind}", f"{kind} {name}", name):
-                    words[split(text)] = Word(kind, name)
-        words |= {split(name): Word("HEX", place.at) for name, place in scenario.places.items()}
-        words |= {split(side): Word("NOISE"), split(enemy): Word("_ENEMY")}
-        self._seen: dict[str, list[Word]] = {}
+                    words[split(text)] = HexWord(kind, name)
+        words |= {split(name): HexWord("HEX", place.at) for name, place in scenario.places.items()}
+        words |= {split(side): HexWord("NOISE"), split(enemy): HexWord("_ENEMY")}
+        self._seen: dict[str, list[HexWord]] = {}
         self._longest: dict[str, int] = {}
         for phrase in filter(None, words):
             self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 1))
@@ -113,41 +113,41 @@ class Vocabulary:
         known = {text.casefold(): text for text in (*useful, *self.names) if text[0].casefold() == word[0]}
         return next((known[near] for near in get_close_matches(word, known, 1, 0.8)), "")
 
-    def read(self, text: str) -> list[Word]:
+    def read(self, text: str) -> list[HexWord]:
         """Return the words that matter."""
         if text not in self._seen:
             self._seen[text] = self._read(text)
         return list(self._seen[text])
 
-    def _read(self, text: str) -> list[Word]:
-        raw, found, start = split(text), list[Word](), 0
+    def _read(self, text: str) -> list[HexWord]:
+        raw, found, start = split(text), list[HexWord](), 0
         while start < len(raw):
             sizes = range(min(self._longest.get(raw[start], 1), len(raw) - start), 0, -1)
             size = next((n for n in sizes if raw[start : start + n] in self._words), 1)
             phrase, start = raw[start : start + size], start + size
-            word = self._words.get(phrase) or Word("HEX" if phrase[0].isupper() else "UNKNOWN")
+            word = self._words.get(phrase) or HexWord("HEX" if phrase[0].isupper() else "UNKNOWN")
             word = replace(word, text=word.text or " ".join(phrase))
             before = [earlier.kind for earlier in found[-2:]]
             if phrase == ("first",) and before[-1:] in (["UNIT"], ["NAME"], ["HEX"], ["ALL"]):
-                word = Word("FIRST", "first")  # Not the 1st.
+                word = HexWord("FIRST", "first")  # Not the 1st.
             elif phrase == ("first",) and before in (["UNIT", "_LOSE"], ["NAME", "_LOSE"]):
-                word = Word("FIRST", "first")
+                word = HexWord("FIRST", "first")
             if phrase in (("actually",), ("instead",)) and (not found or found[-1].kind in SEPARATORS):
-                word = Word("SORRY", phrase[0])
+                word = HexWord("SORRY", phrase[0])
             if word.kind in SEPARATORS and found and found[-1].kind in SEPARATORS:
                 found[-1] = max(word, found[-1], key=lambda one: SEPARATORS.index(one.kind))
             elif word.kind != "NOISE" and (found or word.kind not in SEPARATORS):
                 found.append(word)
         if raw[-1:] == ("instead",) or (raw[:1] == ("*",) and len(raw) == 2):
-            found.insert(0, Word("SORRY", "instead"))
+            found.insert(0, HexWord("SORRY", "instead"))
         found = _gathered(found)
         return found[:-1] if found and found[-1].kind == "_COMMA" else found
 
 
-def _gathered(words: list[Word]) -> list[Word]:
+def _gathered(words: list[HexWord]) -> list[HexWord]:
     """Make one SORRY of "- no, wait, I meant", and let it begin a clause."""
-    found: list[Word] = []
-    for word, following in pairwise([*words, Word("")]):
+    found: list[HexWord] = []
+    for word, following in pairwise([*words, HexWord("")]):
         pause = word.kind == "_COMMA" or word.text == "-"
         sorry = word.kind == "SORRY" or (word.text == "no" and following.kind in ("_COMMA", "SORRY", "UNDO"))
         if found and found[-1].kind == "SORRY" and (sorry or pause):
@@ -156,7 +156,7 @@ def _gathered(words: list[Word]) -> list[Word]:
             if found and found[-1].text == "-":
                 found.pop()
             if found and found[-1].kind not in SEPARATORS:
-                found.append(Word("_COMMA", ","))
+                found.append(HexWord("_COMMA", ","))
         if not (pause and following.kind == "NOT"):
             found.append(replace(word, kind="SORRY") if sorry else word)
     return found
