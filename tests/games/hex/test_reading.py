@@ -5,7 +5,7 @@ import pytest
 from pbmserver.core.notify.templates import Templates
 from tests.games.hex.sample_game import RULES, HexGame
 
-FIELD = HexGame(
+SMALL_GAME = HexGame(
     "3rd 6-4-4 S-15, group=Vanguard; 20th 6-4-4 S-15, group=Vanguard; 1st Guards 4-4-4 U-12;"
     "2nd Guards 4-4-4 V-12; Mules 0-0-4 U-12, supply",
     "5th 2-2-4 R-18; 3rd 2-2-4 Z-25",
@@ -16,7 +16,7 @@ ASSAULT = {"3rd to S-17", "20th to S-17", "3rd attacks R-18", "20th attacks R-18
 
 
 def taken(text, on_file=()):
-    reading = FIELD.read(text, on_file)
+    reading = SMALL_GAME.read(text, on_file)
     assert not reading.problems
     return set(reading.orders)
 
@@ -172,25 +172,25 @@ def test_chat_gives_no_order_and_no_complaint(text):
     ],
 )
 def test_what_is_not_taken_is_reported(text, why):
-    reading = FIELD.read(text)
+    reading = SMALL_GAME.read(text)
 
     assert reading.orders == ()
     assert why in reading.problems[0].reason
 
 
 def test_a_doubtful_list_ends_at_a_blank_line():
-    assert FIELD.read("Maybe later:\n3rd to S-14\n\n20th to S-13").orders == ("20th to S-13",)
+    assert SMALL_GAME.read("Maybe later:\n3rd to S-14\n\n20th to S-13").orders == ("20th to S-13",)
 
 
 def test_a_bad_line_costs_no_good_one():
-    reading = FIELD.read("3rd to S-14\n20th to Z-25\n1st to U-13, 2nd to A-1")
+    reading = SMALL_GAME.read("3rd to S-14\n20th to Z-25\n1st to U-13, 2nd to A-1")
 
     assert reading.orders == ("3rd to S-14", "1st Guards to U-13")
     assert "2nd Guards to A-1: A-1 is not on the map." in [problem.reason for problem in reading.problems]
 
 
 def test_an_attack_is_not_handed_to_other_units_when_its_own_could_not_be_read():
-    assert "not clear who" in FIELD.refusal("20ht to S-17. Attack R-18", ["3rd to S-17"])
+    assert "not clear who" in SMALL_GAME.refusal("20ht to S-17. Attack R-18", ["3rd to S-17"])
 
 
 def test_revisions_merge_by_unit():
@@ -199,8 +199,8 @@ def test_revisions_merge_by_unit():
 
 
 def test_an_illegal_revision_leaves_the_order_before_it():
-    assert set(FIELD.read("20th to Z-20", sorted(ASSAULT)).orders) == ASSAULT
-    assert FIELD.read("3rd to S-14\n3rd to Z-20").orders == ("3rd to S-14",)
+    assert set(SMALL_GAME.read("20th to Z-20", sorted(ASSAULT)).orders) == ASSAULT
+    assert SMALL_GAME.read("3rd to S-14\n3rd to Z-20").orders == ("3rd to S-14",)
 
 
 @pytest.mark.parametrize(
@@ -213,20 +213,20 @@ def test_an_illegal_revision_leaves_the_order_before_it():
     ],
 )
 def test_orders_can_be_taken_back(text, left):
-    reading = FIELD.read(text, sorted(ASSAULT))
+    reading = SMALL_GAME.read(text, sorted(ASSAULT))
 
     assert set(reading.orders) == left
     assert reading.taken
 
 
 def test_a_take_back_that_could_mean_one_order_or_all_is_queried():
-    assert "takes back no order" in FIELD.refusal("3rd to S-14\n20th to S-13\nNo, scratch that.")
+    assert "takes back no order" in SMALL_GAME.refusal("3rd to S-14\n20th to S-13\nNo, scratch that.")
 
 
 def test_a_receipt_can_be_sent_back():
-    reading = FIELD.read("3rd and 20th to S-17, attack R-18 and advance")
+    reading = SMALL_GAME.read("3rd and 20th to S-17, attack R-18 and advance")
 
-    assert FIELD.read("\n".join(reading.spelt)).spelt == reading.spelt
+    assert SMALL_GAME.read("\n".join(reading.spelt)).spelt == reading.spelt
 
 
 def test_the_list_to_copy_can_be_sent_back_with_its_notes():
@@ -242,7 +242,7 @@ def test_the_list_to_copy_can_be_sent_back_with_its_notes():
 
 
 def test_a_leftover_line_of_that_list_undoes_no_move():
-    reading = FIELD.read("3rd to S-14\n3rd holds  (6-4-4 in S-15)\n20th to S-14  (6-4-4 in S-15)")
+    reading = SMALL_GAME.read("3rd to S-14\n3rd holds  (6-4-4 in S-15)\n20th to S-14  (6-4-4 in S-15)")
 
     assert reading.orders == ("3rd to S-14", "20th to S-14")
     assert "also moves 3rd" in reading.problems[0].reason
@@ -260,7 +260,7 @@ def test_a_wrapped_note_of_a_compulsory_attack_is_no_order():
 
 
 def test_in_the_enemys_turn_only_standing_instructions_are_taken():
-    reading = FIELD.read("5th retreats toward R-25\n3rd to Z-24", seat="Red")
+    reading = SMALL_GAME.read("5th retreats toward R-25\n3rd to Z-24", seat="Red")
 
     assert reading.orders == ("5th retreats toward R-25",)
     assert "It is Blue's turn" in reading.problems[0].reason
@@ -268,24 +268,24 @@ def test_in_the_enemys_turn_only_standing_instructions_are_taken():
 
 @pytest.mark.parametrize("line", ["WITHDRAW 3RD", "Withdraw 3rd to S-13", "SEND 3rd TO S-13", "LEAVE 3rd"])
 def test_orders_that_look_like_commands_are_claimed(line):
-    assert RULES.claims(FIELD.view("Blue"), line)
+    assert RULES.claims(SMALL_GAME.view("Blue"), line)
 
 
 @pytest.mark.parametrize(
     "line", ["WITHDRAW", "READY", "ASSIGN 3rd to bob", "PRESS TO Red: 3rd to S-13", "MAP"]
 )
 def test_commands_are_not(line):
-    assert not RULES.claims(FIELD.view("Blue"), line)
+    assert not RULES.claims(SMALL_GAME.view("Blue"), line)
 
 
 def test_a_heading_or_a_subject_names_its_turn():
-    assert FIELD.read("Turn 1\n3rd to S-14").written_for.code == "T1-Blue"
-    assert RULES.find_phase(FIELD.view(), "Re: PBMS:heron - T3-Red Results").code == "T3-Red"
-    assert RULES.find_phase(FIELD.view(), "Orders") is None
+    assert SMALL_GAME.read("Turn 1\n3rd to S-14").written_for.code == "T1-Blue"
+    assert RULES.find_phase(SMALL_GAME.view(), "Re: PBMS:heron - T3-Red Results").code == "T3-Red"
+    assert RULES.find_phase(SMALL_GAME.view(), "Orders") is None
 
 
 def test_an_endless_letter_is_cut_short_aloud():
-    reading = FIELD.read("3rd to S-14\n" * 600 + "3rd to S-13")
+    reading = SMALL_GAME.read("3rd to S-14\n" * 600 + "3rd to S-13")
 
     assert reading.orders == ("3rd to S-14",)
     assert "not read from here on" in reading.problems[0].reason
@@ -305,9 +305,9 @@ def test_an_endless_letter_is_cut_short_aloud():
     ],
 )
 def test_a_commander_picks_units_by_name_or_by_ground(text, names):
-    assert list(RULES.pick(FIELD.view("Blue"), text)) == names
+    assert list(RULES.pick(SMALL_GAME.view("Blue"), text)) == names
 
 
 @pytest.mark.parametrize("text", ["5th", "Guards", "West", "rows AB-C", "", "all but 3rd"])
 def test_a_doubtful_pick_is_refused(text):
-    assert RULES.pick(FIELD.view("Blue"), text).reason
+    assert RULES.pick(SMALL_GAME.view("Blue"), text).reason

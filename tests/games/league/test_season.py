@@ -109,7 +109,7 @@ def test_any_play_offs_crown_one_of_their_seeds(conferences, places, final_games
         assert len(state["weeks"]) <= 4 + 4 + final_games
 
     assert any(champion in teams for teams in fixtures.seeds(state))
-    assert fixtures.upset_by(state) is None
+    assert fixtures.first_changed_playoff(state) is None
 
 
 def test_a_correction_cannot_change_a_play_off_game_that_is_locked():
