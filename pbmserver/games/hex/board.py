@@ -1,10 +1,12 @@
 """The map: which hexes there are, what they hold, and what lies between them."""
 
+import json
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from pbmserver.games.hex import grid
 from pbmserver.games.hex.scenario import TERRAIN, Scenario, Terrain
+from pbmserver.ruleset import Json
 
 MAX_HEXES = 2500
 MAX_WIDTH = 60
@@ -56,6 +58,7 @@ class HexBoard:
         self.rivers = _pairs(scenario.rivers)
         self.blocked = _pairs(scenario.blocked)
         self.places = {place.at: name for name, place in scenario.places.items()}
+        self._box = lru_cache(maxsize=256)(self._find_box)
         self.exits = {
             at: {
                 to: self.terrain[to].cost + (scenario.rules.river_cost if (at, to) in self.rivers else 0)
@@ -75,7 +78,10 @@ class HexBoard:
     def region(self, parts: Iterable[str]) -> set[str]:
         boxes = [part.split("..") for part in parts]
         found = {box[0] for box in boxes if len(box) == 1 and box[0] in self.terrain}
-        return found | {at for box in boxes if len(box) == 2 for at in self.terrain if grid.inside(at, *box)}
+        return found | {at for box in boxes if len(box) == 2 for at in self._box(*box)}
+
+    def _find_box(self, corner: str, opposite: str) -> list[str]:
+        return [at for at in self.terrain if grid.inside(at, corner, opposite)]
 
     def call(self, at: str) -> str:
         """Name a hex for a reader."""
@@ -83,9 +89,15 @@ class HexBoard:
 
 
 def board_of(scenario: Scenario) -> HexBoard:
-    return _board(scenario.model_dump_json())
+    return load_scenario(scenario.model_dump())[1]
+
+
+def load_scenario(saved: Json) -> tuple[Scenario, HexBoard]:
+    """Return a saved scenario and its board. They are cached and shared, so they must not be changed."""
+    return _load(json.dumps(saved))
 
 
 @lru_cache(maxsize=16)
-def _board(scenario: str) -> HexBoard:
-    return HexBoard(Scenario.model_validate_json(scenario))
+def _load(saved: str) -> tuple[Scenario, HexBoard]:
+    scenario = Scenario.model_validate_json(saved)
+    return scenario, HexBoard(scenario)

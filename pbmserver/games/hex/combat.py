@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from pbmserver.games.hex import grid
 from pbmserver.games.hex.position import HexPosition, HexUnit
@@ -31,19 +32,26 @@ class Odds:
         return Fraction(self.attack, self.defence)
 
 
+@lru_cache(maxsize=256)
 def ratio_of(column: str) -> Fraction:
     return Fraction(*map(int, column.split("-")))
 
 
 def columns(scenario: Scenario) -> list[str]:
-    return sorted(scenario.table, key=ratio_of)
+    return list(_worst_first(tuple(scenario.table)))
+
+
+@lru_cache(maxsize=16)
+def _worst_first(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted(names, key=ratio_of))
 
 
 def odds(scenario: Scenario, attack: int, defence: int) -> Odds:
     """Round in the defender's favour."""
     if attack >= scenario.rules.certain_odds * defence:
         return Odds(attack, defence, f"{attack // defence}-1", ("DE",))
-    reached = [column for column in columns(scenario) if ratio_of(column) <= Fraction(attack, defence)]
+    ratios = ((column, ratio_of(column)) for column in columns(scenario))
+    reached = [column for column, ratio in ratios if ratio.numerator * defence <= ratio.denominator * attack]
     if not reached:
         plain = f"{attack // defence}-1" if attack >= defence else f"1-{-(-defence // attack)}"
         return Odds(attack, defence, plain, ("AE",))

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import cast
 
-from pbmserver.games.hex.board import HexBoard, board_of
+from pbmserver.games.hex.board import HexBoard, load_scenario
 from pbmserver.games.hex.scenario import Scenario
 from pbmserver.games.hex.state import CitedUnit, HexState, SavedHexUnit, Status
 
@@ -85,10 +85,10 @@ class HexPosition:
 
     @classmethod
     def load(cls, saved: HexState) -> "HexPosition":
-        scenario = Scenario.model_validate(saved["scenario"])
+        scenario, board = load_scenario(saved["scenario"])
         units = [HexUnit(**unit) for unit in saved["units"]]
         owners, pools, kills = dict(saved["owners"]), dict(saved["pools"]), dict(saved["kills"])
-        board, played = board_of(scenario), list(saved["played"])
+        played = list(saved["played"])
         return cls(scenario, board, units, owners, played, saved["half"], pools, kills, saved["winner"])
 
     def save(self) -> HexState:
@@ -105,7 +105,9 @@ class HexPosition:
         }
 
     def copy(self, units: Iterable[HexUnit] | None = None) -> "HexPosition":
-        return replace(self, units=[replace(unit) for unit in (self.units if units is None else units)])
+        return replace(
+            self, units=[HexUnit(**vars(unit)) for unit in (self.units if units is None else units)]
+        )
 
     def known_to(self, side: str | None) -> "HexPosition":
         """Return a copy without the hidden units that a side, or the public, cannot see."""
@@ -131,7 +133,11 @@ class HexPosition:
 
     def troops(self, side: str, at: str | None = None) -> list[HexUnit]:
         """Return a side's units on the board, except supply units, which neither fight nor stack."""
-        return [unit for unit in self.present(side) if not unit.supply and at in (None, unit.at)]
+        return [
+            u
+            for u in self.units
+            if u.side == side and at in (None, u.at) and u.status == "present" and not u.supply
+        ]
 
     def has_room(self, unit: HexUnit, at: str) -> bool:
         others = [other for other in self.troops(unit.side, at) if other is not unit]

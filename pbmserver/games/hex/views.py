@@ -74,7 +74,7 @@ def _force(position: HexPosition, side: str) -> ListedForce:
         "side": side,
         "score": position.score(side),
         "goal": facts.goal,
-        "home": facts.home,
+        "home": list(facts.home),
         "per_city": facts.replacements,
         "income": upkeep.income(position, side),
         "pool": position.pools.get(side),

@@ -32,11 +32,12 @@ class _Draft:
         self._scheme, self._players = state["scheme"], state["players"]
         self.rosters = {team: list(roster) for team, roster in state["rosters"].items()}
         self.free: dict[str, str] = {name: self._players[name] for name in squads.undrafted(state)}
+        self._vacancies: dict[frozenset[tuple[str, int]], Counter[str]] = {}
         self._needs = {team: self._lacks(self._has(team)) for team in self.rosters}
 
     def pick(self, team: str, wanted: Sequence[str]) -> str:
         supply = Counter(self.free.values())
-        allowed = [position for position in supply if self._may_take(team, position, supply)] or list(supply)
+        allowed = self._allowed(team, supply) or list(supply)
         name = next((name for name in wanted if self.free.get(name) in allowed), None)
         if name is None:
             urgency = {position: self._urgency(team, position) for position in allowed}
@@ -51,18 +52,26 @@ class _Draft:
         return Counter(self._players[name] for name in self.rosters[team])
 
     def _lacks(self, positions: Counter[str]) -> Counter[str]:
-        return squads.vacancies(self._scheme, squads.places(self._scheme), positions)
+        key = frozenset(positions.items())
+        if key not in self._vacancies:
+            self._vacancies[key] = squads.vacancies(self._scheme, squads.places(self._scheme), positions)
+        return self._vacancies[key]
 
-    def _may_take(self, team: str, position: str, supply: Counter[str]) -> bool:
-        """A pick must leave this team, and every other, able to fill a line-up."""
-        one, before = Counter([position]), self._needs[team]
-        after = self._lacks(self._has(team) + one)
+    def _allowed(self, team: str, supply: Counter[str]) -> list[str]:
+        """Return the positions whose pick leaves this team, and every other, able to fill a line-up."""
+        has, before = self._has(team), self._needs[team]
         picks_left = self._scheme["roster"] - len(self.rosters[team]) - 1
-        if after.total() > picks_left and after.total() == before.total():
-            return False
         demand: Counter[str] = sum(self._needs.values(), Counter())
-        short = squads.vacancies(self._scheme, demand, supply).total()
-        return squads.vacancies(self._scheme, demand - before + after, supply - one).total() <= short
+        short, others = squads.vacancies(self._scheme, demand, supply).total(), demand - before
+
+        def may_take(position: str) -> bool:
+            one = Counter([position])
+            after = self._lacks(has + one)
+            if after.total() > picks_left and after.total() == before.total():
+                return False
+            return squads.vacancies(self._scheme, others + after, supply - one).total() <= short
+
+        return list(filter(may_take, supply))
 
     def _urgency(self, team: str, position: str) -> float:
         """Rank a position for an automatic pick, lowest first: empty slots, then the fewest reserves."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count, islice
 
-from pbmserver.games.league.formulas import exact, plain
+from pbmserver.games.league.formulas import plain
 from pbmserver.games.league.state import (
     Division,
     DivisionTable,
@@ -61,16 +61,17 @@ def _round_robin(teams: Sequence[str]) -> list[Games]:
 
 def records(state: LeagueState) -> list[TeamRecord]:
     """Return the regular season's records: by share of games won, then by points for and against."""
+    # Scores have two decimals, so whole hundredths are exact, and much quicker than fractions.
+    results: dict[str, list[tuple[int, int]]] = {team: [] for team in state["teams"]}
+    for week in state["weeks"][: state["scheme"]["weeks"]]:
+        for away, home in week["games"] if week["scores"] else ():
+            pair = round(100 * week["scores"][away]), round(100 * week["scores"][home])
+            results[away].append(pair)
+            results[home].append(pair[::-1])
     rows: list[TeamRecord] = []
-    for team in state["teams"]:
-        scores = [
-            (exact(week["scores"][team]), exact(week["scores"][game[1 - game.index(team)]]))
-            for week in state["weeks"][: state["scheme"]["weeks"]]
-            for game in week["games"]
-            if team in game and week["scores"]
-        ]
+    for team, scores in results.items():
         won, lost = sum(us > them for us, them in scores), sum(us < them for us, them in scores)
-        scored, allowed = (plain(Fraction(sum(pair[side] for pair in scores))) for side in (0, 1))
+        scored, allowed = (plain(Fraction(sum(pair[side] for pair in scores), 100)) for side in (0, 1))
         tied = len(scores) - won - lost
         rows.append(
             {"team": team, "won": won, "lost": lost, "tied": tied, "scored": scored, "allowed": allowed}

@@ -74,10 +74,11 @@ def printed(value: Fraction | None, *, up: bool = False) -> Number | None:
 
 
 def exact(number: Number) -> Fraction:
-    return Fraction(str(number))
+    return Fraction(number if isinstance(number, int) else str(number))
 
 
 def plain(value: Fraction) -> Number:
     """Round to the two decimals in which points are kept."""
-    value = round(value, 2)
+    if value.denominator != 1:
+        value = round(value, 2)
     return int(value) if value.denominator == 1 else float(value)

@@ -11,12 +11,15 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 _SMALL = frozenset({"the", "a", "an", "of", "and", "in", "on", "at", "to", "for", "jr", "sr"})
+_ASCII_WORD = re.compile("[a-z0-9]+")
 _APOSTROPHES = dict.fromkeys(map(ord, "'’‘`´ʼ"))
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "&": " and "})
 
 
 def words(text: str) -> list[str]:
     """Return the words without case, accents or punctuation."""
+    if text.isascii():  # The same result, several times faster.
+        return _ASCII_WORD.findall(text.lower().replace("'", "").replace("`", "").replace("&", " and "))
     plain = unicodedata.normalize("NFKD", text.translate(_APOSTROPHES).casefold()).translate(_PLAIN_LETTERS)
     return re.findall(r"[^\W_]+", "".join(c for c in plain if not unicodedata.combining(c)))
 

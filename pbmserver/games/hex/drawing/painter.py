@@ -9,11 +9,10 @@ from pbmserver.games.art import pen
 from pbmserver.games.art.colours import INK, WHITE, mix
 from pbmserver.games.art.pen import Shape
 from pbmserver.games.hex import grid
-from pbmserver.games.hex.board import board_of
+from pbmserver.games.hex.board import load_scenario
 from pbmserver.games.hex.drawing import counters, legend, scenery
 from pbmserver.games.hex.drawing.counters import BATTLE, NEUTRAL, STYLES
 from pbmserver.games.hex.drawing.picture import HexPicture, PictureCounter
-from pbmserver.games.hex.scenario import Scenario
 
 
 def draw(picture: HexPicture) -> bytes:
@@ -25,8 +24,7 @@ def draw(picture: HexPicture) -> bytes:
 class _HexPainter:
     def __init__(self, picture: HexPicture) -> None:
         self._picture = picture
-        self._scenario = Scenario.model_validate(picture["scenario"])
-        self._board = board_of(self._scenario)
+        self._scenario, self._board = load_scenario(picture["scenario"])
         self._layout = layout = scenery.MapLayout(self._board)
         self._styles = dict(zip(self._scenario.names, STYLES, strict=True))
         self._stacks: dict[str, list[PictureCounter]] = {}
@@ -38,12 +36,13 @@ class _HexPainter:
 
     def paint(self) -> Image.Image:
         image, layout, picture = self._image, self._layout, self._picture
+        searched = self._board.region(p for name in picture["searched"] for p in self._scenario.areas[name])
+        image.paste(scenery.background(self._board, frozenset(searched)))
         corner = complex(layout.type / 2, 1.2 * layout.type)
         counters.fitted(
             image, corner, picture["title"], 1.3 * layout.type, layout.width - layout.type, INK, 0
         )
-        searched = self._board.region(p for name in picture["searched"] for p in self._scenario.areas[name])
-        scenery.paint(image, layout, self._board, searched)
+
         self._homes()
         self._areas()
         self._ways()

@@ -2,6 +2,7 @@
 
 import cmath
 from collections.abc import Iterable
+from functools import lru_cache
 
 from PIL import Image, ImageDraw
 
@@ -102,7 +103,11 @@ def name_hexes(image: Image.Image, layout: MapLayout, board: HexBoard, searched:
             pen.write(image, spot, at, size, mix(WHITE, INK, 0.8))
 
 
-def paint(image: Image.Image, layout: MapLayout, board: HexBoard, searched: set[str]) -> None:
+@lru_cache(maxsize=2)
+def background(board: HexBoard, searched: frozenset[str]) -> Image.Image:
+    """Return the bare map. It is cached, as each reader's picture has the same one; do not draw on it."""
+    layout = MapLayout(board)
+    image = Image.new("RGB", (layout.width, layout.foot), WHITE)
     canvas = ImageDraw.Draw(image)
     for at, terrain in board.terrain.items():
         ground = _ground(terrain, at in searched)
@@ -121,6 +126,7 @@ def paint(image: Image.Image, layout: MapLayout, board: HexBoard, searched: set[
     for pairs, colour in ((board.rivers, RIVER), (board.blocked, INK)):
         for one, other in sorted(pair for pair in pairs if pair[0] < pair[1]):
             pen.paint(image, barrier(*layout.hexside(one, other), layout.size(8), colour == INK), (colour, 0))
+    return image
 
 
 def barrier(start: complex, end: complex, width: float, blocked: bool) -> list[Shape]:

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from pbmserver.games.hex import grid
@@ -54,6 +54,10 @@ def split(text: str) -> Phrase:
     return tuple(spelt(match) for match in _WORD.finditer(text) if not match["figures"])
 
 
+_split_name = lru_cache(maxsize=4096)(split)
+"""For a scenario's names, which are short and are split again for every letter."""
+
+
 @cache
 def keywords() -> dict[Phrase, HexWord]:
     terminals = tomllib.loads((GRAMMAR / "hex-words.toml").read_text("utf-8"))["terminals"]
@@ -61,22 +65,38 @@ def keywords() -> dict[Phrase, HexWord]:
     return {split(text): HexWord(kind, text) for kind, text in phrases if text} | {("|",): HexWord("NOISE")}
 
 
+def _longest_by_first_word(phrases: Iterable[Phrase], known: dict[str, int]) -> dict[str, int]:
+    longest = dict(known)
+    for phrase in filter(None, phrases):
+        longest[phrase[0]] = max(len(phrase), longest.get(phrase[0], 1))
+    return longest
+
+
+@cache
+def _longest_keywords() -> dict[str, int]:
+    return _longest_by_first_word(keywords(), {})
+
+
 def _nicknames(name: str) -> Iterator[Phrase]:
     """Yield a name's beginnings and ends: "3rd" and "Lancers" for "3rd Lancers"."""
     words = name.split()
     for cut in range(1, len(words)):
         for part in (" ".join(words[:cut]), " ".join(words[cut:])):
-            if len(part) > 1 and not part.isdigit() and split(part) not in keywords():
-                yield split(part)
+            if len(part) > 1 and not part.isdigit() and _split_name(part) not in keywords():
+                yield _split_name(part)
 
 
 def _names(units: Iterable[HexUnit]) -> dict[Phrase, tuple[str, ...]]:
-    names = [unit.name for unit in units]
+    return _phrases_for(tuple(unit.name for unit in units))
+
+
+@lru_cache(maxsize=64)
+def _phrases_for(names: tuple[str, ...]) -> dict[Phrase, tuple[str, ...]]:
     found: dict[Phrase, tuple[str, ...]] = {}
     for name in names:
         for phrase in _nicknames(name):
             found[phrase] = (*found.get(phrase, ()), name)
-    found |= {split(name): (name,) for name in names}
+    found |= {_split_name(name): (name,) for name in names}
     return {
         tuple(_SPELT.get(word, word) for word in phrase): meant for phrase, meant in found.items()
     } | found
@@ -87,24 +107,25 @@ class HexVocabulary:
         scenario = position.scenario
         enemy, mine = scenario.enemy_of(side), [unit for unit in position.units if unit.side == side]
         own, foes = _names(mine), _names(position.present(enemy))
-        self._words = words = dict(keywords())
+        words: dict[Phrase, HexWord] = {}
         for phrase in own | foes:
             kind = "FOE" if phrase not in own else "NAME" if phrase in foes else "UNIT"
             words[phrase] = HexWord(kind, own=own.get(phrase, ()), foes=foes.get(phrase, ()))
         for group in {unit.group for unit in mine if unit.group}:
             members = tuple(unit.name for unit in mine if unit.group == group)
-            rivals = foes.get(split(group), ())
-            words[split(group)] = HexWord("NAME" if rivals else "UNIT", own=members, foes=rivals, group=True)
+            rivals = foes.get(_split_name(group), ())
+            words[_split_name(group)] = HexWord(
+                "NAME" if rivals else "UNIT", own=members, foes=rivals, group=True
+            )
         for kind, names in (("FRONT", scenario.fronts), ("AREA", scenario.areas)):
             for name in names:
                 for text in (f"{name} {kind}", f"{kind} {name}", name):
-                    words[split(text)] = HexWord(kind, name)
-        words |= {split(name): HexWord("HEX", place.at) for name, place in scenario.places.items()}
+                    words[_split_name(text)] = HexWord(kind, name)
+        words |= {_split_name(name): HexWord("HEX", place.at) for name, place in scenario.places.items()}
         words |= {split(side): HexWord("NOISE"), split(enemy): HexWord("_ENEMY")}
         self._seen: dict[str, list[HexWord]] = {}
-        self._longest: dict[str, int] = {}
-        for phrase in filter(None, words):
-            self._longest[phrase[0]] = max(len(phrase), self._longest.get(phrase[0], 1))
+        self._words = keywords() | words
+        self._longest = _longest_by_first_word(words, _longest_keywords())
         self.names = [unit.name for unit in mine] + [*scenario.places, *scenario.areas, *scenario.fronts]
 
     def misspelt(self, word: str) -> str:
