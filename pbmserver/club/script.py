@@ -35,7 +35,7 @@ _GRAMMAR = CommandGrammar("club.lark", ["line"], _bare, 1000)
 class ClubCommand(Command):
     numbers: list[int] = field(default_factory=list)
     words: str = ""
-    """Its WORD, TEXT or TITLE."""
+    """Its WORD, REST or TITLE."""
     capitals: bool = False
     plain: bool = True
     """It has no free text, or a colon before that, so it is unlikely to be the start of a sentence."""
@@ -94,7 +94,7 @@ def _parse(line: str) -> ClubCommand | None:
             found.numbers.append(int(token))
         else:
             found.words = _bare(token) if token.type == "WORD" else str(token)
-            found.plain = token.type != "TEXT" or line[: token.start_pos].rstrip().endswith(":")
+            found.plain = token.type != "REST" or line[: token.start_pos].rstrip().endswith(":")
     return found
 
 

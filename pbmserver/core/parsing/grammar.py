@@ -13,13 +13,13 @@ from pbmserver.resources import GRAMMAR
 Node = Tree[Any]
 WORD = re.compile(r"\S+")
 _NUMBER = re.compile(r"#?([0-9]{1,9})[,:.]?")
-_REST_OF_LINE = ("TITLE", "TEXT")
+_REST_OF_LINE = ("TITLE", "REST")
 
 
 class CommandGrammar:
     """A word is a keyword only where the grammar expects that keyword.
 
-    Elsewhere it is a NUMBER or the start of a TEXT or TITLE, if the grammar expects one, and else a WORD.
+    Elsewhere it is a NUMBER or the start of a REST or TITLE, if the grammar expects one, and else a WORD.
     """
 
     def __init__(self, file: str, starts: list[str], bare: Callable[[str], str], max_words: int) -> None:
