@@ -37,12 +37,14 @@ def run(session: GameSession, member: Member, text: str) -> tuple[str, bool]:
 def show(session: GameSession) -> dict[str, Any]:
     game, turn = session.game, session.game.open_turn
     position = session.rules.describe(session.state()) if game.turn else {"phase": None}
-    filed = turn.filed if turn else {}
+    filed, latest = (turn.filed, turn.latest) if turn else ({}, {})
+    doubts = {seat: [text for last in latest[seat].values() for text in last.doubts] for seat in latest}
     return position | {
         "game": game.name,
         "status": game.status,
         "deadline": turn and session.local(turn.deadline).isoformat(),
         "orders": {_key(seat): filing.orders for seat, filing in sorted(filed.items()) if filing.orders},
+        "doubts": {_key(seat): found for seat, found in sorted(doubts.items()) if found},
         "winners": [_key(seat) for seat in game.ending.winners] if game.ending else [],
     }
 

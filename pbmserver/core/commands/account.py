@@ -79,13 +79,16 @@ def ready(request: Request, command: Command) -> Reply:
         return Refusal("deadlines.not_on_your_word", asked=bool(seats))
     for seat in seats if command.name == "ready" else ():
         reading = request.readings.setdefault(seat, orders.standing(session, seat))
-        if reading.problems or reading.warnings:
+        if reading.problems or reading.warnings or request.not_understood(seat) or request.unsettled:
             return Refusal("deadlines.not_ready_yet")
         if seat == GM and reading.missing:
             return Refusal("deadlines.gm_not_ready", missing=reading.missing)
     for seat in seats:
         turn.set_ready(seat, command.name == "ready")
         turn.set_wait(seat, False)
+        # The commander's word covers the team, or one subordinate's talk could hold up the turn.
+        for last in turn.latest.get(seat, {}).values() if command.name == "ready" else ():
+            last.blocks, last.doubts = False, []
     request.touch()
     return Phrase("deadlines.ready", ready=command.name == "ready", alone=set(turn.phase.asked) <= set(seats))
 

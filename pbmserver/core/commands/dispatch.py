@@ -1,9 +1,8 @@
 """Carries out a letter's commands, in the order in which they were written."""
 
-from dataclasses import replace
-
 from pbmserver.core.commands import (
     account,
+    doubts,
     gm,
     joining,
     names,
@@ -19,6 +18,7 @@ from pbmserver.core.commands import (
 from pbmserver.core.commands.request import VERBS, Answer, Needs, Request
 from pbmserver.core.game.record import Member
 from pbmserver.core.notify.templates import Phrase, Refusal
+from pbmserver.core.parsing import talk
 from pbmserver.core.parsing.game_script import PRESS
 from pbmserver.core.parsing.script import Command
 from pbmserver.core.phases import deadlines, standbys
@@ -42,6 +42,7 @@ __all__ = [
 
 # These were dealt with when the letter was routed and identified.
 _PRELIMINARIES = ("signon", "confirm", "send")
+_GARBLED = ("unreadable", "stray_if", "too_many", "bad_press", "nested_press")
 
 
 def any_needs(commands: list[Command], need: Needs) -> bool:
@@ -59,47 +60,58 @@ def obey(request: Request, commands: list[Command]) -> None:
 
 
 def _obey_own(request: Request, commands: list[Command]) -> None:
-    if request.proven:
-        request.override = any(command.name == "override" for command in commands)
-        # Orders come first, so that WHAT IF and STATUS see them wherever they stand in the letter.
-        _take_orders(request, "\n".join(line for c in commands if c.name == "orders" for line in c.body))
-    spoken = [
-        c
-        for c in commands
-        if c.name not in _PRELIMINARIES and (c.name != "orders" or "".join(c.body).strip())
-    ]
+    serial = request.game.serial
+    request.override = any(command.name == "override" for command in commands)
+    # YES and UNDO are about an earlier letter. With both, UNDO wins: "Yes. Undo that."
+    for command in sorted((c for c in commands if c.name in doubts.COMMANDS), key=lambda c: c.name)[:1]:
+        request.unsettled = isinstance(_carry_out(request, command), Refusal)
+    # Orders come next, so that WHAT IF and STATUS see them wherever they stand in the letter.
+    lines = [line for c in commands if c.name == "orders" for line in c.body]
+    if not (request.proven and _take_orders(request, "\n".join(lines))) and request.member.belongs:
+        request.unread += request.without_name(talk.among(lines))
+    spoken = [c for c in commands if c.name not in (*_PRELIMINARIES, *doubts.COMMANDS, "orders")]
     # READY must see what the rest of the letter has done.
     spoken.sort(key=lambda command: command.name == "ready")
-    for position, command in enumerate(spoken):
-        if command.name == "resign" and any(later.name != "orders" for later in spoken[position + 1 :]):
+    for command in spoken:
+        if command.name == "resign" and command is not spoken[-1]:
             request.answers.append(Answer(command.line, Refusal("seats.resign_not_last")))
-        elif command.name != "orders":
-            verb = VERBS[command.name]
-            reply = _refusal(request, verb.needs) or verb.handler(request, command)
-            phrase, enclosure = reply if isinstance(reply, tuple) else (reply, "")
-            if phrase or enclosure:
-                request.answers.append(Answer(command.line, phrase, enclosure))
+        else:
+            _carry_out(request, command)
+    if request.proven and request.game.open_turn and request.game.serial == serial:
+        doubts.remember(request)
 
 
-def _take_orders(request: Request, text: str) -> None:
+def _carry_out(request: Request, command: Command) -> Phrase | None:
+    verb = VERBS[command.name]
+    reply = _refusal(request, verb.needs) or verb.handler(request, command)
+    phrase, enclosure = reply if isinstance(reply, tuple) else (reply, "")
+    if phrase or enclosure:
+        request.answers.append(Answer(command.line, phrase, enclosure, command.name not in _GARBLED))
+    return phrase
+
+
+def _take_orders(request: Request, text: str) -> bool:
+    """Give the text to the ruleset for each of the writer's seats, and say whether there was any."""
     session, member = request.session, request.member
     if session.game.setup.open and text.strip() and not member.belongs and not entries.are_open(session.game):
         request.note(Refusal("seats.entries_closed"))
     if session.game.open_turn is None:
         if text.strip() and request.member.belongs and session.game.turn is None:
             request.note(Phrase("letters.no_orders_yet"))
-        return
+        return False
     if session.turn.draw:
         if press.holds_orders(request, text):
             request.note(Refusal("dice.orders_closed"))
-        return
+        return False
     if entries.is_entry(session, member, text):
         request.note(entries.admit(session, member, request.names))
-    for seat in session.game.orders_for(member) if text.strip() else ():
+    seats = session.game.orders_for(member)
+    for seat in seats if text.strip() else ():
         request.submit(seat, text)
     for seat in member.seats:
         if session.game.seats[seat].status == "dropped":
             standbys.reinstate(session, seat)
+    return bool(seats)
 
 
 def _refusal(request: Request, needs: Needs) -> Phrase | None:
@@ -145,7 +157,11 @@ def _become(request: Request, become: Command, commands: list[Command]) -> None:
         return
     holder = session.game.holder(seat)
     member = holder or Member(id=0, address="", seats=[seat])
-    proxy = replace(request, member=member, by_gm=True, answers=[], readings={}, problems=[], figures=[])
+    proxy = Request(
+        *(session, member, request.sender, request.arrived, request.at, request.blank, request.names),
+        by_gm=True,
+        answering=request.answering,
+    )
     again = next((i for i, command in enumerate(commands) if command.name == "become"), len(commands))
     barred = [command for command in commands[:again] if command.name in PRESS]
     _obey_own(proxy, [command for command in commands[:again] if command not in barred])

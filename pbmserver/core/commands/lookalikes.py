@@ -1,41 +1,78 @@
 """Finds the lines that look like commands but, in this game and phase, are orders or chat."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
+from pbmserver.core.commands import doubts
 from pbmserver.core.commands.request import Request
 from pbmserver.core.game import orders
-from pbmserver.core.parsing import game_script
+from pbmserver.core.parsing import game_script, talk
 from pbmserver.core.parsing.game_script import GameScript
 from pbmserver.core.parsing.script import Command
 from pbmserver.core.setup import entries
 
 _ALSO_PROSE = ("replace", "correct", "prefer", "unreadable")
-_NEVER_ORDERS = ("orders", "signon", "signoff", "confirm")
+_NEVER_ORDERS = ("orders", "signon", "signoff", "confirm", *doubts.COMMANDS)
 _OF_TEAMS = ("enlist", "dismiss", "assign", "assign_front", "override")
 
 
 def has_orders(request: Request, text: str) -> bool:
     readings = orders.trial(request.session, request.game.orders_for(request.member), text).values()
-    return any(reading.taken or reading.problems for reading in readings)
+    return any(map(orders.gives_orders, readings))
 
 
-def reclassify(request: Request, written: GameScript, text: str) -> None:
-    """Turn such lines back into text. That means sorting it again, as one may have taken a block below it."""
+def reclassify(request: Request, written: GameScript, text: str, *, asked: bool = False) -> None:
+    """Turn such lines back into text. That means sorting it again, as one may have taken a block below it.
+
+    `asked` says that the letter answers a question of ours.
+    """
     session = request.session
-    if request.game.open_turn is None or not (request.member.belongs or entries.are_open(request.game)):
-        written.commands = [command for command in written.commands if not _is_chat(request, command)]
-        return
-    if any(_is_order(request, command) for command in written.commands):
-        written.commands = game_script.read(
-            text, session.context.store.games.exists, partial(_is_order, request)
-        ).commands
-    for index, command in enumerate(written.commands):
+    playing = request.game.open_turn and (request.member.belongs or entries.are_open(request.game))
+    is_text = partial(_is_order if playing else _is_chat, request)
+    if any(map(is_text, written.commands)):
+        written.commands = game_script.read(text, session.context.store.games.exists, is_text).commands
+    if written.first(*doubts.COMMANDS):
+        written.commands = list(_sort_answers(request, written, asked))
+    for index, command in enumerate(written.commands if playing else ()):
         # A list headed "Builds:" is just orders once winter has come.
         target = command.name in game_script.RANKED and session.rules.find_phase(
             session.view(None), command.name
         )
         if target and target.rank == session.turn.phase.rank:
             written.commands[index] = Command("orders", "", body=[f"{command.name.title()}:", *command.body])
+
+
+def _sort_answers(request: Request, written: GameScript, asked: bool) -> Iterator[Command]:
+    """Keep a YES or an UNDO only where it is about an earlier letter. Elsewhere it is text."""
+    above: list[str] = []
+    for_seat = decided = False
+    for command in written.commands:
+        for_seat |= command.name == "become"
+        if command.name not in doubts.COMMANDS:
+            above += command.body if command.name == "orders" else ()
+            yield command
+            continue
+        before, after = command.body
+        bare = command.line.strip(".!") in ("YES", "UNDO")
+        if for_seat or decided:
+            meant = bare if for_seat else command.name == "undo" and not talk.among(above)
+        else:
+            # Below an order, "undo that" is about that order.
+            meant = (bare and not before) or not has_orders(request, "\n".join([*above, before]))
+            if command.name == "yes" and not (asked or doubts.pending(request)):
+                alone = not talk.among([*written.orders.splitlines(), after])
+                meant = alone and not _is_answer(request, command.line)
+        decided = True
+        if meant:
+            yield replace(command, body=[])
+        text = f"{before} {after}" if meant else f"{before} {command.line} {after}"
+        yield Command("orders", "", body=[text.strip()])
+
+
+def _is_answer(request: Request, line: str) -> bool:
+    """Say whether the game would take a line as it stands, as a quiz takes "Yes"."""
+    return has_orders(request, line) or entries.is_entry(request.session, request.member, line)
 
 
 def _is_order(request: Request, command: Command) -> bool:

@@ -1,5 +1,6 @@
 """The text of a receipt: what a letter's commands did, and the orders now on file."""
 
+from pbmserver.core.commands import doubts
 from pbmserver.core.commands.request import Request
 from pbmserver.core.game import endings, orders, teams
 from pbmserver.core.notify.templates import Phrase
@@ -49,6 +50,8 @@ def render(request: Request) -> str:
     )
     return session.mailer.render(
         "receipt.txt",
+        unread=_unread(request),
+        offer=_offer(request),
         problems=[
             Problem(request.blank(p.line), request.blank(p.reason), p.readings)
             for p in dict.fromkeys(problems)
@@ -60,6 +63,41 @@ def render(request: Request) -> str:
         closing=session.mailer.say(closing, member),
         figures=request.figures,
     )
+
+
+def _unread(request: Request) -> dict[str, object] | None:
+    game, turn, member = request.game, request.game.open_turn, request.member
+    sentences = [*(each for reading in request.readings.values() for each in reading.unread), *request.unread]
+    if not sentences:
+        return None
+    advice = Phrase(
+        "doubts.about_unread",
+        orders=bool(request.readings),
+        undo=any(
+            orders.on_file(request.session, seat) != request.before[seat][0].orders
+            for seat in request.ordered
+        ),
+        waits=turn and turn.in_doubt and (game.policy.early or turn.phase.runs != "deadline"),
+        seat=request.by_gm and member.seats[0],
+    )
+    return {
+        "sentences": doubts.quoted(request, sentences),
+        "more": max(0, len(set(sentences)) - doubts.MAX_QUOTED),
+        "advice": request.session.mailer.say(advice, member),
+    }
+
+
+def _offer(request: Request) -> str:
+    """Say what YES would file."""
+    session, member = request.session, request.member
+    spelt = [
+        request.blank(order)
+        for seat, reading in request.readings.items()
+        if reading.queried
+        for order in session.read(seat, "\n".join(reading.queried), ()).spelt or reading.queried
+    ]
+    phrase = Phrase("doubts.offer", orders=spelt, seat=request.by_gm and member.seats[0])
+    return session.mailer.say(phrase, member) if spelt else ""
 
 
 def _wishes(request: Request, seat: str) -> list[str]:

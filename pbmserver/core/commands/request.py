@@ -1,17 +1,18 @@
 """One letter, while it is being obeyed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Flag, auto
 
 from pbmserver.core.context import Context
 from pbmserver.core.game import orders, teams
-from pbmserver.core.game.record import Game, Member
+from pbmserver.core.game.record import Filing, Game, Member
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.identity import held
 from pbmserver.core.identity.held import Held
 from pbmserver.core.notify.templates import Phrase
+from pbmserver.core.parsing import talk
 from pbmserver.core.parsing.script import Command
 from pbmserver.core.phases import standbys
 from pbmserver.ruleset import Json, Problem, Reading
@@ -26,6 +27,7 @@ class Answer:
     phrase: Phrase | None
     enclosure: str = ""
     """Text that follows the phrase as it is."""
+    understood: bool = True
 
 
 @dataclass
@@ -47,6 +49,16 @@ class Request:
     """The GM is writing for this member."""
     override: bool = False
     """A commander's orders are to stand against whatever subordinates send later."""
+    answering: int | None = None
+    """`Turn.letters` as of the receipt that it answers: 0 if that is not about orders, None if unknown."""
+    unsettled: bool = False
+    """Its YES or UNDO was refused, so an earlier letter's doubts stand."""
+    before: dict[str, tuple[Filing, list[str]]] = field(default_factory=dict)
+    """By seat, the filing and `teams.marked` as the letter found them."""
+    ordered: set[str] = field(default_factory=set)
+    """The seats for which it gave, cancelled or tried to give orders."""
+    unread: list[str] = field(default_factory=list)
+    """What was not understood, besides that in `readings`."""
     answers: list[Answer] = field(default_factory=list)
     readings: dict[str, Reading] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
@@ -71,8 +83,19 @@ class Request:
         """Add pictures to the receipt. There is a limit, so that one letter cannot keep the courier busy."""
         self.figures += [new for new in figures if new not in self.figures][: MAX_FIGURES - len(self.figures)]
 
+    def _before_change(self, seat: str) -> list[str]:
+        filing = orders.filing(self.session, seat)
+        self.before.setdefault(seat, (filing, list(teams.marked(self.session, seat, self.member))))
+        return filing.orders
+
+    def restore(self, seat: str, filing: Filing) -> None:
+        if self._before_change(seat) != filing.orders:
+            self.session.turn.set_ready(seat, False)
+        self.session.turn.filed[seat] = filing
+        self.touch()
+
     def submit(self, seat: str, text: str) -> None:
-        turn, before = self.session.turn, orders.on_file(self.session, seat)
+        turn, before = self.session.turn, self._before_change(seat)
         if self.member.team == seat:
             reading = teams.submit(self.session, self.member, text, self.arrived)
         else:
@@ -81,9 +104,19 @@ class Request:
             teams.note_commanders(self.session, seat, reading, before, override=self.override)
         if list(reading.orders) != before:
             turn.set_ready(seat, False)
+        if list(reading.orders) != before or orders.gives_orders(reading, before):
+            self.ordered.add(seat)
+        if self.arrived < self.at and not set(reading.taken) <= set(reading.orders):
+            self.note(Phrase("doubts.overtaken"))
+        if reading.unread:
+            reading = replace(reading, unread=tuple(self.without_name(reading.unread)))
         if earlier := self.readings.get(seat):
             reading = replace(
-                reading, taken=earlier.taken + reading.taken, problems=earlier.problems + reading.problems
+                reading,
+                taken=earlier.taken + reading.taken,
+                problems=earlier.problems + reading.problems,
+                unread=earlier.unread + reading.unread,
+                queried=earlier.queried + reading.queried,
             )
         self.readings[seat] = reading
         self.touch()
@@ -92,6 +125,14 @@ class Request:
                 turn.late.remove(seat)
             if self.game.holder(seat):
                 standbys.reinstate(self.session, seat)
+
+    def not_understood(self, seat: str) -> list[str]:
+        reading = self.readings.get(seat)
+        garbled = [answer.line for answer in self.answers if not answer.understood]
+        return [*(reading.unread if reading else ()), *self.unread, *garbled]
+
+    def without_name(self, sentences: Iterable[str]) -> list[str]:
+        return [sentence for sentence in sentences if not talk.is_name(sentence, self.names)]
 
     def touch(self) -> None:
         """Record that something happened which may let the phase run."""

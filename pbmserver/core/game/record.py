@@ -70,13 +70,57 @@ class SeatRecord(BaseModel):
     """Everybody who has been a subordinate here, and so knows its secrets."""
 
 
+class Cancel(BaseModel):
+    """A slot that a letter cleared, as in `Edit`. For a ruleset that gives no edits, the slot is an order."""
+
+    slot: str
+    at: datetime
+    pieces: list[str] | None = None
+    """From a subordinate, it covers only the orders for these."""
+
+
 class Filing(BaseModel):
-    """A seat's orders on file."""
+    """A seat's orders on file: all its letters' edits, folded. The times let a held letter take its place."""
 
     orders: list[str] = []
     arrived: list[datetime] = []
-    """When each order came, so that a letter confirmed later still takes its own place in the sequence."""
+    """When each order came."""
+    cancels: list[Cancel] = []
     complete: bool = False
+
+    @property
+    def dated(self) -> list[tuple[str, datetime]]:
+        return list(zip(self.orders, self.arrived, strict=True))
+
+
+class Undo(BaseModel):
+    """What it takes to undo a letter."""
+
+    number: int
+    at: datetime
+    by_gm: bool = False
+    before: Filing
+    added: list[str]
+    marked: list[str] = []
+    """The pieces that it added to `Assignments.heard` or `Assignments.overridden`."""
+    done: bool = False
+
+
+class LastLetter(BaseModel):
+    """What one member's letters for one seat have left open."""
+
+    number: int = 0
+    """That of their latest letter with orders or unread talk, as counted by `Turn.letters`."""
+    at: datetime | None = None
+    by_gm: bool = False
+    queried: list[str] = []
+    """The orders that YES would file."""
+    doubts: list[str] = []
+    """What their latest letter had unread, queried or refused."""
+    blocks: bool = False
+    """It had something unread or queried, so the phase may not run early."""
+    undo: Undo | None = None
+    """For their latest letter with orders."""
 
 
 class SeatVotes(BaseModel):
@@ -143,6 +187,10 @@ class Turn(BaseModel):
     reminders: list[datetime] = []
     late: list[str] = []
     filed: dict[str, Filing] = {}
+    letters: int = 0
+    """Counts the letters obeyed. Each receipt notes it, so that a reply shows what its writer has seen."""
+    latest: dict[str, dict[int, LastLetter]] = {}
+    """By seat and member's id."""
     waits: list[str] = []
     ballots: dict[str, SeatVotes] = {}
     postal_press: list[dict[str, str]] = []
@@ -151,6 +199,11 @@ class Turn(BaseModel):
     quotes: list[Quote] = []
     draw: Draw | None = None
     """Set once the orders have closed, while the phase waits for its dice."""
+
+    @property
+    def in_doubt(self) -> bool:
+        asked = (*self.phase.waiting, GM)
+        return any(last.blocks for seat in asked for last in self.latest.get(seat, {}).values())
 
     def set_ready(self, seat: str, ready: bool) -> None:
         self.ready = [other for other in self.ready if other != seat] + ([seat] if ready else [])

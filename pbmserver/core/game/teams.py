@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from pbmserver.core.game import orders
-from pbmserver.core.game.record import Assignments, Game, Member
+from pbmserver.core.game.record import Assignments, Cancel, Game, Member
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.templates import Phrase
 from pbmserver.ruleset import Event, Problem, Reading
@@ -38,6 +38,7 @@ def release(session: GameSession, member: Member) -> None:
     game, seat = session.game, member.team or ""
     if game.turn:
         session.mailer.tell(game.teams([seat]), Phrase("teams.left", seat=seat, address=member.address))
+        game.turn.latest.get(seat, {}).pop(member.id, None)
         if shares := game.turn.charges.get(seat):
             shares.pieces = {piece: who for piece, who in shares.pieces.items() if who != member.id}
             shares.fronts = [(front, who) for front, who in shares.fronts if who != member.id]
@@ -92,7 +93,7 @@ def submit(session: GameSession, member: Member, text: str, arrived: datetime) -
     view, shares, who = session.view(seat), charges(session, seat), commanders(session, seat)
     own = {piece for piece in who if who[piece] is member and piece not in shares.overridden}
     before = orders.on_file(session, seat)
-    requested = session.rules.read(view, text, before)
+    requested = session.read(seat, text, before)
 
     def moves(order: str) -> set[str]:
         return set(session.rules.moves(view, order))
@@ -104,11 +105,12 @@ def submit(session: GameSession, member: Member, text: str, arrived: datetime) -
     barred = [order for order in requested.taken if order in requested.orders and not is_own(order)]
     contested = set().union(*map(moves, barred))
     withdrawn = [o for o in before if o not in requested.orders and is_own(o) and not moves(o) & contested]
-    filing = session.turn.filed.get(seat)
-    dates = dict(zip(filing.orders, filing.arrived, strict=True)) if filing else {}
+    dates = dict(orders.filing(session, seat).dated)
     kept = [order for order in before if order not in withdrawn or dates[order] > arrived]
     orders.record(session, seat, session.rules.read(view, "", kept), arrived)
     reading = orders.submit(session, seat, "\n".join(allowed), arrived)
+    slots = orders.cleared(requested, before)
+    orders.note_cancels(session, seat, [Cancel(slot=slot, at=arrived, pieces=sorted(own)) for slot in slots])
     shares.heard = sorted({*shares.heard}.union(*map(moves, allowed)))
     spelt = {
         order: words
@@ -123,7 +125,31 @@ def submit(session: GameSession, member: Member, text: str, arrived: datetime) -
     problems = tuple(dict.fromkeys((*requested.problems, *refusals, *reading.problems)))
     session.turn.filed[seat].complete &= not problems
     told = reading if barred else requested
-    return replace(reading, problems=problems, remarks=told.remarks, warnings=told.warnings)
+    return replace(
+        requested,
+        orders=reading.orders,
+        spelt=reading.spelt,
+        taken=reading.taken,
+        missing=reading.missing,
+        problems=problems,
+        remarks=told.remarks,
+        warnings=told.warnings,
+        queried=tuple(filter(is_own, requested.queried)),
+    )
+
+
+def marked(session: GameSession, seat: str, member: Member) -> list[str]:
+    """Return the list to which this member's orders add their pieces."""
+    shares = session.turn.charges.get(seat)
+    return [] if shares is None else shares.heard if member.team else shares.overridden
+
+
+def may_restore(session: GameSession, member: Member, restored: Sequence[str]) -> bool:
+    """Say whether these orders differ from those on file only in a subordinate's own pieces."""
+    seat = member.team or ""
+    view, who = session.view(seat), commanders(session, seat)
+    changed = set(restored) ^ set(orders.on_file(session, seat))
+    return all(who.get(piece) is member for order in changed for piece in session.rules.moves(view, order))
 
 
 def _why_barred(

@@ -25,9 +25,9 @@ def next_step(game: Game, *, reminders: bool = True) -> tuple[datetime, Step] | 
         return None
     steps: list[tuple[datetime, Step]] = []
     if turn.stage == "open":
-        if (turn.prepared or _all_done(game, turn)) and not turn.waits:
+        if (turn.prepared or _all_done(game, turn)) and not (turn.waits or turn.in_doubt):
             steps.append((turn.changed, "run"))
-        elif game.policy.early and _all_in(game, turn):
+        elif game.policy.early and _all_in(game, turn) and not turn.in_doubt:
             steps.append((turn.changed + times.length(game.policy.cooling_off), "run"))
         steps.append((turn.deadline, "deadline"))
     elif not awaited(game, turn) and not gm_owes(turn):

@@ -35,6 +35,8 @@ class Held(BaseModel):
     """For each command, the hash of the password that it sets."""
     press: dict[str, Any] | None = None
     """The press that it answers."""
+    answering: int = 0
+    """As in `Request`."""
     thread: dict[str, Any] = {}
     """For a letter to the club, what we noted about the mail that it answers."""
 

@@ -31,7 +31,9 @@ def hashes_for(script: Script[Any]) -> list[str | None]:
 
 def attach(script: Script[Any], hashes: list[str | None]) -> None:
     """Give each command its hash. A held letter's text has its passwords blanked, so they come separately."""
-    for command, password in zip(script.commands, hashes, strict=False):
+    # The other commands are not counted, as a held letter's may be sorted differently by now.
+    setting = [command for command in script.commands if command.new_password]
+    for command, password in zip(reversed(setting), filter(None, reversed(hashes)), strict=False):
         command.password = password
 
 

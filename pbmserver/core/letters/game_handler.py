@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from pbmserver.config.schedule import HOUR
-from pbmserver.core.commands import addresses, creating, dispatch, lookalikes, press
+from pbmserver.core.commands import addresses, creating, dispatch, doubts, lookalikes, press
 from pbmserver.core.commands.request import Answer, Needs, Request
 from pbmserver.core.context import Context
 from pbmserver.core.game import timetable
@@ -14,7 +14,7 @@ from pbmserver.core.game.session import GameSession
 from pbmserver.core.identity import held, keys, passwords
 from pbmserver.core.identity.held import Held
 from pbmserver.core.identity.proof import SignOn
-from pbmserver.core.letters import hints, receipts, routing, triage
+from pbmserver.core.letters import hints, receipts, routing, staleness, triage
 from pbmserver.core.letters.handler import Disposition, LetterHandler, Overdue
 from pbmserver.core.letters.incoming import Incoming
 from pbmserver.core.notify.outgoing import Envelope
@@ -156,7 +156,9 @@ class GameLetterHandler(LetterHandler[Member]):
             return None
         request.note(Phrase("held.confirmed", arrived=kept.arrived))
         # It shares this request's answers and readings, so that one receipt covers both letters.
-        earlier = replace(request, arrived=kept.arrived, sender=kept.sender, names=kept.names)
+        earlier = replace(
+            request, arrived=kept.arrived, sender=kept.sender, names=kept.names, answering=kept.answering
+        )
         if kept.press and kept.kind != "press":
             return triage.reply_to_press(earlier, kept.press, kept.text)
         if kept.press and word.name == "send":
@@ -167,14 +169,17 @@ class GameLetterHandler(LetterHandler[Member]):
         routing.sign_on_for(
             request.session, written, routing.sign_on(written, store, kept.address), kept.address
         )
-        lookalikes.reclassify(request, written, kept.text)
+        lookalikes.reclassify(earlier, written, kept.text)
         passwords.attach(written, kept.passwords)
         dispatch.obey(earlier, written.commands)
         return None
 
     def _hold_or_obey(self) -> Held | None:
         request, written, answered = self._request, self._script, self._press_answered()
-        lookalikes.reclassify(request, written, self._letter.text)
+        asked = "held" in self._thread or "confirm" in self._incoming.codes or self._released
+        lookalikes.reclassify(request, written, self._letter.text, asked=asked)
+        if written.first(*doubts.COMMANDS) and not answered:
+            self._place_answer(asked)
         if (
             "press" in self._thread
             and not answered
@@ -199,6 +204,19 @@ class GameLetterHandler(LetterHandler[Member]):
         )
         return None
 
+    def _place_answer(self, asked: bool) -> None:
+        """Work out which letter a YES or an UNDO is about."""
+        request, written, thread = self._request, self._script, self._thread
+        if asked and (yes := written.first("yes")):
+            # YES does not confirm: the query may be about a forgery, or offer both CONFIRM and SEND.
+            written.commands.remove(yes)
+            if not written.first("confirm", "send"):
+                request.answers.append(Answer(yes.line, Phrase("held.still_held")))
+        subject, key_serial = self._letter.subject, self._who.key_serial
+        stale = staleness.why_stale(request, written, subject, key_serial, thread, whatever_it_says=True)
+        elsewhere = asked or stale or "press" in thread or thread.get("game") not in (None, request.game.name)
+        request.answering = 0 if elsewhere else thread.get("letters")
+
     def _held(self, kind: held.Kind, why: str, answered: dict[str, Any] | None) -> Held:
         request, written = self._request, self._script
         for_this_phase = kind != "signup" and (
@@ -213,6 +231,7 @@ class GameLetterHandler(LetterHandler[Member]):
             serial=request.game.serial if for_this_phase else None,
             names=request.names,
             press=answered,
+            answering=self._letters_so_far() if request.answering is None else request.answering,
         )
 
     def _query_mail(self, kept: Held, *, show_text: bool) -> tuple[Envelope, Mail]:
@@ -225,7 +244,18 @@ class GameLetterHandler(LetterHandler[Member]):
         latest = turn.deadline if turn and turn.deadline > now else now + HOUR
         known = self._was_member or self._is_known()
         limit = self._receipt_limit(f"receipt {game.name} {game.serial}", latest, known=known)
-        return receipts.send(request, self._incoming, limit)
+        seen = self._letters_so_far() if request.ordered or not self._did_other_things() else 0
+        return receipts.send(request, self._incoming, limit, seen)
+
+    def _did_other_things(self) -> bool:
+        """If so, "undo that" in answer to its receipt may mean a vote or some press, and not any orders."""
+        others = [c for c in self._script.commands if c.name not in (*doubts.COMMANDS, "ready", "become")]
+        was_press = "press" in self._thread or self._script.first("send") is not None
+        return self._request.unsettled or was_press or dispatch.any_needs(others, Needs.PROOF)
+
+    def _letters_so_far(self) -> int:
+        turn = self._request.game.turn
+        return turn.letters if turn else 0
 
     def _finish(self, status: str, data: dict[str, Any] | None = None) -> Disposition:
         if self._session is None or data is None:

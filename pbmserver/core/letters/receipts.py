@@ -21,13 +21,16 @@ from pbmserver.mail.outgoing.compose import Mail
 MAX_GENERAL_COMMANDS = 5
 
 
-def send(request: Request, incoming: Incoming, rate_limit: RateLimit) -> str | None:
+def send(request: Request, incoming: Incoming, rate_limit: RateLimit, letters: int) -> str | None:
+    """`letters` becomes the `Request.answering` of a reply."""
     mailer = request.session.mailer
     text = mailer.render("notice.txt", parts=[receipt_text.render(request)])
     # With the code left in, an answer to this receipt would count as a reply to press or as a confirmation.
     subject = CODE_IN_SUBJECT.sub("", request.blank(incoming.letter.subject))
     mail = replace(_reply(incoming, subject or mailer.subject("Receipt"), text), figures=request.figures)
-    envelope = replace(mailer.envelope(request.member, Priority.ANSWER), rate_limit=rate_limit)
+    envelope = replace(
+        mailer.envelope(request.member, Priority.ANSWER, letters=letters), rate_limit=rate_limit
+    )
     return request.context.post(envelope, mail)
 
 

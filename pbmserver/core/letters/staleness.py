@@ -25,7 +25,13 @@ _FOR_ONE_PHASE = (
 
 
 def why_stale(
-    request: Request, script: GameScript, subject: str, key_serial: int | None, thread: Mapping[str, Any]
+    request: Request,
+    script: GameScript,
+    subject: str,
+    key_serial: int | None,
+    thread: Mapping[str, Any],
+    *,
+    whatever_it_says: bool = False,
 ) -> str | None:
     session, game = request.session, request.game
     turn = game.open_turn
@@ -38,9 +44,13 @@ def why_stale(
     }
     # A READY that was meant for the last turn would end this one with nothing ordered.
     ends_turn = turn.phase.runs != "deadline" and script.first("ready") is not None
-    has_orders = ends_turn or any(
-        reading.taken or reading.problems or list(reading.orders) != orders.on_file(session, seat)
-        for seat, reading in readings.items()
+    has_orders = (
+        whatever_it_says
+        or ends_turn
+        or any(
+            orders.gives_orders(reading) or list(reading.orders) != orders.on_file(session, seat)
+            for seat, reading in readings.items()
+        )
     )
     if request.arrived < turn.opened and (has_orders or script.first(*_FOR_ONE_PHASE)):
         return "crossed"

@@ -24,7 +24,7 @@ def press_answered(
     for_judge = any(
         c.name in ("signon", "bad_press", "nested_press", *PRESS)
         or (
-            c.name not in ("orders", "unreadable", "stray_if")
+            c.name not in ("orders", "unreadable", "stray_if", "yes")
             and (c.line.split()[0].isupper() or c.line[:4].lower() == "set ")
         )
         for c in script.commands

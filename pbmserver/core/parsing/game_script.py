@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
 from pbmserver.core.parsing import game_lines
 from pbmserver.core.parsing.script import Command, Script, ScriptReader, visible
@@ -22,6 +23,7 @@ _UNFINISHED = re.compile(
 _CONFIRMATION = re.compile(
     r"(?i)((yes|ok(ay)?|i|please)[ ,.!]+){0,3}confirm(ed)?([ ,.!]+(it|them|that|please|thanks)){0,3}[.!]*"
 )
+_QUALIFIES = re.compile(r"(?i)\W{0,9}(but|if|unless|except|only|provided|(al)?though|however|or)\b")
 _OF_A_GAME = ("join", "observe", "standby", "leave", "resign")
 _EMPHASIS = '*_`"“”'
 
@@ -90,6 +92,8 @@ class _GameReader(ScriptReader[Command]):
         line = line.strip()
         bare = line.strip(_EMPHASIS) if line[:1] in _EMPHASIS else line
         bare = "confirm" if _CONFIRMATION.fullmatch(bare) else bare
+        if answer := self._answer(line):
+            return answer
         first = re.split(r"[\s:,.!]", bare, maxsplit=1)[0]
         if first.lower() not in game_lines.GRAMMAR.openers:
             return None
@@ -111,6 +115,15 @@ class _GameReader(ScriptReader[Command]):
         if word == "if" and not self._phase and self._opens_branch(line):
             return Command("stray_if", line)
         return Command("unreadable", line) if emphatic and not _EVERYDAY.fullmatch(word) else None
+
+    def _answer(self, line: str) -> Command | None:
+        """Read YES or UNDO. The command's body is the text before and after it on its line."""
+        found = None if self._phase else game_lines.answer(line)
+        if found is None or self._continues_sentence():
+            return None
+        name, before, said, after = found
+        following = after or next((later for later in islice(self._lines, 3) if later.strip()), "")
+        return None if _QUALIFIES.match(following) else Command(name, said, body=[before, after])
 
     def _unless_chat(self, command: Command, emphatic: bool) -> Command | None:
         """Return None for a line of chat that happens to fit the grammar."""

@@ -109,6 +109,8 @@ def apply(session: GameSession, seat: str, others: list[str]) -> list[Problem]:
             chosen = choose(session, seat, plan.lines)
             reading = orders.submit(session, seat, "\n".join(chosen.lines), session.now, others)
             problems += [*chosen.problems, *reading.problems]
+            problems += [_problem(session, sentence, "ahead.unread") for sentence in reading.unread]
+            turn.filed[seat].complete &= not reading.unread
             if chosen.wait is not None:
                 turn.set_wait(seat, chosen.wait)
     return problems

@@ -82,6 +82,7 @@ def vacate(session: GameSession, names: list[str], conduct: str | None = None) -
         seat = game.seats[name]
         seat.status, seat.misses, seat.plans = "vacant", 0, []
         turn.ballots.pop(name, None)
+        turn.latest.pop(name, None)
         turn.set_wait(name, False)
         turn.set_ready(name, False)
         session.log("vacated", seat=name)

@@ -63,7 +63,7 @@ def play(session: GameSession, due: datetime) -> None:
         previous=game.last_played,
         before=before,
         after=game.snapshot,
-        turn=turn.model_dump(mode="json", exclude={"ballots", "waits", "reminders", "draw"}),
+        turn=turn.model_dump(mode="json", exclude={"ballots", "waits", "reminders", "draw", "latest"}),
         events=[vars(event) for event in outcome.events],
         seats=seats,
         dice=rolled,
