@@ -19,8 +19,8 @@ def parse(file: BinaryIO) -> None:
     """Read Diplomacy orders from FILE or standard input, one JSON object a line.
 
     Writes a line for each, with the "orders" that a letter of that text would put on file, the "problems"
-    that its writer would be told of, and "remarks". A line that cannot be used gets an "error" too, and
-    the exit status is then 1.
+    that its writer would be told of, the "unread" sentences, the "queried" orders, and "remarks". A line
+    that cannot be used gets an "error" too, and the exit status is then 1.
 
     \b
     Example:
@@ -37,7 +37,13 @@ def parse(file: BinaryIO) -> None:
             failed = True
             message = f"line {number}: {error}"
             click.echo(f"Error: {message}", err=True)
-            answer = {"orders": [], "problems": [asdict(Problem(line[:60], message))], "error": message}
+            answer = {
+                "orders": [],
+                "problems": [asdict(Problem(line[:60], message))],
+                "unread": [],
+                "queried": [],
+                "error": message,
+            }
         print(json.dumps(answer), flush=True)
     if failed:
         sys.exit(1)
@@ -53,4 +59,10 @@ def _answer(line: str) -> dict[str, Any]:
     position = checked_position(case.get("position"))
     reading = read(position, checked_power(position.board, case["power"]), case["text"])
     problems = [asdict(problem) for problem in reading.problems]
-    return {"orders": reading.orders, "problems": problems, "remarks": reading.remarks}
+    return {
+        "orders": reading.orders,
+        "problems": problems,
+        "unread": reading.unread,
+        "queried": reading.queried,
+        "remarks": reading.remarks,
+    }

@@ -14,7 +14,7 @@ from pbmserver.games.civilization import decrees as d
 from pbmserver.games.civilization.terms import DISASTERS
 from pbmserver.games.diplomacy.board import Board
 from pbmserver.games.diplomacy.reading.names import gazetteer
-from pbmserver.games.diplomacy.reading.vocabulary import fold
+from pbmserver.reading.text import fold
 from pbmserver.resources import GRAMMAR
 
 FILLERS = frozenset({"the", "my", "our", "of", "new"})

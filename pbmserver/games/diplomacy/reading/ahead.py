@@ -6,20 +6,41 @@ from dataclasses import replace
 from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, province_of
 from pbmserver.games.diplomacy.orders import BUILD, CONVOY, DISBAND, RETREAT, SUPPORT, WAIVE, Order
 from pbmserver.games.diplomacy.position import Position
-from pbmserver.games.diplomacy.reading import complaints, lines
+from pbmserver.games.diplomacy.reading import complaints
+from pbmserver.games.diplomacy.reading.forms import form_of, name_in
+from pbmserver.games.diplomacy.reading.language import ORDERS
 from pbmserver.games.diplomacy.reading.legality import site_fault, step_fault, wrong_phase
-from pbmserver.games.diplomacy.reading.letter import ParsedLetter
+from pbmserver.games.diplomacy.reading.lexicon import lexicon_of
 from pbmserver.games.diplomacy.reading.meaning import OrderMeaning, Wish, Written, wishes, written
-from pbmserver.games.diplomacy.reading.reader import OrderReader
+from pbmserver.games.diplomacy.reading.reader import UNDER_RIVAL, OrderReader, subject
 from pbmserver.games.diplomacy.reading.sheet import OrderSheet
-from pbmserver.games.diplomacy.reading.statements import Statement
-from pbmserver.games.diplomacy.reading.syntax import scan
-from pbmserver.games.diplomacy.reading.talk import Doubt, has
+from pbmserver.reading import Doubt, ParsedText, Statement
+from pbmserver.reading.text import LONGEST_LINE, clean
 from pbmserver.ruleset import Problem
+
+_LISTS = {"builds": BUILD, "removals": DISBAND}
+_VERBS = {"build": BUILD, "disband": DISBAND}
+_UNREAD = "This was not understood, and will be passed over. If it is an order, write it again."
+
+
+def _listed_verb(statement: Statement) -> str | None:
+    """Return the verb of a ranked list that opens with "Builds:" or "Removals:"."""
+    return _LISTS.get(statement.line.text.partition(":")[0].lower())
+
+
+def _is_in_wrong_list(statement: Statement) -> bool:
+    verb = _VERBS.get(form_of(statement.phrase.parses[0]).verb) if statement.phrase else None
+    return verb is not None and _listed_verb(statement) not in (None, verb)
 
 
 class RankedReader(OrderReader):
     """Takes the first choices that are legal, where `OrderReader` takes the latest."""
+
+    def obey(self, statement: Statement) -> list[str]:
+        if statement is self._parsed.statements[0]:
+            self._bare = BUILD
+        self._bare = _listed_verb(statement) or self._bare
+        return [] if _is_in_wrong_list(statement) else super().obey(statement)
 
     def record(self, meaning: OrderMeaning, quote: str) -> None:
         sheet = self.sheet
@@ -35,32 +56,29 @@ class RankedReader(OrderReader):
         super().record(meaning, quote)
 
 
-def faults(position: Position, power: str, letter: ParsedLetter) -> Iterator[Problem]:
-    """Yield what is wrong with a letter's orders wherever the units may stand by `position.phase`."""
+def faults(position: Position, power: str, parsed: ParsedText, ranked: bool) -> Iterator[Problem]:
+    """Yield what is wrong with a text's orders wherever the units may stand by `position.phase`."""
     sheet = OrderSheet(replace(position, units={}, centers={}), power, ())
-    yield from letter.problems
-    for statement in letter.statements:
-        if statement.objects:
-            continue
-        if statement.doubt:
-            if statement.doubt not in (Doubt.CONTRAST, Doubt.STRUCK, Doubt.COMMENT) and _is_formal(statement):
-                yield complaints.doubted(sheet, statement, [])
-        elif statement.power not in ("", power):
-            yield Problem(statement.quote, Doubt.RIVAL.value)
+    yield from parsed.problems
+    bare, doubted = BUILD if ranked else DISBAND, set()
+    for statement in (each for each in parsed.statements if not each.cancels):
+        if statement.doubt and statement.doubt is not Doubt.REMARK:
+            doubted.add(statement.sentence)
+            yield Problem(statement.sentence, statement.doubt.value)
+        elif statement.heading.seat not in ("", power):
+            yield Problem(statement.quote, UNDER_RIVAL)
         elif statement.phrase is None:
-            yield complaints.unreadable(sheet, statement)
-        else:
-            parses = [
-                wishes(statement.phrase, form, position.phase, statement.bare or DISBAND)
-                for form in statement.phrase.forms
-            ]
+            yield complaints.unreadable(sheet, statement, subject(statement))
+        elif ranked and _is_in_wrong_list(statement):
+            yield Problem(statement.sentence, "Builds and removals each need a list of their own.")
+        elif not statement.doubt:
+            forms = [form_of(parse) for parse in statement.phrase.parses]
+            bare = (_listed_verb(statement) if ranked else None) or _VERBS.get(forms[0].verb, bare)
+            parses = [wishes(statement.phrase, form, position.phase, bare) for form in forms]
             reasons = [[_fault(position, power, wish) for wish in parse] for parse in parses]
             if all(any(each) for each in reasons):
                 yield from (Problem(statement.quote, reason) for reason in reasons[0] if reason)
-
-
-def _is_formal(statement: Statement) -> bool:
-    return has(statement.tokens, "DASH", "UNIT", "RETREAT", "BUILD", "DISBAND")
+    yield from (Problem(sentence, _UNREAD) for sentence in parsed.unread if sentence not in doubted)
 
 
 def _fault(position: Position, power: str, wish: Wish) -> str:
@@ -118,16 +136,15 @@ def _reach_fault(board: Board, wish: Wish, aim: Written) -> str:
 def stands(position: Position, condition: str) -> bool | Problem:
     """Say whether a unit stands as `[power] [unit type] province` describes."""
     board = position.board
-    text = lines.clean(condition[: lines.LONGEST_LINE]).strip().rstrip(".")
-    tokens = lines.line_of(board, text, ()).tokens
-    if tokens[1:] and (tokens[0].word in ("the", "an") or (tokens[0].word == "a" and tokens[1].power)):
+    text = clean(condition[:LONGEST_LINE]).strip().rstrip(".")
+    tokens = lexicon_of(board).lex(text)
+    if tokens[1:] and (tokens[0].word in ("the", "an") or (tokens[0].word == "a" and tokens[1].seat)):
         tokens = tokens[1:]
-    phrases = scan(tokens, ("TEST",)).phrases
-    if not phrases or len(phrases[0].tokens) < len(tokens):
+    if (phrase := ORDERS.whole(tokens, "TEST")) is None:
         return Problem(
             text[:200], 'A test is a province, after a power and a unit type if you wish: "German A Bur".'
         )
-    name = written(tokens, phrases[0].forms[0].names("helped")[0])
+    name = written(tokens, name_in(phrase.parses[0]))
     provinces = [code for code in name.provinces if not name.kind or board.places(name.kind, code)]
     provinces = [code for code in provinces if code == name.word.upper()] or provinces
     if len(provinces) > 1:

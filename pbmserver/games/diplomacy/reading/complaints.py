@@ -7,12 +7,11 @@ from pbmserver.games.diplomacy.orders import BUILD, MOVE, RETREAT, SUPPORT, Orde
 from pbmserver.games.diplomacy.reading.legality import fault, simple_orders, wrong_phase
 from pbmserver.games.diplomacy.reading.meaning import OrderMeaning, Wish
 from pbmserver.games.diplomacy.reading.sheet import OrderSheet
-from pbmserver.games.diplomacy.reading.statements import Statement
-from pbmserver.games.diplomacy.reading.talk import Doubt, has
+from pbmserver.reading import Statement, has
+from pbmserver.reading.text import shortened
 from pbmserver.ruleset import Problem
 
 _MOST_READINGS = 12
-_LONGEST_QUOTE = 200
 _EXAMPLES = {
     "M": '"A Par - Bur", "F Bre holds" or "A Mar supports A Par - Bur"',
     "R": '"A Bur retreats to Gas" or "A Bur disbands"',
@@ -21,8 +20,9 @@ _EXAMPLES = {
 
 
 def _problem(sheet: OrderSheet, quote: str, reason: str, readings: Iterable[Order]) -> Problem:
-    quote = quote if len(quote) <= _LONGEST_QUOTE else f"{quote[:_LONGEST_QUOTE]}..."
-    return Problem(quote, reason, tuple(map(sheet.spell, list(dict.fromkeys(readings))[:_MOST_READINGS])))
+    return Problem(
+        shortened(quote), reason, tuple(map(sheet.spell, list(dict.fromkeys(readings))[:_MOST_READINGS]))
+    )
 
 
 def refusal(sheet: OrderSheet, meaning: OrderMeaning, quote: str) -> Problem:
@@ -69,7 +69,7 @@ def _supports(sheet: OrderSheet, meaning: OrderMeaning) -> Iterator[Order]:
                 yield order._replace(to=to)
 
 
-def unreadable(sheet: OrderSheet, statement: Statement) -> Problem:
+def unreadable(sheet: OrderSheet, statement: Statement, subject: set[str]) -> Problem:
     tokens = statement.tokens
     unknown = [token.text for token in tokens if not token.kinds]
     if unknown:
@@ -80,24 +80,7 @@ def unreadable(sheet: OrderSheet, statement: Statement) -> Problem:
         reason = "This is not a whole order."
     reason += f" Orders look like {_EXAMPLES[sheet.position.phase[-1]]}."
     helping = has(tokens, "SUPPORT", "CONVOY")
-    return _problem(
-        sheet, statement.quote, reason, [] if helping else _instead(sheet, sorted(statement.subject))
-    )
-
-
-def doubted(sheet: OrderSheet, statement: Statement, orders: list[Order]) -> Problem:
-    doubt = statement.doubt or Doubt.UNCLEAR
-    standing = [order for order in orders if order in sheet.orders]
-    if standing and doubt in (Doubt.NEGATION, Doubt.CANCEL, Doubt.CONTRAST, Doubt.STRUCK):
-        return still_on_file(sheet, statement.quote, standing)
-    reason = f"{doubt.value} If you mean it as an order, write it on a line of its own."
-    return _problem(sheet, statement.quote, reason, () if doubt is Doubt.BROKEN else orders)
-
-
-def still_on_file(sheet: OrderSheet, quote: str, orders: list[Order]) -> Problem:
-    listed = "; ".join(map(sheet.spell, orders))
-    fix = f'Send a new order for a unit, or write "Cancel {sheet.spell(orders[0])}".'
-    return _problem(sheet, quote, f"This is still on file: {listed}. {fix}", ())
+    return _problem(sheet, statement.quote, reason, [] if helping else _instead(sheet, sorted(subject)))
 
 
 def interpretations(sheet: OrderSheet, wish: Wish, order: Order) -> Iterator[str]:

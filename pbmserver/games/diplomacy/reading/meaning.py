@@ -17,9 +17,9 @@ from pbmserver.games.diplomacy.orders import (
     Order,
 )
 from pbmserver.games.diplomacy.position import Position, Unit
+from pbmserver.games.diplomacy.reading.forms import Form, Name
 from pbmserver.games.diplomacy.reading.legality import fault, orderable
-from pbmserver.games.diplomacy.reading.lexer import Token
-from pbmserver.games.diplomacy.reading.syntax import Form, Name, OrderPhrase
+from pbmserver.reading import Phrase, Token
 
 _VERBS = {"hold": HOLD, "support": SUPPORT, "mutual": SUPPORT, "convoy": CONVOY, "disband": DISBAND}
 
@@ -57,10 +57,10 @@ def written(tokens: Sequence[Token], name: Name) -> Written:
     place = None if name.place is None else tokens[name.place]
     coast = place if name.coast is None else tokens[name.coast]
     return Written(
-        place.provinces if place else (),
+        place.names if place else (),
         coast.value if coast and (coast is not place or "WITH_COAST" in coast.kinds) else "",
         "" if name.unit is None else tokens[name.unit].value,
-        "" if name.power is None else tokens[name.power].power,
+        "" if name.power is None else tokens[name.power].seat,
         place.text if place else "",
         place.guessed if place else False,
     )
@@ -78,7 +78,7 @@ def _units(tokens: Sequence[Token], names: list[Name]) -> Iterator[Written]:
         yield unit
 
 
-def wishes(phrase: OrderPhrase, form: Form, phase: str, bare: str) -> list[Wish]:
+def wishes(phrase: Phrase, form: Form, phase: str, bare: str) -> list[Wish]:
     """Return what one parse asks of each unit that it names. `bare` is the verb for a unit that has none."""
     tokens = phrase.tokens
     actors = list(_units(tokens, form.names("actor"))) or [Written()]
@@ -102,8 +102,10 @@ def wishes(phrase: OrderPhrase, form: Form, phase: str, bare: str) -> list[Wish]
         for at in form.words.get("kind", ()):
             actors = [actor._replace(kind=tokens[at].value) for actor in actors]
         return [Wish(bare if form.verb == "mention" else BUILD, actor) for actor in actors]
-    if "staying" in form.words and helped:
-        target = None if not target or set(target.provinces) & set(helped.provinces) else target
+    # "S A Mun holds in Mun" and the zines' "S A Mun - Mun" are supports to hold.
+    if form.verb == "support" and helped and target and set(target.provinces) & set(helped.provinces):
+        same = "staying" in form.words or target.word.lower() == helped.word.lower()
+        target = None if same else target
     by_sea = not form.words.keys().isdisjoint(("via", "seas", "route", "ferry", "carriers"))
     via = True if by_sea else False if "by_land" in form.words else None
     verb = _VERBS.get(form.verb, RETREAT if form.verb == "retreat" else going)

@@ -9,7 +9,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from pbmserver.games.diplomacy.board import Board
-from pbmserver.games.diplomacy.reading.vocabulary import Words, fold
+from pbmserver.reading.text import fold
+from pbmserver.reading.words import Words
 
 _WATERS = frozenset({"sea", "ocean", "gulf", "bay", "bight", "strait", "straits"})
 _SMALL = frozenset({"of", "the"})

@@ -1,6 +1,8 @@
 """Merging one power's statements into its orders on file, with a problem for each that is refused."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 from pbmserver.games.diplomacy.board import ARMY, province_of
 from pbmserver.games.diplomacy.orders import (
@@ -13,11 +15,11 @@ from pbmserver.games.diplomacy.orders import (
     SUPPORT,
     WAIVE,
     Order,
+    parse_order,
 )
 from pbmserver.games.diplomacy.position import Position
 from pbmserver.games.diplomacy.reading import complaints
-from pbmserver.games.diplomacy.reading.letter import ParsedLetter
-from pbmserver.games.diplomacy.reading.lexer import Token
+from pbmserver.games.diplomacy.reading.forms import Form, actors, form_of
 from pbmserver.games.diplomacy.reading.meaning import (
     Interpreter,
     OrderMeaning,
@@ -27,14 +29,19 @@ from pbmserver.games.diplomacy.reading.meaning import (
     written,
 )
 from pbmserver.games.diplomacy.reading.sheet import OrderSheet
-from pbmserver.games.diplomacy.reading.statements import Statement
-from pbmserver.games.diplomacy.reading.syntax import Form, OrderPhrase
-from pbmserver.games.diplomacy.reading.talk import Doubt, has
+from pbmserver.reading import Doubt, Meaning, ParsedText, Phrase, Statement, Token, has
 from pbmserver.ruleset import Problem, Reading
 
-MOST_PROBLEMS = 50
+UNDER_RIVAL = "It stands under the name of another power."
 _ONE_OR_TWO = "Is this one order or two? Write each on one line."
 _CORRECTABLE = (MOVE, RETREAT, BUILD)
+
+
+def subject(statement: Statement) -> set[str]:
+    """Return the provinces in which the unit that a statement is about could be."""
+    if statement.phrase:
+        return actors(statement.phrase)
+    return set(next((token.names for token in statement.tokens if token.names), ()))
 
 
 def _counts(group: list[Token], units: int) -> bool:
@@ -43,23 +50,25 @@ def _counts(group: list[Token], units: int) -> bool:
     return not counts or counts[0] == str(units)
 
 
-class OrderReader:
+class OrderReader(Meaning):
     def __init__(
         self,
         position: Position,
         power: str,
+        parsed: ParsedText,
         on_file: Sequence[str] = (),
         partners: Sequence[str] = (),
         misorders: bool = False,
     ) -> None:
+        super().__init__()
+        self._parsed = parsed
         self.position, self.power, self.misorders = position, power, misorders
         self.partners = [Interpreter(position, partner) for partner in partners if partner != power]
         self.interpreter = Interpreter(position, power)
         self.sheet = OrderSheet(position, power, on_file)
-        self.problems: list[Problem] = []
         self.remarks: list[str] = []
         self._bare = DISBAND if self.sheet.winter and position.removals_due(power) else BUILD
-        self._doubted: list[tuple[Statement, list[Order]]] = []
+        """The verb for a unit that is named with none."""
         self._tried: set[str] = set()
         """The provinces that the letter has an order for, good or bad."""
         self._rest: list[Wish] = []
@@ -68,96 +77,149 @@ class OrderReader:
         self._moved: Order | None = None
         """The last order, if it was a move, a retreat or a build."""
 
-    def read(self, letter: ParsedLetter) -> Reading:
-        self.problems += letter.problems
-        for statement in letter.statements:
-            if not any(partner.power == statement.power for partner in self.partners):
-                self._statement(statement, letter)
+    def obey(self, statement: Statement) -> list[str]:
+        phrase, seat, named = statement.phrase, statement.heading.seat, subject(statement)
+        if any(partner.power == seat for partner in self.partners):
+            return []
+        if seat and seat != self.power:
+            self.problems.append(Problem(statement.quote, UNDER_RIVAL))
+        elif phrase is None:
+            self.skip(statement)
+            if not self._is_partners(named):
+                self.problems.append(complaints.unreadable(self.sheet, statement, named))
+        elif self._spans_short_lines(statement) and self._may_be_two(phrase):
+            self._one_or_two(phrase, statement)
+        elif self._may_be_aided(phrase, statement):
+            self._tried |= named
+            self.problems.append(Problem(statement.line.text, _ONE_OR_TWO))
+        else:
+            legal = []
+            for meaning in self._meanings(phrase, statement):
+                self._settle(meaning, statement)
+                legal += meaning.legal
+            self._lend_verb(phrase)
+            if statement.replaces and statement.replaces.phrase and set(legal) & set(self.sheet.taken):
+                self._strike([it for it in self._legal(statement.replaces) if it not in legal])
+            return [self.sheet.spell(order) for order in legal]
+        return []
+
+    def skip(self, statement: Statement) -> None:
+        """A unit whose order is in doubt is not one of "the rest", and only a retracted order can be "it"."""
+        self._tried |= subject(statement)
+        legal = self._legal(statement) if statement.doubt is Doubt.TAKEN_BACK else []
+        self._helped, self._moved = None, legal[0] if len(legal) == 1 else None
+
+    def cancel(self, statement: Statement) -> bool:
+        phrase, own = statement.phrase, self._own_provinces()
+        if not statement.names:
+            self.cleared.append("")
+            self._strike(list(self.sheet.orders))
+            return True
+        whole = phrase is not None and form_of(phrase.parses[0]).verb != "mention"
+        legal = self._legal(statement) if whole else []
+        named = {order.province for order in legal} if whole else statement.names & own
+        struck = [it for it in self.sheet.orders if (it in legal if whole else it.province in named)]
+        if not struck and any(order.province in named for order in self.sheet.orders):
+            return False  # The unit's order is another one.
+        self.cleared += sorted(named)
+        self._strike(struck)
+        self.remarks += [] if struck or not named else ["There was no such order on file to cancel."]
+        return bool(named) or self._is_partners(subject(statement))
+
+    def _strike(self, orders: list[Order]) -> None:
+        for order in (order for order in orders if order in self.sheet.orders):
+            self.sheet.cancel(order)
+            self.cleared.append(self.slot(str(order)))
+            self.remarks.append(f"Cancelled: {self.sheet.spell(order)}.")
+
+    def slot(self, order: str) -> str:
+        parsed = parse_order(order)
+        return parsed.province if parsed and parsed.place else order
+
+    def is_foreign(self, statement: Statement) -> bool:
+        writers = {self.power, *(partner.power for partner in self.partners)}
+        owners = {
+            self.interpreter.units[it].power for it in subject(statement) if it in self.interpreter.units
+        }
+        return (statement.heading.seat or self.power) not in writers or bool(owners and not owners & writers)
+
+    def finish(self) -> Reading:
+        sheet = self.sheet
         for wish in self._rest:
             if self._tried.isdisjoint(wish.actor.provinces):
                 self.record(self.interpreter.meaning(wish), "the rest hold")
-        for statement, orders in self._doubted:
-            self._report_doubt(statement, orders)
-        self.sheet.trim()
-        return self._reading(letter)
-
-    def _reading(self, letter: ParsedLetter) -> Reading:
-        sheet = self.sheet
-        problems = list(dict.fromkeys(self.problems))
-        if len(problems) > MOST_PROBLEMS:
-            more = f"This and {len(problems) - MOST_PROBLEMS - 1} more lines were not taken either."
-            problems[MOST_PROBLEMS:] = [Problem(problems[MOST_PROBLEMS].line, more)]
+        sheet.trim()
         return Reading(
             orders=tuple(map(str, sheet.orders)),
             spelt=tuple(map(sheet.spell, sheet.orders)),
             taken=tuple(map(str, sheet.taken)),
-            problems=tuple(problems),
             remarks=tuple(dict.fromkeys([*self.remarks, *sheet.remarks()])),
             missing=sheet.missing(),
-            written_for=letter.written_for,
-            chat=letter.chat,
         )
 
-    def _statement(self, statement: Statement, letter: ParsedLetter) -> None:
-        phrase = statement.phrase
-        if statement.power and statement.power != self.power and not statement.doubt:
-            self.problems.append(Problem(statement.quote, Doubt.RIVAL.value))
-        elif statement.doubt:
-            self._doubt(statement)
-        elif phrase is None:
-            self._tried |= statement.subject
-            self._helped = self._moved = None
-            if not self._is_partners(statement.subject):
-                self.problems.append(complaints.unreadable(self.sheet, statement))
-        elif statement.line.doubtful_join and self._may_be_two(phrase, letter):
-            self._one_or_two(phrase, statement)
-        elif self._may_be_aided(phrase, statement):
-            self._tried |= statement.subject
-            self.problems.append(Problem(statement.line.text, _ONE_OR_TWO))
-        else:
-            for meaning in self._meanings(phrase, statement):
-                self._settle(meaning, statement)
+    @cached_property
+    def _subjects(self) -> set[str]:
+        return {province for statement in self._parsed.statements for province in subject(statement)}
 
-    def _one_or_two(self, phrase: OrderPhrase, statement: Statement) -> None:
+    def _own_provinces(self) -> set[str]:
+        own = {code for code, unit in self.interpreter.units.items() if unit.power == self.power}
+        return own.union(self.position.build_sites(self.power) if self.sheet.winter else ())
+
+    def _legal(self, statement: Statement) -> list[Order]:
+        meanings = self._meanings(statement.phrase, statement) if statement.phrase else ()
+        return [order for meaning in meanings for order in meaning.legal]
+
+    def _lend_verb(self, phrase: Phrase) -> None:
+        """A unit with no verb takes that of the build or removal before it."""
+        verb = {"build": BUILD, "disband": DISBAND}.get(form_of(phrase.parses[0]).verb)
+        self._bare = verb if verb and not self.partners else self._bare
+
+    @staticmethod
+    def _spans_short_lines(statement: Statement) -> bool:
+        """Say whether an order is a line that ends in "supports" or "convoys", and a whole order below it."""
+        line, second = statement.line, statement.line.second_half
+        first = [
+            token for token in statement.tokens if second and token.end < len(line.text) - len(second.text)
+        ]
+        return has(first[-1:], "SUPPORT", "CONVOY")
+
+    def _one_or_two(self, phrase: Phrase, statement: Statement) -> None:
         """Take the second line by itself if the two make no legal order together, and otherwise ask."""
-        self._tried |= statement.subject
-        second = statement.line.doubtful_join
+        self._tried |= subject(statement)
+        second = statement.line.second_half
         joined = any(meaning.legal for meaning in self._meanings(phrase, statement))
-        if joined or not second or second.phrases[1:] or not second.ends_with_order:
+        if joined or not second or len(second.phrases[0].tokens) < len(second.tokens):
             self.problems.append(Problem(statement.quote, _ONE_OR_TWO))
             return
-        head = phrase.tokens[: -len(second.tokens)]
-        quote = statement.quote.removesuffix(second.text).strip()
-        self.problems.append(complaints.unreadable(self.sheet, Statement(None, head, second, quote=quote)))
-        alone = Statement(second.phrases[0], second.tokens, second, quote=second.text, power=statement.power)
-        for meaning in self._meanings(second.phrases[0], alone):
-            self._settle(meaning, alone)
+        head = replace(statement, phrase=None, tokens=phrase.tokens[: -len(second.tokens)] or phrase.tokens)
+        self.obey(head)
+        self.obey(replace(statement, phrase=second.phrases[0], tokens=second.tokens, line=second))
 
-    def _may_be_two(self, phrase: OrderPhrase, letter: ParsedLetter) -> bool:
+    def _may_be_two(self, phrase: Phrase) -> bool:
         """Say whether the second half of a support over two lines could be the helped unit's own order."""
         helped = {
             code
-            for name in phrase.forms[0].names("helped")
+            for name in form_of(phrase.parses[0]).names("helped")
             for code in written(phrase.tokens, name).provinces
         }
         own = {unit.province for unit in self.position.units_of(self.power)}
-        return bool(helped & own) and helped.isdisjoint(letter.subjects)
+        return bool(helped & own) and helped.isdisjoint(self._subjects)
 
-    def _may_be_aided(self, phrase: OrderPhrase, statement: Statement) -> bool:
+    def _may_be_aided(self, phrase: Phrase, statement: Statement) -> bool:
         """Say whether a move may be the rest of the order before it: "A Mar supports, A Par - Bur"."""
         before = statement.line.tokens[max(0, phrase.at - 3) : phrase.at]
-        if len(before) < 3 or before[2].word not in (",", ".") or not before[0].provinces:
+        if len(before) < 3 or before[2].word not in (",", ".") or not before[0].names:
             return False
         verb = SUPPORT if has(before[1:], "SUPPORT") else CONVOY if has(before[1:], "CONVOY") else ""
         if (
             not verb
-            or phrase.forms[0].verb != "move"
+            or form_of(phrase.parses[0]).verb != "move"
             or any(before[1] in it.tokens for it in statement.line.phrases)
         ):
             return False
-        move = wishes(phrase, phrase.forms[0], self.position.phase, "")[0]
+        move = wishes(phrase, form_of(phrase.parses[0]), self.position.phase, "")[0]
         return bool(
-            self.interpreter.meaning(Wish(verb, Written(before[0].provinces), move.actor, move.target)).legal
+            self.interpreter.meaning(Wish(verb, Written(before[0].names), move.actor, move.target)).legal
         )
 
     def _is_partners(self, provinces: set[str]) -> bool:
@@ -166,15 +228,16 @@ class OrderReader:
             owners = {self.position.centers.get(code, "") for code in provinces}
         return self.power not in owners and any(partner.power in owners for partner in self.partners)
 
-    def _meanings(self, phrase: OrderPhrase, statement: Statement) -> Iterator[OrderMeaning]:
+    def _meanings(self, phrase: Phrase, statement: Statement) -> Iterator[OrderMeaning]:
         """Yield what a phrase asks of each unit, with the readings of all its parses together."""
-        forms = [form for form in phrase.forms if self._coasts_fit(phrase, form)] or phrase.forms
+        forms = [form_of(parse) for parse in phrase.parses]
+        forms = [form for form in forms if self._coasts_fit(phrase, form)] or forms
         parses = [self._wishes(phrase, form, statement) for form in forms]
         parses = [parse for parse in parses if len(parse) == len(parses[0])]
         for alike in zip(*parses, strict=True):
             meanings = [self.interpreter.meaning(self._completed(wish)) for wish in dict.fromkeys(alike)]
             # "English Army Wales" is one unit, and not the Channel's army on its way to Wales.
-            adjective = any(token.power and len(token.word) > 4 for token in phrase.tokens)
+            adjective = any(token.seat and len(token.word) > 4 for token in phrase.tokens)
             named = [
                 each
                 for each in meanings
@@ -184,21 +247,21 @@ class OrderReader:
             legal = list(dict.fromkeys(order for meaning in meanings for order in meaning.legal))
             yield next((meaning for meaning in meanings if meaning.legal), meanings[0])._replace(legal=legal)
 
-    def _coasts_fit(self, phrase: OrderPhrase, form: Form) -> bool:
+    def _coasts_fit(self, phrase: Phrase, form: Form) -> bool:
         """In "Con - east coast Bulgaria", the coast goes with the province that has coasts."""
         provinces = self.position.board.provinces
         return all(
-            any(provinces[code].coasts for code in phrase.tokens[name.place].provinces)
+            any(provinces[code].coasts for code in phrase.tokens[name.place].names)
             for names in form.parts.values()
             for name in names
             if name.coast is not None and name.place is not None
         )
 
-    def _wishes(self, phrase: OrderPhrase, form: Form, statement: Statement) -> list[Wish]:
+    def _wishes(self, phrase: Phrase, form: Form, statement: Statement) -> list[Wish]:
         if form.verb == "waive":
             return [Wish(WAIVE)] * self._waived(phrase, form)
         if "group" not in form.words:
-            return wishes(phrase, form, self.position.phase, statement.bare or self._bare)
+            return wishes(phrase, form, self.position.phase, self._bare)
         group = [phrase.tokens[at] for at in form.words["group"]]
         kind = next((token.value for token in group if "UNITS" in token.kinds), "")
         if form.verb == "disband":
@@ -211,8 +274,8 @@ class OrderReader:
         if not _counts(group, len(holds)) and not has(group, "REST"):
             return [Wish(HOLD, Written(kind=kind))]  # Which two?
         if has(group, "REST") or "exception" in form.words:
-            if statement.doubt:
-                return holds
+            if statement.doubt or statement.cancels:
+                return [wish for wish in holds if self._tried.isdisjoint(wish.actor.provinces)]
             if not any(token.word in ("h", "hold", "holds", "holding") for token in phrase.tokens):
                 # "The rest stand" may mean that their orders do.
                 kept = {order.province for order in self.sheet.orders}
@@ -232,7 +295,7 @@ class OrderReader:
             return [Wish(DISBAND, Written(kind=kind))]
         return [Wish(DISBAND, Written((unit.province,))) for unit in units]
 
-    def _waived(self, phrase: OrderPhrase, form: Form) -> int:
+    def _waived(self, phrase: Phrase, form: Form) -> int:
         count = [phrase.tokens[at] for at in form.words.get("count", ())]
         numbers = [token.value for token in count if "NUMBER" in token.kinds and token.value.isdecimal()]
         due = max(self.sheet.due, 1)
@@ -262,18 +325,18 @@ class OrderReader:
     def _settle(self, meaning: OrderMeaning, statement: Statement) -> None:
         wish = meaning.wish
         self._tried.update([order.province for order in meaning.legal] or wish.actor.provinces)
-        shared = not statement.power and any(partner.meaning(wish).legal for partner in self.partners)
+        shared = not statement.heading.seat and any(partner.meaning(wish).legal for partner in self.partners)
         if shared and meaning.legal:
             reason = "This could be for more than one of your powers. Put it under the power's name."
             self.problems.append(Problem(statement.quote, reason))
         elif shared or (not meaning.legal and self._is_partners(set(wish.actor.provinces))):
             return
-        elif wish.backs and not meaning.legal and self._is_foreign(wish):
+        elif wish.backs and not meaning.legal and self._is_others_unit(wish):
             self.remarks.append(f"{wish.actor.word} is not your unit: its owner must order that help.")
         else:
             self.record(meaning, statement.quote)
 
-    def _is_foreign(self, wish: Wish) -> bool:
+    def _is_others_unit(self, wish: Wish) -> bool:
         units = [self.position.units.get(code) for code in wish.actor.provinces]
         return any(units) and not any(unit and unit.power == self.power for unit in units)
 
@@ -315,81 +378,3 @@ class OrderReader:
         order = order._replace(via=order.via and order.kind == ARMY)
         self.remarks.append(f"{self.sheet.spell(order)} is recorded as you wrote it, but will fail. {reason}")
         return order
-
-    def _doubt(self, statement: Statement) -> None:
-        phrase = statement.phrase
-        orders = (
-            [order for each in self._meanings(phrase, statement) for order in each.legal] if phrase else []
-        )
-        self._helped = None
-        denied = statement.doubt in (Doubt.NEGATION, Doubt.CONTRAST) and len(orders) == 1
-        self._moved = orders[0] if denied and orders[0].verb in _CORRECTABLE else None
-        if statement.cancels:
-            self._cancel(statement, orders)
-            return
-        if statement.doubt in (Doubt.NEGATION, Doubt.CONTRAST) and not statement.taken_back:
-            for order in set(orders).intersection(self.sheet.taken):
-                self.sheet.untake(order)
-        if statement.doubt in (
-            Doubt.ALTERNATIVE,
-            Doubt.CONDITION,
-            Doubt.BROKEN,
-            Doubt.UNCLEAR,
-            Doubt.QUESTION,
-        ):
-            self._tried |= statement.subject
-        self._doubted.append((statement, orders))
-
-    def _cancel(self, statement: Statement, orders: list[Order]) -> None:
-        whole = statement.phrase is not None and statement.phrase.forms[0].verb != "mention"
-        named = [
-            each
-            for each in self.sheet.orders
-            if (each in orders if whole else each.province in statement.subject)
-        ]
-        for order in named:
-            self.sheet.cancel(order)
-            self.remarks.append(f"Cancelled: {self.sheet.spell(order)}.")
-        if not named:
-            statement.doubt = Doubt.CONTRAST
-            self._doubted.append((statement, orders))
-
-    def _report_objection(self, statement: Statement) -> None:
-        sheet, subject = self.sheet, statement.subject
-        kept = [
-            each
-            for each in sheet.orders
-            if each not in sheet.taken and (not subject or each.province in subject)
-        ]
-        if kept:
-            self.problems.append(complaints.still_on_file(sheet, statement.quote, kept))
-
-    def _report_doubt(self, statement: Statement, orders: list[Order]) -> None:
-        """Report a doubted order, unless it is plain chat or the letter leaves no question about its unit."""
-        opens = has(statement.tokens[:1], "PLACE") and has(statement.tokens[1:2], "MOVE", "SUPPORT", "CONVOY")
-        if statement.objects:
-            self._report_objection(statement)
-            if not opens:
-                return
-        own = {code for code, unit in self.interpreter.units.items() if unit.power == self.power}
-        own.update(self.position.build_sites(self.power) if self.sheet.winter else ())
-        subject = {order.province for order in orders} or statement.subject & own
-        taken = self.sheet.taken
-        ordered = bool(subject) and subject <= {order.province for order in taken}
-        if self._is_partners(statement.subject) or (orders and set(orders) <= set(taken)):
-            return
-        if (ordered or (self.sheet.winter and taken)) and statement.doubt in (Doubt.CONTRAST, Doubt.STRUCK):
-            return
-        if ordered and not orders and (not statement.phrase or statement.doubt is Doubt.COMMENT):
-            return
-        formal = has(statement.tokens, "DASH") or any(token.text in ("A", "F") for token in statement.tokens)
-        garbled = statement.doubt in (Doubt.BROKEN, Doubt.ALTERNATIVE, Doubt.UNCLEAR)
-        formal |= opens or statement.doubt is Doubt.BROKEN
-        typed = subject and has(statement.tokens, "UNIT_WORD")
-        if (
-            orders
-            or typed
-            or (formal and (subject or garbled))
-            or (subject and garbled and statement.is_terse)
-        ):
-            self.problems.append(complaints.doubted(self.sheet, statement, orders))

@@ -29,7 +29,6 @@ class OrderSheet:
         for text in on_file:
             if order := parse_order(text):
                 self.orders = [*self._without(self.orders, order), order]
-        self._on_file = list(self.orders)
 
     def spell(self, order: Order) -> str:
         return spell(self.position.board, order, self.winter)
@@ -48,11 +47,6 @@ class OrderSheet:
     def cancel(self, order: Order) -> None:
         self.orders = [other for other in self.orders if other != order]
         self.taken = [other for other in self.taken if other != order]
-
-    def untake(self, order: Order) -> None:
-        """Undo an order of this letter, so that the one on file stands again."""
-        self.cancel(order)
-        self.orders += [old for old in self._on_file if old.province == order.province and old.place]
 
     def trim(self) -> None:
         """Drop the earliest of too many builds or removals. A waive from an earlier letter goes first."""

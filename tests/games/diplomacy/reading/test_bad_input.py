@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from pbmserver.games.diplomacy.calendar import phase_of
 from pbmserver.games.diplomacy.orders import WAIVE, parse_order
 from pbmserver.games.diplomacy.reading import holds, proofread, read, read_everyone, read_ranked
-from pbmserver.games.diplomacy.reading.lines import LONGEST_LINE, LONGEST_TEXT
-from pbmserver.games.diplomacy.reading.reader import MOST_PROBLEMS
+from pbmserver.reading.meaning import MOST_PROBLEMS
+from pbmserver.reading.text import LONGEST_LINE, LONGEST_TEXT
 from tests.games.diplomacy.reading.casebook import FOLDER, POSITIONS, load
 
 OPENING = POSITIONS["opening"]

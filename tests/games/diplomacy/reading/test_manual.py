@@ -5,8 +5,8 @@ import re
 import pytest
 
 from pbmserver.games.diplomacy.reading import read, read_ranked
-from pbmserver.games.diplomacy.reading.lines import LONGEST_LINE, LONGEST_TEXT
-from pbmserver.games.diplomacy.reading.reader import MOST_PROBLEMS
+from pbmserver.reading.meaning import MOST_PROBLEMS
+from pbmserver.reading.text import LONGEST_LINE, LONGEST_TEXT
 from tests.games.diplomacy.reading.casebook import POSITIONS
 from tests.helpers import manual
 

@@ -1,97 +1,82 @@
-"""A line as tokens, each with every class that its words could belong to."""
+"""The words of Diplomacy orders on one map: grammar/order-words.toml, and the map's names."""
 
 import re
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from pathlib import Path
 
 from pbmserver.games.diplomacy.board import COASTS, Board
 from pbmserver.games.diplomacy.reading.names import gazetteer
-from pbmserver.games.diplomacy.reading.vocabulary import Words, fold, respelt, vocabulary
+from pbmserver.reading import Lexicon, Sense, Token
+from pbmserver.reading.words import Words
+from pbmserver.resources import GRAMMAR
 
-_DASH = r"\-‐-―−⁃─━=~"
-_ARROW = r">→⇒⇨⇾↦↠↣⇢⇛⟶⟹⟼➔➙-➿⮕⭢►▶▸»›\uf0e0\uf0e8👉"
-_WORD = re.compile(
-    rf"""(?P<address>(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]+@\w[\w-]*\.[\w.-]*\w)
-    |(?P<initials>\b(?:[A-Z]\.){{2}}[A-Z]\b\.?)
-    |(?P<letter>\b[AF](?=[A-Z][a-z]{{2}}))
-    |(?P<date>\b[sfwSFW]'?(?:\d{{4}}|\d\d)[mrabMRAB]?\b)
-    |(?P<dash>[{_DASH}]*[{_ARROW}]+|[{_DASH}]+(?![{_DASH}])(?<!~)|\b[àè]\b)
-    |(?P<word>[^\W\d_]+(?:'[^\W\d_]+)?|\d(?:st|nd|rd|th)\b)
-    |(?P<emoji>(?<!\w):[a-z+][a-z_0-9]*:(?!\w))
-    |(?P<number>\#?\d+(?:[:.]\d+)*)
-    |(?P<aside>\#+|//+|<-+|←)
-    |(?P<pause>\.\.+)
-    |(?P<ornament>[:;]-?[)DP](?!\w)|:-?\((?!\S)|[<\[]/?(?:[biup]|em|strong|code|pre|br|li)\ ?/?[>\]])
-    |(?P<mark>[.!?,;:()\[\]{{}}/&+@~<↔⇄≠❌❎✗✘✖🚫⛔❓❔🤔])""",
-    re.VERBOSE,
-)
-_SAME = {
-    "dash": "-",
-    "aside": "#",
-    "pause": ",",
-    "[": "(",
-    "{": "(",
-    "]": ")",
-    "}": ")",
-    "❓": "?",
-    "❔": "?",
-}
-_MARKS = {
-    ".": {"STOP"},
-    "!": {"STOP"},
-    "?": {"STOP", "QUESTION"},
-    ";": {"STOP", "SEMICOLON"},
-    "(": {"OPEN"},
-    ")": {"CLOSE"},
-    "#": {"ASIDE"},
-    "-": {"DASH", "SLASH"},
-    "🤔": {"SUPPOSAL"},
-    **{mark: {"CANCEL"} for mark in "~≠❌❎✗✘✖🚫⛔"},
-}
+# The A of "APar", and a phase such as "S1901M".
+_OWN_WORDS = r"\b[AF](?=[A-Z][a-z]{2})|\b[sfwSFW]'?(?:\d{4}|\d\d)[mrabMRAB]?\b"
 _SEASONS = frozenset({"spring", "spr", "summer", "fall", "autumn", "winter"})
 _NONE: frozenset[str] = frozenset()
 _AFTER_ABBREVIATION = frozenset({"TO", "HOLD", "SUPPORT", "CONVOY", "RETREAT", "MOVE"})
 
 
-class Sense(NamedTuple):
-    """What some words can mean."""
+class DiplomacyLexicon(Lexicon):
+    def __init__(self, board: Board, *files: Path) -> None:
+        """`files` add the words of another game on the same map."""
+        super().__init__(GRAMMAR / "order-words.toml", *files, pattern=_OWN_WORDS)
+        self._board = board
+        self._gazetteer = gazetteer(board)
 
-    word: str
-    kinds: frozenset[str]
-    value: str = ""
-    provinces: tuple[str, ...] = ()
-    power: str = ""
-    guessed: bool = False
+    def lex(self, line: str) -> list[Token]:
+        tokens = super().lex(line)
+        for at, token in enumerate(tokens):
+            if token.seat and self._gazetteer.namesakes.get(token.seat) in token.names:
+                tokens[at] = _power_or_place(token, tokens[max(0, at - 1) : at], tokens[at + 1 : at + 7])
+        return _in_context(self._board, _without_echoes(tokens))
+
+    def may_go_on(self, word: str) -> bool:
+        return word.isalpha() and (super().may_go_on(word) or self._gazetteer.may_start(word))
+
+    def sense(self, words: Words) -> Sense:
+        listed, names = super().sense(words), self._gazetteer
+        word, kinds = listed.word, set(listed.kinds)
+        if word in _SEASONS or re.fullmatch(r"[sfw]\d+[mrab]?", word):
+            kinds.add("SEASON")
+        # Names may have dots and hyphens between their words: "St. Petersburg", "Mid-Atlantic".
+        name = tuple(part for part in words if part not in (".", "-"))
+        stopped = any(mark == "." and (len(part) > 4 or part == "sea") for part, mark in pairwise(words))
+        if not name or stopped or not all(map(str.isalpha, name)):
+            return listed._replace(kinds=frozenset(kinds))
+        power = names.powers.get(name, "")
+        ordinary = (bool(kinds) and "COAST" not in kinds) or (bool(power) and len(word) > 4)
+        naming = names.provinces(name, ordinary or ("-" in words and not names.is_hyphenated(name)))
+        if naming and naming.guessed and len(name) > 1 and any(map(self._is_verb, (name[0], name[-1]))):
+            naming = None
+        if power and not (kinds and len(word) <= 4):
+            kinds.add("POWER")
+        if naming:
+            kinds |= {"PLACE"} if self._board.waters.isdisjoint(naming.provinces) else {"PLACE", "SEA"}
+            return Sense(word, frozenset(kinds), listed.value, naming.provinces, power, naming.guessed)
+        if not kinds and len(words) == 1:
+            return self.respelt(word) or self._with_ending(word)
+        return Sense(word, frozenset(kinds), listed.value, (), power if "POWER" in kinds else "")
+
+    def _is_verb(self, word: str) -> bool:
+        return len(word) > 1 and bool(super().sense((word,)).kinds & {"TO", "IN", "HOLD", "MOVE", "AND"})
+
+    def _with_ending(self, word: str) -> Sense:
+        """Read a name with an S or a coast run on to it: "Ruhr's", "NthS", "SpaNC"."""
+        board = self._board
+        named = len(word) > 3 and word[-1] == "s" and self._gazetteer.provinces((word[:-1],), True)
+        if named and (len(word) > 4 or board.waters.issuperset(named.provinces)):
+            return self.known((word[:-1],))
+        stem = self.known((word[:-2],)) if word[2:] and word[-2:].upper() in COASTS else None
+        if stem and any(board.provinces[code].coasts for code in stem.names):
+            return stem._replace(word=word, kinds=stem.kinds | {"WITH_COAST"}, value=word[-2:].upper())
+        return Sense(word)
 
 
-class Token(NamedTuple):
-    word: str
-    kinds: frozenset[str]
-    value: str
-    provinces: tuple[str, ...]
-    power: str
-    guessed: bool
-    text: str
-    start: int
-    end: int
-
-
-def lex(board: Board, line: str) -> list[Token]:
-    words, spans = _split(line)
-    tokens = []
-    at = 0
-    while at < len(words):
-        length, sense = 1, _sense(board, (words[at],))
-        if _may_go_on(board, words[at]):
-            length, sense = _longest(board, tuple(words[at : at + 6]))
-        start, end = spans[at][0], spans[at + length - 1][1]
-        tokens.append(Token(*sense, line[start:end], start, end))
-        at += length
-    for at, token in enumerate(tokens):
-        if token.power and gazetteer(board).namesakes.get(token.power) in token.provinces:
-            tokens[at] = _power_or_place(token, tokens[max(0, at - 1) : at], tokens[at + 1 : at + 7])
-    return _in_context(board, _without_echoes(tokens))
+@lru_cache(maxsize=16)
+def lexicon_of(board: Board) -> DiplomacyLexicon:
+    return DiplomacyLexicon(board)
 
 
 def _power_or_place(token: Token, before: list[Token], after: list[Token]) -> Token:
@@ -103,91 +88,10 @@ def _power_or_place(token: Token, before: list[Token], after: list[Token]) -> To
         placed = any("PLACE" in other.kinds for other in rest)
         own_order = first & {"UNIT", "BUILD", "DISBAND"} or ("PLACE" in first and rest[1:])
         if not rest or (placed and own_order) or any(other.kinds & {"WAIVE", "ALL"} for other in rest):
-            return token._replace(kinds=token.kinds - {"PLACE", "SEA"}, provinces=())
+            return token._replace(kinds=token.kinds - {"PLACE", "SEA"}, names=())
     elif before and (not after or before[0].kinds & {"UNIT", "TO", "IN"}):
-        return token._replace(kinds=token.kinds - {"POWER"}, power="")
+        return token._replace(kinds=token.kinds - {"POWER"}, seat="")
     return token
-
-
-def _split(line: str) -> tuple[list[str], list[tuple[int, int]]]:
-    joined = vocabulary().joined
-    words, spans = [], []
-    for match in _WORD.finditer(line):
-        if match.lastgroup in ("ornament", "emoji"):
-            continue
-        word = _SAME.get(match.lastgroup or "") or _SAME.get(match[0]) or fold(match[0]) or match[0]
-        if match.lastgroup == "initials":
-            word = word.replace(".", "")
-        if word in joined:
-            words += joined[word]
-            spans += [(match.start(), match.start() + 1), (match.start() + 1, match.end())]
-        else:
-            words.append(word)
-            spans.append(match.span())
-    return words, spans
-
-
-@lru_cache(maxsize=1 << 14)
-def _may_go_on(board: Board, word: str) -> bool:
-    return word.isalpha() and (vocabulary().longest.get(word, 0) > 1 or gazetteer(board).may_start(word))
-
-
-@lru_cache(maxsize=1 << 14)
-def _longest(board: Board, words: Words) -> tuple[int, Sense]:
-    for length in range(len(words), 1, -1):
-        if words[length - 1].isalpha() and (sense := _sense(board, words[:length])).kinds:
-            return length, sense
-    return 1, _sense(board, words[:1])
-
-
-@lru_cache(maxsize=1 << 15)
-def _sense(board: Board, words: Words) -> Sense:
-    known, names = vocabulary(), gazetteer(board)
-    word = " ".join(words)
-    kinds = set(known.classes.get(words, _NONE)) | _MARKS.get(word, set())
-    value = known.values.get(words, "")
-    if word.lstrip("#")[:1].isdigit() and not kinds:
-        return Sense(word, frozenset({"NUMBER", "HARMLESS"}), word)
-    if word in _SEASONS or re.fullmatch(r"[sfw]\d+[mrab]?", word):
-        kinds.add("SEASON")
-    # Names may have dots and hyphens between their words: "St. Petersburg", "Mid-Atlantic".
-    name = tuple(part for part in words if part not in (".", "-"))
-    stopped = any(mark == "." and (len(part) > 4 or part == "sea") for part, mark in pairwise(words))
-    if not name or stopped or not all(map(str.isalpha, name)):
-        return Sense(word, frozenset(kinds), value)
-    power = names.powers.get(name, "")
-    ordinary = (bool(kinds) and "COAST" not in kinds) or (bool(power) and len(word) > 4)
-    naming = names.provinces(name, ordinary or ("-" in words and not names.is_hyphenated(name)))
-    if naming and naming.guessed and len(name) > 1 and any(_is_verb(part) for part in (name[0], name[-1])):
-        naming = None
-    if power and not (kinds and len(word) <= 4):
-        kinds.add("POWER")
-    if naming:
-        kinds.add("PLACE")
-        if not board.waters.isdisjoint(naming.provinces):
-            kinds.add("SEA")
-        return Sense(word, frozenset(kinds), value, naming.provinces, power, naming.guessed)
-    if not kinds and len(words) == 1:
-        return _unknown(board, word)
-    return Sense(word, frozenset(kinds), value, (), power)
-
-
-def _is_verb(word: str) -> bool:
-    return len(word) > 1 and bool(
-        vocabulary().classes.get((word,), _NONE) & {"TO", "IN", "HOLD", "MOVE", "AND"}
-    )
-
-
-def _unknown(board: Board, word: str) -> Sense:
-    if verb := respelt(word):
-        return _sense(board, (verb,))._replace(word=word, guessed=True)
-    named = len(word) > 3 and word[-1] == "s" and gazetteer(board).provinces((word[:-1],), True)
-    if named and (len(word) > 4 or board.waters.issuperset(named.provinces)):
-        return _sense(board, (word[:-1],))  # "Ruhr's", "NthS"
-    stem = _sense(board, (word[:-2],)) if word[2:] and word[-2:].upper() in COASTS else None
-    if stem and any(board.provinces[code].coasts for code in stem.provinces):
-        return stem._replace(word=word, kinds=stem.kinds | {"WITH_COAST"}, value=word[-2:].upper())
-    return Sense(word, _NONE)
 
 
 def _without_echoes(tokens: list[Token]) -> list[Token]:
@@ -196,7 +100,7 @@ def _without_echoes(tokens: list[Token]) -> list[Token]:
         at + step
         for at, token in enumerate(tokens[:-2])
         if at and token.word == "(" and tokens[at + 2].word == ")"
-        if len(named := tokens[at - 1].provinces) == 1 and named[0] in tokens[at + 1].provinces
+        if len(named := tokens[at - 1].names) == 1 and named[0] in tokens[at + 1].names
         for step in range(3)
     }
     return [token for at, token in enumerate(tokens) if at not in echoes] if echoes else tokens
@@ -224,7 +128,7 @@ def _in_context(board: Board, tokens: list[Token]) -> list[Token]:
         elif token.word == "st" and settled and settled[-1].word == ")":
             token = token._replace(kinds=frozenset({"HOLD"}))  # The British "stands".
         elif token.word == "both" and _is_between(settled[-1:], "DISBAND", [token], "PLACE"):
-            token = token._replace(kinds=token.kinds - {"PLACE", "SEA"}, provinces=())  # Not Bothnia.
+            token = token._replace(kinds=token.kinds - {"PLACE", "SEA"}, names=())  # Not Bothnia.
         elif token.word == "on" and _is_between(settled[-1:], "UNIT_WORD", tokens[at + 2 : at + 3], "SHORE"):
             token = token._replace(kinds=token.kinds - {"TO"})  # "A fleet on the north coast" is there now.
         elif len(token.word) == 2 and _is_nationality(settled[-2:], token, tokens[at + 1 : at + 3]):

@@ -1,0 +1,112 @@
+"""How Diplomacy orders are written, for the shared reader."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pbmserver.games.diplomacy.calendar import find_phase, phase_of
+from pbmserver.games.diplomacy.position import Position
+from pbmserver.games.diplomacy.reading.forms import form_of
+from pbmserver.games.diplomacy.reading.lexicon import lexicon_of
+from pbmserver.reading import Doubt, Grammar, Heading, Language, Phrase, Token, has
+from pbmserver.reading.statements import Line
+from pbmserver.resources import GRAMMAR
+
+COSTS = {"WINTER": 3, "SUPPORT": 1, "CONVOY": 1, "HOLD": 1}
+"""A unit with no verb is the last resort, and these verbs seldom open an order."""
+ORDERS = Grammar(GRAMMAR / "orders.lark", costs=COSTS)
+_SEASONS = {"sp": "S", "su": "S", "fa": "F", "au": "F", "wi": "W"}
+_LIST_VERBS = ("BUILD", "DISBAND", "HOLD", "RETREAT")
+_WITH_POWER = frozenset({"POWER", "SEASON", "NUMBER", "HEAD", "OF", "MARK"})
+
+
+class DiplomacyLanguage(Language):
+    joins_short_lines = True
+
+    def __init__(
+        self, position: Position, writers: Sequence[str], *, ranked: bool = False, removing: bool = False
+    ) -> None:
+        """`writers` are the powers that may give orders. With `ranked`, a unit may list several choices."""
+        winter = position.phase[-1] == "A"
+        modes = {"": True, "WINTER": winter, "REMOVING": removing, "RANKED": ranked and not winter}
+        used = tuple(mode for mode, on in modes.items() if on)
+        super().__init__(lexicon_of(position.board), ORDERS, used, phase_of(position.phase))
+        self._position = position
+        self._writers = writers
+        self._ranked = ranked
+        self._removing = removing
+
+    def lex(self, text: str) -> list[Token]:
+        tokens = super().lex(text)
+        for at, token in enumerate(tokens):
+            if added := self._classes(token, text):
+                tokens[at] = token._replace(kinds=token.kinds | added)
+        return tokens
+
+    def _classes(self, token: Token, text: str) -> set[str]:
+        """Return the classes that depend on who writes, and when."""
+        if "POWER" in token.kinds:
+            return {"LABEL"} if token.seat in self._writers else {"LABEL", "REPORT"}
+        if text[1:2] == ":" and not token.start and any(power[0] == token.text for power in self._writers):
+            return {"LEAD"}  # "G:" for Germany
+        if "SEASON" in token.kinds or (len(token.word) == 4 and token.word.isdigit()):
+            return {"LABEL", "GLUE" if self._is_now(token) else "OTHER_TIME"}
+        # A GM or a web site leaves marks on an order, as in "Fails *bounce* (2-1)".
+        marked = token.text[0].isupper() or text[: token.start].rstrip().endswith(("*", "(", "[", ">"))
+        if "NUMBER" in token.kinds or ("RESULT" in token.kinds and marked and token.start):
+            return {"GLUE"}
+        return {"GLUE"} if self._ranked and "RANKING" in token.kinds else set()
+
+    def _is_now(self, token: Token) -> bool:
+        now = phase_of(self._position.phase)
+        if token.word.isdigit():
+            return int(token.word) == now.year or abs(int(token.word) - now.year) > 50
+        if token.word[:2] in _SEASONS:
+            return _SEASONS[token.word[:2]] == now.code[0]
+        return find_phase(self._position, token.text) == now
+
+    def heading(self, words: Sequence[Token], line: Line, above: Heading) -> Heading | None:
+        powers = {word.seat for word in words if "POWER" in word.kinds}
+        named = all(word.kinds & _WITH_POWER or word.word in ("the", "power", "country") for word in words)
+        if len(powers) > 1 or (powers and not named and not powers <= set(self._writers)):
+            return None
+        if has(words, "BYE") or (has(words, "HELLO") and powers):
+            return None
+        heading = replace(above, seat=powers.pop(), doubt=None) if powers and named else above
+        dated = has(words, "SEASON") or any(len(word.word) == 4 and word.word.isdigit() for word in words)
+        if dated and (phase := find_phase(self._position, line.text[words[0].start : words[-1].end])):
+            heading = replace(heading, phase=phase, doubt=None, prefix="")
+        verbs = [word for word in words if has([word], *_LIST_VERBS) and "LABEL" in word.kinds]
+        if not verbs or line.phrases or (has(line.tokens, "MOVE") and "RETREAT" in verbs[-1].kinds):
+            return heading
+        keeping = self._removing and "HOLD" in verbs[-1].kinds
+        return replace(heading, prefix=verbs[-1].text, doubt=Doubt.UNCLEAR if keeping else heading.doubt)
+
+    def is_attempt(self, words: Sequence[Token]) -> bool:
+        """Also take the shapes "A Xanadu holds", "Army Paris, ...", and a verb by itself."""
+        said = [word for word in words if not word.kinds & {"OPEN", "CLOSE", "COMMA"}]
+        if len(said) == 1:
+            return has(said, "HOLD", "DISBAND", "WAIVE") and len(said[0].word) > 3 and not has(said, "HEAD")
+        typed = said[0].text in ("A", "F") and (said[1].text[0].isupper() or has(said[2:3], "DASH"))
+        named = has(said[:1], "UNIT") and said[0].word != "a" and bool(said[1].names)
+        linked = len(said) == 3 and said[1].word == "-" and any(it.names or len(it.word) == 3 for it in said)
+        unknown = sum(not word.kinds for word in said)
+        return ((typed or named) and unknown <= 3) or linked or super().is_attempt(words)
+
+    def may_continue(self, phrase: Phrase, after: Sequence[Token]) -> bool:
+        """A support whose destination is misspelt must not be read as a support to hold."""
+        form = form_of(phrase.parses[0])
+        said = [word for word in after if not word.kinds & {"OPEN", "COMMA", "DASH"}]
+        if form.verb != "support" or not said or has(said[:1], "GLUE", "BYE"):
+            return False
+        if "COAST" in said[0].kinds and not has(said[:1], "POWER"):
+            return True
+        moving = has(after[:1], "TO", "MOVE", "THEN") or (has(after[:1], "COMMA") and has(said[:1], "TO"))
+        remark = len(said) > 2 and not any(word.names for word in said[:2]) and said[1].text.islower()
+        return moving and not form.names("target") and not remark
+
+    def is_whole(self, phrase: Phrase) -> bool:
+        form = form_of(phrase.parses[0])
+        named = form.names("actor", "helped")
+        return all(name.place is not None for name in named) and (
+            bool(named) or form.verb in ("waive", "hold")
+        )
