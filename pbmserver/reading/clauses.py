@@ -26,7 +26,8 @@ class SentenceReader:
         self._language = language
         self._sentence = sentence
         self._text = sentence.text
-        self._ordering = bool(sentence.phrases)
+        self._ordering = bool(phrases := sentence.phrases)
+        self._last_order_at = phrases[-1].at if phrases else -1
         self.heading = heading
         self.doubt = doubt
         """The doubt that applies to the orders still to come."""
@@ -71,6 +72,8 @@ class SentenceReader:
         return Statement(phrase, tokens, sentence.line, self._text, doubt, self.heading, self._lead)
 
     def _order(self, phrase: Phrase) -> None:
+        if self.signed_off and len(phrase.tokens) == 1 and talk.is_name(phrase.tokens[0]):
+            return  # An initial, as in "Cheers, W".
         statement, last = self._statement(phrase, phrase.tokens), self._orders[-1] if self._orders else None
         instead, self._instead, self._next_only, self._lead = self._instead, (), None, []
         if instead and last and not last.doubt:
@@ -99,31 +102,26 @@ class SentenceReader:
         self._lead = [*self._lead, *words] if len(self._lead) < 20 else list(words)
         if clause.before in ("but", "so") and self.doubt not in _LASTING:
             self.doubt = None
-        if clause.before not in ("and", "&", ",") or words:
+        if words:
             self._cancelling &= clause.before in ("and", "&") and talk.only(words, talk.BEFORE_ORDER)
-        if follows and self._orders and self._may_continue(clause):
-            self._reach_back(Doubt.BROKEN, self._orders[-1:])
-            self._next_only = Doubt.BROKEN if leads else None
-            self._orders[-1].tokens = [*self._orders[-1].tokens, *words]
+        if follows and self._orders and (words or not leads) and self._may_continue(clause):
+            self._attempt(words, True, leads)
         elif not words:
-            self._next_only = self._next_only if clause.aside else None
+            commented = clause.before == "#" and not self._orders
+            self._next_only = Doubt.UNCLEAR if commented else self._next_only if clause.aside else None
         elif not (self._is_formality(clause, follows, leads) or self._is_edit(clause, leads)):
             self._talk(clause, follows and not clause.before, leads)
 
     def _may_continue(self, clause: Clause) -> bool:
-        last, line = self._orders[-1], self._sentence.line
-        after = line.tokens[clause.at : clause.at + len(clause.words) + bool(clause.before)]
+        """Say whether a clause may be the badly spelt rest of the order before it."""
+        last, words = self._orders[-1], clause.words
+        after = self._sentence.line.tokens[clause.at : clause.at + len(words) + bool(clause.before)]
         if last.phrase and self._language.may_continue(last.phrase, after):
             return True
-        glued = (
-            not clause.before
-            and has(clause.words[:1], "DASH")
-            and not talk.only(clause.words, talk.AFTER_ORDER)
-        )
-        return glued
+        return not clause.before and has(words[:1], "DASH") and not talk.only(words, talk.AFTER_ORDER)
 
     def _is_formality(self, clause: Clause, follows: bool, leads: bool) -> bool:
-        """Take a clause that is a courtesy, a heading, or words that say nothing about the order beside them."""
+        """Take a courtesy, a heading, or words that say nothing about the order beside them."""
         words = clause.words
         if words[0].word.isdigit() and (leads or clause.after == ")") and len(words) <= 2 and not follows:
             words = words[1:]  # The number of a list's item.
@@ -132,33 +130,31 @@ class SentenceReader:
             return True
         self.signed_off = False
         if talk.only(words, talk.AFTER_ORDER) and (follows or not has(words, "LABEL")):
-            self.introduces |= not self._ordering and has(words, "GLUE")
-            if has(words, "OWN") and not follows:
-                self._resume(words)
-            return True
-        named = [word for word in words if word.names and "LABEL" not in word.kinds]
-        rest = [word for word in words if word not in named] if has(words, "REPLACE") and leads else words
-        if len(words) <= 3 and clause.after in (",", "-") and words[-1].word in ("no", "nope"):
-            rest = words[:-1]  # "No, A Par - Pic"
-        if has(words, "LABEL") and not leads:
-            rest = [word for word in rest if not (talk.is_name(word) and word is words[0] and not word.kinds)]
-        comes_last = bool(self._orders) and not any(
-            p.at > clause.at for p in self._sentence.line.phrases[-1:]
-        )
-        if (
-            not talk.only(rest, talk.BEFORE_ORDER)
-            or comes_last
-            or (follows and not clause.before and not leads)
-        ):
+            self.introduces |= not self._ordering and not talk.only(words, frozenset({"MARK"}))
+        elif (follows and not clause.before and not leads) or not self._is_heading(clause, words, leads):
             return False
-        if leads and words[0].word in ("is", "are") and not self._orders:
+        if not follows or clause.before:
+            self._resume(words)
+        return True
+
+    def _is_heading(self, clause: Clause, words: list[Token], leads: bool) -> bool:
+        """Take words that introduce the orders after them, with a mark or without."""
+        if self._orders and self._last_order_at < clause.at:
+            return False
+        rest = words
+        if has(words, "REPLACE") and leads:
+            rest = [word for word in words if not word.names]  # "Change my Paris order to"
+        elif len(words) <= 3 and clause.after in (",", "-") and words[-1].word in ("no", "nope"):
+            rest = words[:-1]  # "No, A Par - Pic"
+        elif has(words, "LABEL") and not leads and not words[0].kinds and talk.is_name(words[0]):
+            rest = words[1:]  # The game's name, in "Heron F1901M".
+        if not (talk.leads_order(rest, bool(self._orders)) if leads else talk.only(rest, talk.BEFORE_ORDER)):
             return False
         if has(words, "LABEL"):
             if (heading := self._language.heading(words, self._sentence.line, self.heading)) is None:
                 return False
             self.heading = heading
         self.introduces |= not self._ordering and not all(word.seat for word in words)
-        self._resume(words)
         return True
 
     def _resume(self, words: Sequence[Token]) -> None:
@@ -211,7 +207,7 @@ class SentenceReader:
         self.takes_back = () if self._orders and not has(words, "EVERY") else words
 
     def _is_attempt(self, words: Sequence[Token]) -> bool:
-        stated = [word for word in words if not word.names]
+        stated = [word for word in words if not (word.names or word.seat or "CHOICE" in word.kinds)]
         return (
             not talk.cue(stated) and not has(words[:1], "HELLO", "BYE") and self._language.is_attempt(words)
         )
@@ -219,12 +215,13 @@ class SentenceReader:
     def _talk(self, clause: Clause, trails: bool, leads: bool) -> None:
         """Take a clause that is not understood. `trails` says that it follows an order with no mark."""
         words, last = clause.words, self._orders[-1:]
-        if self._is_attempt(words) and not (trails and talk.is_reason(words)):
+        choice = has(talk.said(words)[:1], "CHOICE") and (bool(last) or leads)
+        if not choice and self._is_attempt(words) and not (trails and talk.is_reason(words)):
             self._attempt(words, trails, leads)
             return
         self.unread = True
         remark = clause.aside or (bool(last) and talk.is_reason(words))
-        if has(talk.said(words)[:1], "CHOICE") and (last or leads):
+        if choice:
             self._reach_back(Doubt.CHOICE, last)
             self._next_only = Doubt.CHOICE if leads else None
             return
@@ -255,10 +252,12 @@ class SentenceReader:
     def _remark(self, clause: Clause) -> None:
         """Let a clause that a mark parts from the orders before it raise a doubt about them."""
         words, last = clause.words, self._orders[-1:]
-        later = any(phrase.at > clause.at for phrase in self._sentence.phrases[-1:])
+        later = self._last_order_at > clause.at
         if has(talk.said(words)[:1], "CONDITION") and not (later and clause.before in ("and", "but")):
             self._reach_back(Doubt.CONDITION, last if clause.aside else self._orders)
-        elif all(word.names for word in words) and clause.before in (",", "-", "/", "("):
+        elif (clause.before == "/" and len(words) == 1) or (
+            all(word.names for word in words) and clause.before in (",", "-", "(", "and", "&")
+        ):
             self._reach_back(Doubt.CHOICE, last)
         elif talk.only(words, talk.BEFORE_ORDER) and has(words, "REVISE") and not later:
             self._take_back(words)

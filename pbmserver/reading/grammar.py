@@ -21,7 +21,7 @@ _Steps = tuple[tuple[str, int], ...]
 """Terminals, each with the index of its token."""
 
 # Of all the ways to divide a line into orders, the cheapest is taken.
-_ORDER, _UNSEPARATED, _SPARE_WORD, _STRAY_WORD = 2, 3, 2, 20
+_ORDER, _UNSEPARATED, _SPARE_WORD, _STRAY_WORD = 2, 2, 2, 20
 _SPARE = frozenset({"MARK", "GLUE", "LEAD", "HEAD", "REVISE"})
 _MOST_PARSES = 4
 

@@ -16,7 +16,7 @@ class Language:
     """
 
     joins_short_lines = False
-    """Whether one order may be spread over short lines. Lines that a mail program wrapped are always joined."""
+    """Whether an order may be spread over short lines. Wrapped lines are joined in any case."""
 
     def __init__(
         self, lexicon: Lexicon, grammar: Grammar, modes: tuple[str, ...] = ("",), phase: Phase | None = None
@@ -36,7 +36,7 @@ class Language:
         return Line(text, tokens, *self.grammar.scan(tokens, self.modes))
 
     def heading(self, words: Sequence[Token], line: Line, above: Heading) -> Heading | None:
-        """Return what a clause with a LABEL word says, or None if it is no heading. `above` held until then."""
+        """Return what a clause with a LABEL word says, given what held `above`. None if it is no heading."""
         return above
 
     def is_attempt(self, words: Sequence[Token]) -> bool:
@@ -47,7 +47,7 @@ class Language:
         strange = [word for word in said if word.kinds.isdisjoint(self.grammar.terminals | {"FILLER"})]
         if len(said) < 2 or any(word.kinds for word in strange) or not any(word.names for word in said):
             return False
-        return 2 * len(strange) < len(said) and len(strange) <= 2
+        return 2 * len(strange) < sum("FILLER" not in word.kinds for word in said) and len(strange) <= 2
 
     def may_continue(self, phrase: Phrase, after: Sequence[Token]) -> bool:
         """Say whether the words after an order, from any mark on, may be the rest of it, badly spelt."""

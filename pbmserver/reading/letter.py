@@ -50,6 +50,8 @@ class _LetterReader:
         self._carried: Doubt | None = None
         self._introductions: list[str] = []
         """Sentences that are unread unless an order follows them."""
+        self._regretted: list[Statement] = []
+        """The orders above "I changed my mind", which are taken back unless another follows."""
 
     def read(self, text: str) -> ParsedText:
         parsed = self._parsed
@@ -69,6 +71,8 @@ class _LetterReader:
             elif line.tokens and not self._is_signature(line, line is last):
                 self._line(line)
         parsed.unread = [shortened(sentence) for sentence in (*parsed.unread, *self._introductions)]
+        for statement in self._regretted:
+            statement.doubt = statement.doubt or Doubt.TAKEN_BACK
         self._keep_one_phase()
         return parsed
 
@@ -87,7 +91,7 @@ class _LetterReader:
 
     def _is_signature(self, line: Line, is_last: bool) -> bool:
         if self._signed_off:
-            return talk.is_signature(line.tokens, signed_off=True) and len(line.phrases) == 0
+            return talk.is_signature(line.tokens, signed_off=True) and not line.phrases
         bare = line.tokens[-1].word not in ("!", "?") and not has(line.tokens, "COMMA", "COLON")
         return is_last and bare and not line.phrases and talk.is_signature(line.tokens, signed_off=False)
 
@@ -122,8 +126,10 @@ class _LetterReader:
             parsed.unread.append(sentence.text)
         elif reader.introduces:
             self._introductions.append(sentence.text)
+            if has(words, "REVISE") and self._after_order and (earlier := self._earlier(adjacent=True)):
+                self._regretted = self._reached(earlier, (), Doubt.TAKEN_BACK)
         if reader.statements:
-            self._introductions = []
+            self._introductions, self._regretted = [], []
         self._look_ahead(sentence, reader)
         self._sentences_in_paragraph += 1
         self._signed_off = reader.signed_off and not reader.unread
@@ -132,9 +138,14 @@ class _LetterReader:
             self._after_order = ordering or (self._after_order and not reader.unread)
         self._run += self._after_talk
 
+    def _earlier(self, *, adjacent: bool = False) -> list[Statement]:
+        """Return the latest orders. With `adjacent`, only those of this paragraph."""
+        latest = (each for each in self._parsed.statements[-_FARTHEST:] if each.phrase and not each.cancels)
+        return [each for each in latest if not adjacent or each.paragraph == self._paragraph]
+
     def _look_back(self, sentence: Sentence, reader: SentenceReader) -> None:
         """Let a second thought raise a doubt about the orders above it."""
-        earlier = [each for each in self._parsed.statements[-_FARTHEST:] if each.phrase and not each.cancels]
+        earlier = self._earlier()
         adjacent = bool(earlier) and earlier[-1].paragraph == self._paragraph
         words: Sequence[Token] = reader.takes_back
         doubt = Doubt.TAKEN_BACK if words else None
@@ -147,7 +158,8 @@ class _LetterReader:
         elif not words and earlier and self._after_order and not sentence.parts and sentence.end == "?":
             doubt = Doubt.QUESTION
         named = {name for token in sentence.tokens for name in token.names}
-        denied = adjacent and reader.unread and reader.doubt is Doubt.DENIAL and named
+        doubts = [reader.doubt, *(each.doubt for each in reader.statements)]
+        denied = adjacent and Doubt.DENIAL in doubts and named
         for each in earlier if denied else ():
             if named <= each.names and each.paragraph == self._paragraph:
                 each.doubt = each.doubt or Doubt.TAKEN_BACK
@@ -156,28 +168,24 @@ class _LetterReader:
 
     @staticmethod
     def _second_thought(sentence: Sentence, reader: SentenceReader) -> tuple[Sequence[Token], Doubt | None]:
-        clauses = [part for part in sentence.parts if isinstance(part, Clause) and part.words]
-        if not clauses or sentence.parts[0] is not clauses[0] and sentence.phrases:
+        clauses = [part.words for part in sentence.parts if isinstance(part, Clause) and part.words]
+        if not clauses or not reader.unread or sentence.end == ":":
             return (), Doubt.QUESTION if not sentence.parts and sentence.end == "?" else None
-        first = next(
-            (it.words for it in clauses if not talk.only(it.words, talk.BEFORE_ORDER)), clauses[0].words
-        )
-        doubt = talk.second_thought(first) if reader.unread else None
-        if sentence.phrases:
-            return first, doubt if doubt is Doubt.CHOICE else None
-        if sentence.text[0].islower() and has(talk.said(first)[:1], "CONDITION") and sentence.end != ":":
-            return first, Doubt.CONDITION
+        words = sentence.words
+        first = next((it for it in clauses if not talk.only(it, talk.BEFORE_ORDER)), clauses[0])
+        doubt, opening = talk.second_thought(first), sentence.tokens[0]
+        if sentence.phrases or doubt is Doubt.CHOICE:
+            return first, doubt if doubt is Doubt.CHOICE and first[0].start < opening.end + 9 else None
+        if sentence.end == "?":
+            advice = len(words) <= 6 and talk.cue(words) is not None and has(words, "SUPPOSAL")
+            return first, Doubt.QUESTION if advice and talk.is_about_orders(words) else None
+        if opening.text.islower() and (opening.word in ("but", "is") or talk.cue([opening])):
+            return [*first, opening._replace(kinds=frozenset({"EVERY"}))], talk.cue(first)
         # "Sorry, typo: Picardy" corrects the order above it, though we cannot tell how.
-        if (
-            doubt is None
-            and reader.unread
-            and has(sentence.words, "REVISE")
-            and len(talk.said(sentence.words)) < 3
-        ):
-            doubt = Doubt.TAKEN_BACK
-        return first, None if sentence.end == ":" or (
-            doubt is not Doubt.CHOICE and sentence.end == "?"
-        ) else doubt
+        revises = any(has(it[:1], "REVISE") for it in clauses) or has(first, "INSTEAD")
+        named = [word for word in talk.said(words) if word.names]
+        short = len(talk.said(words)) <= len(named) + 1 and bool(named)
+        return first, doubt or (Doubt.TAKEN_BACK if revises and short else None)
 
     @staticmethod
     def _reached(earlier: list[Statement], words: Sequence[Token], doubt: Doubt) -> list[Statement]:
@@ -192,7 +200,12 @@ class _LetterReader:
         """Let a heading, or a sentence that introduces a list, govern the orders below it."""
         heading, words, end = reader.heading, sentence.words, sentence.end
         listing = end in (";", ",", "and") and reader.statements and reader.doubt is not Doubt.DENIAL
-        self._carried = reader.doubt if listing else None
+        quoting = (
+            sum(map(sentence.line.text[: sentence.tokens[-1].end + 1].count, '"“”')) % 2
+            if reader.doubt
+            else 0
+        )
+        self._carried = reader.doubt if listing or quoting else None
         if heading.phase:
             self._parsed.written_for = self._parsed.written_for or heading.phase
         if sentence.phrases and end != ":":
@@ -218,6 +231,7 @@ class _LetterReader:
         if doubt is None or has(words[:1], "HELLO", "BYE") or heading.doubt:
             return None
         scope = _Scope(replace(heading, doubt=doubt), weak=True)
+        one_clause = len(sentence.parts) == 1 or not has(words[:1], "CONDITION")
         if len(words) == 1 and doubt is Doubt.CHOICE:
             self._carried = doubt
         elif end in ("", ",") and has(words[-1:], "UNFINISHED"):
@@ -227,11 +241,15 @@ class _LetterReader:
             alone = not self._sentences_in_paragraph and len(words) <= _SHORT_SENTENCE
             scope.adjacent = not alone and not any(word.word in ("following", "below") for word in words)
             # "Hope these aren't late" and "These replace my earlier orders" doubt nothing.
-            aimed = doubt is Doubt.OTHER_TIME or (doubt is Doubt.DENIAL and not has(words, "HEAD"))
-            return None if aimed and not talk.only(words, talk.BEFORE_ORDER | {doubt.name}) else scope
-        elif end in ("", ",") and talk.cue(words[:2]) and doubt is not Doubt.DENIAL:
+            loose = doubt is Doubt.OTHER_TIME or (doubt is Doubt.DENIAL and not has(words, "HEAD"))
+            meant = talk.cue_before_order(words) or end == "?"
+            return scope if meant and (not loose or talk.is_about_orders(words)) and one_clause else None
+        elif has(words[:1], "CONDITION") and end != "?" and (one_clause or end == ","):
+            scope.adjacent = True  # A condition with no main clause: "Suppose I open east."
+            return scope
+        elif end in ("", ",") and talk.cue(words[:2]) and doubt is not Doubt.DENIAL and len(words) <= 4:
             scope.adjacent = True
-            return scope if len(words) <= 4 or has(words[:1], "CONDITION") else None
+            return scope
         return None
 
     def _keep_one_phase(self) -> None:

@@ -60,7 +60,9 @@ def read(parsed: ParsedText, start: Callable[[], Meaning]) -> Reading:
             meaning.skip(statement)
         elif not meaning.cancel(statement):
             unread.append(shortened(statement.sentence))
-    reading, problems, queried = meaning.finish(), [*parsed.problems, *meaning.problems], ()
+    reading = meaning.finish()
+    problems = [*parsed.problems, *meaning.problems]
+    queried: tuple[str, ...] = ()
     if any(statement.doubt for statement in statements):
         queried, questions, unexplained = _question(statements, reading, start)
         problems += questions
@@ -81,15 +83,22 @@ def _with_shared_lists(parsed: ParsedText, meaning: Meaning) -> list[Statement]:
     """Beside unread talk, doubt every order in a list that also orders other players' pieces."""
     if not parsed.unread:
         return parsed.statements
-    foreign = [it for it in parsed.statements if it.phrase and not it.doubt and meaning.is_foreign(it)]
+    listed = (it for it in parsed.statements if it.phrase and it.doubt is it.heading.doubt)
+    foreign = [it for it in listed if meaning.is_foreign(it)]
     paragraphs = {(it.run, it.paragraph) for it in foreign}
     # Across a blank line only a bare order counts, as a sentence of talk may well name another's unit.
-    runs = {it.run for it in foreign if not it.lead or it.heading.seat}
+    runs = {it.run for it in foreign if not it.doubt and (not it.lead or it.heading.seat)}
+    by_seat = {it.run for it in foreign}
+
+    def is_shared(it: Statement) -> bool:
+        return (
+            it.run in runs
+            or (it.run, it.paragraph) in paragraphs
+            or (it.heading.seat != "" and it.run in by_seat)
+        )
+
     return [
-        replace(it, doubt=it.doubt or Doubt.SHARED_LIST)
-        if it.run in runs or (it.run, it.paragraph) in paragraphs
-        else it
-        for it in parsed.statements
+        replace(it, doubt=it.doubt or Doubt.SHARED_LIST) if is_shared(it) else it for it in parsed.statements
     ]
 
 

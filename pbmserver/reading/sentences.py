@@ -69,7 +69,7 @@ def split(line: Line) -> Iterator[Sentence]:
             asked = any(mark.word == "?" for mark in sentence.tokens if mark.start >= token.start)
             yield _ended(sentence, clause, "?" if asked else token.word)
             sentence, clause, depth, ordered = Sentence(line), Clause(at=at), 0, False
-        elif mark := _mark(line, at - 1, not clause.words and not clause.before and ordered, at in phrases):
+        elif mark := _mark(line, at - 1, ordered and _only_follows(clause), at in phrases):
             if ordered and mark in "(#":
                 depth += 1 if mark == "(" else len(line.tokens)  # No bracket closes a "#" comment.
             depth -= mark == ")" and depth > 0
@@ -82,8 +82,13 @@ def split(line: Line) -> Iterator[Sentence]:
         yield _ended(sentence, clause, "" if clause.words else clause.before)
 
 
+def _only_follows(clause: Clause) -> bool:
+    """Say whether nothing but "please" or the like has come since the last order."""
+    return not clause.before and all("GLUE" in word.kinds for word in clause.words)
+
+
 def _ended(sentence: Sentence, clause: Clause, end: str) -> Sentence:
-    sentence.parts += [clause] if clause.words else []
+    sentence.parts += [clause] if clause.words or clause.before == "-" else []
     sentence.end = end
     return sentence
 
@@ -100,11 +105,7 @@ def _mark(line: Line, at: int, after_order: bool, before_order: bool) -> str:
     token = line.tokens[at]
     if token.word == "-":
         # A dash parts clauses only beside an order, and with a space: "A Par - Xanadu" stays one clause.
-        spaced = line.text[token.start - 1 : token.start].isspace() or token.text in "—–" or not at
-        return (
-            "-"
-            if (after_order and spaced)
-            or (before_order and (spaced or token.end < line.tokens[at + 1].start))
-            else ""
-        )
+        before = not at or line.text[token.start - 1].isspace() or token.text in "—–"
+        after = line.text[token.end : token.end + 1].isspace()
+        return "-" if (after_order and before) or (before_order and (before or after)) else ""
     return token.word if token.word in _CONJUNCTIONS or token.word in ",:()#/" else ""

@@ -13,6 +13,8 @@ _COURTESY = Grammar(GRAMMAR / "courtesy.lark", longest=8)
 _CUES = {doubt.name: doubt for doubt in list(Doubt)[:7]} | {"CANCEL": Doubt.DENIAL, "TAKE_BACK": Doubt.DENIAL}
 AFTER_ORDER = frozenset({"GLUE", "MARK", "BYE"})
 BEFORE_ORDER = AFTER_ORDER | {"LEAD", "HEAD", "LABEL", "REVISE", "REPLACE", "HELLO"}
+_SPEAKERS = ("i", "id", "im", "ive", "ill", "we", "wed")
+_FREE_OPENERS = frozenset({"HELLO", "BYE", "REASON"})
 _ABOUT_ORDERS = BEFORE_ORDER | set(_CUES) | {"BACK", "EVERY", "FILLER"}
 
 
@@ -33,12 +35,26 @@ def cue(words: Words) -> Doubt | None:
 
 def cue_before_order(words: Words) -> Doubt | None:
     """Like `cue`, for a clause that introduces orders. An apology or a reason may say nearly anything."""
-    if cue(words) is Doubt.CONDITION:
-        return Doubt.CONDITION
-    free = (
-        at for at, it in enumerate(words) if it.kinds & {"HELLO", "BYE", "REASON"} and "LEAD" not in it.kinds
-    )
+    doubt = cue(words)
+    addressed = has(words[:1], "HELLO") and words[0].word != "sorry" and has(words[1:2], "REPORT")
+    if doubt is Doubt.CONDITION or (addressed and words[1].seat):
+        return doubt
+    if has(words, "REPLACE") and doubt in (Doubt.OTHER_TIME, Doubt.SUPPOSAL) and not has(words, "REPORT"):
+        return None  # "I may change these later"
+    free = (at for at, it in enumerate(words) if it.kinds & _FREE_OPENERS and "LEAD" not in it.kinds)
     return cue(words[: next(free, len(words))])
+
+
+def leads_order(words: Words, after_order: bool) -> bool:
+    """Say whether words may stand right before an order: "I will", but not "Good luck with" or "Will"."""
+    if not all(word.kinds & BEFORE_ORDER or ("FILLER" in word.kinds and not cue([word])) for word in words):
+        return False
+    if not words or (words[0].word in ("is", "are", "will", "shall") and not after_order):
+        return not words
+    if has(words[-1:], "LINKING") and len(words) > 1:
+        wishes = words[-1].word == "to" and any(word.word.split()[0] in _SPEAKERS for word in words)
+        return wishes or (has(words, "REPLACE", "LABEL") and words[-1].word != "from")
+    return not has(words, "BYE")
 
 
 def is_name(word: Token) -> bool:
@@ -76,6 +92,11 @@ def is_reason(words: Words) -> bool:
     return rest[0].word != "to" or (len(rest) > 1 and rest[1].text.islower() and not rest[1].names)
 
 
+def is_about_orders(words: Words) -> bool:
+    """Say whether a clause can have no subject but the orders beside it: "What do you think?"."""
+    return sum(not word.kinds & _ABOUT_ORDERS for word in words) <= has(words, "BACK")
+
+
 def second_thought(words: Words) -> Doubt | None:
     """Return the doubt that a clause raises about the orders just before it, if it is about them."""
     meant = said(words)
@@ -85,10 +106,15 @@ def second_thought(words: Words) -> Doubt | None:
         return Doubt.CHOICE
     if has(meant[:1], "CONDITION") and meant[0].word not in ("if", "when", "what if", "otherwise", "once"):
         return Doubt.CONDITION
-    doubt = cue([word for word in words if not word.seat and word.word not in ("you", "your")])
-    known = only(words, _ABOUT_ORDERS)
-    if doubt is Doubt.DENIAL:
-        pointed = has(words[:4], "BACK") and (known or not has(words[:1], "LEAD"))
-        return Doubt.TAKEN_BACK if pointed or (known and not has(words, "LEAD", "REPLACE")) else None
-    pointed = has(words[:1], "BACK") and words[0].word not in ("this", "these")
-    return doubt if doubt is not Doubt.QUESTION and (pointed or (known and len(words) <= 3)) else None
+    if has(words[:1], "REASON"):
+        return None
+    stated = [word for word in words if not word.seat and word.word not in ("you", "your")]
+    doubt, known = cue(stated), only(words, _ABOUT_ORDERS)
+    pointers = [at for at, word in enumerate(words) if "BACK" in word.kinds and "FORWARD" not in word.kinds]
+    pointers = [at for at in pointers if words[at].word not in ("it", "them")]
+    if any("DENIAL" in word.kinds and "LEAD" not in word.kinds for word in stated[:4]):
+        bare = known and not has(words, "REPLACE") and (has(words, "BACK") or not has(words, "LEAD", "HELLO"))
+        aimed = bool(pointers) and pointers[0] < 4 and not has(words[:1], "LEAD")
+        return Doubt.TAKEN_BACK if bare or aimed else None
+    about_them = pointers[:1] == [0] or (known and len(words) <= 3)
+    return doubt if about_them and doubt not in (Doubt.QUESTION, Doubt.DENIAL) else None

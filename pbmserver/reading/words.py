@@ -42,15 +42,15 @@ _SAME = {
     "❔": "?",
 }
 _MARKS = {
-    **{mark: ("MARK", "STOP") for mark in ".!?;"},
-    **{mark: ("MARK",) for mark in "/&+#"},
+    **dict.fromkeys(".!?;", ("MARK", "STOP")),
+    **dict.fromkeys("/&+#", ("MARK",)),
     ",": ("MARK", "COMMA"),
     ":": ("MARK", "COLON"),
     "(": ("MARK", "OPEN"),
     ")": ("MARK", "CLOSE"),
     "-": ("MARK", "DASH"),
     "🤔": ("SUPPOSAL",),
-    **{mark: ("DENIAL",) for mark in "~≠❌❎✗✘✖🚫⛔"},
+    **dict.fromkeys("~≠❌❎✗✘✖🚫⛔", ("DENIAL",)),
 }
 
 
@@ -104,7 +104,8 @@ class _WordLists:
 @cache
 def _load(files: tuple[Path, ...]) -> _WordLists:
     classes: dict[Words, set[str]] = defaultdict(set, {(mark,): set(kinds) for mark, kinds in _MARKS.items()})
-    values, joined, respellable = {}, {}, []
+    values, respellable = {}, []
+    joined: dict[str, list[str]] = {}
     for file in (GRAMMAR / "talk.toml", *files):
         data = tomllib.loads(file.read_text(encoding="utf-8"))
         for kind, entries in data.get("words", {}).items():

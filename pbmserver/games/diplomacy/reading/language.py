@@ -71,13 +71,18 @@ class DiplomacyLanguage(Language):
             return None
         if has(words, "BYE") or (has(words, "HELLO") and powers):
             return None
-        heading = replace(above, seat=powers.pop(), doubt=None) if powers and named else above
+        set_off = not line.phrases or not line.text[words[-1].end :].lstrip()[:1].isalpha()
+        heading = replace(above, seat=powers.pop()) if powers and named else above
         dated = has(words, "SEASON") or any(len(word.word) == 4 and word.word.isdigit() for word in words)
         if dated and (phase := find_phase(self._position, line.text[words[0].start : words[-1].end])):
-            heading = replace(heading, phase=phase, doubt=None, prefix="")
+            heading = replace(heading, phase=phase, prefix="")
+        elif has(words, "OTHER_TIME"):
+            return None
+        if set_off and heading.phase != above.phase:
+            heading = replace(heading, doubt=None)
         verbs = [word for word in words if has([word], *_LIST_VERBS) and "LABEL" in word.kinds]
         if not verbs or line.phrases or (has(line.tokens, "MOVE") and "RETREAT" in verbs[-1].kinds):
-            return heading
+            return heading if set_off or not verbs else None
         keeping = self._removing and "HOLD" in verbs[-1].kinds
         return replace(heading, prefix=verbs[-1].text, doubt=Doubt.UNCLEAR if keeping else heading.doubt)
 
@@ -88,7 +93,7 @@ class DiplomacyLanguage(Language):
             return has(said, "HOLD", "DISBAND", "WAIVE") and len(said[0].word) > 3 and not has(said, "HEAD")
         typed = said[0].text in ("A", "F") and (said[1].text[0].isupper() or has(said[2:3], "DASH"))
         named = has(said[:1], "UNIT") and said[0].word != "a" and bool(said[1].names)
-        linked = len(said) == 3 and said[1].word == "-" and any(it.names or len(it.word) == 3 for it in said)
+        linked = len(said) <= 3 and said[1].word == "-" and any(it.names or len(it.word) == 3 for it in said)
         unknown = sum(not word.kinds for word in said)
         return ((typed or named) and unknown <= 3) or linked or super().is_attempt(words)
 
@@ -96,9 +101,13 @@ class DiplomacyLanguage(Language):
         """A support whose destination is misspelt must not be read as a support to hold."""
         form = form_of(phrase.parses[0])
         said = [word for word in after if not word.kinds & {"OPEN", "COMMA", "DASH"}]
-        if form.verb != "support" or not said or has(said[:1], "GLUE", "BYE"):
+        if (
+            form.verb != "support"
+            or has(said[:1], "GLUE", "BYE")
+            or (has(said[:1], "REASON") and said[0].word != "to")
+        ):
             return False
-        if "COAST" in said[0].kinds and not has(said[:1], "POWER"):
+        if has(said[:1], "COAST") and not has(said[:1], "POWER"):
             return True
         moving = has(after[:1], "TO", "MOVE", "THEN") or (has(after[:1], "COMMA") and has(said[:1], "TO"))
         remark = len(said) > 2 and not any(word.names for word in said[:2]) and said[1].text.islower()

@@ -1,7 +1,8 @@
 """The model-labelled cases in cases/, and a scorer. Run it with `python -m`, on any files of cases.
 
 In a case file, "@ POSITION POWER" says who writes. Each other line is "VERDICT ORDERS :: TEXT", where the
-verdict is `ok` (no problem), `error` (at least one) or `any`, and "\\n" in the text is a line break.
+verdict is `ok` (no problem), `error` (at least one) or `any`. With `told`, the orders are what the writer
+meant, but it is enough that the receipt raises a doubt. "\\n" in the text is a line break.
 """
 
 import json
@@ -32,14 +33,15 @@ class Case(NamedTuple):
     verdict: str
 
     def failure(self):
-        """Return "WRONG ORDER ..." or "miss ...", or nothing if the case is read as labelled."""
+        """Return what is wrong with the reading, or an empty string if it is as labelled."""
         reading = read(self.position, self.power, self.text)
-        verdict = "error" if reading.problems else "ok"
-        if sorted(reading.orders) == sorted(self.orders) and self.verdict in ("any", verdict):
+        right = sorted(reading.orders) == sorted(self.orders)
+        told = bool(reading.problems or reading.unread)
+        verdicts = {"ok": not reading.problems, "error": bool(reading.problems), "any": True, "told": True}
+        if (right and verdicts[self.verdict]) or (self.verdict == "told" and told):
             return ""
-        kind = "miss" if set(reading.orders) <= set(self.orders) else "WRONG ORDER"
         problems = [(problem.line, problem.reason[:40]) for problem in reading.problems]
-        return f"{kind}: {self.text!r} gave {reading.orders} {problems}"
+        return f"{'told' if told else 'SILENT'}: {self.text!r} gave {reading.orders} {problems}"
 
 
 def load(path):
@@ -50,7 +52,7 @@ def load(path):
         elif line and not line.startswith("#"):
             label, _, text = line.partition(" :: ")
             verdict, _, orders = label.partition(" ")
-            assert verdict in ("ok", "error", "any"), line
+            assert verdict in ("ok", "error", "any", "told"), line
             expected = [order.strip() for order in orders.split(";") if order.strip()]
             text = text.replace("\\n", "\n").replace("\\t", "\t")
             cases.append(Case(POSITIONS[position], power, text, expected, verdict))
@@ -61,7 +63,7 @@ if __name__ == "__main__":
     for path in map(Path, sys.argv[1:] or sorted(FOLDER.glob("*.txt"))):
         cases = load(path)
         failures = [failure for case in cases if (failure := case.failure())]
-        wrong = sum(failure.startswith("WRONG") for failure in failures)
+        wrong = sum(failure.startswith("SILENT") for failure in failures)
         print(
-            *failures, f"{path.name}: {len(cases) - len(failures)} of {len(cases)}, {wrong} wrong", sep="\n"
+            *failures, f"{path.name}: {len(cases) - len(failures)} of {len(cases)}, {wrong} silent", sep="\n"
         )

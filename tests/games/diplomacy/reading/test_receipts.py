@@ -3,6 +3,7 @@
 import pytest
 
 from pbmserver.games.diplomacy.reading import read
+from pbmserver.ruleset import Edit
 from tests.games.diplomacy.reading.casebook import POSITIONS
 
 OPENING, MIDDLE, RETREAT, WINTER = (POSITIONS[name] for name in ("opening", "middle", "retreat", "winter"))
@@ -32,7 +33,7 @@ def test_an_ambiguous_order_offers_its_readings():
 
 def test_a_doubtful_order_is_quoted_with_its_sentence():
     (problem,) = read(OPENING, "FRANCE", "Hello. Par-Bur if Germany agrees. Bye").problems
-    assert (problem.line, problem.readings) == ("Par-Bur if Germany agrees", ("A Paris - Burgundy",))
+    assert (problem.line, problem.readings) == ("Par-Bur if Germany agrees.", ("A Paris - Burgundy",))
     assert "condition" in problem.reason
 
 
@@ -63,13 +64,25 @@ def test_talk_of_cancelling_cancels_nothing(text):
     assert read(OPENING, "FRANCE", text, ["A PAR - BUR"]).orders == ("A PAR - BUR",)
 
 
+def test_a_denial_that_leaves_an_order_on_file_is_never_met_with_silence():
+    denied = read(OPENING, "FRANCE", "Do not move Paris to Burgundy.", ["A PAR - BUR"])
+    assert denied.orders == ("A PAR - BUR",) and "still on file" in denied.problems[0].reason
+    vague = read(OPENING, "FRANCE", "Don't move Paris.", ["A PAR - BUR"])
+    assert (vague.orders, vague.unread) == (("A PAR - BUR",), ("Don't move Paris.",))
+
+
 @pytest.mark.parametrize(
-    "text", ["Do not move Paris to Burgundy.", "Don't move Paris.", "Cancel all my orders."]
+    ("text", "left", "edits"),
+    [
+        ("Cancel all my orders.", (), [Edit(""), Edit("PAR")]),
+        ("Cancel my order for Brest", ("A PAR - BUR",), [Edit("BRE")]),
+        ("Mar-Spa instead of Par-Bur", ("A MAR - SPA",), [Edit("PAR"), Edit("MAR", "A MAR - SPA")]),
+        ("Replace Par-Bur with Par-Pic", ("A PAR - PIC",), [Edit("PAR", "A PAR - PIC")]),
+    ],
 )
-def test_a_wish_that_leaves_an_order_on_file_is_never_met_with_silence(text):
+def test_a_letter_gives_its_edits_even_for_a_unit_with_no_order(text, left, edits):
     reading = read(OPENING, "FRANCE", text, ["A PAR - BUR"])
-    assert reading.orders == ("A PAR - BUR",)
-    assert "still on file" in reading.problems[0].reason
+    assert (reading.orders, list(reading.edits), reading.unread) == (left, edits, ())
 
 
 def test_an_order_that_is_taken_back_leaves_the_one_on_file():
