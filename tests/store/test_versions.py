@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from pbmserver.club.records import Piece
 from pbmserver.store import Store
 from tests.games.referee.sample_game import verify
 from tests.helpers.club_server import ClubServer
@@ -77,6 +78,20 @@ def test_every_other_game_and_the_club_from_version_1_play_on(tmp_path):
         assert game.status != "paused" and (old.ending or game.last_played != old.last_played), name
         assert verify(json.loads(club_server.cli("export", name).output)).exit_code == 0
     assert club_server.name(club_server.cup.champion) == "ann" and club_server.issue("ann", 1)
+
+
+def test_a_letter_that_the_club_held_in_version_1_can_be_confirmed_and_its_keys_still_work(tmp_path):
+    club_server = ClubServer(tmp_path)
+    held = {path.name[4:]: path.read_bytes() for path in STORED.with_name("version-1-held").iterdir()}
+    club_server.database.write_bytes(gzip.decompress(held["db.gz"]))
+    club_server.path.write_bytes(held["toml"])
+    club_server.set_clock(held["time"].decode())
+
+    club_server.reply("Ann", "CONFIRM", Mail(held["query.eml"]))
+    assert [piece.text for piece in club_server.records(Piece)] == ["Sent before the upgrade."]
+    assert "password for the club is set" in club_server.reply(
+        "Ann", "SET PASSWORD plover", Mail(held["receipt.eml"])
+    )
 
 
 def test_the_clubs_class_path_is_migrated_away(tmp_path):
