@@ -1,65 +1,154 @@
 """Free text, which the GM judges without seeing names."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from pbmserver.dice import take
-from pbmserver.games.contests.state import ContestTerms
-from pbmserver.games.name_lists.courtesy import is_name, without_courtesies
+from pbmserver.games.contests.state import ContestView
 from pbmserver.games.name_lists.lists import in_order, name_problem, read_list
 from pbmserver.games.name_lists.names import key, name_index, words
-from pbmserver.games.name_lists.sheet import EntrySheet, listed, numbered, shortened
-from pbmserver.ruleset import Dice, Problem
+from pbmserver.games.name_lists.sheet import MAX_CHARACTERS, EntrySheet, listed, numbered, shortened, wrapped
+from pbmserver.reading import Doubt, free_text, has, talk
+from pbmserver.ruleset import Dice, Edit, Problem, Reading
 
 ENTRY, VERDICT = "Entry", "Verdict"
 FIRST_NUMBER = 101
 """So that an entry's number is never taken for a place."""
-_LABEL = re.compile(
-    r"(?i)(?:(?:here(?:['’]s| is) )?(?:my|a|the) (?:new |revised )?)?(?:entry|caption)(?: is)? ?:\s*"
-)
-_PREFACE = re.compile(r"(?i).{0,40}\b(?:my|an?) (?:\w+ )?(?:entry|caption|attempt)\b.{0,40}")
+_NOUNS = ("entry", "caption", "attempt", "effort", "submission", "offering")
+_QUOTED = re.compile(r'["“][^"“”]+["”]')
+_MODESTY = (Doubt.QUESTION, Doubt.SUPPOSAL)
+"""These raise no doubt in a preface: "How about this caption?"."""
+_SEND_AGAIN = 'If it is your entry, say YES, or send it again after "Entry:".'
 
 
-def read_entry(sheet: EntrySheet, terms: ContestTerms, text: str, seat: str) -> dict[str, str]:
+class _Letter(NamedTuple):
+    preface: str
+    """The words that announce the caption."""
+    caption: str
+    rest: list[str]
+
+
+def read_entry(view: ContestView, text: str, on_file: Sequence[str]) -> Reading:
+    if view["stage"] != "entries":
+        return Reading((), chat=True)
     if not text:
         # This is how the GM's STATUS asks what a named seat has on file.
-        return {ENTRY: f"{ENTRY}: on file, and sealed"}
-    labelled = [line for line in map(str.strip, text.splitlines()) if _LABEL.match(line)]
-    entry = _words_of(text)
-    count = len(entry.split())
-    sheet.chat = bool(entry) and not labelled
+        return replace(_standing(on_file), spelt=tuple(f"{ENTRY}: on file, and sealed" for _ in on_file))
+    if len(text) > MAX_CHARACTERS:
+        return _refused(on_file, text[:200], f"The letter passes the limit of {MAX_CHARACTERS:,} characters.")
+    lines = [line.strip() for line in text.splitlines()]
+    labelled = [line for line in lines if ":" in line and _is_label(line.partition(":")[0])]
     if len(labelled) > 1:
-        sheet.refuse(ENTRY, labelled[-1], "Each person has one entry, and this letter has several. Send one.")
-    elif sheet.chat and (sheet.parts.get(ENTRY, entry) != entry or is_name(entry)):
-        # "Did you get it?" must not replace a caption.
-        sheet.refuse(ENTRY, entry, 'If this is to be your entry, send it again after "Entry:".')
-    elif count > terms["max_words"] or len(entry) > 20 * terms["max_words"]:
-        limit = f"{terms['max_words']} words and {20 * terms['max_words']} characters"
-        sheet.refuse(ENTRY, entry, f"That is too long, at {count} words. The limit is {limit}.")
-    elif entry:
-        if set(words(seat)) <= set(words(entry)):
-            sheet.remarks.append("Your entry holds your name, which the judge is not meant to see.")
-        if not labelled:
-            sheet.remarks.append('If that is not just what you meant, send it again after "Entry:".')
-        sheet.take(ENTRY, entry)
-    return {}
+        reason = "Each person has one entry, and this letter has several. Send one."
+        return _refused(on_file, labelled[-1], reason)
+    kept = [line for line in lines if ":" in line or not free_text.cancels(line, _NOUNS)]
+    cleared = (Edit(ENTRY),) if len(kept) < len(lines) else ()
+    letter = _parted(free_text.without_greeting(kept))
+    reading = _entered(view, letter, () if cleared else on_file)
+    unread = [letter.preface] if letter.preface and not _is_label(letter.preface) else []
+    unread += letter.rest
+    return replace(
+        reading,
+        unread=tuple(map(shortened, unread)),
+        chat=bool(unread or (letter.caption and not letter.preface)),
+        edits=(*cleared, *(Edit(ENTRY, order) for order in reading.taken)),
+    )
 
 
-def _words_of(text: str) -> str:
-    """Return the paragraph after "Entry:", or else the letter without its greeting, preface and name."""
-    lines = without_courtesies(text)
-    start = next((at for at, line in enumerate(lines) if _LABEL.match(line)), None)
-    if start is not None:
-        lines = [_LABEL.sub("", lines[start], count=1), *lines[start + 1 :]]
-    paragraphs = [block.split("\n") for block in re.split(r"\n{2,}", "\n".join(lines).strip())]
-    if start is not None:
-        paragraphs = paragraphs[:1]
-    elif len(paragraphs) > 1 and _PREFACE.fullmatch(" ".join(paragraphs[0])):
-        paragraphs = paragraphs[1:]
-    lines = [line for paragraph in paragraphs for line in paragraph]
-    if len(lines) > 1 and is_name(lines[-1]):
+def _entered(view: ContestView, letter: _Letter, on_file: Sequence[str]) -> Reading:
+    caption, most = " ".join(letter.caption.split()), view["max_words"]
+    order, count = f"{ENTRY}: {caption}", len(caption.split())
+    if not caption:
+        return _standing(on_file)
+    if count > most or len(caption) > 20 * most:
+        limit = f"{most} words and {20 * most} characters"
+        return _refused(on_file, caption, f"That is too long, at {count} words. The limit is {limit}.")
+    if order not in on_file and (doubt := _doubt(letter, on_file)):
+        return replace(_refused(on_file, caption, f"{doubt} {_SEND_AGAIN}"), queried=(order,))
+    remarks = [free_text.AS_WRITTEN]
+    if set(words(view["seat"] or "")) <= set(words(caption)):
+        remarks.append("Your entry holds your name, which the judge is not meant to see.")
+    return replace(_standing([order]), taken=(order,), remarks=tuple(remarks))
+
+
+def _standing(orders: Sequence[str]) -> Reading:
+    return Reading(tuple(orders), tuple(map(wrapped, orders)), missing=() if orders else (ENTRY,), edits=())
+
+
+def _refused(on_file: Sequence[str], line: str, reason: str) -> Reading:
+    kept = " What you sent before stands." if on_file else ""
+    return replace(_standing(on_file), problems=(Problem(shortened(line), reason + kept),))
+
+
+def _doubt(letter: _Letter, on_file: Sequence[str]) -> str:
+    """Say why the words may be no caption."""
+    if on_file and not _mentions_entry(letter.preface):
+        return "It would replace your entry."
+    if letter.preface or _QUOTED.fullmatch(letter.caption):
+        # An apology in an earlier clause says nothing about the caption.
+        cue = talk.cue(free_text.words(re.split(r"[.!?,] | but ", letter.preface)[-1]))
+        return cue.value if cue and cue not in _MODESTY else ""
+    if re.search(r"""\?(?!["”'’])""", letter.caption):
+        return Doubt.QUESTION.value
+    note = letter.rest or _mentions_entry(letter.caption) or free_text.is_name(letter.caption)
+    return "It may be only a note." if note else ""
+
+
+def _mentions_entry(text: str) -> bool:
+    return any(word.word in _NOUNS for word in free_text.words(text))
+
+
+def _is_label(text: str) -> bool:
+    """Say whether words do nothing but announce a caption: "Here is my new entry"."""
+    others = [word for word in free_text.words(text) if word.word not in _NOUNS]
+    return talk.only(others, talk.BEFORE_ORDER) and _mentions_entry(text)
+
+
+def _parted(lines: list[str]) -> _Letter:
+    """Take the paragraph after a label, or else the one quotation, or else the first paragraph."""
+    heads = {at: line.partition(":")[0] for at, line in enumerate(lines) if ":" in line}
+    labels = [at for at, head in heads.items() if _is_label(head)]
+    labels += [at for at, head in heads.items() if _mentions_entry(head) and not _QUOTED.search(head)]
+    if labels:
+        at = labels[0]
+        below = _paragraphs([lines[at].partition(":")[2], *lines[at + 1 :]], labelled=True) or [""]
+        caption, *remark = _without_remark(below[0], heads[at])
+        return _Letter(f"{heads[at]}:", caption, [*_paragraphs(lines[:at]), *remark, *below[1:]])
+    paragraphs = _paragraphs(lines)
+    text = "\n\n".join(paragraphs)
+    if len(quoted := _QUOTED.findall(text)) == 1:
+        before, _, after = text.partition(quoted[0])
+        *above, preface = before.strip().split("\n\n")
+        announced = preface.endswith(":") or _mentions_entry(preface)
+        rest = [*above, *([] if announced else [preface]), *after.lstrip(". ").split("\n\n")]
+        if announced or quoted[0] in paragraphs:
+            return _Letter(preface if announced else "", quoted[0], [each for each in rest if each.strip()])
+    if len(paragraphs) > 1 and (paragraphs[0].endswith(":") or _mentions_entry(paragraphs[0])):
+        return _Letter(paragraphs[0], paragraphs[1], paragraphs[2:])
+    return _Letter("", "".join(paragraphs[:1]), paragraphs[1:])
+
+
+def _without_remark(paragraph: str, label: str) -> list[str]:
+    """Part a finished caption from a remark on it that follows with no blank line: "Hope you like it"."""
+    quoted = _QUOTED.match(paragraph)
+    first = quoted[0] if quoted else paragraph.partition("\n")[0]
+    rest = paragraph[len(first) :]
+    if not rest.strip()[:1].isupper() or _QUOTED.search(rest) or (label == ENTRY and rest[0] != "\n"):
+        return [paragraph]
+    about_it = first.endswith((".", "!", "?")) and has(free_text.words(rest), "BACK")
+    return [first, rest] if quoted or about_it else [paragraph]
+
+
+def _paragraphs(lines: list[str], *, labelled: bool = False) -> list[str]:
+    """Leave out the sign-off and the writer's name. The first line after a label is never one."""
+    lines = "\n".join(lines).strip().split("\n")
+    head = lines[:1] if labelled else []
+    lines = "\n".join([*head, *free_text.without_sign_off(lines[len(head) :])]).strip().split("\n")
+    if len(lines) > 1 and free_text.is_name(lines[-1]):
         lines.pop()
-    return " ".join(" ".join(lines).split())
+    return [block.strip() for block in re.split(r"\n{2,}", "\n".join(lines)) if block.strip()]
 
 
 def blind(entries: Mapping[str, Mapping[str, str]]) -> dict[str, list[str]]:

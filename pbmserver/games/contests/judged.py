@@ -47,10 +47,12 @@ class Judged(sealed.Sealed):
     def read(self, view: View, text: str, on_file: Sequence[str], partners: Sequence[str] = ()) -> Reading:
         seen = cast(ContestView, view)
         sheet, is_gm = EntrySheet.of(on_file), seen["seat"] == GM
+        if seen["kind"] == "text" and not is_gm:
+            return captions.read_entry(seen, text, on_file)
         spelt = _read(sheet, seen, sheet.within_limit(text), is_gm)
         if seen["stage"] != "entries" and not is_gm:
             late = Problem("Your entry", "Entries have closed, so this letter changes nothing.")
-            return Reading((), problems=(late,) if sheet.taken and seen["kind"] != "text" else (), chat=True)
+            return Reading((), problems=(late,) if sheet.taken else (), chat=True)
         labels = placing.answer_labels(seen) if is_gm else placing.entry_labels(seen)
         sheet.missing = [_missing(seen, label, is_gm) for label in labels if label not in sheet.parts]
         return sheet.reading(labels, spelt)
@@ -109,9 +111,7 @@ def _judge(game: ContestState, orders: Mapping[str, Sequence[str]]) -> tuple[Con
 def _read(sheet: EntrySheet, view: ContestView, text: str, is_gm: bool) -> dict[str, str]:
     """Fill the sheet, and return the parts that a receipt spells in a way of its own."""
     if view["kind"] == "text":
-        if is_gm:
-            return captions.read_verdict(sheet, view["captions"], text)
-        return captions.read_entry(sheet, view, text, view["seat"] or "")
+        return captions.read_verdict(sheet, view["captions"], text)
     text = tiebreak.take_guess(sheet, text, view["tiebreak"], _known_names(view))
     if view["kind"] != "quiz":
         return rankings.read(sheet, view, text, real=is_gm)

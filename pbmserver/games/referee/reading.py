@@ -8,15 +8,12 @@ from pbmserver.games.referee import calls, turns, write_ups
 from pbmserver.games.referee.calls import Call, CardCall, DealCall, RollCall, ShuffleCall, VerdictCall
 from pbmserver.games.referee.state import RefereeView
 from pbmserver.games.referee.views import writer
-from pbmserver.ruleset import GM, Phase, Problem, Reading
+from pbmserver.reading import free_text
+from pbmserver.ruleset import GM, Edit, Phase, Problem, Reading
 
 MAX_LINES = 500
 MAX_LINE = 2000
 MAX_CALLS = 100
-_GREETING = re.compile(r"(?i)(hi|hello|hey|dear)\b[\w ]{0,20}[,.!:]?")
-_FAREWELL = re.compile(
-    r"(?i)((many )?thanks|thank you|cheers|((best|kind) )?regards|best( wishes)?|yours)([,.!]+ *(\w+)?)?"
-)
 _DICE_TALK = re.compile(
     r"(?i)^roll\b|\b[0-9]+d[0-9]+\b|\battack\b.*[0-9] *(vs|versus|against|[-:] *[0-9]+)\b"
 )
@@ -25,10 +22,13 @@ _CARD_TALK = re.compile(r"(?i)^(draw|deal|play|discard|shuffle)\b")
 
 def read(view: RefereeView, text: str, on_file: Sequence[str]) -> Reading:
     sheet = _LinesOnFile(view, on_file)
-    lines = _without_courtesies([_tidy(line) for line in text.splitlines()])
+    # A greeting and a sign-off would count as orders, and could give a name away.
+    lines = free_text.without_sign_off(free_text.without_greeting(list(map(_tidy, text.splitlines()))))
     if view["seat"] != GM and view["seat"] not in turns.phase(view).waiting:
         reason = "You have nothing to order now. Send it again when you are asked for orders."
-        return Reading((), problems=tuple(Problem(line[:200], reason) for line in lines[:1]), chat=True)
+        said = [line[:200] for line in lines if line]
+        problems = tuple(Problem(line, reason) for line in said[:1])
+        return Reading((), problems=problems, chat=True, unread=tuple(said[1:MAX_LINES]))
     if view["seat"] == GM:
         lines, sheet.problems = write_ups.addressed(view, lines)
     sheet.add([line for line in lines if line])
@@ -51,18 +51,6 @@ def _tidy(line: str) -> str:
     return "".join(c if c.isprintable() else " " for c in line[: MAX_LINE + 1].expandtabs(4)).rstrip()
 
 
-def _without_courtesies(lines: list[str]) -> list[str]:
-    """Leave out a greeting and a sign-off, which would count as orders, and could give a name away."""
-    said = [number for number, line in enumerate(lines) if line]
-    if said and _GREETING.fullmatch(lines[said[0]]):
-        said = said[1:]
-    if len(said) > 1 and re.fullmatch(r"[A-Z][a-z]+", lines[said[-1]]) and lines[said[-2]].endswith(","):
-        said = said[:-2] if _FAREWELL.fullmatch(lines[said[-2]]) else said
-    elif said and _FAREWELL.fullmatch(lines[said[-1]]):
-        said = said[:-1]
-    return lines[said[0] : said[-1] + 1] if said else []
-
-
 def call_on_file(view: RefereeView, line: str) -> Call | None:
     found = None if write_ups.is_addressed(view, line) else calls.call(view, line)
     return None if isinstance(found, Problem) else found
@@ -71,9 +59,10 @@ def call_on_file(view: RefereeView, line: str) -> Call | None:
 class _LinesOnFile:
     def __init__(self, view: RefereeView, on_file: Sequence[str]) -> None:
         self._view = view
-        self._earlier = list(on_file)
         self._kept: dict[int, str] = dict(enumerate(on_file, 1))
         self._taken: list[str] = []
+        self._cleared: list[str] = []
+        """Each line is its own slot, and "" is all."""
         self._calls = {line: call_on_file(view, line) for line in on_file}
         self._heading: Phase | None = None
         self.problems: list[Problem] = []
@@ -106,21 +95,35 @@ class _LinesOnFile:
                 self.problems.append(Problem(line.strip()[:200], fault))
             else:
                 self._taken.append(line)
+        if any(not self._calls[line] for line in self._taken):
+            self._remarks.append(free_text.AS_WRITTEN)
         if kept and self._taken:
             self._remarks.append("This was added to what you sent before. To start again, begin with CANCEL.")
 
     def _handle_cancel_or_heading(self, line: str) -> bool:
         """Obey a CANCEL or note a heading. True if the line is either, and so not an order."""
-        tree = calls.parsed(line) if len(line) < 100 else None
+        if len(line) >= 100:
+            return False
+        tree = calls.parsed(line)
         if tree and tree.data == "turn":
             self._heading = turns.of_turn(self._view, calls.number(tree.children[0]))
         elif tree and tree.data == "cancel":
-            for number in list(map(calls.number, tree.children)) or list(self._kept):
-                if self._kept.pop(number, None) is None:
-                    self.problems.append(
-                        Problem(line, f"No line {number} is on file from an earlier letter.")
-                    )
-        return tree is not None and tree.data in ("turn", "cancel")
+            self._cancel(line, list(map(calls.number, tree.children)))
+        elif free_text.cancels(line, ("orders",)):
+            self._cancel(line, [])
+        else:
+            return False
+        return True
+
+    def _cancel(self, line: str, numbers: list[int]) -> None:
+        if not numbers:
+            self._kept.clear()
+            self._cleared.append("")
+        for number in numbers:
+            if number in self._kept:
+                self._cleared.append(self._kept.pop(number))
+            else:
+                self.problems.append(Problem(line, f"No line {number} is on file from an earlier letter."))
 
     def _fault(self, line: str) -> str | None:
         if len(line) > MAX_LINE:
@@ -172,6 +175,7 @@ class _LinesOnFile:
             missing=(missing,) if owed else (),
             written_for=self._heading,
             chat=any(not self._calls[line] for line in self._taken),
+            edits=(*map(Edit, dict.fromkeys(self._cleared)), *(Edit(line, line) for line in self._taken)),
         )
 
 

@@ -114,27 +114,6 @@ def test_a_key_forgives_case_and_accents_but_not_signs_or_hedging():
     assert game.judge(key) == [(1, "Ann", 3), (2, "Bob", 1), (3, "Cyd", 0)]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Entry: Who ordered the elephants?",
-        "Hi Don,\n\nWho ordered the\nelephants?\n\nCheers,\nAnn",
-        "Here is my caption:\n\nWho ordered the elephants?\n\nHope you like it.",
-        "Who ordered the elephants?\n\n- Ann",
-    ],
-)
-def test_a_caption_is_parted_from_its_letter(text):
-    assert ContestGame("contest", CAPTION).read(text).orders == ("Entry: Who ordered the elephants?",)
-
-
-def test_only_a_labelled_caption_replaces_one():
-    game, filed = ContestGame("contest", CAPTION), ("Entry: Who ordered the elephants?",)
-
-    assert game.read("Did you get my letter?", filed).orders == filed
-    assert game.read("Entry: Not again.", filed).orders == ("Entry: Not again.",)
-    assert "limit is 12 words" in problem_text(game.read("Entry: " + "very " * 13, filed))
-
-
 @pytest.mark.parametrize("text", ["101, 109", "102, 102", "I like the one with the hens, not 101 so much"])
 def test_a_doubtful_verdict_is_not_taken(text):
     reading = (

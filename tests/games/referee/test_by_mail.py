@@ -26,7 +26,8 @@ def test_orders_are_sealed_until_the_deadline_and_then_shown_to_all(refereed):
 def test_the_manuals_letters_are_obeyed_whole(refereed, who, text):
     receipt = refereed.start(rotation=True).reply(who, text)
 
-    assert "Not " not in receipt.text and "Note" not in receipt.text and "]" in receipt.text
+    assert "Not " not in receipt.text and receipt.text.count("Note") == 1 and "]" in receipt.text
+    assert "taken as written" in receipt.text
 
 
 def test_a_second_letter_adds_until_it_cancels_and_never_asks_for_a_second_roll(refereed):

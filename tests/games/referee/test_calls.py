@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pbmserver.conformance import check
 from pbmserver.dice import KeyedDice, seeded
 from pbmserver.games.referee.rules import Referee
-from pbmserver.ruleset import GM, OptionError
+from pbmserver.ruleset import GM, Edit, OptionError
 from tests.games.referee.sample_game import SIDES, options
 
 RULES = Referee()
@@ -196,3 +196,17 @@ def test_prose_that_would_show_a_card_is_warned_of():
     reading = read("Discard 1 spy and 1 more", decks={"events": {"Spy": 4}}, deal={"events": 2})
 
     assert "names your Spy" in reading.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "edits"),
+    [
+        ("Dear GM,\nRest.\n\nOK, thanks,\nWill\n\nSent from my phone", [Edit("Rest.", "Rest.")]),
+        ("CANCEL 2", [Edit("Dig in.")]),
+        ("CANCEL\nRest.", [Edit(""), Edit("Rest.", "Rest.")]),
+        ("Please disregard my earlier orders.", [Edit("")]),
+        ("Withdraw everything", [Edit("Withdraw everything", "Withdraw everything")]),
+    ],
+)
+def test_a_letter_adds_lines_and_only_a_cancel_clears_them(text, edits):
+    assert list(RULES.read(RULES.view(started(), "Axis"), text, ("Advance.", "Dig in.")).edits) == edits

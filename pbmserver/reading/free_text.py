@@ -1,0 +1,65 @@
+"""For games that take a letter as written: they use only the courtesies, and the words that cancel."""
+
+from collections.abc import Collection, Sequence
+
+from pbmserver.reading import talk
+from pbmserver.reading.text import LONGEST_LINE, clean
+from pbmserver.reading.words import Lexicon, Token, has
+
+AS_WRITTEN = "The server does not interpret your text. It is taken as written, and all of it is shown here."
+_LEXICON = Lexicon()
+_MOST_CLOSING_LINES = 6
+
+
+def words(line: str) -> list[Token]:
+    """Return a line's words, without its marks."""
+    return [token for token in _LEXICON.lex(clean(line[:LONGEST_LINE])) if "MARK" not in token.kinds]
+
+
+def is_courtesy(line: str, *kinds: str) -> bool:
+    """Say whether a line is only a greeting or a sign-off, and opens with a word of these classes."""
+    said = words(line)
+    said = said[1:] if has(said[:1], "GLUE") else said  # "OK, thanks"
+    return has(said[:1], *kinds) and talk.is_courtesy(said)
+
+
+def is_name(line: str) -> bool:
+    said = words(line)
+    sentence = line.rstrip().endswith(("!", "?")) or (line.endswith(".") and line[-2:-1].islower())
+    return bool(said) and not sentence and talk.is_signature(said, signed_off=False)
+
+
+def without_greeting(lines: Sequence[str]) -> list[str]:
+    first = next((at for at, line in enumerate(lines) if line.strip()), len(lines))
+    return list(lines[first + 1 :] if lines[first:] and is_courtesy(lines[first], "HELLO") else lines[first:])
+
+
+def without_sign_off(lines: Sequence[str]) -> list[str]:
+    """Drop the closing courtesies, and the name under them."""
+    end = len(lines)
+    said = [at for at, line in enumerate(lines) if line.strip()][-_MOST_CLOSING_LINES:]
+    for at in reversed(said):
+        above = lines[max((each for each in said if each < at), default=at)]
+        signed = is_courtesy(above, "BYE") and (is_name(lines[at]) or _is_one_word_under(above, lines[at]))
+        if not (signed or is_courtesy(lines[at], "BYE", "FOOTER")):
+            break
+        end = at
+    return list(lines[:end])
+
+
+def _is_one_word_under(sign_off: str, line: str) -> bool:
+    """Take "Will" and "ann" for names where a name must follow."""
+    return sign_off.rstrip().endswith(",") and line.strip().isalpha()
+
+
+def cancels(line: str, nouns: Collection[str]) -> bool:
+    """Say whether a line only withdraws all on file, which it calls by a noun: "Please scrap my entry"."""
+    said = words(line)
+    meant = talk.said([word for word in said if word.word not in nouns])
+    named = any(word.word in nouns for word in said) or [word.word for word in said] == ["cancel"]
+    return (
+        named
+        and "?" not in line
+        and has(meant[:1], "CANCEL")
+        and talk.only(meant[1:], frozenset({"EVERY", "OTHER_TIME"}))
+    )
