@@ -9,6 +9,7 @@ from pbmserver.mail.incoming.files import File
 from pbmserver.mail.incoming.headings import LetterFacts
 from pbmserver.mail.incoming.lines import (
     BodyLine,
+    Budget,
     Voice,
     is_marked,
     mentions_a_move,
@@ -18,7 +19,7 @@ from pbmserver.mail.incoming.lines import (
 )
 from pbmserver.mail.incoming.quotes import mark_quotes
 from pbmserver.mail.incoming.signatures import mark_signatures
-from pbmserver.mail.mime import Part, Tree, charsets, smime, tnef
+from pbmserver.mail.mime import Part, Tree, charsets, richtext, smime, tnef
 
 _SHORTEN = "Send it again without the quoted history, and shorter if need be."
 _ENCRYPTED = "The letter is encrypted, and we cannot read it. Send it again without encryption."
@@ -71,7 +72,8 @@ class BodyReader:
 
     def __init__(self, facts: LetterFacts, writer: str) -> None:
         self._facts, self._writer = facts, writer
-        self._bytes = self._lines = 0
+        self._bytes = self._lines = self._tags = 0
+        self._budget = Budget()
 
     def read(self, tree: Tree) -> Body:
         for part in tree.top.walk():
@@ -84,6 +86,7 @@ class BodyReader:
         chosen = self._chosen(found, lines)
         for file in chosen:
             if not file.is_sheet:
+                self._count(richtext.cost(file.content) if file.is_rich else 0, 0)
                 kind = "text/html" if file.name.lower().endswith((".htm", ".html")) else "text/plain"
                 lines += [BodyLine(""), *self._classify(self._text(file.text(), kind, {}))]
         sheets = [self._sheet(file) for file in chosen if file.is_sheet]
@@ -93,12 +96,14 @@ class BodyReader:
         return Body(lines, sheets, notes)
 
     def _sheet(self, file: File) -> str:
-        self._count(len(file.content), 0)
+        self._count(richtext.cost(file.content) if file.is_rich else len(file.content), 0)
         return charsets.tidy(file.text()).strip("\n")
 
     def _classify(self, found: _Found) -> list[BodyLine]:
         facts = replace(self._facts, hard_wrapped=not (found.is_html or found.is_flowed))
-        return mark_signatures(mark_quotes(unarmour(found.lines), facts), self._writer)
+        return mark_signatures(
+            mark_quotes(unarmour(found.lines), facts, self._budget), self._writer, self._budget
+        )
 
     def _part(self, tree: Tree, part: Part) -> _Found:
         if part.refusal:
@@ -147,6 +152,7 @@ class BodyReader:
 
     def _winmail(self, part: Part) -> _Found:
         winmail = tnef.winmail(part.content)
+        self._count(winmail.cost, 0)
         found = self._text(winmail.html or winmail.text, "text/html" if winmail.html else "", {})
         for name, content in winmail.files:
             found.add(_file(File(name, content, type="text/plain")))
@@ -160,7 +166,7 @@ class BodyReader:
         flowed = parameters.get("format", "").lower() == "flowed"
         if flowed:
             text = unflow(text, parameters.get("delsp", "").lower() == "yes")
-        lines = [BodyLine(_without_links(line)) for line in text.split("\n")]
+        lines = [BodyLine(_without_links(line, self._budget)) for line in text.split("\n")]
         self._count(0, len(lines) - text.count("\n"))
         return _Found(lines, is_flowed=flowed)
 
@@ -169,8 +175,12 @@ class BodyReader:
 
         html = markup.without_pictures(html)
         self._count(len(html), 0)
+        html = markup.from_enriched(html) if kind == "text/enriched" else html
+        self._tags += html.count("<")
         try:
-            lines = markup.render(markup.from_enriched(html) if kind == "text/enriched" else html)
+            if self._tags > limits.HTML_TAGS:
+                raise markup.HtmlTooComplex
+            lines = [BodyLine(text, voice) for text, voice in markup.render(html)]
         except markup.HtmlTooComplex:
             raise Refused(
                 f"The letter's HTML passes the limit of {limits.HTML_TAGS:,} tags, or nests them too deeply. "
@@ -232,21 +242,23 @@ def _best(versions: list[_Found]) -> _Found:
 def _copy_quote_marks(html: list[BodyLine], plain: list[BodyLine]) -> None:
     """Mark an HTML line as quoted if the plain version has it only behind ">"."""
     marked = {_letters(line.text) for line in plain if is_marked(line.text)}
+    if not marked:
+        return
     unmarked = [_letters(line.text) for line in plain if not is_marked(line.text)]
     marked -= {"", *unmarked}
     start = "".join(unmarked)[:10_000]
-    for line in html if marked else ():
+    for line in html[:5000]:
         if line.voice is Voice.OWN and (key := _letters(line.text)) in marked and key not in start:
             line.voice = Voice.QUOTED
 
 
 def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text)
+    return "".join(filter(str.isalnum, text[:200]))
 
 
-def _without_links(line: str) -> str:
+def _without_links(line: str, budget: Budget) -> str:
     """Drop the targets of links and the names of pictures, but keep a link that may have been typed."""
-    if "<" not in line and "[" not in line:
+    if ("<" not in line and "[" not in line) or not budget.spend("links", len(line)):
         return line
     bare = _LINK_OR_PICTURE.sub("", _MARKDOWN_LINK.sub(r"\1", line))
     may_be_typed = " <http" in line or "[http" in line or "](http" in line

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, replace
 
 from pbmserver.mail import limits, mime
-from pbmserver.mail.incoming import phrases, screen
+from pbmserver.mail.incoming import bounces, phrases, screen
 from pbmserver.mail.incoming.body import BodyReader, Refused
 from pbmserver.mail.incoming.headings import LetterFacts
 from pbmserver.mail.incoming.lines import Voice, text_in
@@ -44,15 +44,17 @@ def extract(tree: mime.Tree, envelope_from: str | None = None) -> Letter:
     """Read a parsed letter. `envelope_from` is None when it is not known."""
     top = tree.top
     letter = _from_headers(top)
-    automatic = screen.by_headers(top, letter.sender, letter.subject, envelope_from)
+    automatic = screen.by_headers(top, letter, envelope_from)
     is_reply = bool(letter.in_reply_to or phrases.REPLY_SUBJECT.match(letter.subject))
     try:
         letter = _with_text(letter, tree, is_reply)
     except Refused as refused:
         letter = replace(letter, refusal=str(refused))
-    automatic = automatic or screen.by_wording(top, letter.subject, letter.text, is_reply)
+    if automatic in (None, screen.AUTO_REPLY, screen.NULL_SENDER):
+        found = screen.by_content(tree, letter, is_reply, is_automatic=bool(automatic))
+        automatic = found if found == screen.BOUNCE else automatic or found
     may_be_bounce = automatic in (screen.BOUNCE, screen.NULL_SENDER) and not letter.refusal
-    bounced = screen.failed_recipients(top) if may_be_bounce else ()
+    bounced = bounces.failed_recipients(top) if may_be_bounce else ()
     return replace(
         letter,
         automatic=screen.BOUNCE if bounced else automatic,

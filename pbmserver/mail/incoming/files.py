@@ -67,7 +67,7 @@ def is_text(content: bytes) -> bool:
 
 def to_read(files: list[File], body: str) -> list[File]:
     """Pick the files named like orders. If the body has no move, add spreadsheets, or a lone text file."""
-    lines = body.split("\n")
+    lines = body[:20_000].split("\n")[:500] if files else []
     wanted = [file for file in files if not _OTHER_FILE.search(file.name)]
     chosen = [file for file in wanted if _ORDERS_FILE.search(file.name)]
     sheets = [file for file in files if file.is_sheet and file not in chosen]

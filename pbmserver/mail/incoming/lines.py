@@ -1,6 +1,7 @@
 """The lines of a letter, each marked with whose words it holds."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from enum import Enum
 
@@ -36,6 +37,24 @@ class BodyLine:
     voice: Voice = Voice.OWN
 
 
+class Budget:
+    """Caps how many lines of one letter each costly check looks at, so that no letter is slow to read.
+
+    A line that is passed over stays the writer's own, and the order reader reports it.
+    """
+
+    LINES = 500
+
+    def __init__(self) -> None:
+        self._spent: Counter[str] = Counter()
+
+    def spend(self, check: str, characters: int = 0) -> bool:
+        if self._spent[check] >= self.LINES:
+            return False
+        self._spent[check] += 1 + characters // 200
+        return True
+
+
 def is_notation(text: str) -> bool:
     """Whether a line looks like a move in some game, rather than prose or an address."""
     return bool(_NOTATION.search(text[:200].strip()))
@@ -43,7 +62,9 @@ def is_notation(text: str) -> bool:
 
 def mentions_a_move(text: str) -> bool:
     """Whether a line holds something like a move, in notation or in prose."""
-    return any(map(is_notation, re.split(r"[:;,.] ", text[:400]))) or bool(_PROSE.search(text[:400]))
+    return any(map(is_notation, re.split(r"[:;,.] ", text[:400], maxsplit=12))) or bool(
+        _PROSE.search(text[:400])
+    )
 
 
 def is_only_moves(text: str) -> bool:
@@ -109,7 +130,7 @@ def unarmour(lines: list[BodyLine]) -> list[BodyLine]:
     kept: list[BodyLine] = []
     inside = ""
     for line in lines:
-        if armour := _ARMOUR.match(line.text):
+        if line.text.startswith("-----") and (armour := _ARMOUR.match(line.text)):
             inside = armour[2] if armour[1] == "BEGIN" else ""
         elif inside == "SIGNED MESSAGE" and line.text.startswith(("Hash:", "Charset:", "NotDashEscaped:")):
             continue

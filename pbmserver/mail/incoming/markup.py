@@ -1,20 +1,27 @@
 """HTML as the lines that its writer saw, with the quotes and signatures that mail programs mark."""
 
 import re
-from dataclasses import dataclass, replace
-from typing import Any
+from functools import lru_cache
+from html import unescape
+from itertools import islice
+from typing import Any, NamedTuple
 
 from lxml import etree  # type: ignore[import-untyped]
 
 from pbmserver.mail import limits
 from pbmserver.mail.incoming import phrases
-from pbmserver.mail.incoming.lines import BodyLine, Voice
+from pbmserver.mail.incoming.lines import Voice
 from pbmserver.mail.mime import charsets
 
-_BLOCK = re.compile(
-    "address|article|aside|blockquote|caption|center|d[dlt]|div|fieldset|figure|footer|form|h[1-6r]|header"
-    "|legend|li|main|[ou]l|p|pre|section|table|tr"
-)
+_BLOCKS = {
+    *("address", "article", "aside", "blockquote", "caption", "center", "dd", "dl", "dt", "div", "fieldset"),
+    *("figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "header", "legend", "li", "main"),
+    *("ol", "ul", "p", "pre", "section", "table", "tr"),
+}
+_BREAKS = _BLOCKS | {"br"}
+_STYLING = frozenset(("class", "id", "name", "style", "face", "type", "hidden", "data-smartmail"))
+_MOST_STYLES = 10_000
+_TAG = re.compile(r"</?(\w*+)[^<>]*+>")
 _NOT_TEXT = frozenset(("script", "style", "title", "template", "xml", "select", "svg"))
 _STRUCK = frozenset(("s", "strike", "del"))
 _HIDING = re.compile(
@@ -55,11 +62,10 @@ _FONTS = {
 
 
 class HtmlTooComplex(Exception):
-    """Too many tags, or nested so deeply that the parser gave up and the end of the text would be lost."""
+    """Too many tags or styles, or nested so deeply that the parser gave up before the end of the text."""
 
 
-@dataclass(frozen=True, slots=True)
-class _Formatting:
+class _Formatting(NamedTuple):
     voice: Voice = Voice.OWN
     hidden: bool = False
     tiny: bool = False
@@ -77,7 +83,15 @@ def from_enriched(text: str) -> str:
     return re.sub(r"<(/?)excerpt>", r"<\1blockquote>", text).replace("\n", "<br>")
 
 
-def render(html: str, *, show_hidden: bool = False) -> list[BodyLine]:
+def without_tags(html: str) -> str:
+    """All the text, even that which is hidden or struck out."""
+    flat = " ".join(html.split())
+    return charsets.tidy(unescape(_TAG.sub(lambda tag: "\n" if tag[1].lower() in _BREAKS else "", flat)))
+
+
+@lru_cache(maxsize=2)  # A letter is rendered to be read, and again to be redacted.
+def render(html: str) -> tuple[tuple[str, Voice], ...]:
+    """Each line's text and voice. It stops once they pass the limit on lines."""
     if html.count("<") > limits.HTML_TAGS:
         raise HtmlTooComplex
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
@@ -87,71 +101,75 @@ def render(html: str, *, show_hidden: bool = False) -> list[BodyLine]:
     root = etree.fromstring(source.encode("utf-8", "replace"), parser)
     if any(error.level_name == "FATAL" for error in parser.error_log):
         raise HtmlTooComplex
-    page = _Page(root, show_hidden)
+    page = _Page(root)
     for event, element in etree.iterwalk(root, events=("start", "end")):
         if event == "start":
             page.open(element)
         else:
             page.close(element)
+        if len(page.lines) > limits.BODY_LINES:
+            break
     page.end_line()
-    return page.lines
+    return tuple(page.lines)
 
 
 class _Page:
-    def __init__(self, root: Any, show_hidden: bool) -> None:
-        self.lines: list[BodyLine] = []
+    def __init__(self, root: Any) -> None:
+        self.lines: list[tuple[str, Voice]] = []
         self._words: list[str] = []
         self._voice: Voice | None = None  # that of the line being written, once it has words
         self._stack = [_Formatting()]
         self._rest_is_quoted = False
-        self._show_hidden = show_hidden
+        self._styles = 0
+        self._known: dict[object, _Formatting] = {}
         self._has_blockquotes = root.find(".//blockquote") is not None
         self._hidden_names = _hidden_names("".join(style.text or "" for style in root.iter("style")))
 
     def open(self, element: Any) -> None:
-        formatting = self._formatting_of(element)
-        if element.tag == "blockquote" and self._is_an_indent(element):
-            formatting = replace(formatting, voice=self._stack[-1].voice)
+        tag, around = element.tag, self._stack[-1]
+        formatting = self._formatting_of(element, tag)
+        if tag == "blockquote" and self._is_an_indent(element):
+            formatting = formatting._replace(voice=around.voice)
         self._stack.append(formatting)
-        if element.tag == "br" and not self._stack[-2].hidden and not _ends_a_cell(element):
+        if tag == "br" and not around.hidden and not _ends_a_cell(element):
             self.end_line(even_if_empty=True)
-        elif self._is_block(element):
-            self.end_line()
-        elif element.tag in ("td", "th"):
+        elif tag in _BLOCKS:
+            self._end_block(element)
+        elif tag in ("td", "th"):
             self._words.append(" ")
-        elif element.tag == "img" and len(alt := element.get("alt", "")) <= 2 and not alt.isascii():
+        elif tag == "img" and len(alt := element.get("alt", "")) <= 2 and not alt.isascii():
             self._write(alt)  # Gmail sends emoji, arrows among them, as pictures.
-        if element.tag == "hr":
-            self.lines.append(BodyLine("", formatting.voice))
-        self._write(element.text)
+        if tag == "hr":
+            self.lines.append(("", formatting.voice))
+        if text := element.text:
+            self._write(text)
 
     def close(self, element: Any) -> None:
-        if self._is_block(element):
-            self.end_line()
-            # Word makes a paragraph of every line; elsewhere paragraphs stand apart.
-            if element.tag == "p" and not element.attrib:
-                self.lines.append(BodyLine("", self._stack[-1].voice))
+        # Word makes a paragraph of every line; elsewhere paragraphs stand apart.
+        if (tag := element.tag) in _BLOCKS and self._end_block(element) and tag == "p" and not element.attrib:
+            self.lines.append(("", self._stack[-1].voice))
         self._stack.pop()
-        self._write(element.tail)
+        if tail := element.tail:
+            self._write(tail)
 
     def end_line(self, even_if_empty: bool = False) -> None:
         text = "".join(self._words)
         if even_if_empty or text.strip(" "):
             voice = self._voice or self._stack[-1].voice
             text = text if self._stack[-1].preformatted else _SPACES.sub(" ", text).lstrip(" ")
-            self.lines += [BodyLine(piece, voice) for piece in charsets.tidy(text).split("\n")]
+            for piece in charsets.tidy(text).split("\n", limits.BODY_LINES):
+                self.lines.append((piece, voice))
         self._words, self._voice = [], None
 
     def _is_an_indent(self, blockquote: Any) -> bool:
         """Some indent buttons make a bare blockquote. A "My orders:" above tells it from a quote."""
-        if set(blockquote.attrib) - {"style"} or "border" in blockquote.get("style", ""):
-            return False
-        above = ["".join(self._words), *(line.text for line in reversed(self.lines[-4:]))]
-        return bool(_LEAD_IN.fullmatch(next((text.strip() for text in above if text.strip()), "")))
+        above = "".join(self._words[-9:]).strip()
+        for text, _ in self.lines[:-5:-1]:
+            above = above or text.strip()
+        is_bare = _LEAD_IN.fullmatch(above) and set(blockquote.attrib) <= {"style"}
+        return bool(is_bare) and "border" not in blockquote.get("style", "")
 
-    def _is_block(self, element: Any) -> bool:
-        if not _BLOCK.fullmatch(element.tag):
-            return False
+    def _end_block(self, element: Any) -> bool:
         # Word wraps each cell's text in a paragraph, and a row is still one line.
         for _ in range(4):
             if (
@@ -163,16 +181,20 @@ class _Page:
             element = element.getparent()
             if element.tag in ("td", "th") and not (element.text or "").strip():
                 return False
+        if self._words:
+            self.end_line()
         return True
 
-    def _write(self, text: str | None) -> None:
+    def _write(self, text: str) -> None:
         formatting = self._stack[-1]
-        if not text or ((formatting.hidden or formatting.tiny) and not self._show_hidden):
+        if formatting.hidden or formatting.tiny:
             return
         if formatting.font:
             text = text.translate(_FONTS[formatting.font])
         voice = Voice.QUOTED if self._rest_is_quoted else formatting.voice
-        for number, piece in enumerate(text.split("\n") if formatting.preformatted else [text]):
+        for number, piece in enumerate(
+            text.split("\n", limits.BODY_LINES) if formatting.preformatted else [text]
+        ):
             if number:
                 self.end_line(even_if_empty=True)
             if piece.strip():
@@ -181,16 +203,30 @@ class _Page:
                 self._voice = voice
             self._words.append(piece if formatting.preformatted else _SPACES.sub(" ", piece))
 
-    def _formatting_of(self, element: Any) -> _Formatting:
-        formatting, tag = self._stack[-1], element.tag
+    def _formatting_of(self, element: Any, tag: str) -> _Formatting:
+        formatting = self._stack[-1]
         if tag in _NOT_TEXT or tag in _STRUCK:
-            return replace(formatting, hidden=True)
-        if not element.attrib and tag not in ("pre", "blockquote"):
+            return formatting._replace(hidden=True)
+        attributes = tuple([pair for pair in element.items() if pair[0] in _STYLING])
+        if not attributes and tag not in ("pre", "blockquote"):
             return formatting
+        key = (formatting, tag, attributes)
+        if not (found := self._known.get(key)):
+            self._styles += 1
+            if self._styles > _MOST_STYLES:
+                raise HtmlTooComplex
+            found = self._styled(element, tag, formatting)
+            # Outlook's rule and Gmail's wrapper depend on what is inside them.
+            if not re.search("_quote|border-top", "".join(value for _, value in attributes), re.I):
+                self._known[key] = found
+        return found
+
+    def _styled(self, element: Any, tag: str, formatting: _Formatting) -> _Formatting:
         style = "".join(element.get("style", "")[:4000].lower().split())
         names = " ".join(element.get(key, "") for key in ("class", "id", "name", "data-smartmail")).lower()
         face = style.partition("font-family:")[2][:12] + element.get("face", "").lower().replace(" ", "")
-        if _starts_outlook_quote(element, names, style) and formatting.voice is not Voice.QUOTED:
+        is_own = formatting.voice is not Voice.QUOTED and not self._rest_is_quoted
+        if is_own and _starts_outlook_quote(element, names, style):
             self._rest_is_quoted = True
         return _Formatting(
             voice=_voice(element, names, style, formatting.voice, self._has_blockquotes),
@@ -206,7 +242,7 @@ class _Page:
 
 def _hidden_names(css: str) -> set[str]:
     """The classes and ids that a style sheet hides or strikes out, on any screen."""
-    rules = (rule.partition("{") for rule in css.lower().partition("@media")[0].split("}"))
+    rules = (rule.partition("{") for rule in css[:200_000].lower().partition("@media")[0].split("}"))
     return {
         name
         for selectors, _, style in rules
@@ -234,7 +270,7 @@ def _starts_outlook_quote(element: Any, names: str, style: str) -> bool:
     """Outlook marks only the start of its quote, which runs to the end of the letter."""
     if _OUTLOOK_RULE.search(style):
         label = element.find("p/b")
-        return label is not None and "".join(label.itertext()).rstrip().endswith((":", "："))
+        return label is not None and "".join(islice(label.itertext(), 9)).rstrip().endswith((":", "："))
     return "divrplyfwdmsg" in names or "stopspelling" in names
 
 

@@ -1,4 +1,4 @@
-"""What mail programs write around a quote or under a letter, in their many languages."""
+"""The marks that mail programs leave in a letter, and their words where no shape gives them away."""
 
 import re
 
@@ -10,8 +10,9 @@ def any_of(words: str) -> str:
 
 ADDRESS = re.compile(r"\w@[\w-]+\.\w")
 TIME = re.compile(r"(?<![\d:])[0-2]?\d[:h.][0-5]\d(?![\d/])")
-DATE = re.compile(r"(?<!\d)(?:20\d\d(?!\d)|\d{1,2}[/.-]\d{1,2}[/.-]\d\d(?!\d))")
+DATE = re.compile(r"(?<!\d)(?:2[05]\d\d(?!\d)|\d\d?[/.-]\d\d?(?:[.-]\d\d|/\d\d?)(?!\d))")  # 25xx is Thai.
 
+# For an attribution that lacks an address or a date.
 WROTE = re.compile(
     any_of(r"""
     \bwr[io]tes?\b|\bschrieb|geschrieben|a écrit|a ecrit|escribi[óo]|escreveu|ha scritto|\bscrisse|schreef
@@ -25,53 +26,14 @@ WROTE = re.compile(
 OPENER = any_of("On|Am|Le|El|Em|Il|Op|Den|Dne|Dňa|Dnia|W dniu|På|Pe|În|Στις|Pada|Vào|At|In a message|Quoting")
 DATED_OPENER = re.compile(rf"{OPENER} (?:giorno )?(?:[^\W\d]{{2,12}}(?:-feira)?\.?,? ){{0,2}}\d")
 
-_FORWARDED = any_of("""
-    forwarded (?:message|e?-?mail|by)|weitergeleitete? (?:nachricht|e-mail)|message (?:transféré|réexpédié)
-    mensaje reenviado|mensagem (?:re)?encaminhada|messaggio inoltrato|doorgestuurd bericht|mail transféré
-    vidarebefordrat (?:meddelande|brev|mejl)|videresendt (?:melding|meddelelse|besked)|välitetty viesti
-    (?:przekazana wiadomość|wiadomość przekazana|treść przekazanej wiadomości)|přeposlaná zpráva
-    továbbított (?:üzenet|levél)|пересылаемое сообщение|пересланное сообщение|перенаправленное сообщение
-    転送されたメッセージ|転送メッセージ
-    转发的?邮件|轉寄的?郵件|전달된 메시지|iletilen ileti|προωθημένο μήνυμα
-    """)
-_ORIGINAL = any_of("""
-    original[ -]?(?:message|e?-?mail|nachricht|meddelande)|ursprüngliche (?:nachricht|mitteilung)
-    (?:message|e-mail|courriel) d['’]origine|(?:message|mail|courriel) original|mensa(?:je|gem) original
-    messaggio originale|oorspronkelijk bericht|origineel bericht|ursprungligt meddelande|reply message
-    op(?:rindelig|prinnelig) (?:meddelelse|melding|besked)|alkuperäinen viesti|oryginalna wiadomość
-    wiadomość oryginalna|původní (?:zpráva|e-mail)|eredeti üzenet|mesaj original|orijinal mesaj|özgün ileti
-    исходное сообщение|αρχικό μήνυμα|元のメッセージ|オリジナルメッセージ|原始邮件|原始郵件|邮件原件
-    원본 메시지|원본 메일
-    quoted (?:message|text)|previous message|included message|reply separator|replied message
-    """)
-FORWARD = re.compile(_FORWARDED, re.I)
-BANNER = re.compile(
-    rf"(?:[-_=—*]{{2}}[-_=—* ]*+(?:begin |start of )?(?:{_FORWARDED}|{_ORIGINAL}).*"
-    rf"|(?:(?:begin|anfang der|début du|inicio del|início da|inizio|start på|начало) )?"
-    rf"(?:{_FORWARDED}|weitergeleiteten nachricht|{_ORIGINAL}) ?[:：]?)$",
-    re.I,
-)
-END_OF_FORWARD = re.compile(
-    r"[-_=— ]{2,}(?:end|ende|fin|fine|einde|fim|конец)\b.{0,30}"
-    r"(?:messag|nachricht|mensa|bericht|сообщени|forward).{0,30}$",
-    re.I,
-)
-
-_FROM = "from|von|de|da|van|från|fra|frá|lähettäjä|od|feladó|de la|kimden|από|от|от кого|від|差出人|送信者"
-_FROM += "|发件人|寄件者|寄件人|보낸 ?사람|מאת|من|จาก|từ|dari|expéditeur|absender|mittente|nadawca|saatja"
-FROM_LABEL = re.compile(_FROM, re.I)
-OTHER_LABEL = re.compile(
-    any_of("""
-    sent|sent by|date|to|cc|bcc|subject|reply-to|importance|message-id|gesendet|datum|an|betreff|kopie|envoyé
-    à|a|pour|objet|sujet|enviad[oa](?: el| em)?|fecha|para|asunto|assunto|data|inviato|oggetto|verzonden|aan
-    onderwerp|skickat|till|ämne|sendt|dato|til|emne|lähetetty|vastaanottaja|aihe|wysłano|do|temat|odesláno|komu
-    předmět|elküldve|címzett|tárgy|trimis|către|subiect|gönderildi|kime|konu|отправлено|дата|кому|тема|送信日時
-    日時|宛先|件名|发送时间|日期|时间|收件人|主题|寄件日期|收件者|主旨|보낸 ?날짜|받는 ?사람|제목
-    """),
-    re.I,
+# Many programs leave these untranslated. Any other banner needs headers under it.
+FORWARD = re.compile(r"forwarded (?:message|e?-?mail|by)", re.I)
+_TITLE = rf"(?:{FORWARD.pattern}|(?:original|reply|quoted|previous|included)[ -]?(?:message|e?-?mail))"
+ENGLISH_BANNER = re.compile(
+    rf"[-_=—*]{{2}}[-_=—* ]*+(?:begin |start of )?{_TITLE}|(?:begin )?{_TITLE} ?:?$", re.I
 )
 FORWARD_SUBJECT = re.compile(
-    r"\[?(?:fwd?|wg|tr|rv|enc|i|vb|pd|doorst|转发|転送|轉寄|전달) ?[:：]|\[\S+@\S+: ", re.I
+    r"\[?(?:fwd?|wg|tr|rv|enc|i|vb|vl|pd|ilt|doorst|转发|転送|轉寄|전달) ?[:：]|\[\S+@\S+: ", re.I
 )
 REPLY_SUBJECT = re.compile(r"(?:re|aw|sv|vs|antw|odp|res|r|ynt|回复|答复|回覆|返信) ?[:：]", re.I)
 
@@ -80,28 +42,28 @@ _DEVICE = any_of(r"""
     outlook|yahoo|proton ?mail|gmail|gmx|web\.de|aol|zoho|tuta|k-9|thunderbird|blue ?mail|typeapp|fairemail
     mail\.(?:ru|com)|mailbird|mailspring|spark|superhuman|fastmail|windows|libero|orange|t-mobile|verizon
     \bphone|mobil|móvil|móvel|celular|cellulare|\bcell\b|tablet|t[eé]l[eé](?:ph|f)o|handy|smartphone|\bportable
-    \bdevice|puhelim|телефон|почт|яндекс|\bmail\b|courrier|correo|edison|\bnine\b|kindle|\bmac\b|\bwatch\b
+    \bdevice|puhelim|телефон|почт|яндекс|\bmail\b|courrier|correo|edison|\bnine\b|kindle|\bmac\b
+    \bwatch\b|\bapp\b
     """)
 _SENT = any_of(r"""
-    sent (?:from|with|via|using|by|on the)|get(?= \w+(?: mail)? for )|download(?= outlook)|envoyé|obtenir
-    télécharge[rz]|enviad[oa]|obtener|obter|inviato|scarica|ottieni|gesendet|von (?:meinem|unterwegs|samsung)
+    sent (?:from|with|via|using|by|on the)|get(?= \w+(?: mail)? for | the app)|download(?= outlook)
+    envoyé|obtenir|télécharge[rz]|enviad[oa]|obtener|obter|inviato|scarica|ottieni|gesendet
+    von (?:meinem|unterwegs|samsung)
     mit (?:der |dem )?\S+ (?:\S+ ){0,3}gesendet|diese nachricht wurde|verstuurd|verzonden|skickat|hämta|sendt
     hent|lähetetty|wysłan[eo]|pobierz|odesláno|trimis|отправлено|надіслано|στάλθηκε|dikirim|được gửi|נשלח
     """)
 _FOOTER = any_of(rf"""
-    (?={_SENT}\b)(?:\S+ ){{0,8}}?\S{{0,12}}?{_DEVICE}.*|outlook (?:für|voor) \w+ \w+|.{{0,20}}から送信
+    (?={_SENT}\b)(?:\S+ ){{0,8}}?\S{{0,12}}?{_DEVICE}.{{0,40}}|outlook (?:für|voor) \w+ \w+|.{{0,20}}から送信
     (?:发自|發自|从|從|获取|取得) ?我?的? ?(?:{_DEVICE}|华为|小米|手机|网易).*
     .{{0,20}}에서 보냄|.{{0,20}}gönderildi
-    .{{0,20}}küldve|(?:please |pls )?(?:excuse|forgive|pardon) (?:my |any |the )?(?:brevity|typos).*
-    \[?(?:caution|warning|external(?: e-?mail)?)\W{{1,4}}this \S+ (?:originated|came|is from).*
+    .{{0,20}}küldve|(?:please |pls )?(?:excuse|forgive|pardon) (?:my |any |the )?(?:brevity|typo).{{0,30}}
     (?:virus-free|virenfrei|sans virus|libre de virus)\b.*|yahoo mail: .*|securely sent .*
     """)
 FOOTER = re.compile(rf"[-–—*_( ]{{0,4}}{_FOOTER}$", re.I)
-GLUED_FOOTER = re.compile(
-    rf"(?<=\S) ?(?=(?:Sent from|Sent with|Envoyé de(?:puis)?|Enviado desde|Von meinem(?:/meiner)?"
-    rf"|Get(?= Outlook)) "
-    rf"(?:my |mon |mi )?(?i:{_DEVICE}))"
+WARNING = re.compile(
+    r"\W{0,4}(?:caution|warning|external(?: e-?mail)?)\W{1,4}this \S+ (?:originated|came|is from)", re.I
 )
+GLUED_FOOTER = re.compile(r"(?:Sent (?:from|with)|Envoyé de(?:puis)?|Enviado desde|Von meinem|Get Outlook)\b")
 _THIS_MAIL = (
     r"(?:(?:important|notice|confidential|caution|warning)[\w ]{0,12}[:!-] *)?"
     r"(?:this|the (?:information|contents?)\b.{0,40}) "

@@ -8,6 +8,7 @@ from pbmserver.mail.incoming import headings, phrases
 from pbmserver.mail.incoming.headings import LetterFacts
 from pbmserver.mail.incoming.lines import (
     BodyLine,
+    Budget,
     Voice,
     is_marked,
     is_notation,
@@ -18,10 +19,12 @@ from pbmserver.mail.incoming.lines import (
 )
 
 _OUR_FIRST_LINE = ":: Judge:"
-_RULE = re.compile(r"[-_=—*─ ]{5,}+$|-{5}[^\W\d][\w ]{5,40}-{5}$")
-_GLUED_BANNER = re.compile(r"(?<![-\s]) ?(?=-{4,20} ?[^\W\d][^-]{3,40}-{4})")
+_RULE = re.compile(r"[-_=—*─ ]{5,}+$")
+_MAY_HEAD = re.compile(r"[:：@]|\d\d|^[-_=—*]{2}|(?i:message|mail)$")
+_GLUED_BANNER = re.compile(r"(?<![-\s]) *+(?=-{4,20}+ ?[^\W\d][^-]{1,40}+-{4})")
 _GLUED_RULE = re.compile(r"(?<!_)_{20,}+ ?(?=\w{2,12} ?: )")
-_LAST_COLON = re.compile(r":(?!\d\d)")
+_GAP = re.compile(r"(?<=\S) {3,}+")
+_LAST_COLON = re.compile(r"(?<!mailto)[:：](?!\d\d)")
 _PREFIX = re.compile(r" {0,8}(?:[|:#%}»│]|\w{1,12}>)|\t| {2,8}")
 _UNUSUAL_MARK = re.compile(r" {0,8}(?:\w{1,12}>(?= |$)|[|│»](?=[^|]*$))")
 _WHOLE_MOVE = re.compile(r"\w (?:[-–—>]+|to|holds?|supports?)(?: |$)")
@@ -32,32 +35,42 @@ _IN_PASSING = re.compile(r"\b(?:[Aa]s|[Ww]hat|[Ll]ike|[Ss]ince|[Bb]ecause|[Dd]es
 _MY_TURN = re.compile(r"\b(?:my (?:own |real |actual )?(?:orders|moves)|mine are|instead)\b", re.I)
 
 
-def mark_quotes(lines: list[BodyLine], facts: LetterFacts) -> list[BodyLine]:
-    lines = [piece for line in _join_arrows(lines) for piece in _unglue(line)]
+def mark_quotes(lines: list[BodyLine], facts: LetterFacts, budget: Budget) -> list[BodyLine]:
+    lines = [piece for line in _join_arrows(lines, budget) for piece in _unglue(line, facts, budget)]
     _mark_prefixed(lines)
-    _mark_unusual(lines)
+    _mark_unusual(lines, budget)
     if facts.hard_wrapped:
-        _mark_spills(lines)
-    at = 0
-    while at < len(lines):
-        start, end = _quote_at(lines, at, facts) if unquoted(lines, at) else (at, at)
+        _mark_spills(lines, budget)
+    end = 0
+    for at, line in enumerate(lines):
+        if at < end or line.voice is Voice.QUOTED or not (text := line.text.strip()[: headings.LONGEST]):
+            continue
+        if text.startswith(_OUR_FIRST_LINE):
+            start, end = _our_mail_at(lines, at, facts) if budget.spend("ours") else (at, len(lines))
+        elif _MAY_HEAD.search(text) and budget.spend("headings"):
+            start, end = _quote_at(lines, at, facts)
         if end > at:
-            while start and _RULE.match(unquoted(lines, start - 1)):
+            if headings.BANNER.fullmatch(unquoted(lines, start - 1)[: headings.LONGEST]):
                 start -= 1
-            for line in lines[start:end]:
-                line.voice = Voice.QUOTED
-        elif not facts.has_moved and mentions_a_move(unquoted(lines, at)):
+            while _RULE.match(unquoted(lines, start - 1)):
+                start -= 1
+            for quoted in lines[start:end]:
+                quoted.voice = Voice.QUOTED
+        elif not facts.has_moved and budget.spend("moves") and mentions_a_move(text):
             facts = replace(facts, has_moved=True)
-        at = max(end, at + 1)
     return lines
 
 
-def _join_arrows(lines: list[BodyLine]) -> list[BodyLine]:
+def _join_arrows(lines: list[BodyLine], budget: Budget) -> list[BodyLine]:
     """Rejoin an arrow that was wrapped so that its head looks like a quote mark."""
-    joined: list[BodyLine] = []
-    for at, line in enumerate(lines):
-        if at and line.voice is Voice.OWN and is_marked(line.text) and _is_arrowhead(lines, at, joined[-1]):
-            before = joined[-1].text.rstrip()
+    joined = lines[:1]
+    for at, line in enumerate(lines[1:], 1):
+        last = joined[-1]
+        opens_marks = (
+            line.voice is last.voice is Voice.OWN and is_marked(line.text) and not is_marked(last.text)
+        )
+        if opens_marks and len(last.text) < 5000 and budget.spend("arrows") and _is_arrowhead(lines, at):
+            before = last.text.rstrip()
             joined[-1] = BodyLine(
                 before + ("" if _HALF_ARROW.search(before[-6:]) else " ") + line.text.lstrip()
             )
@@ -66,11 +79,11 @@ def _join_arrows(lines: list[BodyLine]) -> list[BodyLine]:
     return joined
 
 
-def _is_arrowhead(lines: list[BodyLine], at: int, last: BodyLine) -> bool:
+def _is_arrowhead(lines: list[BodyLine], at: int) -> bool:
     before, rest = lines[at - 1].text, lines[at].text.strip()[1:].strip()
-    if last.voice is not Voice.OWN or is_marked(last.text) or len(last.text) > 5000 or not rest[:1].isalpha():
+    if not rest[:1].isalpha():
         return False
-    full, clause = len(before) >= 55, re.split("[,;.]| and ", rest)[0]
+    full, clause = len(before) >= 55, re.split("[,;.]| and ", rest[:200])[0]
     continues = (full and "->" in before and "->" in clause) or (is_notation(before) and " " not in clause)
     if phrases.DATED_OPENER.match(rest) or (
         (is_notation(clause) or _WHOLE_MOVE.search(clause)) and not continues
@@ -82,81 +95,96 @@ def _is_arrowhead(lines: list[BodyLine], at: int, last: BodyLine) -> bool:
     return full and alone and " > " in before and before.rstrip()[-1].isalpha()
 
 
-def _unglue(line: BodyLine) -> list[BodyLine]:
+def _unglue(line: BodyLine, facts: LetterFacts, budget: Budget) -> list[BodyLine]:
     """Some phones run the reply, the heading and the quote together on one line."""
     text = line.text
-    if len(text) < 30 or line.voice is Voice.QUOTED or is_marked(text):
+    if len(text) < 30 or line.voice is Voice.QUOTED or not (":" in text or "：" in text or "----" in text):
         return [line]
-    cuts = _glued_banner(text) or _glued_attribution(text)
+    if is_marked(text) or not budget.spend("glue", len(text)):
+        return [line]
+    cuts = _glued_banner(text, facts) or _glued_attribution(text, facts)
     if not cuts:
         return [line]
     pieces = (text[start:end] for start, end in pairwise([0, *cuts, len(text)]))
     return [BodyLine(piece, line.voice) for piece in pieces if piece.strip("- ")]
 
 
-def _glued_banner(text: str) -> tuple[int, ...]:
-    if "----" in text:
-        for glued in islice(_GLUED_BANNER.finditer(text), 20):
-            if phrases.BANNER.match(text[glued.end() : glued.end() + 80]):
-                return (glued.end(),)
+def _glued_banner(text: str, facts: LetterFacts) -> tuple[int, ...]:
+    for glued in islice(_GLUED_BANNER.finditer(text), 3) if "----" in text else ():
+        rest = text[glued.end() : glued.end() + headings.LONGEST]
+        if headings.is_banner([BodyLine(rest)], 0, facts):
+            return (glued.end(),)
     rule = _GLUED_RULE.search(text) if "____" in text else None
     return rule.span() if rule else ()
 
 
-def _glued_attribution(text: str) -> tuple[int, ...]:
-    if ":" not in text:
-        return ()
-    for opener in islice(phrases.DATED_OPENER.finditer(text), 20):
-        rest = text[opener.start() : opener.start() + 250]
-        wrote = phrases.WROTE.search(rest)
-        if wrote and (colon := _LAST_COLON.search(rest, wrote.end())):
-            heading = rest[: colon.end()]
-            # A player may write "On 3 March 2026 Ann wrote:", but leaves out the hour and the address.
-            exact = phrases.TIME.search(heading) or phrases.ADDRESS.search(heading)
-            if exact and headings.is_attribution(heading):
-                return opener.start(), opener.start() + colon.end()
+def _glued_attribution(text: str, facts: LetterFacts) -> tuple[int, ...]:
+    """It starts with a known word or after Yahoo's indent, and ends at a colon after the verb or address."""
+    for date in islice(phrases.DATE.finditer(text), 3):
+        near = max(date.start() - 80, 0), date.end()
+        openers = [opener.start() for opener in phrases.DATED_OPENER.finditer(text, *near)]
+        gaps = [gap.end() for gap in _GAP.finditer(text, *near)]
+        is_first = not near[0] and not mentions_a_move(text[: date.start()])
+        for start in openers[:1] or gaps[-1:] or ([0] if is_first else []):
+            rest = text[start : start + 250]
+            mark = phrases.WROTE.search(rest) or phrases.ADDRESS.search(rest)
+            if mark and (colon := _LAST_COLON.search(rest, mark.end())):
+                heading = rest[: colon.end()]
+                # A player may write "On 3 March 2026 Ann wrote:", but leaves out the hour and the address.
+                exact = phrases.TIME.search(heading) or phrases.ADDRESS.search(heading)
+                is_header = headings.LABELLED.match(heading.strip()) or "---" in heading
+                if exact and not is_header and headings.is_attribution(heading, facts):
+                    return start, start + colon.end()
     return ()
 
 
 def _mark_prefixed(lines: list[BodyLine]) -> None:
     for at, line in enumerate(lines):
-        if is_marked(line.text) and not headings.GROUPWISE.match(line.text[: headings.LONGEST]):
-            near = lines[max(at - 1, 0) : at] + lines[at + 1 : at + 2]
-            if line.text.startswith(">From ") and not any(is_marked(other.text) for other in near):
-                line.text = line.text[1:]  # the escape of mbox files
+        if is_marked(line.text) and not headings.GROUPWISE.match(line.text, 0, headings.LONGEST):
+            is_escape = line.text.startswith(">From ")  # of an mbox file
+            if is_escape and sum(is_marked(near.text) for near in lines[max(at - 1, 0) : at + 2]) == 1:
+                line.text = line.text[1:]
             else:
                 line.voice = Voice.QUOTED
 
 
-def _mark_unusual(lines: list[BodyLine]) -> None:
+def _mark_unusual(lines: list[BodyLine], budget: Budget) -> None:
     """Marks such as "|" and "Ann>" count once the letter shows that it quotes with them."""
     marks = {at: match[0] for at, line in enumerate(lines) if (match := _UNUSUAL_MARK.match(line.text))}
-    proven = {
-        mark
-        for at, mark in marks.items()
-        if marks.get(at - 1) == mark
-        or (mark.endswith(">") and is_notation(lines[at].text[len(mark) :]))
-        or phrases.WROTE.search(unquoted(lines, at - 1) or unquoted(lines, at - 2))
-    }
+    proven = set()
     for at, mark in marks.items():
+        if mark not in proven and budget.spend("marks"):
+            above = (unquoted(lines, at - 1) or unquoted(lines, at - 2))[: headings.LONGEST]
+            is_move = mark.endswith(">") and is_notation(lines[at].text[len(mark) :])
+            if (
+                marks.get(at - 1) == mark
+                or is_move
+                or phrases.WROTE.search(above)
+                or headings.is_date_line(above)
+            ):
+                proven.add(mark)
+    mark = ""
+    for at, line in enumerate(lines if proven else ()):
+        # A quoted table has more bars than the one that marks it.
+        mark = marks.get(at) or (mark if line.text.startswith(mark) else "")
         if mark in proven:
-            lines[at].voice = Voice.QUOTED
+            line.voice = Voice.QUOTED
 
 
-def _mark_spills(lines: list[BodyLine]) -> None:
+def _mark_spills(lines: list[BodyLine], budget: Budget) -> None:
     """Mark the unmarked lines that result when a quoted line is wrapped a second time."""
     for at in range(1, len(lines)):
         before = lines[at - 1].text.rstrip()
         if not 58 <= len(before) <= 80 or not is_quoted(lines, at - 1) or not (text := unquoted(lines, at)):
             continue
-        if len(before) + 1 + len(text.split()[0]) < 70:
+        if len(before) + 1 + len(text.split(maxsplit=1)[0]) < 70:
             continue  # The first word would have fitted.
         below = lines[at + 1].text.lstrip("> ") if is_quoted(lines, at + 1) else None
         if before[-1] in ".!?):":
             spilled = (below or "")[:1].islower()
         else:
             unfinished = before[-1] in ",;-" or before.rpartition(" ")[2].islower()
-            spilled = below is not None or unfinished or not is_notation(text)
+            spilled = below is not None or unfinished or not (budget.spend("spills") and is_notation(text))
         if spilled:
             lines[at].voice = Voice.QUOTED
 
@@ -164,22 +192,28 @@ def _mark_spills(lines: list[BodyLine]) -> None:
 def _quote_at(lines: list[BodyLine], at: int, facts: LetterFacts) -> tuple[int, int]:
     """The span of a heading at this line, with the unmarked text under it. Empty if it is no heading."""
     text = unquoted(lines, at)
-    if text.startswith(_OUR_FIRST_LINE):
-        return _our_mail_at(lines, at, facts)
-    if phrases.BANNER.match(text[: headings.LONGEST]):
+    if headings.is_banner(lines, at, facts) or _is_title(lines, at, facts):
         return at, _end_under_banner(lines, at, facts)
     if end := headings.header_block(lines, at, facts):
         marked = is_quoted(lines, next_text(lines, end)) and not facts.is_forward
-        return at, end if marked else _end_of_forward(lines, end)
-    if end := headings.attribution(lines, at):
+        return at, end if marked else _end_of_forward(lines, at)
+    if end := headings.attribution(lines, at, facts):
         return at, _end_under_attribution(lines, end, facts) or len(lines)
-    if (
-        len(text) < 120
-        and text.endswith((":", "："))
-        and (phrases.WROTE.search(text) or _BY_HAND.match(text))
-    ):
+    is_lead_in = len(text) < 120 and text.endswith((":", "："))
+    if is_lead_in and (phrases.WROTE.search(text) or _BY_HAND.match(text)):
         return at, _end_under_mention(lines, at, facts)
     return at, at
+
+
+def _is_title(lines: list[BodyLine], at: int, facts: LetterFacts) -> bool:
+    """Whether a line is a banner, or Apple's "Begin forwarded message:", to judge by the headers below it."""
+    text = unquoted(lines, at)[: headings.LONGEST]
+    is_lead_in = facts.is_forward and text.endswith((":", "：")) and len(text.split()) < 6 and " " in text
+    if not (is_lead_in or headings.BANNER.fullmatch(text)) or headings.PERSONAL.search(text):
+        return False
+    below = next_text(lines, at + 1)
+    bare = [BodyLine(line.text[: headings.LONGEST].lstrip("> ")) for line in lines[below : below + 12]]
+    return not mentions_a_move(text) and bool(headings.header_block(bare, 0, facts, is_titled=True))
 
 
 def _our_mail_at(lines: list[BodyLine], at: int, facts: LetterFacts) -> tuple[int, int]:
@@ -194,30 +228,29 @@ def _our_mail_at(lines: list[BodyLine], at: int, facts: LetterFacts) -> tuple[in
 
 def _end_under_banner(lines: list[BodyLine], at: int, facts: LetterFacts) -> int:
     below = next_text(lines, at + 1)
-    if is_quoted(lines, below) and not _is_unmarked_forward(lines, at, below):
-        return below
-    if not phrases.FORWARD.search(lines[at].text):
-        end = headings.attribution(lines, below) or headings.header_block(lines, below, facts)
+    is_forward = facts.is_forward or phrases.FORWARD.search(lines[at].text, 0, headings.LONGEST)
+    if is_quoted(lines, below):
+        # A marked forward opens with its headers. Any other quote there is the forwarded letter's own.
+        first = lines[below].text[: headings.LONGEST]
+        if not (is_forward and is_marked(first)) or headings.LABELLED.match(first.lstrip("> ")):
+            return below
+    if not is_forward:
+        end = headings.attribution(lines, below, facts) or headings.header_block(lines, below, facts, True)
         if end and is_quoted(lines, next_text(lines, end)):
             return end
-    return _end_of_forward(lines, at + 1)
-
-
-def _is_unmarked_forward(lines: list[BodyLine], at: int, below: int) -> bool:
-    """A marked forward opens with its headers. Any other quote there is the forwarded letter's own."""
-    first = headings.LABELLED.match(lines[below].text.lstrip("> ")[: headings.LONGEST])
-    return bool(phrases.FORWARD.search(lines[at].text)) and not first and is_marked(lines[below].text)
+    return _end_of_forward(lines, at)
 
 
 def _end_of_forward(lines: list[BodyLine], start: int) -> int:
-    depth = 1
-    for at in range(start, len(lines)):
+    opening, depth = unquoted(lines, start)[: headings.LONGEST], 1
+    ruled = (at for at in range(start + 1, len(lines)) if lines[at].text.startswith(("--", "__", "==")))
+    for at in islice(ruled, 50):
         text = unquoted(lines, at)[: headings.LONGEST]
-        if phrases.END_OF_FORWARD.match(text):
+        if headings.closes(opening, text):
             depth -= 1
             if not depth:
                 return at + 1
-        elif phrases.BANNER.match(text) and phrases.FORWARD.search(text):
+        elif text.split()[:2] == opening.split()[:2]:
             depth += 1
     return len(lines)
 

@@ -14,6 +14,7 @@ from pbmserver.mail.mime import Part, Tree, charsets, headers, parts, tnef
 _NOT_KEPT = "[This part was not kept, as it could not be cleared of passwords and secret addresses.]\n"
 _AS_TEXT = "[This part is kept as text only, to clear it of passwords and secret addresses.]\n\n"
 _PAST_LIMIT = "[The rest was not kept, as it is past a limit.]\n"
+_STEP = 20  # A tag or a flowed line takes about as long as this many characters.
 _CONTENT_FIELDS = (b"content-type", b"content-transfer-encoding", b"content-length", b"content-md5")
 
 
@@ -64,20 +65,23 @@ class _Redactor:
         return self._new_head(part, "message/rfc822", "8bit") + kept
 
     def _text(self, part: Part) -> bytes | None:
+        if self._characters_left < 0:
+            return self._rewritten(part, _PAST_LIMIT)
         text = part.text()
         is_html = part.type == "text/html" or bool(re.search(r"<(?:html|body|div)\b", text[:500], re.I))
         if is_html:
             from pbmserver.mail.incoming import markup
 
             text = markup.without_pictures(text)
-        if len(text) > self._characters_left:
+        is_flowed = part.parameters.get("format", "").lower() == "flowed"
+        steps = text.count("<") if is_html else text.count("\n") + text.count("\r") // 2 if is_flowed else 0
+        self._characters_left -= len(text) + _STEP * steps
+        if self._characters_left < 0:
             return self._rewritten(part, _PAST_LIMIT)
-        self._characters_left -= len(text)
-        text = charsets.tidy(text)
         if is_html:
             return self._html(part, text)
-        joined = text
-        if part.parameters.get("format", "").lower() == "flowed":
+        joined = text = charsets.tidy(text)
+        if is_flowed:
             joined = unflow(text, part.parameters.get("delsp", "").lower() == "yes")
         kept = self._blank(joined)
         if kept != joined or (joined != text and self._changes(text)):
@@ -90,16 +94,23 @@ class _Redactor:
 
     def _html(self, part: Part, source: str) -> bytes | None:
         """A secret may be split by tags or spelled in entities, so such a part is kept as text."""
-        shown, everything = _rendered(source, False), _rendered(source, True)
-        if shown is None or everything is None:
+        from pbmserver.mail.incoming import markup
+
+        if (shown := _rendered(source)) is None:
             return self._rewritten(part, _NOT_KEPT)
-        if any(map(self._changes, {shown, everything, source, unquote(html.unescape(source))})):
+        source = charsets.tidy(source)
+        if any(
+            map(self._changes, {shown, markup.without_tags(source), source, unquote(html.unescape(source))})
+        ):
             return self._rewritten(part, _AS_TEXT + self._blank(shown))
         return None
 
     def _winmail(self, part: Part) -> bytes | None:
+        if self._characters_left < 0:
+            return self._rewritten(part, _PAST_LIMIT)
         winmail = tnef.winmail(part.content)
-        texts = [winmail.text or _rendered(winmail.html[: limits.BODY_BYTES], False) or ""]
+        self._characters_left -= 2 * winmail.cost + len(winmail.html) + _STEP * winmail.html.count("<")
+        texts = [winmail.text or _rendered(winmail.html[: limits.BODY_BYTES]) or ""]
         texts += [f"[{name}]\n{charsets.decode(data)}" for name, data in winmail.files if is_text(data)]
         text = charsets.tidy("\n\n".join(texts)[: limits.BODY_BYTES])
         unseen = b"LZFu" in part.content or winmail.html  # LZFu opens compressed rich text.
@@ -162,12 +173,13 @@ def _line_end(part: Part) -> bytes:
     return b"\r\n" if b"\r\n" in part.raw[:2000] else b"\n"
 
 
-def _rendered(source: str, show_hidden: bool) -> str | None:
+def _rendered(source: str) -> str | None:
     from pbmserver.mail.incoming import markup
 
     try:
-        lines = markup.render(source, show_hidden=show_hidden)
+        lines = markup.render(source)
     except markup.HtmlTooComplex:
         return None
-    marks = {Voice.QUOTED: "" if show_hidden else "> "}
-    return "".join(f"{marks.get(line.voice, '')}{line.text}\n" for line in lines)
+    if len(lines) > limits.BODY_LINES:
+        return None
+    return "".join(f"> {text}\n" if voice is Voice.QUOTED else f"{text}\n" for text, voice in lines)

@@ -3,6 +3,8 @@
 import codecs
 import re
 
+from pbmserver.mail import limits
+
 _ALIASES = {
     "windows-874": "cp874",
     "iso-8859-8-i": "iso8859-8",
@@ -62,6 +64,8 @@ def decode(data: bytes, label: str = "") -> str:
     # Text in another charset is almost never valid UTF-8 by chance.
     if (text := _strictly(data, "utf-8-sig")) is not None:
         return text
+    if len(data) > limits.BODY_BYTES:
+        return data.decode(codec, "replace")  # It is too long to be read, and the repairs below are slow.
     if codec.startswith("iso8859") and _WINDOWS_PUNCTUATION.search(data):
         return data.decode(codec, "replace").translate(_C1)
     if codec.startswith("utf-16") and (text := _strictly(data, codec)) and b"\0" in data:
@@ -91,7 +95,7 @@ def tidy(text: str) -> str:
         return text
     text = _BREAK.sub("\n", text)
     if not text.isascii():
-        text = _SPACE.sub(" ", _READ_AS_WINDOWS.sub(_undo_double_encoding, text).translate(_C1))
+        text = _SPACE.sub(" ", _READ_AS_WINDOWS.sub(_undo_double_encoding, text, count=10_000).translate(_C1))
         text = text.replace("\uf0e0", "→").replace("\uf0e8", "→")  # Word's arrows, in Wingdings
     return _UNSEEN.sub("", text)
 

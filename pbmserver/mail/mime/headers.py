@@ -13,7 +13,7 @@ _NOT_BASE64 = bytes(
 )
 _TOKEN = re.compile(
     r"""=\?[^?\s]{1,40}\?[bqBQ]\?[^?<>@]*\?= | "(?:[^"\\]|\\.)*+"? | <[^<>]*+>
-    | \((?:[^()\\]|\\.|\([^()]*+\))*+\) | [^\s"<(,;:]+ | \S""",
+    | \((?:[^()\\]|\\.|\([^()]*+\))*+\) | (?:\\[()]|[^\s"<(,;:])++ | \S""",
     re.X,
 )
 _ADDRESS = re.compile(r'(?:[^\s@<>(),;:"\\\[\]]+|"[^"\\\s]+")@[^\s@<>(),;:"\\]+')
@@ -22,9 +22,9 @@ _ID = re.compile(r"<[!-;=?-~]{1,900}>")
 _BARE_ID = re.compile(r"[!-;=?A-~]{1,400}@[!-;=?A-~]{1,400}")
 
 
-def from_base64(data: bytes) -> bytes:
+def from_base64(data: bytes, paddings: int = 10_000) -> bytes:
     """Decode what can be decoded: padding may be missing, or turn up in the middle."""
-    runs = (run for run in data.translate(None, _NOT_BASE64).split(b"=", 10_000) if run)
+    runs = (run for run in data.translate(None, _NOT_BASE64).split(b"=", paddings) if run)
     return b"".join(_base64_run(run.replace(b"=", b"")) for run in runs)
 
 
@@ -77,13 +77,16 @@ def mailboxes(value: str) -> list[tuple[str, str]]:
     found: list[tuple[str, str]] = []
     name: list[str] = []  # Kept across a comma, to allow an unquoted `Smith, J <j@example.org>`.
     item: list[str] = []
+    has_address = False
     for token in [*_TOKEN.findall(value), ","]:
-        if token == ":" and not any("@" in word for word in item):
+        has_address = "@" in token or (has_address and token not in ",;")
+        if token == ":" and not has_address:
             name, item = [], []  # the title of a group
         elif token not in ",;":
             item.append(token)
         elif addresses := _addresses_among(item):
-            name += [word.strip('"()') for word in item if word[0] != "<" and word not in addresses]
+            bare = set(addresses)
+            name += [word.strip('"()') for word in item if word[0] != "<" and word not in bare]
             title = words(" ".join(name).replace(" ,", ",").replace("\\", ""))
             usable = (one.lower() for one in addresses if len(one) <= 320 and one.isprintable())
             found += [(title, address) for address in usable]

@@ -21,10 +21,13 @@ _PLAIN_LINE = re.compile(rb"^(?:--|__|[^\s!]++ \S)", re.M)
 _UUENCODED = re.compile(rb"^[!-M][ -`]{1,62}(?=\r?$)", re.M)
 _PADDING = re.compile(rb"(?<![ \t])[ \t]++(?=\r?\n)")
 
+_LEAST_FIELD_BYTES = 50  # What a header counts for at least, as many short ones are slow to read.
+
 _FIX = "Send your text in a new, plain message."
 _LONG_HEADERS = f"The letter's headers pass the limit of {limits.HEADER_BYTES // 1024} KB. {_FIX}"
 _LONG_FIELD = f"One of the letter's headers passes the limit of {limits.FIELD_BYTES // 1024} KB. {_FIX}"
 _TOO_DEEP = f"The letter's parts are nested past the limit of {limits.MIME_DEPTH} levels. {_FIX}"
+_TOO_HEAVY = f"The letter has large attachments inside several others. {_FIX}"
 _TOO_MANY = f"The letter passes the limit of {limits.MIME_PARTS} parts and attachments. {_FIX}"
 
 
@@ -42,6 +45,8 @@ class Part:
     children: list["Part"] = field(default_factory=list)
     refusal: str | None = None
     depth: int = 0
+    is_mended: bool = True
+    """Whether faults in its transfer encoding are put right. That is slow, so large parts go without."""
 
     def all(self, name: str) -> list[str]:
         return [unfold(value) for value in self.fields.get(name, ())]
@@ -77,15 +82,19 @@ class Part:
     def content(self) -> bytes:
         body = self.raw[self.body_start : self.end]
         if self.encoding.startswith("base64"):
+            if not self.is_mended:
+                return headers.from_base64(body, paddings=10)
             # Gateways add plain footers, and some decode a part but leave its label.
             plain = _PLAIN_LINE.search(body) if b" " in body or b"-" in body else None
             return (
                 (headers.from_base64(body[: plain.start()]) or body) if plain else headers.from_base64(body)
             )
-        if "uue" in self.encoding:
-            return b"".join(map(_from_uuencode, _UUENCODED.findall(body[: limits.BODY_BYTES]))) or body
+        if "uue" in self.encoding and self.is_mended:
+            return b"".join(map(_from_uuencode, _UUENCODED.findall(body))) or body
         if self.encoding.startswith("quoted-printable"):
-            return binascii.a2b_qp(_PADDING.sub(b"", body))  # RFC 2045 6.7, rule 3
+            return binascii.a2b_qp(
+                _PADDING.sub(b"", body) if self.is_mended else body
+            )  # RFC 2045 6.7, rule 3
         return body
 
     def text(self) -> str:
@@ -119,19 +128,32 @@ def head(raw: bytes) -> Part:
 
 
 class Splitter:
-    """Splits a letter into parts. The letters inside it count towards the same limit on parts."""
+    """Splits a letter into parts. The letters inside it count towards the same limits."""
 
     def __init__(self) -> None:
-        self.parts = 0
+        self.parts = self._header_bytes = self._searched_bytes = self._mended_bytes = 0
 
     def split(self, part: Part, depth: int) -> Part:
         self.parts += 1
         part.depth = depth
+        size, is_multipart = part.end - part.body_start, part.type.startswith("multipart/")
+        self._header_bytes += max(
+            part.head_end - part.start, _LEAST_FIELD_BYTES * sum(map(len, part.fields.values()))
+        )
+        if is_multipart or part.type.startswith("message/") or not part.start:
+            self._searched_bytes += size
+        if not is_multipart and part.encoding.startswith(("base64", "quoted", "x-uue", "uue")):
+            part.is_mended = self._mended_bytes + size <= limits.MB
+            self._mended_bytes += size if part.is_mended else 0
         if depth > limits.MIME_DEPTH:
             part.refusal = _TOO_DEEP
         elif self.parts > limits.MIME_PARTS:
             part.refusal = _TOO_MANY
-        if part.refusal or not part.type.startswith("multipart/"):
+        elif self._header_bytes > limits.HEADER_BYTES:
+            part.refusal = _LONG_HEADERS
+        elif self._searched_bytes > 5 * limits.MESSAGE_BYTES:
+            part.refusal = _TOO_HEAVY
+        if part.refusal or not is_multipart:
             return part
         for start, end in _spans(part):
             child = _head(part.raw, start, end)
@@ -141,8 +163,9 @@ class Splitter:
             if part.type == "multipart/digest":
                 child.default_type = "message/rfc822"
             part.children.append(self.split(child, depth + 1))
-            if self.parts > limits.MIME_PARTS:
-                child.end, child.children, child.refusal = part.end, [], _TOO_MANY
+            if self.parts > limits.MIME_PARTS or self._header_bytes > limits.HEADER_BYTES:
+                refusal = _TOO_MANY if self.parts > limits.MIME_PARTS else _LONG_HEADERS
+                child.end, child.children, child.refusal = part.end, [], refusal
                 break
         return part
 
@@ -150,8 +173,10 @@ class Splitter:
 def _head(raw: bytes, start: int, end: int) -> Part:
     fields: dict[str, list[bytes]] = {}
     at, stop, refusal = start, min(end, start + limits.HEADER_BYTES + 300), None
+    count = 0
     while match := FIELD.match(raw, at, stop):
-        if match.end() - start > limits.HEADER_BYTES:
+        count += 1
+        if max(match.end() - start, count * _LEAST_FIELD_BYTES) > limits.HEADER_BYTES:
             refusal = _LONG_HEADERS
             break
         if match.end() - at > limits.FIELD_BYTES:
@@ -170,7 +195,9 @@ def _spans(part: Part) -> Iterator[tuple[int, int]]:
         return
     raw, mark = part.raw, b"\n--" + boundary
     start, at = None, part.body_start - 1
-    while (found := raw.find(mark, at, part.end)) >= 0:
+    for _ in range(4 * limits.MIME_PARTS):  # Lines that only start like the boundary count too.
+        if (found := raw.find(mark, at, part.end)) < 0:
+            break
         at = raw.find(b"\n", found + 1, part.end)
         at = part.end if at < 0 else at
         rest = raw[found + len(mark) : at].strip()

@@ -3,6 +3,7 @@
 import re
 import struct
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from pbmserver.mail import limits
 from pbmserver.mail.mime import charsets
@@ -19,6 +20,8 @@ _TOKEN = re.compile(
     r"|\\(?P<sign>.)|(?P<brace>[{}])|(?P<text>[^\\{}\r\n]++)",
     re.S,
 )
+_MOST_TOKENS = 100_000
+_MOST_PACKED = 200_000
 _NOT_TEXT = re.compile(r"\*|\w+tbl|stylesheet|info|pict|object|(?:header|footer)[lrf]?|pntext|listtext")
 _UNSEEN = ("strike", "striked", "v", "deleted")
 _CHARACTERS = {
@@ -54,7 +57,7 @@ def unpack(data: bytes) -> bytes:
     if data[8:12] != b"LZFu":
         return data[16:] if data[8:12] == b"MELA" else b""
     out, at = bytearray(4096) + _WINDOW, 16
-    while at < len(data) and len(out) < limits.BODY_BYTES:
+    while at < min(len(data), _MOST_PACKED) and len(out) < limits.BODY_BYTES:
         flags, at = data[at], at + 1
         for bit in range(8):
             if not flags >> bit & 1:
@@ -70,10 +73,18 @@ def unpack(data: bytes) -> bytes:
     return b""
 
 
+def cost(rtf: bytes) -> int:
+    """What reading this counts for against a letter's limit on text, as RTF is far slower to read."""
+    return min(10 * len(rtf), limits.BODY_BYTES * 2 // 3)
+
+
+@lru_cache(maxsize=1)  # A letter is read, and then redacted.
 def words(rtf: bytes) -> str:
-    """Return the visible text, without what is struck out."""
+    """Return the visible text, without what is struck out; nothing if it is too long."""
     groups, pieces, charset, skip = [_Group()], [], "cp1252", 0
-    for token in _TOKEN.finditer(rtf.decode("cp1252", "replace")):
+    for count, token in enumerate(_TOKEN.finditer(rtf.decode("cp1252", "replace"))):
+        if count > _MOST_TOKENS:
+            return ""
         word, number, text = token["word"] or token["sign"], int(token["number"] or 1), token["text"] or ""
         if token["brace"] == "{":
             groups.append(groups[-1])

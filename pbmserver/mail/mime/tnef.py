@@ -25,6 +25,7 @@ class Winmail:
     text: str = ""
     html: str = ""
     files: list[tuple[str, bytes]] = field(default_factory=list)
+    cost: int = 0  # of its rich text
 
 
 def is_winmail(part: Part) -> bool:
@@ -48,7 +49,8 @@ def winmail(data: bytes) -> Winmail:
         else:
             files[-1][kind] = value
     if not (found.html or found.text.strip()):
-        found.text = richtext.words(richtext.unpack(rich))
+        rtf = richtext.unpack(rich)
+        found.text, found.cost = richtext.words(rtf), richtext.cost(rtf or rich)
     for file in files:
         if _FILE_DATA in file:
             name = _property(_LONG_NAME, file.get(_FILE_PROPERTIES, b"")) or _string(
