@@ -6,8 +6,8 @@ from typing import Any, ClassVar, cast
 from pbmserver.games.contests import sealed
 from pbmserver.games.contests.state import BallotState, BallotTerms, BallotView
 from pbmserver.games.name_lists import votes
-from pbmserver.games.name_lists.names import key, name_index
 from pbmserver.games.name_lists.options import Options, choose, headings
+from pbmserver.reading.names import key, name_index
 from pbmserver.ruleset import Dice, Event, Finished, Json, Outcome, Phase, Reading, Setup, State, View
 
 MAX_NOMINEES = 500

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from pbmserver.dice import take
 from pbmserver.games.contests.state import ContestView
 from pbmserver.games.name_lists.lists import in_order, name_problem, read_list
-from pbmserver.games.name_lists.names import key, name_index, words
 from pbmserver.games.name_lists.sheet import MAX_CHARACTERS, EntrySheet, listed, numbered, shortened, wrapped
 from pbmserver.reading import Doubt, free_text, has, talk
+from pbmserver.reading.names import key, name_index, words
 from pbmserver.ruleset import Dice, Edit, Problem, Reading
 
 ENTRY, VERDICT = "Entry", "Verdict"

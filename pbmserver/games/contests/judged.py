@@ -6,8 +6,8 @@ from typing import cast
 from pbmserver.dice import take
 from pbmserver.games.contests import captions, placing, quiz, rankings, sealed, tiebreak
 from pbmserver.games.contests.state import ContestState, ContestTerms, ContestView, JudgingAids
-from pbmserver.games.name_lists.names import NameIndex, name_index
 from pbmserver.games.name_lists.sheet import EntrySheet, listed, parts
+from pbmserver.reading.names import NameIndex, name_index
 from pbmserver.ruleset import GM, Dice, Event, Finished, Json, Outcome, Phase, Problem, Reading, State, View
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from pbmserver.games.contests.state import ContestTerms, EntryScore
 from pbmserver.games.name_lists.courtesy import is_name, without_courtesies
-from pbmserver.games.name_lists.names import words
 from pbmserver.games.name_lists.sheet import EntrySheet, series, shortened
+from pbmserver.reading.names import words
 from pbmserver.ruleset import Problem
 
 LONGEST_ANSWER = 200

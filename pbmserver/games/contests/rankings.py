@@ -8,8 +8,8 @@ from itertools import groupby, pairwise
 
 from pbmserver.games.contests.state import ContestTerms, EntryScore, ListScore
 from pbmserver.games.name_lists.lists import Listing, Mention, counts_down, in_order, name_problem, read_list
-from pbmserver.games.name_lists.names import name_index
 from pbmserver.games.name_lists.sheet import EntrySheet, listed, numbered, series, shortened
+from pbmserver.reading.names import name_index
 from pbmserver.ruleset import Problem
 
 Places = list[list[str]]

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import cast
 
 from pbmserver.games.contests.state import CommonTerms, Entry, SealedState
-from pbmserver.games.name_lists.names import NameIndex, key
 from pbmserver.games.name_lists.options import Options
 from pbmserver.games.name_lists.sheet import parts
+from pbmserver.reading.names import NameIndex, key
 from pbmserver.ruleset import Dice, Json, Outcome, Ruleset, Seat, Setup, State
 
 KEYS = ("seats", "open", "prompt")

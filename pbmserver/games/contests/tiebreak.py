@@ -4,8 +4,8 @@ import re
 from decimal import Decimal
 
 from pbmserver.games.name_lists.lists import read_list
-from pbmserver.games.name_lists.names import NameIndex, key
 from pbmserver.games.name_lists.sheet import EntrySheet, shortened
+from pbmserver.reading.names import NameIndex, key
 
 LABEL = "Tie-break"
 _NUMBER = r"-?\d(?:[\d.,]|[ '’](?=\d{3}\b))*"

@@ -7,8 +7,8 @@ from pbmserver.games.league.state import (
     LeagueOutcome,
     LeagueState,
 )
-from pbmserver.games.name_lists.names import key
 from pbmserver.games.name_lists.sheet import capped, shortened
+from pbmserver.reading.names import key
 from pbmserver.ruleset import Event, Json, Problem
 
 MAX_LINES = 200

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pbmserver.games.league.players import Players, in_order
 from pbmserver.games.name_lists.courtesy import without_courtesies
 from pbmserver.games.name_lists.lists import unwrapped
-from pbmserver.games.name_lists.names import key, name_index, words
 from pbmserver.games.name_lists.sheet import shortened
+from pbmserver.reading.names import key, name_index, words
 from pbmserver.ruleset import Problem
 
 _NUMBER = re.compile(r"[-*•\s]*(?:#?([0-9]{1,4})(?:[.):]\s*|\s+-\s+|\s+))?")

@@ -14,8 +14,8 @@ from pbmserver.games.league.state import (
     Division,
     LeagueOptions,
 )
-from pbmserver.games.name_lists.names import key
 from pbmserver.games.name_lists.options import Options, choose, names
+from pbmserver.reading.names import key
 from pbmserver.ruleset import OptionError
 
 MAX_TEAMS = 32

@@ -9,9 +9,9 @@ from pbmserver.games.league import spreadsheet
 from pbmserver.games.league.scheme_types import (
     Scheme,
 )
-from pbmserver.games.name_lists.names import key, name_index
 from pbmserver.games.name_lists.options import LONGEST_NAME
 from pbmserver.games.name_lists.sheet import shortened
+from pbmserver.reading.names import key, name_index
 from pbmserver.ruleset import Problem
 
 MAX_PLAYERS = 3000

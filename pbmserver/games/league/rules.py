@@ -25,7 +25,7 @@ from pbmserver.games.league.state import (
     team_of,
 )
 from pbmserver.games.name_lists import votes
-from pbmserver.games.name_lists.names import key
+from pbmserver.reading.names import key
 from pbmserver.ruleset import (
     GM,
     Dice,

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from pbmserver.games.name_lists.names import key
 from pbmserver.games.name_lists.sheet import shortened
+from pbmserver.reading.names import key
 from pbmserver.ruleset import Problem
 
 COMMON = {

@@ -7,9 +7,9 @@ from fractions import Fraction
 from itertools import pairwise
 
 from pbmserver.games.name_lists.courtesy import without_courtesies
-from pbmserver.games.name_lists.names import NameIndex, key, name_index, words
 from pbmserver.games.name_lists.pieces import ListPiece, cut
 from pbmserver.games.name_lists.sheet import series, shortened
+from pbmserver.reading.names import NameIndex, key, name_index, words
 from pbmserver.ruleset import Problem
 
 _BULLET = re.compile(r"^(?:[-*•·–—+#]+\s*)+(?=\S)")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from pbmserver.games.name_lists.names import key as folded
+from pbmserver.reading.names import key as folded
 from pbmserver.ruleset import OptionError
 
 LONGEST_NAME = 50

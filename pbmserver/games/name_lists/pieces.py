@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal
 
-from pbmserver.games.name_lists.names import NameIndex, key
+from pbmserver.reading.names import NameIndex, key
 
 _TOKEN = re.compile(
     r"(?P<number>(?<![\w.])\d{0,6}\.\d{1,6}(?![\w.])|(?<!\w)(?i:t-?)?\d{1,9}(?i:st|nd|rd|th|t)?(?!\w))"

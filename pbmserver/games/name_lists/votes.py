@@ -6,8 +6,8 @@ from typing import TypedDict
 
 from pbmserver.dice import take
 from pbmserver.games.name_lists.lists import Mention, in_order, name_problem, read_list
-from pbmserver.games.name_lists.names import name_index
 from pbmserver.games.name_lists.sheet import EntrySheet, listed, numbered, series, shortened
+from pbmserver.reading.names import name_index
 from pbmserver.ruleset import Dice, Problem, Reading
 
 POINTS = (5, 3, 1)
