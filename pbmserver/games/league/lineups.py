@@ -1,43 +1,44 @@
 """Reads an owner's line-up. What a letter leaves out stays as it was."""
 
-import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
-from pbmserver.games.league import calendar, plays, squads, swaps
-from pbmserver.games.league.naming import BENCH, Item, PlayerListReader
-from pbmserver.games.league.state import (
-    LeagueState,
-    LeagueView,
-    Lineup,
-    team_of,
-)
-from pbmserver.games.name_lists.sheet import EntrySheet, listed, parts, series, shortened
+from pbmserver import reading
+from pbmserver.games.league import plays, squads
+from pbmserver.games.league.language import BENCH, LineupLanguage
+from pbmserver.games.league.selection import Selection
+from pbmserver.games.league.state import LeagueState, LeagueView, Lineup, team_of
+from pbmserver.games.name_lists.sheet import listed, parts, series, shortened, wrapped
+from pbmserver.reading import Doubt, Meaning, Parse, Phrase, Statement, Token, free_text, has, talk
 from pbmserver.ruleset import Problem, Reading
 
 PLAYS = "Plays"
-_HEADING = re.compile(r"(?i)\W*(?:(?:my )?line.?up (?:for )?)?(?:week|wk) ?([0-9]{1,3})(?: line.?ups?)?\W*")
+_HOW = "Write a slot, a colon and its players, or: Start Smith for Jones."
 
 
 def read(view: LeagueView, text: str, on_file: Sequence[str]) -> Reading:
-    sheet = EntrySheet.of(on_file)
-    editor = _LineupEditor(sheet, view, from_orders(view, team_of(view), on_file))
-    lines = [line.strip() for line in sheet.within_limit(text).splitlines()]
-    weeks = {int(found[1]) for found in map(_HEADING.fullmatch, lines) if found}
-    if weeks and max(weeks) > view["week"]:
-        fix = f"To send one ahead, put PHASE week {max(weeks)} on the line above it."
-        sheet.problems.append(
-            Problem(f"Week {max(weeks)}", f"Line-ups are now for week {view['week']}. {fix}")
-        )
-    else:
-        editor.read([line for line in lines if not _HEADING.fullmatch(line)])
-    if sheet.taken:
-        sheet.parts = orders(editor.lineup)
-    if not sheet.parts:
-        sheet.missing = ["Your line-up (without one, your last stands)"]
-    written_for = calendar.named(view, f"week {min(weeks)} line-ups") if weeks else None
-    return replace(sheet.reading([*view["scheme"]["slots"], PLAYS]), written_for=written_for)
+    language = LineupLanguage(view)
+    # An owner may share a name with a player.
+    parsed = reading.parse(language, "\n".join(free_text.without_sign_off(text.splitlines())))
+    _doubt_signature(parsed.statements)
+    later, now = parsed.written_for, language.phase
+    if later and now and later.rank > now.rank:
+        week = later.title.removesuffix(" line-ups")
+        fix = f"To send one ahead, put PHASE {week.lower()} on the line above it."
+        parsed.problems.append(Problem(week, f"Line-ups are now for week {view['week']}. {fix}"))
+        parsed.statements = []
+    return reading.read(parsed, lambda: _LineupEditor(view, language, on_file))
+
+
+def _doubt_signature(statements: list[Statement]) -> None:
+    """A lone name at the end, below orders of another form, may be the writer's."""
+    if len(statements) > 1 and _rule(statements[-1]) == "mention" != _rule(statements[-2]):
+        above, last = statements[-2:]
+        if last.paragraph != above.paragraph and not last.heading.topic and len(last.line.tokens) == 1:
+            last.doubt = last.doubt or Doubt.UNCLEAR
+
+
+def _rule(statement: Statement) -> str:
+    return statement.phrase.parses[0].rule if statement.phrase else ""
 
 
 def orders(lineup: Lineup) -> dict[str, str]:
@@ -58,151 +59,167 @@ def from_orders(state: LeagueState, team: str, on_file: Sequence[str]) -> Lineup
     return squads.filled(scheme, state["players"], state["rosters"][team], wanted)
 
 
-class _LineupEditor:
-    """Changes one line-up as a letter says."""
-
-    def __init__(self, sheet: EntrySheet, view: LeagueView, lineup: Lineup) -> None:
-        self.lineup = lineup
-        self._sheet, self._scheme, self._players = sheet, view["scheme"], view["players"]
+class _LineupEditor(Meaning):
+    def __init__(self, view: LeagueView, language: LineupLanguage, on_file: Sequence[str]) -> None:
+        super().__init__()
+        self._view, self._scheme, self._lexicon = view, view["scheme"], language.lexicon
         self._roster = view["rosters"][team_of(view)]
-        labels = {
-            word: name for name, slot in self._scheme["slots"].items() for word in (name, *slot["also"])
-        }
-        self._reader = PlayerListReader(self._players, dict.fromkeys(("Bench", "Reserves"), BENCH) | labels)
+        self._standing = squads.standing(view, team_of(view))
+        self._remarks: list[str] = []
+        self._may_choose = True
+        self._bench_paragraph: int | None = None
+        """Names on the lines below "Bench: Smith" are on the bench too."""
+        self._begin(on_file)
 
-    def read(self, lines: Sequence[str]) -> None:
-        rest, split, problems = plays.take(self._scheme, lines)
-        self._sheet.problems += problems
-        if split:
-            self.lineup["split"] = split
-            self._sheet.taken.append(PLAYS)
-        rest, changes = swaps.take(self._reader, rest)
-        letter = self._reader.read("\n".join(rest))
-        bench = [item for item in letter.items if item.label == BENCH]
-        self._set(self._by_slot([item for item in letter.items if item.label != BENCH]))
-        for line, coming, going in changes.pairs:
-            if len(names := self._own_players([coming, going])) == 2:
-                self._swap(line, *names)
-        self._exchange(changes, bench)
-        self._check_bench(bench)
-        self._sheet.chat = letter.chat
-        example = "Write a slot, a colon and its players, or: Start Smith for Jones."
-        for line in letter.talk[:3]:
-            if self._sheet.taken:
-                self._sheet.remarks.append(f'"{shortened(line)}" was not read as part of the line-up.')
-            else:
-                self._sheet.problems.append(Problem(shortened(line), example))
+    def _begin(self, on_file: Sequence[str]) -> None:
+        self._on_file, self._lineup = on_file, from_orders(self._view, team_of(self._view), on_file)
+        self._selection = Selection(self._view, self._lineup["slots"])
+        self._shares: dict[str, int] = {}
+        self._confirmed = False
 
-    def _check_bench(self, items: Sequence[Item]) -> None:
-        """A copied bench may be out of date, so it counts only for slots that the letter leaves alone."""
-        benched = {name for item in items for name in item.names}
-        for slot, names in self.lineup["slots"].items():
-            for name in filter(benched.__contains__, names) if slot not in self._sheet.taken else ():
-                self._sheet.problems.append(Problem(f"Bench {name}", f"Name who starts at {slot} instead."))
-
-    def _by_slot(self, items: Sequence[Item]) -> dict[str, list[str]]:
-        """Return the slots for which every name is clear."""
-        given: dict[str, list[str]] = {}
-        spoilt = set()
-        for item in items:
-            name = self._own(item)
-            if isinstance(name, Problem):
-                self._sheet.problems.append(name)
-                spoilt.add(item.label)
-                continue
-            fitting = [slot for slot in squads.narrowest_first(self._scheme) if self._fits(name, slot)]
-            free = [
-                slot for slot in fitting if len(given.get(slot, ())) < self._scheme["slots"][slot]["count"]
-            ]
-            given.setdefault(item.label or (free or fitting)[0], []).append(name)
-        return {slot: names for slot, names in given.items() if slot not in spoilt}
-
-    def _own(self, item: Item) -> str | Problem:
-        mine = [name for name in item.names if name in self._roster]
-        fitting = [name for name in mine if not item.label or self._fits(name, item.label)]
-        if len(fitting) == 1:
-            return fitting[0]
-        if fitting or not item.names:
-            return self._reader.name_problem(replace(item, names=tuple(fitting)))
-        spare = tuple(name for name in self._roster if item.label and self._fits(name, item.label))
-        if mine:
-            return Problem(
-                item.said, f"{mine[0]} plays {self._players[mine[0]]}, not {item.label}.", spare[:6]
-            )
-        return Problem(item.said, f"Not on your roster: {series(item.names, 3)}.", spare[:6])
-
-    def _fits(self, name: str, slot: str) -> bool:
-        return squads.fits(self._scheme, self._players, name, slot)
-
-    def _set(self, given: Mapping[str, list[str]]) -> None:
-        slots, good = self.lineup["slots"], {}
-        for slot, names in given.items():
-            if len(names) == len(slots[slot]):
-                good[slot] = names
-            else:
-                reason = (
-                    f"{slot} takes {len(slots[slot])}, and this names {len(names)}. Name all who start there."
-                )
-                self._sheet.problems.append(Problem(shortened(f"{slot}: {', '.join(names)}"), reason))
-        # Refusing one slot puts its old players back, who may clash in their turn.
-        while twice := [
-            n
-            for n, uses in Counter(squads.starters({**self.lineup, "slots": slots | good})).items()
-            if uses > 1
-        ]:
-            where = [slot for slot, names in (slots | good).items() if twice[0] in names]
-            reason = f"That would start this player twice, at {series(where)}. Name somebody else for one."
-            self._sheet.problems.append(Problem(twice[0], reason))
-            good = {slot: names for slot, names in good.items() if slot not in where}
-        slots.update(good)
-        self._sheet.taken += good
-
-    def _own_players(self, items: Sequence[Item]) -> list[str]:
-        """Return the owner's players that these name, and report the rest."""
-        names = [self._own(item) for item in items]
-        self._sheet.problems += [name for name in names if isinstance(name, Problem)]
-        return [name for name in names if isinstance(name, str)]
-
-    def _slot_of(self, name: str) -> str | None:
-        return next((slot for slot, names in self.lineup["slots"].items() if name in names), None)
-
-    def _exchange(self, changes: swaps.Changes, bench: Sequence[Item]) -> None:
-        """Pair those who are to start with those who are to sit, wherever in the letter each is named."""
-        coming, going = self._own_players(changes.coming), self._own_players(changes.going)
-        if len(coming) + len(going) < len(changes.coming) + len(changes.going):
-            return
-        if both := [name for name in coming if name in going]:
-            self._sheet.problems.append(Problem(series(both), "The letter says both to start and to bench."))
-            return
-        sitting = [*going, *(item.names[0] for item in bench if len(item.names) == 1)]
-
-        def places(new: str) -> list[str]:
-            return [old for old in sitting if (slot := self._slot_of(old)) and self._fits(new, slot)]
-
-        # Whoever fits the fewest places chooses first.
-        for new in sorted(coming, key=lambda name: len(places(name))):
-            if not self._slot_of(new) and (free := places(new)):
-                self._swap(f"Start {new}", new, free[0])
-        if stuck := [old for old in going if self._slot_of(old)]:
-            for old in stuck:
-                reason = f"Name who starts at {self._slot_of(old)} instead."
-                spare = [f"{new} plays {self._players[new]}." for new in coming if not self._slot_of(new)]
-                self._sheet.problems.append(Problem(f"Bench {old}", " ".join([reason, *spare])))
-            return
-        wanted = self._by_slot([Item(name, (name,)) for name in coming])
-        self._set({slot: names for slot, names in wanted.items() if not all(map(self._slot_of, names))})
-        # Starting a player who already starts counts as an order, so that the receipt shows the line-up.
-        self._sheet.taken += filter(None, map(self._slot_of, coming))
-        if going and not self._sheet.taken:
-            self._sheet.remarks.append(f"On your bench already: {series(going)}.")
-
-    def _swap(self, line: str, new: str, old: str) -> None:
-        slot = self._slot_of(old)
-        if slot is None:
-            self._sheet.problems.append(Problem(shortened(line), f"{old} is not in your line-up."))
-        elif not self._fits(new, slot):
-            self._sheet.problems.append(
-                Problem(shortened(line), f"{new} plays {self._players[new]}, not {slot}.")
-            )
+    def obey(self, statement: Statement) -> Sequence[str]:
+        phrase, rule = statement.phrase, _rule(statement)
+        if phrase is None:
+            self.problems.append(self._garbled(statement))
+        elif rule == "plays":
+            self._plays(statement, phrase)
+        elif rule == "same":
+            if "LAST" in phrase.tokens[0].kinds and not self._selection.settle([], may_choose=False):
+                self._begin(())
+                self._confirmed = True
         else:
-            self._set({slot: [new if name == old else name for name in self.lineup["slots"][slot]]})
+            self._change(statement, phrase)
+        if not statement.doubt:
+            return ()
+        named = {PLAYS} if rule == "plays" else statement.names
+        return [wrapped(order) for order in self.finish().taken if any(name in order for name in named)]
+
+    def skip(self, statement: Statement) -> None:
+        self._may_choose = False
+
+    def cancel(self, statement: Statement) -> bool:
+        if statement.names or statement.phrase:
+            return False
+        self._begin(())
+        self.cleared.append("")
+        return True
+
+    def slot(self, order: str) -> str:
+        return order.partition(": ")[0]
+
+    def _garbled(self, statement: Statement) -> Problem:
+        if has(statement.tokens, "PART", "PLAYS"):
+            return plays.fault(self._scheme, shortened(statement.quote))
+        strangers = [word.text for word in statement.tokens if talk.is_name(word) and not word.kinds]
+        return self._lexicon.fault(" ".join(strangers)) if strangers else Problem(statement.quote, _HOW)
+
+    def _plays(self, statement: Statement, phrase: Phrase) -> None:
+        shares = plays.shares(self._scheme, statement, phrase)
+        if shares is None:
+            self.problems.append(plays.fault(self._scheme, statement.quote))
+        else:
+            self._shares = shares if shares.keys() & self._shares.keys() else self._shares | shares
+
+    def _change(self, statement: Statement, phrase: Phrase) -> None:
+        parse = max(phrase.parses, key=lambda each: each.rule == "trade")
+        rule, selection = parse.rule, self._selection
+        slot = next((word.value for word in phrase.words(parse, "POSITION")), "")
+        benched = statement.heading.topic == BENCH or self._bench_paragraph == statement.paragraph
+        listing = (
+            rule == "sit" and has(phrase.tokens[1:2], "COLON", "DASH") and has(phrase.tokens[:1], "BENCH")
+        )
+        self._bench_paragraph = statement.paragraph if listing or (benched and rule == "mention") else None
+        if (slot and slot not in selection.slots) or (rule == "fill" and statement.heading.topic == BENCH):
+            self.problems.append(Problem(statement.quote, f"I cannot tell who is to start where. {_HOW}"))
+            return
+        if rule == "mention" and statement.heading.topic in selection.slots:
+            slot = self._slot_above(statement.heading.topic, phrase, parse)
+        coming = self._own(phrase.words(parse, "COMING", "NEW", "LISTED"), slot)
+        replaced = [word for word in statement.replaces.tokens if word.names] if statement.replaces else []
+        going = self._own(phrase.words(parse, "GOING", "OLD") or (replaced if coming else []), "")
+        if coming is None or going is None:
+            selection.spoilt |= {slot}
+        elif listing or (benched and rule == "mention"):
+            selection.sit([*going, *coming], ordered=False)
+        elif rule == "sit":
+            self._sit(going, phrase, parse)
+        elif len(coming) == len(going) == 1:
+            self._swap(statement.quote, coming[0], going[0], either_way=rule == "trade")
+        else:
+            selection.sit(going, ordered=False)
+            if slot:
+                selection.fill(slot, coming)
+            else:
+                selection.start(coming, revising=rule != "mention" or has(statement.lead, "REVISE"))
+
+    def _slot_above(self, slot: str, phrase: Phrase, parse: Parse) -> str:
+        """Return a heading's slot, unless the list below it has gone on to other positions."""
+        words = phrase.words(parse, "LISTED")
+        return slot if all(any(self._selection.fits(it, slot) for it in word.names) for word in words) else ""
+
+    def _sit(self, names: list[str], phrase: Phrase, parse: Parse) -> None:
+        # "Montana is out" may be only news, so it picks nobody in his place.
+        news = bool(phrase.words(parse, "UNFIT", "OUT")) and bool(phrase.tokens[0].names)
+        self._may_choose &= not news
+        idle = [name for name in names if not self._selection.slot_of(name)]
+        if idle and len(names) > 1:
+            self.problems.append(Problem(series(idle), f"On your bench already. {_HOW}"))
+        elif idle and not news:
+            self._remarks.append(f"On your bench already: {idle[0]}.")
+        self._selection.sit(names, ordered=not phrase.words(parse, "UNFIT"))
+
+    def _swap(self, quote: str, new: str, old: str, *, either_way: bool) -> None:
+        selection = self._selection
+        slot, other = selection.slot_of(old), selection.slot_of(new)
+        if either_way and other and not slot:
+            if old in squads.starters(self._standing):  # It may be an earlier letter, sent again.
+                self.problems.append(
+                    Problem(quote, f"{new} starts already. To undo that, write: Start {old} for {new}.")
+                )
+                return
+            new, old, slot, other = old, new, other, None
+        if not slot and not (other and selection.fits(old, other)):
+            self.problems.append(Problem(shortened(quote), f"{old} is not in your line-up."))
+        elif slot and not selection.fits(new, slot):
+            self.problems.append(Problem(quote, f"{new} plays {self._view['players'][new]}, not {slot}."))
+        elif slot and slot == other and either_way:
+            self.problems.append(Problem(quote, f"Both start at {slot} already."))
+        else:
+            selection.swap(new, old, slot or other or "")
+            if either_way and other and selection.fits(old, other):
+                selection.swap(old, new, other)
+
+    def _own(self, words: Sequence[Token], slot: str) -> list[str] | None:
+        """Return the owner's players that these name, or None if any is not clear."""
+        found = [self._player(word, slot) for word in words]
+        self.problems += [each for each in found if isinstance(each, Problem)]
+        names = [each for each in found if isinstance(each, str)]
+        return names if len(names) == len(found) else None
+
+    def _player(self, word: Token, slot: str) -> str | Problem:
+        mine = [name for name in word.names if name in self._roster]
+        fitting = [name for name in mine if not slot or self._selection.fits(name, slot)]
+        if fitting:
+            return fitting[0] if len(fitting) == 1 else self._lexicon.fault(word.text, fitting)
+        spare = tuple(name for name in self._roster if slot and self._selection.fits(name, slot))[:6]
+        if mine:
+            return Problem(word.text, f"{mine[0]} plays {self._view['players'][mine[0]]}, not {slot}.", spare)
+        return Problem(word.text, f"Not on your roster: {series(word.names, 3)}.", spare)
+
+    def finish(self) -> Reading:
+        problems: list[Problem] = []
+        slots = self._selection.settle(problems, may_choose=self._may_choose and not self.problems)
+        split = plays.split_of(self._scheme, self._shares) if self._shares else None
+        if self._shares and not split:
+            problems.append(plays.fault(self._scheme, plays.spelt(self._shares)))
+        given = orders({"slots": slots, "split": split or {}})
+        whole = orders(self._lineup) | given if given or self._confirmed else parts(self._on_file)
+        lines = {label: f"{label}: {value}" for label, value in whole.items()}
+        return Reading(
+            orders=tuple(lines.values()),
+            spelt=tuple(map(wrapped, lines.values())),
+            taken=tuple(line for label, line in lines.items() if label in given or self._confirmed),
+            problems=tuple(problems),
+            remarks=tuple(dict.fromkeys(self._remarks)),
+            missing=() if lines else ("Your line-up (without one, your last stands)",),
+        )

@@ -1,50 +1,54 @@
 """The owner's split of a team's plays: "35 passes, 25 rushes"."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from pbmserver.games.league import squads
-from pbmserver.games.league.scheme_types import (
-    Scheme,
-)
-from pbmserver.games.name_lists.sheet import shortened
+from pbmserver.games.league.scheme_types import Scheme
+from pbmserver.reading import Phrase, Statement, has
 from pbmserver.ruleset import Problem
 
+_NEGATIVE = re.compile(r"(?<!\d)(?<!\d ) -\d")
 
-def take(scheme: Scheme, lines: Sequence[str]) -> tuple[list[str], dict[str, int], list[Problem]]:
-    """Return the lines without the split, the split if they give one, and what is wrong with it."""
+
+def shares(scheme: Scheme, statement: Statement, phrase: Phrase) -> dict[str, int] | None:
+    """Return the plays that a statement gives to each part that it names, or None if that is not plain."""
+    if not scheme["split"] or has(statement.lead, "RELATIVE") or _NEGATIVE.search(statement.quote):
+        return None
+    total, parse = scheme["split"]["total"], phrase.parses[0]
+    if phrase.words(parse, "EVEN"):
+        return squads.split(scheme, total // 2)
+    written = [word.value for word in phrase.words(parse, "NUMBER")]
+    parts = [word.value for word in phrase.words(parse, "PART")] or scheme["split"]["parts"]
+    if not all(each.isdecimal() and len(each) < 6 for each in written) or len(set(parts)) < len(parts):
+        return None
+    numbers = [int(each) for each in written]
+    percent = bool(phrase.words(parse, "PERCENT"))
+    if len(numbers) == 2 and sum(numbers) == 100:
+        first = round(total * numbers[0] / 100)
+        numbers = [first, total - first]
+    elif percent and len(numbers) == 1:
+        numbers = [round(total * numbers[0] / 100)]
+    elif percent:
+        return None
+    return dict(zip(parts, numbers, strict=False))
+
+
+def split_of(scheme: Scheme, given: Mapping[str, int]) -> dict[str, int] | None:
+    """Return the whole split, if the numbers given fit the total."""
+    assert scheme["split"], "only a scheme with a split has plays to share out"
+    total, (first, second) = scheme["split"]["total"], scheme["split"]["parts"]
+    split = squads.split(scheme, given[first] if first in given else total - given[second])
+    return split if min(split.values()) >= 0 and given.items() <= split.items() else None
+
+
+def fault(scheme: Scheme, quote: str) -> Problem:
     if not scheme["split"]:
-        return list(lines), {}, []
-    total, stems = scheme["split"]["total"], [_stem(part) for part in scheme["split"]["parts"]]
-    word = rf"(?:{'|'.join(stems)})(?:e?s|ing)?\b"
-    pair = rf"(?<![\w.-])([0-9]{{1,4}}) ?({word})|({word}) ?[:=]? ?([0-9]{{1,4}})(?![\w%]|[.,]\d)"
-    ending = re.compile(
-        rf"(?i)(?:^|[,;])[-*• ]*(?:(?:plays|split):? )?((?:(?:{pair})(?:[ ,;/&.]|and)*){{1,2}})$"
-    )
-    garbled = re.compile(rf"(?i)^(?:plays|split)\b.*\d|\d\W{{0,3}}{word}|^\W*{word}\W+\d")
-    rest, said, firsts = [], [], set()
-    for line in lines:
-        if run := ending.search(line[:1000]):
-            for before, noun, other_noun, after in re.findall(f"(?i){pair}", run[1]):
-                number = int(before or after)
-                firsts.add(number if (noun or other_noun).lower().startswith(stems[0]) else total - number)
-        elif garbled.search(line[:1000]):
-            firsts.add(-1)
-        else:
-            rest.append(line)
-            continue
-        said.append(line)
-        rest += [line[: run.start()]] if run and run.start() else []
-    if len(firsts) == 1 and 0 <= min(firsts) <= total:
-        return rest, squads.split(scheme, min(firsts)), []
+        return Problem(quote, "This league has no plays to call.")
+    total = scheme["split"]["total"]
     example = spelt(squads.split(scheme, total * 3 // 5))
-    reason = f'Write two whole numbers that make {total}, on a line of their own: "{example}".'
-    return rest, {}, [Problem(shortened(", ".join(said)), reason)] if said else []
+    return Problem(quote, f'Write two whole numbers that make {total}: "{example}".')
 
 
 def spelt(split: Mapping[str, int]) -> str:
     return ", ".join(f"{number} {part}" for part, number in split.items())
-
-
-def _stem(part: str) -> str:
-    return re.sub(r"(?:(?<=s[sh])es|s)$", "", part)

@@ -17,6 +17,7 @@ from pbmserver.games.league import (
     statistics,
     views,
 )
+from pbmserver.games.league.language import LineupLanguage
 from pbmserver.games.league.options import check
 from pbmserver.games.league.state import (
     LeagueOptions,
@@ -96,7 +97,8 @@ class League(Ruleset):
             return True
         seen, first = cast(LeagueView, view), key(re.split(r"[,;\t]", line)[0])
         is_player = any(first == key(name) for name in seen["players"])
-        return is_player or spreadsheet.is_tabular(line, seen["scheme"]["columns"])
+        is_change = seen["seat"] not in (GM, None) and LineupLanguage(seen).claims(line)
+        return is_player or is_change or spreadsheet.is_tabular(line, seen["scheme"]["columns"])
 
     def amend(self, state: State, text: str) -> Outcome | tuple[Problem, ...]:
         amended = amendments.amend(cast(LeagueState, state), text)
@@ -134,4 +136,4 @@ def _read_owner(view: LeagueView, text: str, on_file: Sequence[str]) -> Reading:
     )
     fix = f"To send a line-up ahead, put PHASE week {view['week'] + 1} on the line above it."
     problems = (Problem("Your line-up", f"{why} {fix}"),) if reading.taken or reading.problems else ()
-    return Reading((), problems=problems, chat=reading.chat)
+    return Reading((), problems=problems, chat=reading.chat, unread=reading.unread)

@@ -157,3 +157,14 @@ def test_a_file_under_last_weeks_heading_is_pointed_out_and_can_be_taken_back(cl
     assert "week 1 is dropped" in club.reply("gm", "FORGET WEEK 1")
     send_file(club, "Week 2\nREADY", STATISTICS)
     assert [week["Ann"] + week["Bob"] for week in club.show()["scores"]] == [48, 48]
+
+
+def test_an_owners_replace_is_a_change_of_line_up_and_a_question_waits_for_yes(club):
+    start_league(club)
+
+    club.reply("ann", "Replace Payton with Craig")
+    club.reply("ann", "Should I start Elway?")
+    assert set(club.orders("Ann")) > {"QB: Joe Montana", "RB: Roger Craig; Marcus Allen"}
+
+    club.reply("ann", "Yes")
+    assert set(club.orders("Ann")) > {"QB: John Elway", "RB: Roger Craig; Marcus Allen"}

@@ -1,0 +1,91 @@
+"""How a line-up is written, for the shared reader."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from pbmserver.games.league import calendar
+from pbmserver.games.league.lexicon import PlayerLexicon, lexicon_of
+from pbmserver.games.league.state import LeagueView
+from pbmserver.reading import Grammar, Heading, Language, Token, has, talk
+from pbmserver.reading.statements import Line
+from pbmserver.resources import GRAMMAR
+
+BENCH = " bench"
+"""The topic of the names under "Bench:". Any other topic is a slot."""
+_GRAMMAR = Grammar(GRAMMAR / "lineups.lark", costs={"BARE": 6}, longest=40)
+_BESIDE_NAMES = talk.BEFORE_ORDER | {"PLAYER", "POSITION", "NUMBER", "PART", "PERCENT"}
+_NEARBY = 30
+_VERBS = ("START", "BENCH", "SWAP", "SUPPLANT")
+
+
+class LineupLanguage(Language):
+    lexicon: PlayerLexicon
+
+    def __init__(self, view: LeagueView) -> None:
+        lexicon = lexicon_of(view, GRAMMAR / "league-words.toml")
+        now = calendar.named(view, f"week {view['week']} line-ups")
+        super().__init__(lexicon, _GRAMMAR, ("", "BARE"), now)
+        self._view = view
+
+    def lex(self, text: str) -> list[Token]:
+        tokens = super().lex(text)
+        heading = not has(tokens, "PLAYER")
+        for at, token in enumerate(tokens):
+            after = tokens[at + 1 : at + 2]
+            if "WEEK" in token.kinds:
+                now = int(token.value) == self._view["week"]
+                tokens[at] = _with(token, "LABEL", *(("GLUE", "FILLER") if now else ("OTHER_TIME",)))
+            elif heading and (
+                has([token], "POSITION", "BENCH") or (has([token], "START") and has(after, "COLON"))
+            ):
+                tokens[at] = _with(token, "LABEL")
+            elif token.word == "-" and token.text.endswith((">", "→")):
+                tokens[at] = _with(token, "ARROW")
+            elif token.word == "him" and (names := _antecedent(tokens[max(0, at - _NEARBY) : at])):
+                tokens[at] = _with(token._replace(names=names), "GOING", "OLD")
+            elif token.names and (not token.text.endswith("'s") or has(after, "IN", "OUT", "UNFIT", "PLACE")):
+                tokens[at] = _with(token, "COMING", "GOING", "NEW", "OLD")
+        parts = groupby(tokens, lambda token: has([token], "STOP", "COLON"))
+        return [token for _, part in parts for token in _listed(list(part))]
+
+    def heading(self, words: Sequence[Token], line: Line, above: Heading) -> Heading | None:
+        week = next((word.value for word in words if "WEEK" in word.kinds), None)
+        phase = calendar.named(self._view, f"week {week} line-ups") if week else above.phase
+        slot = next(
+            (word.value for word in words if "POSITION" in word.kinds and "LEAD" not in word.kinds), ""
+        )
+        return replace(above, phase=phase, topic=BENCH if has(words, "BENCH") else slot)
+
+    def is_attempt(self, words: Sequence[Token]) -> bool:
+        """A name that we do not know, after a slot or a verb, is a mistake. So is a garbled split."""
+        said = [word for word in words if "MARK" not in word.kinds]
+        strangers = [word for word in said[1:] if talk.is_name(word) and not word.kinds]
+        known = talk.only([word for word in said if word not in strangers], self.grammar.terminals)
+        if has(said, "PART", "PLAYS") and has(said, "NUMBER"):
+            return known
+        return known and bool(strangers) and has(said[:1], "POSITION", *_VERBS)
+
+    def claims(self, line: str) -> bool:
+        """Say whether a line is an owner's, though it opens like a command: "Replace Payton with Craig"."""
+        tokens = self.lex(line)
+        return has(tokens[:1], "HEAD", "LEAD", "PUT", *_VERBS) and has(tokens, "PLAYER") and "@" not in line
+
+
+def _with(token: Token, *kinds: str) -> Token:
+    return token._replace(kinds=token.kinds.union(kinds))
+
+
+def _antecedent(before: Sequence[Token]) -> tuple[str, ...]:
+    """Return whom "him" means, if only one player was named before the X of "X for him"."""
+    named = [token.names for token in before if "PLAYER" in token.kinds]
+    others = set(named[:-1] if has(before[-1:], "FOR") else named)
+    return others.pop() if len(others) == 1 else ()
+
+
+def _listed(tokens: list[Token]) -> list[Token]:
+    """Let names be an order by themselves, unless their sentence says something about them."""
+    greeted = has(tokens[:1], "HELLO", "BYE") and not has(tokens, "REVISE", "START")
+    if not talk.only(tokens, _BESIDE_NAMES) or has(tokens, "RELATIVE") or greeted:
+        return tokens
+    return [_with(token, "LISTED") if "COMING" in token.kinds else token for token in tokens]

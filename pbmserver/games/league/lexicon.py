@@ -1,0 +1,102 @@
+"""A league's players and slots, as words for the shared reader."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from pbmserver.games.league import scheme as schemes
+from pbmserver.games.league.players import Players
+from pbmserver.games.league.scheme_types import Scheme
+from pbmserver.games.league.state import LeagueState
+from pbmserver.games.name_lists.sheet import shortened
+from pbmserver.reading import Sense, Token, has
+from pbmserver.reading.names import NameLexicon, name_index
+from pbmserver.reading.words import Words
+from pbmserver.ruleset import Problem
+
+_WEEK = r"(?i:\b(?:(?:for|in)\ )?w(?:ee)?k\ ?\d{1,3}\b)"
+_LONGEST_TAG = 7
+
+
+class PlayerLexicon(NameLexicon):
+    """A PLAYER token takes in a position that follows it, as in "Bears OL" and "Montana (QB, 49ers)"."""
+
+    def __init__(self, scheme: Scheme, players: Players, *files: Path) -> None:
+        self._players = players
+        self._namesakes: dict[str, list[str]] = defaultdict(list)
+        for name, position in players.items():
+            self._namesakes[name.removesuffix(f" {position}")].append(name)
+        self._index = name_index(self._namesakes, people=True)
+        super().__init__({"PLAYER": self._index}, *files, pattern=_WEEK)
+        slots = {position: position for position in schemes.positions(scheme)}
+        slots |= {word: name for name, slot in scheme["slots"].items() for word in (name, *slot["also"])}
+        slots |= {"backfield": slots["Back"]} if "Back" in slots else {}
+        self._parts = scheme["split"]["parts"] if scheme["split"] else []
+        self._own: dict[Words, tuple[str, str]] = {}
+        for word, slot in slots.items():
+            self._add("POSITION", slot, f"{word}s", word)
+        for part in self._parts:
+            stem = re.sub(r"(?:(?<=s[sh])es|s)$", "", part)
+            self._add("PART", part, part, stem, f"{stem}ing")
+
+    def _add(self, kind: str, value: str, *forms: str) -> None:
+        self._own |= {tuple(self._split(form)[0]): (kind, value) for form in forms}
+
+    def may_go_on(self, word: str) -> bool:
+        return super().may_go_on(word) or any(words[0] == word for words in self._own if len(words) > 1)
+
+    def sense(self, words: Words) -> Sense:
+        sense = super().sense(words)
+        if words in self._own and "HEAD" not in sense.kinds:
+            kind, value = self._own[words]
+            return sense._replace(kinds=sense.kinds | {kind}, value=value)
+        if "OTHER_PART" in sense.kinds and sense.value in self._parts:
+            return sense._replace(kinds=sense.kinds | {"PART"})
+        if re.fullmatch(_WEEK, sense.word):
+            return Sense(sense.word, frozenset({"WEEK"}), re.sub(r"\D", "", sense.word))
+        return sense
+
+    def lex(self, line: str) -> list[Token]:
+        plain, tokens = super().lex(line), []
+        at = 0
+        while at < len(plain):
+            token, at = plain[at], at + 1
+            if token.names:
+                names = tuple(name for each in token.names for name in self._namesakes[each])
+                tag = _tag(plain[at : at + _LONGEST_TAG])
+                positions = {word.value for word in tag if "POSITION" in word.kinds}
+                if fitting := tuple(name for name in names if self._players[name] in positions):
+                    token = token._replace(text=line[token.start : tag[-1].end], end=tag[-1].end)
+                    at += len(tag)
+                token = token._replace(names=fitting or names)
+            tokens.append(token)
+        return tokens
+
+    def fault(self, said: str, names: Collection[str] = ()) -> Problem:
+        """Say what is wrong with words that name no player, or several."""
+        if names:
+            return Problem(said, "That fits more than one player. Write the name in full.", tuple(names)[:6])
+        near = tuple(name for each in self._index.nearest(said) for name in self._namesakes[each])
+        return Problem(shortened(said), "No such player is in this league.", near[:6])
+
+
+def _tag(after: Sequence[Token]) -> Sequence[Token]:
+    """Return the words after a name that may give its position. One that heads the next name does not."""
+    if has(after[:1], "OPEN"):
+        end = next((at for at, token in enumerate(after) if "CLOSE" in token.kinds), -1)
+        plain = all(has([it], "MARK", "POSITION") or not it.text.islower() for it in after[: end + 1])
+        return after[: end + 1] if plain else ()
+    heads = has(after[1:2], "COLON", "PLAYER") or (has(after[1:2], "DASH") and has(after[2:3], "PLAYER"))
+    return () if heads else after[:1]
+
+
+def lexicon_of(state: LeagueState, *files: Path) -> PlayerLexicon:
+    return _cached(json.dumps(state["scheme"]), tuple(state["players"].items()), files)
+
+
+@lru_cache(maxsize=8)
+def _cached(scheme: str, players: tuple[tuple[str, str], ...], files: tuple[Path, ...]) -> PlayerLexicon:
+    return PlayerLexicon(json.loads(scheme), dict(players), *files)
