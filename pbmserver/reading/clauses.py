@@ -216,7 +216,8 @@ class SentenceReader:
         """Take a clause that is not understood. `trails` says that it follows an order with no mark."""
         words, last = clause.words, self._orders[-1:]
         choice = has(talk.said(words)[:1], "CHOICE") and (bool(last) or leads)
-        if not choice and self._is_attempt(words) and not (trails and talk.is_reason(words)):
+        in_prose = self.unread and not last
+        if not (choice or in_prose) and self._is_attempt(words) and not (trails and talk.is_reason(words)):
             self._attempt(words, trails, leads)
             return
         self.unread = True

@@ -21,7 +21,7 @@ _Steps = tuple[tuple[str, int], ...]
 """Terminals, each with the index of its token."""
 
 # Of all the ways to divide a line into orders, the cheapest is taken.
-_ORDER, _UNSEPARATED, _SPARE_WORD, _STRAY_WORD = 2, 2, 2, 20
+_ORDER, _UNSEPARATED, _SPARE_WORD, _LINKING_WORD, _STRAY_WORD = 2, 2, 2, 8, 20
 _SPARE = frozenset({"MARK", "GLUE", "LEAD", "HEAD", "REVISE"})
 _MOST_PARSES = 4
 
@@ -155,7 +155,7 @@ class Grammar:
         costs = [0] * (len(kinds) + 1)
         best: dict[int, tuple[int, str, list[_Steps]]] = {}
         for start in reversed(range(len(kinds))):
-            costs[start] = costs[start + 1] + (_SPARE_WORD if kinds[start] & _SPARE else _STRAY_WORD)
+            costs[start] = costs[start + 1] + (_cost_if_left_over(kinds[start]))
             for mode in modes:
                 for length, parses in self._parses(kinds[start : start + self._longest], mode):
                     cost = costs[start + length] + _ORDER + self._costs.get(mode, 0)
@@ -208,6 +208,12 @@ class Grammar:
         for terminal, at in ((mode, -1), *steps) if mode else steps:
             parser.feed_token(lark.Token(terminal, str(at)))
         return _converted(parser.feed_token(lark.Token("$END", "")).children[-1])
+
+
+def _cost_if_left_over(kinds: frozenset[str]) -> int:
+    if "LINKING" in kinds:
+        return _LINKING_WORD
+    return _SPARE_WORD if kinds & _SPARE else _STRAY_WORD
 
 
 def _converted(tree: lark.Tree[lark.Token]) -> Parse:

@@ -42,12 +42,18 @@ class Language:
     def is_attempt(self, words: Sequence[Token]) -> bool:
         """Say whether words that the grammar refused were meant as an order, and so are a mistake to name."""
         said = [word for word in words if "MARK" not in word.kinds or "DASH" in word.kinds]
-        while said and has(said[:1], "GLUE", "LEAD", "DASH") and not said[0].names:
+        while said and has(said[:1], "GLUE", "DASH") and not said[0].names:
             said.pop(0)
-        strange = [word for word in said if word.kinds.isdisjoint(self.grammar.terminals | {"FILLER"})]
-        if len(said) < 2 or any(word.kinds for word in strange) or not any(word.names for word in said):
+        terminals = self.grammar.terminals
+        strange = [word for word in said if word.kinds.isdisjoint(terminals) and "FILLER" not in word.kinds]
+        # Words of talk, and long unknown words in lower case, show that it is prose.
+        if any(word.kinds or (word.text.islower() and len(word.word) > 3) for word in strange):
             return False
-        return 2 * len(strange) < sum("FILLER" not in word.kinds for word in said) and len(strange) <= 2
+        if len(said) < 2 or said[0].seat or not any(word.names for word in said):
+            return False
+        opens = bool(said[0].names) or (said[0] not in strange and not has(said[:1], "LEAD", "FILLER"))
+        prose = any(word.word in ("is", "are") for word in said)
+        return opens and not prose and len(strange) <= 2 and 2 * len(strange) < len(said)
 
     def may_continue(self, phrase: Phrase, after: Sequence[Token]) -> bool:
         """Say whether the words after an order, from any mark on, may be the rest of it, badly spelt."""

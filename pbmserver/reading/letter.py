@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pbmserver.reading import lines, talk
+from pbmserver.reading import lead_ins, lines, second_thoughts, talk
 from pbmserver.reading.clauses import SentenceReader
 from pbmserver.reading.language import Language
-from pbmserver.reading.sentences import Clause, Sentence, split
+from pbmserver.reading.sentences import Sentence, split
 from pbmserver.reading.statements import Doubt, Heading, Line, ParsedText, Statement
 from pbmserver.reading.text import LONGEST_LINE, LONGEST_TEXT, clean, shortened, unstruck
 from pbmserver.reading.words import Token, has
 from pbmserver.ruleset import Problem
 
-_SHORT_SENTENCE = 10
+_LOCAL = (Doubt.DENIAL, Doubt.UNCLEAR)
+"""These doubts do not go on past a semicolon."""
 _FARTHEST = 60
 """How many orders back a second thought can reach."""
 
@@ -22,6 +23,11 @@ def parse(language: Language, text: str) -> ParsedText:
         reason = f"The text is over {LONGEST_TEXT:,} characters, so none was read. Send the orders alone."
         return ParsedText(problems=[Problem(f"{text[:60]}...", reason)])
     return _LetterReader(language).read(text)
+
+
+def _subject(statement: Statement) -> set[str]:
+    """Return what an order names first, which is nearly always what it is for."""
+    return set(next((token.names for token in statement.tokens if token.names), ("",)))
 
 
 @dataclass
@@ -92,7 +98,8 @@ class _LetterReader:
     def _is_signature(self, line: Line, is_last: bool) -> bool:
         if self._signed_off:
             return talk.is_signature(line.tokens, signed_off=True) and not line.phrases
-        bare = line.tokens[-1].word not in ("!", "?") and not has(line.tokens, "COMMA", "COLON")
+        stopped = has(line.tokens[-1:], "STOP") and len(line.tokens[-2:][0].word) > 1
+        bare = bool(self._parsed.statements) and not stopped and not has(line.tokens, "COMMA", "COLON")
         return is_last and bare and not line.phrases and talk.is_signature(line.tokens, signed_off=False)
 
     def _line(self, line: Line) -> None:
@@ -119,15 +126,17 @@ class _LetterReader:
         reader = SentenceReader(self._language, sentence, self._scope.heading, doubt, self._signed_off)
         reader.read()
         self._look_back(sentence, reader)
+        self._check_revision(sentence, reader)
         for statement in reader.statements:
             statement.paragraph, statement.run = self._paragraph, self._run
         parsed.statements += reader.statements
         if reader.unread:
             parsed.unread.append(sentence.text)
+            parsed.talk.add(self._paragraph)
         elif reader.introduces:
             self._introductions.append(sentence.text)
             if has(words, "REVISE") and self._after_order and (earlier := self._earlier(adjacent=True)):
-                self._regretted = self._reached(earlier, (), Doubt.TAKEN_BACK)
+                self._regretted = second_thoughts.reached(earlier, (), Doubt.TAKEN_BACK)
         if reader.statements:
             self._introductions, self._regretted = [], []
         self._look_ahead(sentence, reader)
@@ -137,6 +146,22 @@ class _LetterReader:
             self._after_talk = reader.unread and not ordering
             self._after_order = ordering or (self._after_order and not reader.unread)
         self._run += self._after_talk
+
+    def _check_revision(self, sentence: Sentence, reader: SentenceReader) -> None:
+        """In "A Par - Bur. No wait, A Mar - Bur", we cannot tell whether the first order is still wanted."""
+        marks = [it.start for it in sentence.words if "REVISE" in it.kinds or it.word in ("no", "nope")]
+        marks += [
+            it.tokens[0].start for it in reader.statements[-1:] if sentence.tokens[-1].word == "instead"
+        ]
+        if reader.unread or not (marks or self._regretted):
+            return
+        start = marks[0] if marks else 0
+        new = [each for each in reader.statements if each.tokens[0].start >= start]
+        old = [*self._earlier(adjacent=True), *(each for each in reader.statements if each not in new)]
+        if not new or not old or old[-1].doubt or new[0].replaces or has(new[0].tokens[:1], "REVISE"):
+            return
+        if not any(_subject(each) & _subject(new[0]) for each in old):
+            self._parsed.unread += [sentence.text] if marks else self._introductions
 
     def _earlier(self, *, adjacent: bool = False) -> list[Statement]:
         """Return the latest orders. With `adjacent`, only those of this paragraph."""
@@ -149,13 +174,11 @@ class _LetterReader:
         adjacent = bool(earlier) and earlier[-1].paragraph == self._paragraph
         words: Sequence[Token] = reader.takes_back
         doubt = Doubt.TAKEN_BACK if words else None
-        if words and not (
-            earlier and self._after_order and (adjacent or has(talk.said(words)[:1], "TAKE_BACK"))
-        ):
+        if words and not (earlier and self._after_order and (adjacent or talk.is_about_orders(words))):
             reader.unread, doubt = True, None
         elif not words and adjacent and self._after_order:
-            words, doubt = self._second_thought(sentence, reader)
-        elif not words and earlier and self._after_order and not sentence.parts and sentence.end == "?":
+            words, doubt = second_thoughts.doubt_above(sentence, reader.unread)
+        elif not words and earlier[1:] and self._after_order and sentence.text == "?":
             doubt = Doubt.QUESTION
         named = {name for token in sentence.tokens for name in token.names}
         doubts = [reader.doubt, *(each.doubt for each in reader.statements)]
@@ -163,94 +186,38 @@ class _LetterReader:
         for each in earlier if denied else ():
             if named <= each.names and each.paragraph == self._paragraph:
                 each.doubt = each.doubt or Doubt.TAKEN_BACK
-        for each in self._reached(earlier, words, doubt) if doubt else ():
+        for each in second_thoughts.reached(earlier, words, doubt) if doubt else ():
             each.doubt = each.doubt or doubt
-
-    @staticmethod
-    def _second_thought(sentence: Sentence, reader: SentenceReader) -> tuple[Sequence[Token], Doubt | None]:
-        clauses = [part.words for part in sentence.parts if isinstance(part, Clause) and part.words]
-        if not clauses or not reader.unread or sentence.end == ":":
-            return (), Doubt.QUESTION if not sentence.parts and sentence.end == "?" else None
-        words = sentence.words
-        first = next((it for it in clauses if not talk.only(it, talk.BEFORE_ORDER)), clauses[0])
-        doubt, opening = talk.second_thought(first), sentence.tokens[0]
-        if sentence.phrases or doubt is Doubt.CHOICE:
-            return first, doubt if doubt is Doubt.CHOICE and first[0].start < opening.end + 9 else None
-        if sentence.end == "?":
-            advice = len(words) <= 6 and talk.cue(words) is not None and has(words, "SUPPOSAL")
-            return first, Doubt.QUESTION if advice and talk.is_about_orders(words) else None
-        if opening.text.islower() and (opening.word in ("but", "is") or talk.cue([opening])):
-            return [*first, opening._replace(kinds=frozenset({"EVERY"}))], talk.cue(first)
-        # "Sorry, typo: Picardy" corrects the order above it, though we cannot tell how.
-        revises = any(has(it[:1], "REVISE") for it in clauses) or has(first, "INSTEAD")
-        named = [word for word in talk.said(words) if word.names]
-        short = len(talk.said(words)) <= len(named) + 1 and bool(named)
-        return first, doubt or (Doubt.TAKEN_BACK if revises and short else None)
-
-    @staticmethod
-    def _reached(earlier: list[Statement], words: Sequence[Token], doubt: Doubt) -> list[Statement]:
-        last = earlier[-1]
-        if doubt is Doubt.CHOICE or any(word.word == "last one" for word in words):
-            return [last]
-        if doubt is Doubt.TAKEN_BACK and not has(words, "EVERY"):
-            return [each for each in earlier if each.line is last.line]
-        return [each for each in earlier if each.run == last.run]
 
     def _look_ahead(self, sentence: Sentence, reader: SentenceReader) -> None:
         """Let a heading, or a sentence that introduces a list, govern the orders below it."""
-        heading, words, end = reader.heading, sentence.words, sentence.end
-        listing = end in (";", ",", "and") and reader.statements and reader.doubt is not Doubt.DENIAL
-        quoting = (
-            sum(map(sentence.line.text[: sentence.tokens[-1].end + 1].count, '"“”')) % 2
-            if reader.doubt
-            else 0
-        )
-        self._carried = reader.doubt if listing or quoting else None
-        if heading.phase:
-            self._parsed.written_for = self._parsed.written_for or heading.phase
-        if sentence.phrases and end != ":":
-            # A label at the start of a line holds for that line, and a phase for the rest of the letter.
-            if sentence.tokens[-1] is not sentence.line.tokens[-1] or not heading.seat:
-                self._scope.heading = heading
-            else:
-                self._scope.heading = replace(self._scope.heading, phase=heading.phase)
-            if has(sentence.tokens[-1:], "CHOICE"):
-                self._carried = Doubt.CHOICE
-        elif end == ":":
-            self._scope = _Scope(replace(heading, doubt=reader.doubt or heading.doubt))
-        elif heading != self._scope.heading:
+        above, end, line = self._scope.heading, sentence.end, sentence.line
+        # A name at the end of a sentence of talk is no heading: "I hear from Russia and Turkey".
+        heading = above if (reader.unread and end != ":") or end == "?" else reader.heading
+        listing = end in (";", ",", "and") and reader.statements and reader.doubt not in _LOCAL
+        self._carried = reader.doubt if reader.doubt and (listing or sentence.ends_in_quotation) else None
+        self._parsed.written_for = self._parsed.written_for or reader.heading.phase
+        if end == ":":
+            unclear = Doubt.UNCLEAR if reader.unread and not talk.may_announce(sentence.words) else None
+            self._scope = _Scope(replace(heading, doubt=reader.doubt or heading.doubt or unclear))
+        elif sentence.phrases and not (reader.unread and not end and has(sentence.tokens[-1:], "UNFINISHED")):
+            # A seat's name at the start of a line holds for that line. A phase holds to the letter's end.
+            ends_line = sentence.tokens[-1] is line.tokens[-1] and reader.heading.seat
+            self._scope.heading = replace(above, phase=reader.heading.phase) if ends_line else reader.heading
+            self._carried = Doubt.CHOICE if has(sentence.tokens[-1:], "CHOICE") else self._carried
+        elif heading != above:
             # A seat's name with no colon may be a signature.
-            self._scope = _Scope(heading, adjacent=all(word.seat for word in talk.said(words) or words))
-        elif reader.unread and words and (scope := self._introduced(sentence, heading)):
-            self._scope = scope
-
-    def _introduced(self, sentence: Sentence, heading: Heading) -> _Scope | None:
-        """Return the scope of a sentence of talk that has no colon, if it is about the orders below it."""
-        words, end = sentence.words, sentence.end
-        doubt = talk.cue(words) or (Doubt.QUESTION if end == "?" else None)
-        if doubt is None or has(words[:1], "HELLO", "BYE") or heading.doubt:
-            return None
-        scope = _Scope(replace(heading, doubt=doubt), weak=True)
-        one_clause = len(sentence.parts) == 1 or not has(words[:1], "CONDITION")
-        if len(words) == 1 and doubt is Doubt.CHOICE:
-            self._carried = doubt
-        elif end in ("", ",") and has(words[-1:], "UNFINISHED"):
-            scope.adjacent = doubt in (Doubt.DENIAL, Doubt.OTHER_TIME, Doubt.CHOICE)
-            return scope
-        elif has(words, "FORWARD") and not self._after_order:
-            alone = not self._sentences_in_paragraph and len(words) <= _SHORT_SENTENCE
-            scope.adjacent = not alone and not any(word.word in ("following", "below") for word in words)
-            # "Hope these aren't late" and "These replace my earlier orders" doubt nothing.
-            loose = doubt is Doubt.OTHER_TIME or (doubt is Doubt.DENIAL and not has(words, "HEAD"))
-            meant = talk.cue_before_order(words) or end == "?"
-            return scope if meant and (not loose or talk.is_about_orders(words)) and one_clause else None
-        elif has(words[:1], "CONDITION") and end != "?" and (one_clause or end == ","):
-            scope.adjacent = True  # A condition with no main clause: "Suppose I open east."
-            return scope
-        elif end in ("", ",") and talk.cue(words[:2]) and doubt is not Doubt.DENIAL and len(words) <= 4:
-            scope.adjacent = True
-            return scope
-        return None
+            self._scope = _Scope(
+                heading, adjacent=heading.seat != above.seat and heading.phase == above.phase
+            )
+        elif reader.unread and has(sentence.tokens[:1], "CHOICE") and len(sentence.tokens) == 1:
+            self._carried = Doubt.CHOICE
+        elif (
+            reader.unread and not above.doubt and (found := lead_ins.doubt_below(sentence, self._after_order))
+        ):
+            alone = not self._sentences_in_paragraph or not found.needs_own_paragraph
+            reaches = found.crosses_blank and alone
+            self._scope = _Scope(replace(above, doubt=found.doubt), adjacent=not reaches, weak=True)
 
     def _keep_one_phase(self) -> None:
         """Of orders under the headings of several phases, take those for this one, or else the first."""

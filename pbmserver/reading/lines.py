@@ -69,7 +69,8 @@ def _may_share_order(language: Language, first: Line, second: Line) -> bool:
     if wrapped or not language.joins_short_lines:
         return wrapped
     heading = second.tokens[-1].word == ":" and not any(token.names for token in second.tokens)
-    if heading or (_ends_with_order(language, first) and last.word == "via"):
+    new_sentence = "LEAD" in following.kinds and following.text.istitle() and len(following.word) > 1
+    if heading or (_ends_with_order(language, first) and (last.word == "via" or new_sentence)):
         return False
     # Short lines are a list of names, or a heading and what it heads.
     listed = len(first.tokens) == 1 and bool(last.names and following.names)

@@ -85,9 +85,13 @@ def _with_shared_lists(parsed: ParsedText, meaning: Meaning) -> list[Statement]:
         return parsed.statements
     listed = (it for it in parsed.statements if it.phrase and it.doubt is it.heading.doubt)
     foreign = [it for it in listed if meaning.is_foreign(it)]
-    paragraphs = {(it.run, it.paragraph) for it in foreign}
-    # Across a blank line only a bare order counts, as a sentence of talk may well name another's unit.
-    runs = {it.run for it in foreign if not it.doubt and (not it.lead or it.heading.seat)}
+    paragraphs = {(it.run, it.paragraph) for it in foreign if not it.lead or it.heading.seat}
+    # Across a blank line only a bare list counts, as a sentence of talk may well name another's unit.
+    runs = {
+        it.run
+        for it in foreign
+        if not it.doubt and (it.heading.seat or not (it.lead or it.paragraph in parsed.talk))
+    }
     by_seat = {it.run for it in foreign}
 
     def is_shared(it: Statement) -> bool:

@@ -39,6 +39,10 @@ class Sentence:
         return line.text[start : None if last is line.tokens[-1] else last.end]
 
     @property
+    def ends_in_quotation(self) -> bool:
+        return sum(map(self.line.text[: self.tokens[-1].end + 1].count, '"“”')) % 2 == 1
+
+    @property
     def phrases(self) -> list[Phrase]:
         return [part for part in self.parts if isinstance(part, Phrase)]
 

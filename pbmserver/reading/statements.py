@@ -84,6 +84,8 @@ class Statement:
 class ParsedText:
     statements: list[Statement] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
+    talk: set[int] = field(default_factory=set)
+    """The paragraphs that have an unread sentence."""
     problems: list[Problem] = field(default_factory=list)
     """Limits that the text passed."""
     written_for: Phase | None = None

@@ -57,6 +57,15 @@ def leads_order(words: Words, after_order: bool) -> bool:
     return not has(words, "BYE")
 
 
+def may_announce(words: Words) -> bool:
+    """Say whether a lead-in that is not understood at least speaks of the writer, or of orders."""
+    return has(words, "HEAD", "LABEL", "REVISE", "FORWARD") or is_first_person(words)
+
+
+def is_first_person(words: Words) -> bool:
+    return has(words, "OWN") or any(word.word.split()[0] in _SPEAKERS for word in words)
+
+
 def is_name(word: Token) -> bool:
     return word.text[0].isupper() and (not word.kinds or len(word.word) == 1 or word.guessed)
 
@@ -79,7 +88,7 @@ def is_signature(words: Words, *, signed_off: bool) -> bool:
     fits = all(
         is_name(it) or (signed_off and it.text.istitle() and bool(it.names or it.seat)) for it in named
     )
-    return fits and len(named) <= (3 if signed_off else 2) and not cue(named)
+    return fits and 0 < len(named) <= (3 if signed_off else 2) and not cue(named)
 
 
 def is_reason(words: Words) -> bool:

@@ -29,7 +29,7 @@ _WORD = rf"""(?P<initials>\b(?:[A-Z]\.){{2}}[A-Z]\b\.?)
     |(?P<comment>\#+|//+|<-+|←)
     |(?P<pause>\.\.+)
     |(?P<ornament>[:;]-?[)DP](?!\w)|:-?\((?!\S)|[<\[]/?(?:[biup]|em|strong|code|pre|br|li)\ ?/?[>\]])
-    |(?P<mark>[.!?,;:()\[\]{{}}/&+@~<%$£€↔⇄≠❌❎✗✘✖🚫⛔❓❔🤔])"""
+    |(?P<mark>[.!?,;:()\[\]{{}}/&+@~<%$£€↔⇄≠❌❎✗✘✖🚫⛔👎❓❔🤔])"""
 _SAME = {
     "dash": "-",
     "comment": "#",
@@ -50,7 +50,7 @@ _MARKS = {
     ")": ("MARK", "CLOSE"),
     "-": ("MARK", "DASH"),
     "🤔": ("SUPPOSAL",),
-    **dict.fromkeys("~≠❌❎✗✘✖🚫⛔", ("DENIAL",)),
+    **dict.fromkeys("~≠❌❎✗✘✖🚫⛔👎", ("DENIAL",)),
 }
 
 

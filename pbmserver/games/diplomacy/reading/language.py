@@ -29,7 +29,8 @@ class DiplomacyLanguage(Language):
         winter = position.phase[-1] == "A"
         modes = {"": True, "WINTER": winter, "REMOVING": removing, "RANKED": ranked and not winter}
         used = tuple(mode for mode, on in modes.items() if on)
-        super().__init__(lexicon_of(position.board), ORDERS, used, phase_of(position.phase))
+        self._now = phase_of(position.phase)
+        super().__init__(lexicon_of(position.board), ORDERS, used, self._now)
         self._position = position
         self._writers = writers
         self._ranked = ranked
@@ -48,18 +49,23 @@ class DiplomacyLanguage(Language):
             return {"LABEL"} if token.seat in self._writers else {"LABEL", "REPORT"}
         if text[1:2] == ":" and not token.start and any(power[0] == token.text for power in self._writers):
             return {"LEAD"}  # "G:" for Germany
-        if "SEASON" in token.kinds or (len(token.word) == 4 and token.word.isdigit()):
+        year = len(token.word) == 4 and token.word.isdigit()
+        if year and abs(int(token.word) - self._now.year) > 50:
+            return set()  # A date in the real world.
+        if year or "SEASON" in token.kinds:
             return {"LABEL", "GLUE" if self._is_now(token) else "OTHER_TIME"}
         # A GM or a web site leaves marks on an order, as in "Fails *bounce* (2-1)".
-        marked = token.text[0].isupper() or text[: token.start].rstrip().endswith(("*", "(", "[", ">"))
-        if "NUMBER" in token.kinds or ("RESULT" in token.kinds and marked and token.start):
+        if "RESULT" in token.kinds and token.start:
+            before = text[max(0, token.start - 3) : token.start].rstrip()
+            return {"GLUE"} if token.text[0].isupper() or before.endswith(("*", "(", "[", ">")) else set()
+        if "NUMBER" in token.kinds:
             return {"GLUE"}
         return {"GLUE"} if self._ranked and "RANKING" in token.kinds else set()
 
     def _is_now(self, token: Token) -> bool:
-        now = phase_of(self._position.phase)
+        now = self._now
         if token.word.isdigit():
-            return int(token.word) == now.year or abs(int(token.word) - now.year) > 50
+            return int(token.word) == now.year
         if token.word[:2] in _SEASONS:
             return _SEASONS[token.word[:2]] == now.code[0]
         return find_phase(self._position, token.text) == now
@@ -84,7 +90,9 @@ class DiplomacyLanguage(Language):
         if not verbs or line.phrases or (has(line.tokens, "MOVE") and "RETREAT" in verbs[-1].kinds):
             return heading if set_off or not verbs else None
         keeping = self._removing and "HOLD" in verbs[-1].kinds
-        return replace(heading, prefix=verbs[-1].text, doubt=Doubt.UNCLEAR if keeping else heading.doubt)
+        # "Remove:" ends the list under "Keep:".
+        doubt = None if heading.doubt is Doubt.UNCLEAR else heading.doubt
+        return replace(heading, prefix=verbs[-1].text, doubt=Doubt.UNCLEAR if keeping else doubt)
 
     def is_attempt(self, words: Sequence[Token]) -> bool:
         """Also take the shapes "A Xanadu holds", "Army Paris, ...", and a verb by itself."""
@@ -93,7 +101,9 @@ class DiplomacyLanguage(Language):
             return has(said, "HOLD", "DISBAND", "WAIVE") and len(said[0].word) > 3 and not has(said, "HEAD")
         typed = said[0].text in ("A", "F") and (said[1].text[0].isupper() or has(said[2:3], "DASH"))
         named = has(said[:1], "UNIT") and said[0].word != "a" and bool(said[1].names)
-        linked = len(said) <= 3 and said[1].word == "-" and any(it.names or len(it.word) == 3 for it in said)
+        linked = (
+            len(said) <= 3 and said[1].word == "-" and any(it.names or it.text[0].isupper() for it in said)
+        )
         unknown = sum(not word.kinds for word in said)
         return ((typed or named) and unknown <= 3) or linked or super().is_attempt(words)
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from pbmserver.games.diplomacy.checks import checked_position
+from pbmserver.games.diplomacy.reading import read
 from tests.games.diplomacy.reading.casebook import FOLDER, Case, load
 
 
@@ -15,12 +16,12 @@ def test_our_cases_are_read_as_labelled(path):
     assert [failure for case in cases if (failure := case.failure())] == []
 
 
-def test_the_outside_cases_are_read_as_labelled(shared):
+def outside_cases(shared, name):
     positions = json.loads((shared / "intake/positions.json").read_text(encoding="utf-8"))
-    with (shared / "intake/orders.jsonl").open(encoding="utf-8") as file:
+    with (shared / f"intake/{name}.jsonl").open(encoding="utf-8") as file:
         rows = [json.loads(line) for line in file]
     verdicts = {0: "ok", 1: "error", None: "any"}
-    cases = [
+    return [
         Case(
             checked_position(positions[row["position"]]),
             row["power"],
@@ -30,5 +31,18 @@ def test_the_outside_cases_are_read_as_labelled(shared):
         )
         for row in rows
     ]
+
+
+def test_the_outside_cases_are_read_as_labelled_and_few_draw_a_remark(shared):
+    cases = outside_cases(shared, "orders")
     assert len(cases) >= 296
+    assert sum(bool(read(case.position, case.power, case.text).unread) for case in cases) <= len(cases) / 10
     assert [failure for case in cases if (failure := case.failure())] == []
+
+
+def test_the_outside_talk_is_read_right_or_its_writer_is_told(shared):
+    cases = outside_cases(shared, "talk")
+    failures = [failure for case in cases if (failure := case.failure())]
+
+    assert [failure for failure in failures if failure.startswith("SILENT")] == []
+    assert len(cases) >= 81 and len(failures) <= 0.15 * len(cases)

@@ -1,0 +1,44 @@
+"""What a sentence says about the orders above it."""
+
+from collections.abc import Sequence
+
+from pbmserver.reading import talk
+from pbmserver.reading.sentences import Clause, Sentence
+from pbmserver.reading.statements import Doubt, Statement
+from pbmserver.reading.words import Token, has
+
+
+def doubt_above(sentence: Sentence, unread: bool) -> tuple[Sequence[Token], Doubt | None]:
+    """Return the words that doubt the orders just above this sentence, and their doubt."""
+    clauses = [part.words for part in sentence.parts if isinstance(part, Clause) and part.words]
+    if not clauses or not unread or sentence.end == ":":
+        return (), Doubt.QUESTION if not sentence.parts and sentence.end == "?" else None
+    words = sentence.words
+    first = next((it for it in clauses if not talk.only(it, talk.BEFORE_ORDER)), clauses[0])
+    doubt, opening = talk.second_thought(first), sentence.tokens[0]
+    if sentence.phrases or doubt is Doubt.CHOICE:
+        return first, doubt if doubt is Doubt.CHOICE and first[0].start < opening.end + 9 else None
+    if sentence.end == "?":
+        advice = len(words) <= 6 and talk.cue(words) is not None and has(words, "SUPPOSAL")
+        return first, Doubt.QUESTION if advice and talk.is_about_orders(words) else None
+    if opening.text.islower() and (opening.word in ("but", "is") or talk.cue([opening])):
+        return [*first, opening._replace(kinds=frozenset({"EVERY"}))], talk.cue(first)
+    # "Sorry, typo: Picardy" corrects the order above it, though we cannot tell how.
+    revises = any(has(it[:1], "REVISE") for it in clauses)
+    named = [word for word in talk.said(words) if word.names]
+    # "Oops, wrong window" and "Disregard, that was for Italy", but not "Ignore my earlier orders".
+    retracts = has(talk.said(first)[:1], "CANCEL") and not has(first, "OTHER_TIME", "REPLACE")
+    if retracts or (revises and has(talk.said(words)[:1], "DENIAL")):
+        return first, Doubt.TAKEN_BACK
+    short = len(talk.said(words)) <= len(named) + 1 and bool(named)
+    return first, doubt or (Doubt.TAKEN_BACK if (revises or has(first, "INSTEAD")) and short else None)
+
+
+def reached(earlier: list[Statement], words: Sequence[Token], doubt: Doubt) -> list[Statement]:
+    """Return the orders that these words are about: the last, those of its line, or its whole list."""
+    last = earlier[-1]
+    if doubt is Doubt.CHOICE or any(word.word == "last one" for word in words):
+        return [last]
+    if doubt is Doubt.TAKEN_BACK and not has(words, "EVERY"):
+        return [each for each in earlier if each.line is last.line]
+    return [each for each in earlier if (each.run, each.paragraph) == (last.run, last.paragraph)]
