@@ -64,6 +64,13 @@ def _joined(language: Language, first: Line, second: Line, allowed: bool) -> Lin
 def _may_share_order(language: Language, first: Line, second: Line) -> bool:
     last, following = first.tokens[-1], second.tokens[0]
     wrapped = len(first.text) >= WRAPPED_AT
+    if (
+        second.phrases
+        and second.phrases[0].at == 2
+        and following.word.isdigit()
+        and second.tokens[1].word in ".)"
+    ):
+        return False  # The number of a list's item is no part of the order above it.
     if _ends_with_order(language, first) and _opens_with_order(language, second) and not last.seat:
         return wrapped and (following.word != "-" or language.joins_short_lines)
     if wrapped or not language.joins_short_lines:
