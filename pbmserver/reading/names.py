@@ -207,7 +207,7 @@ class NameLexicon(Lexicon):
         for length, token in enumerate(tokens[at : at + 2 * index.longest] if spelt else (), 1):
             joined += self._key(token.word)
             listed &= bool(token.kinds)
-            spelt &= "MARK" not in token.kinds and length <= min(_MOST_WORDS_WITH_SLIP, index.longest - 1)
+            spelt &= token.word[0].isalnum() and length <= min(_MOST_WORDS_WITH_SLIP, index.longest - 1)
             if not index.may_start(joined) and (not spelt or listed) and length > 1:
                 if not spelt:
                     break

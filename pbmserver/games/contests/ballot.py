@@ -7,7 +7,7 @@ from pbmserver.games.contests import sealed
 from pbmserver.games.contests.state import BallotState, BallotTerms, BallotView
 from pbmserver.games.name_lists import votes
 from pbmserver.games.name_lists.options import Options, choose, headings
-from pbmserver.reading.names import key, name_index
+from pbmserver.reading.names import key
 from pbmserver.ruleset import Dice, Event, Finished, Json, Outcome, Phase, Reading, Setup, State, View
 
 MAX_NOMINEES = 500
@@ -81,8 +81,7 @@ class Ballot(sealed.Sealed):
 
     def claims(self, view: View, line: str) -> bool:
         seen = cast(BallotView, view)
-        index = name_index(_nominees(seen["categories"]), seen["nicknames"])
-        return sealed.starts_a_list(line, index, list(seen["categories"]))
+        return votes.language(seen["categories"], seen["nicknames"]).claims(line)
 
     def bot(self, view: View, dice: Dice) -> str:
         seen = cast(BallotView, view)

@@ -1,13 +1,13 @@
 """The two phases of a contest or a pool: the entries, and then the GM's answer."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import cast
 
 from pbmserver.dice import take
-from pbmserver.games.contests import captions, placing, quiz, rankings, sealed, tiebreak
+from pbmserver.games.contests import answers, captions, placing, quiz, rankings, sealed, tiebreak
 from pbmserver.games.contests.state import ContestState, ContestTerms, ContestView, JudgingAids
-from pbmserver.games.name_lists.sheet import EntrySheet, listed, parts
-from pbmserver.reading.names import NameIndex, name_index
+from pbmserver.games.name_lists.sheet import EntrySheet, listed, parts, wrapped
 from pbmserver.ruleset import GM, Dice, Event, Finished, Json, Outcome, Phase, Problem, Reading, State, View
 
 
@@ -46,16 +46,17 @@ class Judged(sealed.Sealed):
 
     def read(self, view: View, text: str, on_file: Sequence[str], partners: Sequence[str] = ()) -> Reading:
         seen = cast(ContestView, view)
-        sheet, is_gm = EntrySheet.of(on_file), seen["seat"] == GM
+        is_gm = seen["seat"] == GM
         if seen["kind"] == "text" and not is_gm:
             return captions.read_entry(seen, text, on_file)
-        spelt = _read(sheet, seen, sheet.within_limit(text), is_gm)
+        found = _read(seen, text, on_file, is_gm)
         if seen["stage"] != "entries" and not is_gm:
             late = Problem("Your entry", "Entries have closed, so this letter changes nothing.")
-            return Reading((), problems=(late,) if sheet.taken else (), chat=True)
+            return Reading((), problems=(late,) if found.taken else (), chat=True)
+        filed = parts(found.orders)
         labels = placing.answer_labels(seen) if is_gm else placing.entry_labels(seen)
-        sheet.missing = [_missing(seen, label, is_gm) for label in labels if label not in sheet.parts]
-        return sheet.reading(labels, spelt)
+        missing = (wrapped(_missing(seen, label, is_gm)) for label in labels if label not in filed)
+        return replace(found, missing=tuple(missing))
 
     def resolve(self, state: State, orders: Mapping[str, Sequence[str]], dice: Dice) -> Outcome:
         game = cast(ContestState, state)
@@ -69,8 +70,10 @@ class Judged(sealed.Sealed):
 
     def claims(self, view: View, line: str) -> bool:
         seen = cast(ContestView, view)
-        if index := _known_names(seen):
-            return sealed.starts_a_list(line, index, list(seen["lists"]))
+        if seen["lists"]:
+            return rankings.RankingLanguage(seen, real=seen["seat"] == GM).claims(line)
+        if seen["kind"] == "quiz":
+            return seen["seat"] != GM and line.lower().startswith("replace ") and "@" not in line
         # "Draw me like one of your French hens" is a caption.
         entering = seen["stage"] == "entries" and seen["kind"] == "text"
         return entering and len(line.split()) > 3 and not sealed.is_for_the_judge(line) and "@" not in line
@@ -108,21 +111,15 @@ def _judge(game: ContestState, orders: Mapping[str, Sequence[str]]) -> tuple[Con
     return {**game, "stage": "over", "answer": answer, "table": table}, judged
 
 
-def _read(sheet: EntrySheet, view: ContestView, text: str, is_gm: bool) -> dict[str, str]:
-    """Fill the sheet, and return the parts that a receipt spells in a way of its own."""
+def _read(view: ContestView, text: str, on_file: Sequence[str], is_gm: bool) -> Reading:
     if view["kind"] == "text":
-        return captions.read_verdict(sheet, view["captions"], text)
-    text = tiebreak.take_guess(sheet, text, view["tiebreak"], _known_names(view))
+        sheet = EntrySheet.of(on_file)
+        spelt = captions.read_verdict(sheet, view["captions"], sheet.within_limit(text))
+        return sheet.reading([captions.VERDICT], spelt)
     if view["kind"] != "quiz":
-        return rankings.read(sheet, view, text, real=is_gm)
-    quiz.read(sheet, view, text)
-    sheet.remarks += quiz.marked_wrong(view["given"], sheet.parts) if is_gm else []
-    return {}
-
-
-def _known_names(terms: ContestTerms) -> NameIndex | None:
-    names = [name for names in terms["lists"].values() for name in names]
-    return name_index(names, terms["nicknames"]) if names else None
+        return rankings.read(view, text, on_file, real=is_gm)
+    found = answers.read(view, text, on_file)
+    return replace(found, remarks=tuple(quiz.marked_wrong(view.get("given", []), parts(found.orders))))
 
 
 def _missing(view: ContestView, label: str, is_gm: bool) -> str:

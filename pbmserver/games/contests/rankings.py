@@ -1,152 +1,135 @@
 """Rankings of titles or teams: reading an entry or the real standings, and the distance between them."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby, pairwise
 
+from pbmserver.games.contests import tiebreak
 from pbmserver.games.contests.state import ContestTerms, EntryScore, ListScore
-from pbmserver.games.name_lists.lists import Listing, Mention, counts_down, in_order, name_problem, read_list
-from pbmserver.games.name_lists.sheet import EntrySheet, listed, numbered, series, shortened
-from pbmserver.reading.names import name_index
-from pbmserver.ruleset import Problem
+from pbmserver.games.name_lists.language import ListLanguage, Lists, reclassed
+from pbmserver.games.name_lists.places import Item
+from pbmserver.games.name_lists.reader import ListReader, read_lists
+from pbmserver.games.name_lists.sheet import listed
+from pbmserver.reading import Statement, Token
+from pbmserver.ruleset import Reading
 
 Places = list[list[str]]
 """From first to last, the names that share each place."""
 
 
-def read(sheet: EntrySheet, terms: ContestTerms, text: str, *, real: bool) -> dict[str, str]:
-    """Take each list that is whole, and return how a receipt spells them. Only `real` ones may have ties."""
-    lists = terms["lists"]
-    index = name_index([name for names in lists.values() for name in names], terms["nicknames"])
-    listing = read_list(text, index, lists, terms["nicknames"])
-    faults = len(sheet.problems)
-    for label, names in lists.items():
-        if mentions := _of_list(listing, names):
-            places = _places(mentions, names, listing, real)
-            if isinstance(places, str):
-                sheet.refuse(label, label, places)
-            else:
-                sheet.take(label, map(" = ".join, places))
-                sheet.remarks += _possible_ties(mentions, places) if real else []
-    whole = len(sheet.problems) == faults and any(label in sheet.taken for label in lists)
-    what = "a team in this pool" if terms["kind"] == "pool" else "a title in this contest"
-    unmatched = [
-        m for m in listing.unmatched() if not whole or (not m.loose and m.heading not in sheet.taken)
-    ]
-    sheet.problems[faults:faults] = [
-        name_problem(m, index, what) for m in unmatched if not whole or m.heading
-    ]
-    named = {problem.line for problem in sheet.problems}
-    if others := [f'"{shortened(m.said)}"' for m in listing.unmatched() if shortened(m.said) not in named]:
-        sheet.remarks.append(f"Passed over, as not {what}: {series(others, 5)}.")
-    if whole or len(sheet.problems) > faults:
-        sheet.remarks += listing.unread()
+class RankingLanguage(ListLanguage):
+    def __init__(self, terms: ContestTerms, *, real: bool) -> None:
+        """`real` is for the GM's answer, which may well speak of standings and the past."""
+        what = "a team in this pool" if terms["kind"] == "pool" else "a title in this contest"
+        shapes = tiebreak.SHAPES if terms["tiebreak"] else ""
+        super().__init__(Lists(terms["lists"], terms["nicknames"], what=what), shapes)
+        self.real = real
+        self._question = terms["tiebreak"]
+
+    def lex(self, text: str) -> list[Token]:
+        tokens = super().lex(text)
+        if self.real:
+            tokens = [reclassed(it, "LEAD AT SAY") if "RESULT" in it.kinds else it for it in tokens]
+        if not self._question:
+            return tokens
+        return tiebreak.with_figures(text, tokens, self._question, max(map(len, self.lists.groups.values())))
+
+
+def read(terms: ContestTerms, text: str, on_file: Sequence[str], *, real: bool) -> Reading:
+    """Only the `real` ranking may have ties."""
+    language, text = RankingLanguage(terms, real=real), tiebreak.labelled(text, terms["tiebreak"])
+    reader = _StandingsReader if real else _RankingReader
+    return read_lists(language, text, lambda: reader(language, text, on_file))
+
+
+class _RankingReader(ListReader):
+    def obey(self, statement: Statement) -> Sequence[str]:
+        if statement.phrase and statement.phrase.parses[0].rule == "guess":
+            tiebreak.take_guess(self.sheet, statement, statement.phrase)
+            return ()
+        return super().obey(statement)
+
+    def labels(self) -> list[str]:
+        return [*super().labels(), tiebreak.LABEL]
+
+
+class _StandingsReader(_RankingReader):
+    def __init__(self, language: ListLanguage, text: str, on_file: Sequence[str]) -> None:
+        super().__init__(language, text, on_file)
+        self._speaks_of_ties = bool(re.search(r"(?i)\btied?\b(?![- ]?break)", text))
+
+    def arrange(self, items: list[Item]) -> list[str] | str:
+        places = _with_ties(items)
+        self.sheet.remarks += _possible_ties(items, places or [])
+        return super().arrange(items) if places is None else list(map(" = ".join, places))
+
+    def finish(self) -> Reading:
+        reading = super().finish()
+        if self._speaks_of_ties and reading.taken and not any(" = " in order for order in reading.taken):
+            warning = "No tie was read. Number the places, with the same number for those that tie."
+            return replace(reading, warnings=(warning,))
+        return reading
+
+    def spell(self, label: str, value: str) -> str:
+        shown = (f"{plain(place)}. {name}" for name, place in real_places(value).items())
+        tidy = (re.sub(r"^(\d+\.5)\.", r"\1", text).replace(" ", "\0") for text in shown)
+        return f"{label}: {', '.join(tidy)}"
+
+
+def _with_ties(items: list[Item]) -> Places | None:
+    """Read standings that show a tie by their numbers, their records or their signs."""
+    if any(item.place is not None for item in items):
+        places = _by_number(items)
+    elif all(item.record for item in items):
+        ordered = sorted(items, key=lambda item: -item.record[0] / (sum(item.record) or 1))
+        return [[item.name for item in tied] for _, tied in groupby(ordered, lambda item: item.record)]
     else:
-        reason = "To change a list, send all of it, from first to last."
-        sheet.problems += [Problem(shortened(line), reason) for line in listing.talk[:3]]
-    sheet.chat = listing.chat
-    return {label: _spelt(label, sheet.parts[label]) for label in lists if label in sheet.parts}
-
-
-def _of_list(listing: Listing, names: Sequence[str]) -> list[Mention]:
-    mentions = [mention for mention in listing.mentions if mention.name in names]
-    firm = {mention.name for mention in mentions if not mention.loose}
-    kept = [mention for mention in mentions if not mention.loose or mention.name not in firm]
-    return [] if len(kept) == 1 and kept[0].loose else kept
-
-
-def _places(mentions: list[Mention], names: Sequence[str], listing: Listing, real: bool) -> Places | str:
-    counts = Counter(mention.name for mention in mentions)
-    faults = {
-        "Missing": [name for name in names if not counts[name]],
-        "Repeated": [name for name in names if counts[name] > 1],
-    }
-    if found := [f"{fault}: {series(which, 100)}." for fault, which in faults.items() if which]:
-        return " ".join([*found, f"Send this list again, with each of its {len(names)} names once."])
-    places = _with_ties(mentions, listing) if real and not counts_down(mentions) else None
-    if places is not None:
-        return places
-    ordered = in_order(mentions, listing.backwards)
-    if isinstance(ordered, str):
-        return ordered
-    first, last = ordered[0].place, ordered[-1].place
-    if first is not None and last is not None and last - first != len(names) - 1:
-        return f"Its numbers are not places. Number it from 1 to {len(names)}, or not at all."
-    return [[mention.name] for mention in ordered]
-
-
-def _with_ties(mentions: list[Mention], listing: Listing) -> Places | str | None:
-    """Read standings that show a tie, by their numbers, their records or their signs."""
-    unclear = "It is not clear who tied. Number the places, with the same number for those that tie."
-    if any(mention.place is not None for mention in mentions):
-        places = _by_number(mentions)
-    elif all(mention.record for mention in mentions):
-        shares = [m.record[0] / (sum(m.record) or 1) for m in mentions]
-        if shares != sorted(shares, reverse=True):
-            return "The won-lost records are not in order. Sort the list, or number the places."
-        places = [[m.name for m in tied] for _, tied in groupby(mentions, lambda m: m.record)]
-    else:
-        places = _by_sign(mentions)
+        places = _by_sign(items)
     shared = {name for tied in places or () if len(tied) > 1 for name in tied}
-    told = [m.name for m in mentions for line in listing.talk if m.name in line and re.search(r"\btie", line)]
-    if {*told, *(m.name for m in mentions if m.tie)} - shared or (places is None and _signs(mentions)):
-        return unclear
-    return places if shared or all(m.record and m.place is None for m in mentions) else None
+    return places if shared and shared >= {item.name for item in items if item.tie} else None
 
 
-def _possible_ties(mentions: list[Mention], places: Places) -> list[str]:
+def _possible_ties(items: list[Item], places: Places) -> list[str]:
     """Point out teams with equal records but different places, as a newspaper's table has them."""
     return [
         f"{one.name} and {other.name} have the same record. If they tied, give them the same number."
-        for one, other in pairwise(mentions)
+        for one, other in pairwise(items)
         if one.record and one.record == other.record
         if not any(one.name in tied and other.name in tied for tied in places)
     ]
 
 
-def _by_number(mentions: list[Mention]) -> Places | None:
+def _by_number(items: list[Item]) -> Places | None:
     numbers: list[Fraction] = []
-    for mention in mentions:
-        if mention.place is None and (not numbers or mention.link not in ("=", "/", "and")):
+    for item in items:
+        if item.place is None and (not numbers or item.link not in ("=", "/", "and")):
             return None
-        numbers.append(numbers[-1] if mention.place is None else mention.place)
-    if max(numbers) > len(mentions) or len(set(numbers)) == 1 < len(mentions) - 1:
+        numbers.append(numbers[-1] if item.place is None else item.place % (len(items) + 1))
+    if max(item.place or 0 for item in items) > len(items) or len(set(numbers)) == 1 < len(items) - 1:
         return None
-    pairs = sorted(zip(numbers, mentions, strict=True), key=lambda pair: pair[0])
-    return [[mention.name for _, mention in tied] for _, tied in groupby(pairs, lambda pair: pair[0])]
+    pairs = sorted(zip(numbers, items, strict=True), key=lambda pair: pair[0])
+    return [[item.name for _, item in tied] for _, tied in groupby(pairs, lambda pair: pair[0])]
 
 
-def _by_sign(mentions: list[Mention]) -> Places | None:
-    slashes_part = all(mention.link in ("/", "") for mention in mentions) and mentions[1].link == "/"
-    places = [[mentions[0].name]]
-    for at, mention in enumerate(mentions[1:], 1):
-        before = mentions[at - 1]
-        if mention.tie and before.tie and len(places[-1]) > 2:
+def _by_sign(items: list[Item]) -> Places | None:
+    slashes_part = all(item.link in ("/", "") for item in items) and items[1].link == "/"
+    places = [[items[0].name]]
+    for at, item in enumerate(items[1:], 1):
+        before = items[at - 1]
+        if item.tie and before.tie and len(places[-1]) > 2:
             return None  # Four in a row may be two pairs.
         if (
-            mention.link == "="
-            or (mention.link == "/" and not slashes_part)
-            or (mention.link in ("and", "/") and (mention.tie or before.tie))
-            or (mention.tie and before.tie)
+            item.link == "="
+            or (item.link == "/" and not slashes_part)
+            or (item.link in ("and", "/") and (item.tie or before.tie))
+            or (item.tie and before.tie)
         ):
-            places[-1].append(mention.name)
+            places[-1].append(item.name)
         else:
-            places.append([mention.name])
+            places.append([item.name])
     return places
-
-
-def _signs(mentions: list[Mention]) -> bool:
-    return any(mention.tie or mention.link == "=" for mention in mentions)
-
-
-def _spelt(label: str, value: str) -> str:
-    if " = " not in value:
-        return numbered(label, listed(value))
-    shown = (f"{plain(place)}. {name}" for name, place in real_places(value).items())
-    tidy = (re.sub(r"^(\d+\.5)\.", r"\1", text).replace(" ", "\0") for text in shown)
-    return f"{label}: {', '.join(tidy)}"
 
 
 def real_places(value: str) -> dict[str, Fraction]:

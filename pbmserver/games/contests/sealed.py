@@ -6,7 +6,6 @@ from typing import cast
 from pbmserver.games.contests.state import CommonTerms, Entry, SealedState
 from pbmserver.games.name_lists.options import Options
 from pbmserver.games.name_lists.sheet import parts
-from pbmserver.reading.names import NameIndex, key
 from pbmserver.ruleset import Dice, Json, Outcome, Ruleset, Seat, Setup, State
 
 KEYS = ("seats", "open", "prompt")
@@ -58,11 +57,3 @@ def is_for_the_judge(line: str) -> bool:
     """Say whether a line that looks like a command is plainly meant as one."""
     first = line.split()[0].rstrip(":") if line.split() else ""
     return first.isupper() or first.lower() in _SPOKEN_TO_THE_JUDGE
-
-
-def starts_a_list(line: str, index: NameIndex, headings: Sequence[str]) -> bool:
-    """Say whether a line opens with a whole name or heading, as "End of Empire, Dune" does."""
-    first = line.replace(";", ",").partition(",")[0].strip()
-    known = [*index.exactly(key(first)), *(h for h in headings if key(h) == key(first.partition(":")[0]))]
-    # HELP is still a command where a title is "Help".
-    return bool(known) and (not line.isupper() or len(line.split()) > 1 or first in known)

@@ -1,81 +1,101 @@
 """The guess at a number that settles ties."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 
-from pbmserver.games.name_lists.lists import read_list
-from pbmserver.games.name_lists.sheet import EntrySheet, shortened
-from pbmserver.reading.names import NameIndex, key
+from pbmserver.games.name_lists.language import merged, reclassed
+from pbmserver.games.name_lists.sheet import EntrySheet
+from pbmserver.reading import Phrase, Statement, Token, has
+from pbmserver.reading.names import words
 
 LABEL = "Tie-break"
-_NUMBER = r"-?\d(?:[\d.,]|[ '’](?=\d{3}\b))*"
-_CUE = re.compile(r"(?i)(?:\b(?:my|the|for) )*\b(?:tie[- ]?break(?:er)?|tb|(?<!\bi )guess)\b")
-_IN_WORDS = re.compile(
-    r"(?i)i(?:['’]d|['’]ll| would| will)? (?:guess|say|reckon|think|predict)[:,]? "
-    r"(?:(?:it|there)(?:['’]ll| will) be )?(?:about |around |roughly )?"
-    r"(?P<number>-?\d[\d.,]*)(?: ?[^\W\d]+\b){0,3}[.!]?"
-)
-_LONGEST_GUESS = 200
+SHAPES = r"(?<![\w,])-?[1-9]\d{0,2}(?:[,'\ ]\d{3})+(?:\.\d\d?)?(?![\w,]\d)\b|(?<=:\ )-\d+(?:\.\d+)?|\b\d+k\b|"
+"""Thousands in groups, and numbers below zero."""
+_CUE = r"\b(?:tie[- ]?break(?:er)?)"
 
 
-def take_guess(sheet: EntrySheet, text: str, question: str, index: NameIndex | None) -> str:
-    """Take the guess out of a letter, and return the rest. In a ranking, a bare number is a guess too."""
+def labelled(text: str, question: str) -> str:
+    """Put the label in place of the copied question, and on one line with its number."""
     if not question:
         return text
-    rest, guesses = [], []
-    for line in text.splitlines():
-        asked = re.search(re.escape(question.rstrip("?.: ")), line, re.I)
-        cue = _CUE.search(line) or asked
-        tail = line[max(cue.end(), asked.end() if asked else 0) :] if cue else ""
-        numbers = re.findall(_NUMBER, re.sub(r"\s-\s", " ", tail))
-        if cue and numbers:
-            guesses += [(line, number, tail) for number in numbers]
-            line = line[: min(cue.start(), asked.start() if asked else len(line))]
-        elif cue and not key(tail) and not key(line[: cue.start()]):
-            line = ""
-        elif index and re.fullmatch(_NUMBER, line.strip()) and _stands_alone(line.strip(), index):
-            guesses.append((line, line.strip(), ""))
-            line = ""
-        elif index and (worded := _IN_WORDS.fullmatch(line.strip())) and _names_nothing(line, index):
-            guesses.append((line, worded["number"], line))
-            line = ""
-        rest.append(line)
-    values = {_value(number, tail) for _, number, tail in guesses}
-    if len(values) > 1 or None in values:
-        reason = "Write the tie-break as one plain number, such as 12500 or 3.25."
-        sheet.refuse(LABEL, guesses[-1][0], reason)
-    elif values:
-        sheet.take(LABEL, str(values.pop()))
-    elif index and (stray := next((line for line in rest if _may_be_guess(line, index)), None)):
-        sheet.remarks.append(
-            f'"{shortened(stray)}" was not read as a guess. For one, write "{LABEL}:" and a number.'
+    asked = r"\s+".join(map(re.escape, question.rstrip("?.: ").split()))
+    text = re.sub(rf"(?i)(?:{_CUE}[ :(]{{0,3}})?\b{asked}[?.:)]*", f"{LABEL}:", text)
+    # A number under a long list is not its wrapped end.
+    text = re.sub(r"(?m)(?<=.{55})\n(?=\d{3,} *$)", "\n\n", text)
+    return re.sub(rf"(?i)({_CUE}:) *\n(?=[\d,.]{{1,20}} *(?:\n|$))", r"\1 ", text)
+
+
+def with_figures(text: str, tokens: list[Token], question: str, most: int | None) -> list[Token]:
+    """Make one FIGURE of each number that may be a guess. One above `most` may be a guess with no label."""
+    units = {word.removesuffix("s") for word in words(question)} - {
+        "the",
+        "will",
+        "be",
+        "in",
+        "for",
+        "of",
+    } | {"total"}
+    found: list[Token] = []
+    at = 0
+    while at < len(tokens):
+        token, end = tokens[at], _end_of_words(tokens, at)
+        if end > at:
+            token = merged(text, tokens[at:end], token._replace(value=str(_from_words(tokens[at:end]))))
+        at, before = max(end, at + 1), [it for it in found[-3:] if "COMMA" not in it.kinds]
+        after = [it for it in tokens[at : at + 2] if it.word not in (".", ")", "-")]
+        numeric = has([token], "NUMERAL") or re.fullmatch(r"-?\d[\d,.' ]*k?", token.word)
+        if token.word.removesuffix("s") in units and not token.names:
+            counted = has(before[-1:], "FIGURE", "UNIT")
+            token = reclassed(token, "UNIT" if counted else "TIEBREAK" if has(after[:1], "COLON") else "")
+        elif numeric and has(before, "TIEBREAK") >= bool(token.names):
+            digits = token.value if "NUMERAL" in token.kinds else token.word
+            small = most is None or (digits.isdigit() and len(digits) < 4 and int(digits) <= most)
+            ends = not tokens[at : at + 1] or has(tokens[at : at + 1], "STOP", "INSTEAD", "GLUE", "COMMA")
+            opens = not before or has(before[-1:], "STOP", "ABOUT", "REVISE", "INSTEAD")
+            if not (small and has(after[:1], "NAME")):
+                alone = " ALONE" if opens and ends and not small else ""
+                token = reclassed(token, f"FIGURE{alone}")._replace(value=token.value or token.word)
+        found.append(token)
+    return found
+
+
+def _end_of_words(tokens: Sequence[Token], at: int) -> int:
+    """Return where a number in words, such as "three hundred and ten" or "2 thousand", ends."""
+    end = at
+    for index, token in enumerate(tokens[at : at + 12], at):
+        if "NUMERAL" in token.kinds and (index == at or _goes_on(tokens[end - 1 : end], token, tokens[at])):
+            end = index + 1
+        elif index > end or not (
+            token.word in ("and", "-") or (index == at and token.word.isdecimal() and has([token], "NUMBER"))
+        ):
+            break
+    return end
+
+
+def _goes_on(last: Sequence[Token], token: Token, first: Token) -> bool:
+    """ "Twenty five" and "three fifty" are one number each, but "one two" is two."""
+    tens = has(last, "NUMERAL") and (int(last[0].value) >= 20 or int(token.value) >= 10)
+    return int(token.value) >= 100 or (tens and not first.word.isdigit())
+
+
+def _from_words(tokens: Sequence[Token]) -> int:
+    total = part = 0
+    for value in (int(token.value) for token in tokens if has([token], "NUMERAL", "NUMBER")):
+        if value > 100:
+            total, part = total + (part or 1) * value, 0
+        else:
+            part = (part or 1) * 100 if value == 100 else part * (100 if part < 20 else 1) + value
+    return total + part
+
+
+def take_guess(sheet: EntrySheet, statement: Statement, phrase: Phrase) -> None:
+    number = re.sub(r"[ ']", "", phrase.words(phrase.parses[0], "FIGURE", "ALONE")[-1].value)
+    number = re.sub(r"(?<=\d)k$", "000", number.replace(",", ""))
+    # "1.250" is a thousand times more in some countries than in others.
+    if re.fullmatch(r"-?\d{1,15}(\.\d\d?)?", number):
+        sheet.take(LABEL, f"{Decimal(number).normalize() + 0:f}")
+    else:
+        sheet.refuse(
+            LABEL, statement.sentence, "Write the tie-break as one plain number, such as 12500 or 3.25."
         )
-    return "\n".join(rest)
-
-
-def _may_be_guess(line: str, index: NameIndex) -> bool:
-    # A number that opens a line with a stop after it is a place in the list.
-    unnumbered = re.sub(r"^\W*\d{1,3}[.):] ", "", line)
-    return len(line) < _LONGEST_GUESS and bool(re.search(r"\d", unnumbered)) and _names_nothing(line, index)
-
-
-def _names_nothing(line: str, index: NameIndex) -> bool:
-    """In "I guess 1830 wins", the number may be a title."""
-    listing = read_list(line, index, {})
-    return not listing.talk and not any(mention.names for mention in listing.mentions)
-
-
-def _stands_alone(number: str, index: NameIndex) -> bool:
-    """Neither "1830" nor the row "3,1830" is a guess, where 1830 is a title."""
-    is_title = any(index.exactly(key(part)) for part in (number, number.rpartition(",")[2]))
-    return not is_title and not re.fullmatch(r"\d{1,2}\.", number)
-
-
-def _value(number: str, sentence: str) -> str | None:
-    number = re.sub(r"[ '’]", "", number.rstrip(".,"))
-    if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d\d?)?", number):
-        number = number.replace(",", "")
-    scaled = re.search(r"(?i)\d ?(?:k|m|hundred|thousand|million|billion)\b", sentence)
-    if scaled or not re.fullmatch(r"-?\d{1,15}([.,]\d\d?)?", number):
-        return None
-    return f"{Decimal(number.replace(',', '.')).normalize() + 0:f}"

@@ -45,6 +45,8 @@ def closed_pool():
         "Diplomacy\nSquad Leader\n1830\nWar and Peace\nAfrika Korps\n\nI never did like Afrika Korps much.",
         "Diplomacy\nSquad Leader\n1830\nWar and Peace\nAfrika Korps\nTie-break: (a number)\n\n"
         "Put them in order, from first to last.",
+        "Worst to best:\nAfrika Korps, War and Peace, 1830, Squad Leader, Diplomacy",
+        "1830 3 pts, Diplomacy 5 pts, Squad Leader 4 pts, War and Peace 2 pts, Afrika Korps 1 pt",
         "Rank,Title\n1,Diplomacy\n2,Squad Leader\n3,1830\n4,War and Peace\n5,Afrika Korps",
     ],
 )
@@ -62,10 +64,11 @@ def test_a_list_is_read_however_it_is_typed(contest, text):
         ("Diplomacy, Monopoly, 1830, War and Peace, Afrika Korps", "Monopoly That is not a title"),
         ("1. Diplomacy\n1. 1830\n3. Squad Leader\n4. War and Peace\n5. Afrika Korps", "same number"),
         ("Diplomacy = 1830, Squad Leader, War and Peace, Afrika Korps", "tie"),
-        ("Worst to best:\n1830, Diplomacy, Squad Leader, War and Peace, Afrika Korps", "order in doubt"),
+        ("Worst to best: 1. 1830 2. Diplomacy 3. SL 4. War and Peace 5. AK", "its numbers do not"),
+        ("Dip, SL, 1830, AK third, then War and Peace", "There is no number for"),
         ("1830 5\nDiplomacy 4\nSquad Leader 3\nWar and Peace 2\nAfrika Korps 1", "look like points"),
-        ("Please swap Diplomacy with Afrika Korps in my entry", "send all of it"),
-        ("Diplomacy, " * 5000, "limit of 40,000 characters"),
+        ("Please swap those two", "cannot tell which two"),
+        ("Diplomacy, " * 5000, "over 20,000 characters"),
     ],
     ids=lambda value: value[:30],
 )
@@ -91,17 +94,19 @@ def test_chat_changes_nothing(contest, text):
         ("412", "412"),
         ("I guess 250 votes.", "250"),
         ("I'd say about 1,250", "1250"),
-        ("I guess 2 thousand", None),
+        ("I guess 2 thousand", "2000"),
+        ("Tie-break: one thousand two hundred and five", "1205"),
+        ("Tie-break: -3", "-3"),
         ("Tie-break: 400 or 500", None),
         ("Tie-break: 1.250", None),
-        ("Tie-break: 2k", None),
+        ("Tie-break: 2k", "2000"),
     ],
 )
 def test_the_guess_is_one_plain_number(contest, text, guess):
     reading = contest.read(text, RANKED)
 
     assert reading.orders[1:] == ((f"Tie-break: {guess}",) if guess else ())
-    assert bool(reading.problems) == (guess is None)
+    assert bool(reading.problems or reading.unread) == (guess is None)
 
 
 @pytest.mark.parametrize(
@@ -126,11 +131,11 @@ def test_a_later_letter_replaces_only_its_own_division(pool):
     assert second == (first[0], "NL East: Cardinals; Mets; Cubs; Phillies; Expos; Pirates", *first[2:])
 
 
-def test_a_word_that_fits_two_teams_is_a_question_unless_a_heading_settles_it(pool):
-    teams = "Angels, Oakland, Royals, Sox, Twins, Mariners, Rangers"
-
-    assert "Red Sox White Sox" in problem_text(pool.read(teams))
-    assert "A's; Royals; White Sox" in pool.read(f"AL West: {teams}").orders[0]
+def test_a_word_that_fits_two_teams_is_a_question_unless_its_list_settles_it(pool):
+    assert "Red Sox White Sox" in problem_text(pool.read("1. Sox"))
+    assert (
+        "Royals; White Sox" in pool.read("Angels, Oakland, Royals, Sox, Twins, Mariners, Rangers").orders[0]
+    )
 
 
 @pytest.mark.parametrize(
@@ -164,13 +169,13 @@ def test_a_stranger_in_a_whole_list_is_pointed_out(contest):
     reading = contest.read("Diplomacy\nSquad Leader\nMonopoly\n1830\nWar and Peace\nAfrika Korps")
 
     assert reading.orders == RANKED
-    assert "Monopoly" in reading.remarks[0]
+    assert reading.unread == ("Monopoly",)
 
 
-def test_a_tie_that_is_only_told_in_a_sentence_is_a_question(closed_pool):
+def test_a_tie_that_is_only_told_in_a_sentence_draws_a_warning(closed_pool):
     text = "Angels, Rangers, A's, Royals, White Sox, Twins, Mariners\n\nNote that the Royals tied for third."
 
-    assert "not clear who tied" in problem_text(closed_pool.read(text, seat="GM"))
+    assert "No tie was read" in closed_pool.read(text, seat="GM").warnings[0]
 
 
 @settings(max_examples=120)
@@ -217,9 +222,9 @@ def test_no_text_breaks_a_reader_or_leaves_part_of_a_list(contest, closed_pool, 
 
 
 def test_a_number_that_is_not_taken_as_the_guess_is_reported(contest):
-    reading = contest.read("Put me down for something like 250 votes.", RANKED)
+    reading = contest.read("Pencil me in at a cool 250.", RANKED)
 
-    assert len(reading.orders) == 1 and "was not read as a guess" in " ".join(reading.remarks)
+    assert len(reading.orders) == 1 and reading.unread == ("Pencil me in at a cool 250.",)
 
 
 def test_a_title_is_no_guess(contest):

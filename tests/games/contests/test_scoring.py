@@ -130,9 +130,9 @@ def test_a_doubtful_verdict_is_not_taken(text):
         ("MVP: Clemens, Rice, Puckett", "nobody may put their own first"),
         ("MVP: Rice, Rice, Puckett", "Repeated: Rice"),
         ("MVP: Rice, Puckett", "needs 3 names"),
-        ("MVP: Rice, Puckett, Joyner", "Not nominated in this category: Joyner"),
+        ("MVP: Rice, Puckett, Joyner", "Not listed under MVP: Joyner"),
         ("MVP: Rice, Puckett, Boggs", "Boggs That is not a nominee"),
-        ("MVP: Rice 5, Puckett 3, Clemens 1", "look like points"),
+        ("MVP: Rice 3, Puckett 2, Clemens 1", "look like points"),
     ],
 )
 def test_a_faulty_vote_is_explained(text, said):

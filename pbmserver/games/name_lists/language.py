@@ -1,0 +1,207 @@
+"""How ranked lists are written, for the shared reader."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+from pbmserver.reading import Grammar, Heading, Language, Phrase, Token, has, talk
+from pbmserver.reading.names import NameIndex, NameLexicon, name_index
+from pbmserver.reading.sentences import Clause, split
+from pbmserver.reading.statements import Line
+from pbmserver.reading.text import LONGEST_TEXT
+from pbmserver.resources import GRAMMAR
+
+ENTRIES = Grammar(GRAMMAR / "entries.lark", longest=16)
+WORDS = GRAMMAR / "entry-words.toml"
+_SHAPES = r"\bSt\.|(?<![\w.])\.\d{3}\b"
+_WRAPPED_NUMBER = re.compile(
+    r"(?m)((?:^|[,;] |\d[.)] .{1,60} )(?:\d\d?[.)]|#\d\d?)) *\n(?= *\S)(?! *\d+[.)] )"
+)
+_SHORTEST_LIST = 3
+
+
+@dataclass(frozen=True)
+class Lists:
+    """The lists that a letter may rank."""
+
+    groups: Mapping[str, Sequence[str]]
+    """The names that may stand under each label."""
+    nicknames: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    people: bool = False
+    size: int | None = None
+    """How many names a list has: None for all of its group, and 0 for any number."""
+    what: str = "a name in this list"
+
+    def due(self, label: str) -> int:
+        return len(self.groups[label]) if self.size is None else min(self.size, len(self.groups[label]))
+
+    @property
+    def index(self) -> NameIndex:
+        names = dict.fromkeys(name for group in self.groups.values() for name in group)
+        return name_index(names, self.nicknames, people=self.people)
+
+
+@lru_cache(maxsize=32)
+def _lexicon(names: NameIndex, labels: NameIndex, shapes: str) -> NameLexicon:
+    return NameLexicon({"NAME": names, "GROUP LABEL": labels}, WORDS, pattern=shapes + _SHAPES)
+
+
+def reclassed(token: Token, add: str = "", remove: str = "") -> Token:
+    return token._replace(kinds=token.kinds.difference(remove.split()).union(add.split()))
+
+
+def merged(text: str, run: Sequence[Token], like: Token) -> Token:
+    """Make one token of several, with the meaning of `like`."""
+    return like._replace(text=text[run[0].start : run[-1].end], start=run[0].start, end=run[-1].end)
+
+
+def is_bare(phrase: Phrase) -> bool:
+    """Say whether an order is only a name, or only a word such as "none"."""
+    said = [token for token in phrase.tokens if token.word != "the"]
+    return len(said) == 1 and has(said, "NAME", "STRANGER", "NONE", "SKIP")
+
+
+class ListLanguage(Language):
+    def __init__(self, lists: Lists, shapes: str = "") -> None:
+        """`shapes` are more patterns for the lexicon, each followed by "|"."""
+        super().__init__(_lexicon(lists.index, name_index(lists.groups, lists.nicknames), shapes), ENTRIES)
+        self.lists = lists
+
+    @staticmethod
+    def rejoined(text: str) -> str:
+        """Join a place to its name where a mail program broke the line between them."""
+        return _WRAPPED_NUMBER.sub(r"\1 ", text) if len(text) <= LONGEST_TEXT else text
+
+    def lex(self, text: str) -> list[Token]:
+        tokens = list(_with_strangers(text, self.lexicon.lex(text)))
+        depth = 0
+        for at, token in enumerate(tokens):
+            before, after = tokens[max(at - 1, 0) : at], tokens[at + 1 : at + 2]
+            if token.word == ")" and not depth:
+                tokens[at] = reclassed(token, "UNOPENED", "CLOSE")
+            elif token.word in "()":
+                depth += 1 if token.word == "(" else -1
+            elif "BEFORE_GROUP" in token.kinds and has(after, "GROUP"):
+                tokens[at] = reclassed(token, "LEAD AT THE", "PLACE BYE")
+            elif "PLACE" in token.kinds and not (has(after, "ENTRY") and not has(after, "SLOT")):
+                tokens[at] = reclassed(token, remove="GLUE LEAD")
+            elif not token.kinds and token.word[0].isdigit():
+                tokens[at] = token._replace(kinds=frozenset({"PLACE"}), value=token.word[:-2])
+            elif not token.kinds and token.word[0] == ".":
+                tokens[at] = token._replace(kinds=frozenset({"NUMBER"}), value=token.word)
+            elif token.word == "," and has([*before, *after], "NUMBER") and text[token.end :][:1].strip():
+                tokens[at] = reclassed(token, "DASH")  # A row of a spreadsheet.
+            elif token.kinds & {"NAME", "LINKING"}:
+                # A whole list is an order even after "I vote for" or "it goes to".
+                tokens[at] = reclassed(token, remove="NUMBER LINKING")
+            elif "NUMBER" in token.kinds and not re.fullmatch(r"\d{1,6}(\.\d{1,3})?", token.value):
+                tokens[at] = reclassed(token, remove="NUMBER")
+        return tokens
+
+    def line(self, text: str) -> Line:
+        """A name or two in a sentence of talk are no list, and say nothing about the list beside them."""
+        line = super().line(text)
+        if not (mentions := {phrase.at: phrase for phrase in _mentions(line)}):
+            return line
+        tokens = list(line.tokens)
+        for phrase in mentions.values():
+            at = phrase.at + len(phrase.tokens) - 1
+            tokens[at] = reclassed(tokens[at], "MENTION", "NAME STRANGER")._replace(names=(), guessed=False)
+        return line._replace(tokens=tokens, phrases=[it for it in line.phrases if it.at not in mentions])
+
+    def heading(self, words: Sequence[Token], line: Line, above: Heading) -> Heading | None:
+        """The topic has each label that the words may mean, one to a line."""
+        labels = [name for word in words if "GROUP" in word.kinds for name in word.names]
+        return replace(above, topic="\n".join(labels))
+
+    def is_attempt(self, words: Sequence[Token]) -> bool:
+        return False
+
+    def claims(self, line: str) -> bool:
+        """Say whether a line that looks like a command, as "Replace Rice with Puckett" does, is ours."""
+        tokens = self.lex(line[:1000])
+        sure = [it for it in tokens if (it.names and not it.guessed) or it.kinds & {"TIEBREAK", "FIGURE"}]
+        phrases = self.grammar.scan(tokens)[0]
+        if "@" in line or not any(token.names or "TIEBREAK" in token.kinds for token in sure):
+            return False
+        if len(tokens) == 1:  # HELP is still a command where a title is "Help".
+            return not line.isupper() or line in tokens[0].names
+        # Every word must be ours, or else the line must start with a name: "PRESS TO Bob: Mets!" is neither.
+        taken = {token.start for phrase in phrases for token in phrase.tokens}
+        rest = [token for token in tokens if token.start not in taken and not token.names]
+        opens = "WHOLE_NAME" in tokens[0].kinds and has(tokens[1:2], "MARK")
+        return opens or (has(tokens[:1], "REPLACE", "CANCEL", "SWAP", "CHANGE") and bool(phrases or not rest))
+
+
+def _with_strangers(text: str, tokens: list[Token]) -> Iterator[Token]:
+    """Join a town or a first name to the whole name after it, and find the unknown names in a list."""
+    at, last = 0, None
+    while at < len(tokens):
+        end = at
+        while end < min(len(tokens), at + 4) and _is_proper(tokens[end : end + 2], opens=end == at):
+            end += 1
+        token, after = tokens[at], tokens[end : end + 2]
+        if end > at and has(after[:1], "WHOLE_NAME") and has(after[:1], "NAME"):
+            end += 1
+            token = merged(text, tokens[at:end], reclassed(after[0], "PREFIXED"))
+        elif end > at and _stands_in_list(tokens[max(at - 2, 0) : at], after):
+            token = merged(text, tokens[at:end], token._replace(kinds=frozenset({"STRANGER"})))
+        else:
+            end = at + 1
+        if last and "GROUP" in token.kinds and has([last], "NAME") and has(tokens[end : end + 1], "COLON"):
+            # A heading ends the list before it, though a line break may have been all that parted them.
+            yield Token(".", frozenset({"MARK", "STOP"}), "", (), "", False, ".", last.end, last.end)
+        # "Oakland A's" names one team twice.
+        if not (last and "NAME" in token.kinds and last.names == token.names and last.word != token.word):
+            yield token
+        at, last = end, token
+
+
+def _is_proper(pair: Sequence[Token], *, opens: bool) -> bool:
+    word = pair[0]
+    new_town = word.word == "new" and len(pair) > 1 and not pair[1].kinds and pair[1].text.istitle()
+    return word.text[0].isupper() and (not word.kinds or new_town or (word.guessed and not opens))
+
+
+def _stands_in_list(before: Sequence[Token], after: Sequence[Token]) -> bool:
+    if after and not has(after[:1], "MARK", "AND"):
+        return False
+    follows = has(before[:1], "NAME") and has(before[1:], "COMMA", "AND")
+    numbered = (
+        bool(before) and before[0].word.isdigit() and len(before[0].word) < 3 and before[-1].word in ".)"
+    )
+    leads = has(before[-1:], "COLON") and has(after[:1], "COMMA") and has(after[1:], "NAME")
+    return follows or numbered or leads
+
+
+def _mentions(line: Line) -> Iterator[Phrase]:
+    if not any(map(is_bare, line.phrases)):
+        return
+    for sentence in split(line):
+        parts, phrases = sentence.parts, sentence.phrases
+        touched, asides, aside = False, set(), False
+        for at, part in enumerate(parts):
+            if isinstance(part, Clause):
+                aside = part.aside and part.after != ")"
+                continue
+            left = parts[at - 1] if at else None
+            right = parts[at + 1] if at + 1 < len(parts) else None
+            after = talk.BEFORE_ORDER if isinstance(right, Clause) and parts[at + 2 :] else talk.AFTER_ORDER
+            talks = (isinstance(left, Clause) and not left.after and _is_talk(left, talk.BEFORE_ORDER)) or (
+                isinstance(right, Clause) and not right.before and _is_talk(right, after)
+            )
+            touched |= talks
+            if talks and (aside or (isinstance(right, Clause) and right.aside)):
+                asides.add(part.at)
+        few = touched and len(phrases) < _SHORTEST_LIST
+        for phrase in filter(is_bare, phrases):
+            explained = phrase is phrases[0] and has(
+                line.tokens[phrase.at + len(phrase.tokens) :][:1], "DASH", "OPEN"
+            )
+            if phrase.at in asides or (few and not explained):
+                yield phrase
+
+
+def _is_talk(clause: Clause, harmless: frozenset[str]) -> bool:
+    return not talk.only(clause.words, harmless | {"INSTEAD", "THEN"})
