@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from pbmserver.dice import take
 from pbmserver.games.contests.state import ContestView
-from pbmserver.games.name_lists.lists import in_order, name_problem, read_list
-from pbmserver.games.name_lists.sheet import MAX_CHARACTERS, EntrySheet, listed, numbered, shortened, wrapped
+from pbmserver.games.name_lists.language import ListLanguage, Lists
+from pbmserver.games.name_lists.reader import ListReader, read_lists
+from pbmserver.games.name_lists.sheet import MAX_CHARACTERS, capped, listed, parts, shortened, wrapped
 from pbmserver.reading import Doubt, free_text, has, talk
-from pbmserver.reading.names import key, name_index, words
+from pbmserver.reading.names import key, words
 from pbmserver.ruleset import Dice, Edit, Problem, Reading
 
 ENTRY, VERDICT = "Entry", "Verdict"
@@ -164,29 +165,20 @@ def by_number(entries: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
     return {number: entries[seats[0]][ENTRY] for number, seats in blind(entries).items()}
 
 
-def read_verdict(sheet: EntrySheet, captions: Mapping[str, str], text: str) -> dict[str, str]:
-    index = name_index(captions)
+def read_verdict(captions: Mapping[str, str], text: str, on_file: Sequence[str]) -> Reading:
     # The judge may copy an entry whole, and its words are no part of the verdict.
-    for number, caption in captions.items():
-        text = re.sub(rf"(?<={number})\W+" + r"\s+".join(map(re.escape, caption.split())), "", text)
-    listing = read_list(text, index, {VERDICT: captions})
-    chosen = [mention for mention in listing.mentions if mention.name]
-    ordered = in_order(chosen, listing.backwards)
-    unknown = [n for n in re.findall(r"\b\d{3}\b", text) if n not in captions]
-    faults = [name_problem(m, index, "the number of an entry") for m in listing.unmatched() if not m.loose]
-    faults += [Problem(number, "No entry has that number.") for number in unknown]
-    faults += [Problem(shortened(line), "Write just the numbers, best first.") for line in listing.talk]
-    if isinstance(ordered, str):
-        faults.append(Problem(VERDICT, ordered))
-    elif len({mention.name for mention in ordered}) < len(ordered):
-        faults.append(Problem(VERDICT, "An entry is named twice. Send the verdict again."))
-    elif ordered and not faults:
-        sheet.take(VERDICT, [mention.name for mention in ordered])
-    sheet.problems += faults
-    sheet.chat = listing.chat
-    verdict = listed(sheet.parts.get(VERDICT, ""))
-    sheet.remarks += [f'Place {at} goes to "{captions[number]}"' for at, number in enumerate(verdict, 1)]
-    return {VERDICT: numbered(VERDICT, verdict)}
+    for number, caption in captions.items() if len(text) <= MAX_CHARACTERS else ():
+        text = re.sub(rf"(?<={number})\W+?" + r"\s+".join(map(re.escape, caption.split())), "", text)
+    unknown = [number for number in re.findall(r"\b\d{3}\b", text) if number not in captions]
+    language = ListLanguage(Lists({VERDICT: list(captions)}, size=0, what="the number of an entry"))
+    said = "" if unknown else text
+    reading = read_lists(language, said, lambda: ListReader(language, said, on_file))
+    verdict = enumerate(listed(parts(reading.orders).get(VERDICT, "")), 1)
+    return replace(
+        reading,
+        problems=capped([*reading.problems, *(Problem(it, "No entry has that number.") for it in unknown)]),
+        remarks=tuple(f'Place {at} goes to "{captions[number]}"' for at, number in verdict),
+    )
 
 
 def bot(captions: Mapping[str, str], judging: bool, dice: Dice) -> str:

@@ -7,7 +7,7 @@ from typing import cast
 from pbmserver.dice import take
 from pbmserver.games.contests import answers, captions, placing, quiz, rankings, sealed, tiebreak
 from pbmserver.games.contests.state import ContestState, ContestTerms, ContestView, JudgingAids
-from pbmserver.games.name_lists.sheet import EntrySheet, listed, parts, wrapped
+from pbmserver.games.name_lists.sheet import listed, parts, wrapped
 from pbmserver.ruleset import GM, Dice, Event, Finished, Json, Outcome, Phase, Problem, Reading, State, View
 
 
@@ -113,9 +113,7 @@ def _judge(game: ContestState, orders: Mapping[str, Sequence[str]]) -> tuple[Con
 
 def _read(view: ContestView, text: str, on_file: Sequence[str], is_gm: bool) -> Reading:
     if view["kind"] == "text":
-        sheet = EntrySheet.of(on_file)
-        spelt = captions.read_verdict(sheet, view["captions"], sheet.within_limit(text))
-        return sheet.reading([captions.VERDICT], spelt)
+        return captions.read_verdict(view["captions"], text, on_file)
     if view["kind"] != "quiz":
         return rankings.read(view, text, on_file, real=is_gm)
     found = answers.read(view, text, on_file)

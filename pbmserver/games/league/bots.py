@@ -5,6 +5,7 @@ from itertools import product
 from pbmserver.dice import take
 from pbmserver.games.league import choices, lineups, squads
 from pbmserver.games.league import scheme as schemes
+from pbmserver.games.league.list_language import KEEP
 from pbmserver.games.league.state import (
     LeagueView,
     team_of,
@@ -61,7 +62,7 @@ def letter(view: LeagueView, dice: Dice) -> str:
     if stage == "voting":
         return votes.bot(view["nominees"], roster, dice)
     if stage == "offseason":
-        return f"{choices.KEEP}: {'; '.join(choices.default_keepers(view, team)) or choices.NOBODY}"
+        return f"{KEEP}: {'; '.join(choices.default_keepers(view, team)) or choices.NOBODY}"
     lineup = squads.filled(view["scheme"], view["players"], take(roster, len(roster), dice)[0], None)
     if split := view["scheme"]["split"]:
         lineup["split"] = squads.split(view["scheme"], split["total"] * (39 + dice.roll(26)) // 100)

@@ -1,69 +1,40 @@
 """An owner's ranked list for the draft, and list of keepers. A new list replaces the one on file."""
 
-import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from pbmserver.games.league import scheme as schemes
 from pbmserver.games.league import spreadsheet, squads
-from pbmserver.games.league.naming import Item, PlayerListReader
+from pbmserver.games.league.list_language import DRAFT, KEEP, PlayerListLanguage
 from pbmserver.games.league.players import ExactPlayerIndex, in_order
-from pbmserver.games.league.state import (
-    LeagueState,
-    LeagueView,
-    team_of,
-)
-from pbmserver.games.name_lists.sheet import EntrySheet, listed, numbered, series, shortened
-from pbmserver.ruleset import Problem, Reading
+from pbmserver.games.league.state import LeagueState, LeagueView, team_of
+from pbmserver.games.name_lists.places import Item
+from pbmserver.games.name_lists.reader import ListReader, read_lists
+from pbmserver.games.name_lists.sheet import MAX_CHARACTERS, listed, series
+from pbmserver.reading import Doubt, Statement, has
+from pbmserver.reading.text import LONGEST_LINE
+from pbmserver.ruleset import Reading
 
-DRAFT, KEEP = "Draft", "Keep"
 NOBODY = "nobody"
-_NOBODY = re.compile(r"(?im)^\W{0,9}(?:(?:i )?keep(?:ers)?\W{1,9}(?:nobody|none|no one)|no keepers)\W{0,9}$")
+_SHORTEST_NEW_LIST = 3
 
 
 def read_draft(view: LeagueView, text: str, on_file: Sequence[str]) -> Reading:
-    sheet, free = EntrySheet.of(on_file), set(squads.undrafted(view))
-    names = _names(sheet, view, _without_table(view, sheet.within_limit(text)), free)
-    if gone := [name for name in names if name not in free]:
-        sheet.remarks.append(f"Left out, as they are not in this draft: {series(gone)}.")
-    if wanted := [name for name in names if name in free]:
-        if len(before := listed(sheet.parts.get(DRAFT, ""))) > len(wanted):
-            sheet.remarks.append(f"This replaces your list of {len(before)}. Always send the whole list.")
-        sheet.take(DRAFT, wanted)
-    picks = view["scheme"]["roster"] - len(view["rosters"][team_of(view)])
-    if sheet.taken and len(wanted) < 2 * picks:
-        sheet.remarks.append(f"You have {picks} picks. When your list runs out, the server picks for you.")
-    if DRAFT not in sheet.parts:
-        sheet.missing = ["Your ranked list (without one, the server picks for you)"]
-    return sheet.reading([DRAFT], {DRAFT: numbered(DRAFT, listed(sheet.parts.get(DRAFT, "")))})
+    language = PlayerListLanguage(view, DRAFT, set(view["undrafted"]))
+    text = _prepared(language, _without_table(view, text) if len(text) <= MAX_CHARACTERS else text)
+    return read_lists(language, text, lambda: _DraftReader(view, language, text, on_file))
 
 
 def read_keepers(view: LeagueView, text: str, on_file: Sequence[str]) -> Reading:
-    sheet, roster, most = EntrySheet.of(on_file), view["rosters"][team_of(view)], view["scheme"]["keepers"]
-    text = sheet.within_limit(text)
-    # Our form has the whole roster under its "Keep:", and may be copied with it.
-    text = "\n".join(re.findall(r"(?ims)^keep: *\S.*?(?:\n\s*\n|\Z)", text)) or text
-    names = _names(sheet, view, _NOBODY.sub("", text), roster)
-    if others := [name for name in names if name not in roster]:
-        sheet.refuse(KEEP, series(others), "You may keep only your own players. Send the list again.")
-    elif len(names) > most:
-        sheet.refuse(KEEP, series(names), f"That is {len(names)} players, and you may keep {most}.")
-    elif not leaves_room(view, names):
-        sheet.refuse(
-            KEEP, series(names), "With these, your picks could not fill a line-up. Keep fewer spares."
-        )
-    elif sheet.problems:
-        sheet.remarks.append("No keepers were taken from this letter. Send the whole list again.")
-    elif names or _NOBODY.search(text):
-        sheet.take(KEEP, names or NOBODY)
-        if len(names) < most:
-            sheet.remarks.append(f"You may keep {most}. For each one fewer, you get a late pick.")
-    if KEEP not in sheet.parts:
-        sheet.missing = [
-            f"Keepers (without a list, you keep {series(default_keepers(view, team_of(view))) or NOBODY})"
-        ]
-    return sheet.reading([KEEP])
+    language = PlayerListLanguage(view, KEEP, view["rosters"][team_of(view)])
+    text = _prepared(language, text)
+    return read_lists(language, text, lambda: _KeeperReader(view, language, text, on_file))
+
+
+def _prepared(language: PlayerListLanguage, text: str) -> str:
+    """Break up a list on file that is too long for one line, so that it reads back."""
+    lines = language.lexicon.without_sign_off(text)
+    return "\n".join(line.replace("; ", ";\n") if len(line) > LONGEST_LINE else line for line in lines)
 
 
 def leaves_room(state: LeagueState, names: Sequence[str]) -> bool:
@@ -90,34 +61,188 @@ def _without_table(view: LeagueView, text: str) -> str:
     return "\n".join(rank + name for rank, name in zip(ranks, names, strict=True)) or text
 
 
-def _names(sheet: EntrySheet, view: LeagueView, text: str, likely: Collection[str]) -> list[str]:
-    labels = {word: word for word in schemes.positions(view["scheme"])}
-    labels |= {word: name for name, slot in view["scheme"]["slots"].items() for word in slot["also"]}
-    reader = PlayerListReader(view["players"], labels)
-    letter = reader.read(
-        re.sub(r"(?im)^[-* ]{0,9}(?:i(?: will|['’]ll)? )?(?:keep|draft)\b[ :]*+(?=\S)", "", text)
-    )
-    items = [_narrowed(view, item, likely) for item in letter.items]
-    sheet.problems += [reader.name_problem(item) for item in items if len(item.names) != 1]
-    sheet.chat = letter.chat
-    if items:
-        sheet.remarks += [
-            f'"{shortened(line)}" was not read as part of the list.' for line in letter.talk[:3]
-        ]
-    else:
-        reason = "Send the whole list, with a player to a line or commas between them."
-        sheet.problems += [Problem(shortened(line), reason) for line in letter.talk[:3]]
-    numbers = [item.number or 0 for item in items if len(item.names) == 1]
-    names = [item.names[0] for item in items if len(item.names) == 1]
-    if all(numbers) and len(set(numbers)) == len(numbers):
-        names = [name for _, name in sorted(zip(numbers, names, strict=True))]
-    elif (some := list(filter(None, numbers))) != sorted(some):
-        sheet.remarks.append("The numbers repeat or have gaps, so the names stand in the order written.")
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
-        sheet.remarks.append(f"Named more than once, and counted at the first: {series(twice)}.")
-    return list(dict.fromkeys(names))
+class _PlayerListReader(ListReader):
+    """The list has no fixed length, so names can also be added to it and struck from it."""
+
+    def __init__(
+        self, view: LeagueView, language: PlayerListLanguage, text: str, on_file: Sequence[str]
+    ) -> None:
+        super().__init__(language, text, on_file)
+        self._view, self._roster = view, view["rosters"][team_of(view)]
+        self._lexicon = language.lexicon
+        (self._heading,) = language.lists.groups
+        self._named: set[str] = set()
+        self._struck: set[str] = set()
+
+    def _on_file(self) -> list[str]:
+        return [name for name in listed(self.sheet.parts.get(self._heading, "")) if name != NOBODY]
+
+    def obey(self, statement: Statement) -> Sequence[str]:
+        if statement.doubt is Doubt.DENIAL:
+            return ()  # YES must not add a player who is not wanted.
+        words = [word for word in statement.tokens if has([word], "NAME", "STRANGER")]
+        if unclear := [word for word in words if len(word.names) != 1]:
+            self.sheet.problems += [self._lexicon.fault(word.text, word.names) for word in unclear[:1]]
+            return ()
+        self._struck -= statement.names
+        replaced = statement.replaces.names if statement.replaces else set()
+        if has(statement.lead, "REVISE", "REPLACE") or replaced & self._named:
+            self._file_drafts()  # What follows changes the list so far, as a second letter would.
+        self._named |= statement.names
+        if replaced and replaced.isdisjoint(self._on_file()):
+            self._struck |= replaced  # "Montana and Rice, not Marino"
+            statement = replace(statement, replaces=None)
+        return super().obey(statement)
+
+    def skip(self, statement: Statement) -> None:
+        """Names that are not wanted, or are of another list, leave the list beside them whole."""
+        if statement.doubt not in (Doubt.DENIAL, Doubt.REPORT, Doubt.OTHER_TIME):
+            super().skip(statement)
+
+    def cancel(self, statement: Statement) -> bool:
+        named = [word.names for word in statement.tokens if word.names]
+        if not named:
+            return super().cancel(statement)
+        plain = all(len(names) == 1 for names in named)
+        self._struck |= statement.names if plain else set()
+        return plain
+
+    def _added(self, items: Sequence[Item]) -> bool:
+        first, last = items[0].statement, items[-1].statement
+        return bool(self._on_file()) and (
+            has([*first.lead, *last.line.tokens[-2:]], "ADD") or has(first.lead, "THEN")
+        )
+
+    def finish(self) -> Reading:
+        super().finish()
+        if not self._struck.isdisjoint(names := self._on_file()):
+            if left := [name for name in names if name not in self._struck]:
+                self.sheet.take(self._heading, left)
+            else:
+                self.withdraw(self._heading)
+        elif self._struck and not self.sheet.taken:
+            self.sheet.refuse(
+                self._heading,
+                series(sorted(self._struck)),
+                "Not on a list of yours. Send the names that you want.",
+            )
+        self._review()
+        return super().finish()
+
+    def _review(self) -> None:
+        """Add the receipt's remarks on the list, and say if it is missing."""
 
 
-def _narrowed(view: LeagueView, item: Item, likely: Collection[str]) -> Item:
-    names = tuple(name for name in item.names if view["players"][name] == item.label) or item.names
-    return replace(item, names=tuple(name for name in names if name in likely) or names)
+class _DraftReader(_PlayerListReader):
+    def arrange(self, items: list[Item]) -> list[str] | str:
+        names, before = self._ranked(items), self._on_file()
+        if isinstance(names, str):
+            return names
+        if self._added(items):
+            return _inserted(before, items, names)
+        first = items[0].statement
+        announced = first.heading.topic or has(first.lead, "ENTRY")
+        if before and len(names) < _SHORTEST_NEW_LIST and not announced and not set(before) <= set(names):
+            return 'To add to your list, write "Add" first. To replace it, write "Draft:" first.'
+        if not set(before) <= set(names):
+            self.sheet.remarks.append(f"This replaces your list of {len(before)}.")
+        counts = Counter(item.name for item in items if not (item.worded or _is_gone(item)))
+        if twice := [name for name, count in counts.items() if count > 1]:
+            self.sheet.remarks.append(f"Named more than once, and counted at the first: {series(twice)}.")
+        return list(dict.fromkeys(names))
+
+    def _ranked(self, items: list[Item]) -> list[str] | str:
+        """A fallback, or a name with no number in a list by rounds, follows the name that it depends on."""
+        rounds = (items[0].place or 0) > 0 and all((item.place or 0) >= 0 for item in items)
+        heads: dict[str, Item] = {}
+        followers: dict[str, list[str]] = {}
+        head, waiting = "", False
+        for item in items:
+            if _is_gone(item):
+                heads.setdefault(head := item.name, item)
+            elif head and not item.place and (waiting or rounds):
+                followers.setdefault(head, []).append(item.name)
+            elif (head := item.name) not in heads or (item.worded and not heads[head].place):
+                heads[head] = item
+            waiting = _is_gone(item)
+        names = super().arrange(list(heads.values()))
+        if isinstance(names, str):
+            return names
+        return [each for name in names for each in (name, *followers.get(name, ()))]
+
+    def _review(self) -> None:
+        sheet, names, free = self.sheet, self._on_file(), set(self._view["undrafted"])
+        if sheet.taken and (gone := [name for name in names if name not in free]):
+            sheet.remarks.append(f"Left out, as they are not in this draft: {series(gone)}.")
+            sheet.take(DRAFT, [name for name in names if name in free])
+        picks = self._view["scheme"]["roster"] - len(self._roster)
+        if sheet.taken and len(names) < 2 * picks:
+            sheet.remarks.append(
+                f"You have {picks} picks. When your list runs out, the server picks for you."
+            )
+        if DRAFT not in sheet.parts:
+            sheet.missing = ["Your ranked list (without one, the server picks for you)"]
+
+    def fault(self, label: str, names: Sequence[str]) -> str:
+        return (
+            f"Not in this draft: {series(names)}." if set(names).isdisjoint(self._view["undrafted"]) else ""
+        )
+
+
+def _is_gone(item: Item) -> bool:
+    """Say whether a name is that of "If Payton is gone"."""
+    phrase, tokens = item.statement.phrase, item.statement.line.tokens
+    return phrase is not None and has(tokens[phrase.at + len(phrase.tokens) :][:1], "GONE")
+
+
+def _inserted(before: list[str], items: list[Item], names: list[str]) -> list[str] | str:
+    """Add names at the end of a list, at a place, or beside a name that is in it."""
+    last, place = items[-1], items[-1].place or items[0].place
+    if last.link in ("above", "below") and last.name in before:
+        names = [item.name for item in items[:-1]]
+        place = None
+    rest = [name for name in before if name not in names]
+    at = int(place) - 1 if place and place > 0 else len(rest)
+    if last.name in rest:
+        at = rest.index(last.name) + (last.link == "below")
+    return list(dict.fromkeys([*rest[:at], *names, *rest[at:]]))
+
+
+class _KeeperReader(_PlayerListReader):
+    def obey(self, statement: Statement) -> Sequence[str]:
+        if statement.phrase and len(statement.tokens) == 1 and has(statement.tokens, "NONE"):
+            self.withdraw(KEEP)
+            return ()
+        return super().obey(statement)
+
+    def withdraw(self, label: str) -> None:
+        self.sheet.take(KEEP, NOBODY)
+
+    def spell(self, label: str, value: str) -> str:
+        return f"{label}: {value}"
+
+    def arrange(self, items: list[Item]) -> list[str] | str:
+        first = items[0].statement
+        if has(first.lead, "REVISE") and len(items) < len(self._on_file()) and not self._added(items):
+            return "I cannot tell whom this replaces. Send the whole list."
+        names = [*(self._on_file() if self._added(items) else ()), *(item.name for item in items)]
+        return [name for name in dict.fromkeys(names) if name not in self._struck]
+
+    def fault(self, label: str, names: Sequence[str]) -> str:
+        most = self._view["scheme"]["keepers"]
+        if self.sheet.problems or not names:
+            return "No keepers were taken from this letter. Send the whole list again."
+        if others := [name for name in names if name not in self._roster]:
+            return f"You may keep only your own players, not {series(others)}. Send the list again."
+        if len(names) > most:
+            return f"That is {len(names)} players, and you may keep {most}."
+        room = leaves_room(self._view, names)
+        return "" if room else "With these, your picks could not fill a line-up. Keep fewer spares."
+
+    def _review(self) -> None:
+        sheet, most = self.sheet, self._view["scheme"]["keepers"]
+        if sheet.taken and len(self._on_file()) < most:
+            sheet.remarks.append(f"You may keep {most}. For each one fewer, you get a late pick.")
+        if KEEP not in sheet.parts:
+            kept = series(default_keepers(self._view, team_of(self._view))) or NOBODY
+            sheet.missing = [f"Keepers (without a list, you keep {kept})"]

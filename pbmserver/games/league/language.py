@@ -14,7 +14,7 @@ from pbmserver.resources import GRAMMAR
 BENCH = " bench"
 """The topic of the names under "Bench:". Any other topic is a slot."""
 _GRAMMAR = Grammar(GRAMMAR / "lineups.lark", costs={"BARE": 6}, longest=40)
-_BESIDE_NAMES = talk.BEFORE_ORDER | {"PLAYER", "POSITION", "NUMBER", "PART", "PERCENT"}
+_BESIDE_NAMES = talk.BEFORE_ORDER | {"NAME", "POSITION", "NUMBER", "PART", "PERCENT"}
 _NEARBY = 30
 _VERBS = ("START", "BENCH", "SWAP", "SUPPLANT")
 
@@ -30,7 +30,7 @@ class LineupLanguage(Language):
 
     def lex(self, text: str) -> list[Token]:
         tokens = super().lex(text)
-        heading = not has(tokens, "PLAYER")
+        heading = not has(tokens, "NAME")
         for at, token in enumerate(tokens):
             after = tokens[at + 1 : at + 2]
             if "WEEK" in token.kinds:
@@ -42,11 +42,13 @@ class LineupLanguage(Language):
                 tokens[at] = _with(token, "LABEL")
             elif token.word == "-" and token.text.endswith((">", "→")):
                 tokens[at] = _with(token, "ARROW")
+            elif token.word == "except" and has(tokens[max(0, at - 2) : at], "SAME", "LAST"):
+                tokens[at] = token._replace(word="but", kinds=frozenset())
             elif token.word == "him" and (names := _antecedent(tokens[max(0, at - _NEARBY) : at])):
                 tokens[at] = _with(token._replace(names=names), "GOING", "OLD")
             elif token.names and (not token.text.endswith("'s") or has(after, "IN", "OUT", "UNFIT", "PLACE")):
                 tokens[at] = _with(token, "COMING", "GOING", "NEW", "OLD")
-        parts = groupby(tokens, lambda token: has([token], "STOP", "COLON"))
+        parts = groupby(tokens, lambda token: has([token], "STOP", "COLON") or token.word == "so")
         return [token for _, part in parts for token in _listed(list(part))]
 
     def heading(self, words: Sequence[Token], line: Line, above: Heading) -> Heading | None:
@@ -69,7 +71,7 @@ class LineupLanguage(Language):
     def claims(self, line: str) -> bool:
         """Say whether a line is an owner's, though it opens like a command: "Replace Payton with Craig"."""
         tokens = self.lex(line)
-        return has(tokens[:1], "HEAD", "LEAD", "PUT", *_VERBS) and has(tokens, "PLAYER") and "@" not in line
+        return has(tokens[:1], "HEAD", "LEAD", "PUT", *_VERBS) and has(tokens, "NAME") and "@" not in line
 
 
 def _with(token: Token, *kinds: str) -> Token:
@@ -78,7 +80,7 @@ def _with(token: Token, *kinds: str) -> Token:
 
 def _antecedent(before: Sequence[Token]) -> tuple[str, ...]:
     """Return whom "him" means, if only one player was named before the X of "X for him"."""
-    named = [token.names for token in before if "PLAYER" in token.kinds]
+    named = [token.names for token in before if "NAME" in token.kinds]
     others = set(named[:-1] if has(before[-1:], "FOR") else named)
     return others.pop() if len(others) == 1 else ()
 

@@ -12,7 +12,7 @@ from pbmserver.games.league.players import Players
 from pbmserver.games.league.scheme_types import Scheme
 from pbmserver.games.league.state import LeagueState
 from pbmserver.games.name_lists.sheet import shortened
-from pbmserver.reading import Sense, Token, has
+from pbmserver.reading import Sense, Token, free_text, has
 from pbmserver.reading.names import NameLexicon, name_index
 from pbmserver.reading.words import Words
 from pbmserver.ruleset import Problem
@@ -22,7 +22,7 @@ _LONGEST_TAG = 7
 
 
 class PlayerLexicon(NameLexicon):
-    """A PLAYER token takes in a position that follows it, as in "Bears OL" and "Montana (QB, 49ers)"."""
+    """A NAME token takes in a position that follows it, as in "Bears OL" and "Montana (QB, 49ers)"."""
 
     def __init__(self, scheme: Scheme, players: Players, *files: Path) -> None:
         self._players = players
@@ -30,7 +30,8 @@ class PlayerLexicon(NameLexicon):
         for name, position in players.items():
             self._namesakes[name.removesuffix(f" {position}")].append(name)
         self._index = name_index(self._namesakes, people=True)
-        super().__init__({"PLAYER": self._index}, *files, pattern=_WEEK)
+        self._nearest = lru_cache(maxsize=256)(self._index.nearest)
+        super().__init__({"NAME": self._index}, *files, pattern=_WEEK)
         slots = {position: position for position in schemes.positions(scheme)}
         slots |= {word: name for name, slot in scheme["slots"].items() for word in (name, *slot["also"])}
         slots |= {"backfield": slots["Back"]} if "Back" in slots else {}
@@ -60,7 +61,8 @@ class PlayerLexicon(NameLexicon):
         return sense
 
     def lex(self, line: str) -> list[Token]:
-        plain, tokens = super().lex(line), []
+        plain = super().lex(line)
+        tokens: list[Token] = []
         at = 0
         while at < len(plain):
             token, at = plain[at], at + 1
@@ -68,29 +70,47 @@ class PlayerLexicon(NameLexicon):
                 names = tuple(name for each in token.names for name in self._namesakes[each])
                 tag = _tag(plain[at : at + _LONGEST_TAG])
                 positions = {word.value for word in tag if "POSITION" in word.kinds}
-                if fitting := tuple(name for name in names if self._players[name] in positions):
+                fitting = tuple(name for name in names if self._players[name] in positions)
+                if fitting or (has(tag[:1], "OPEN") and not positions):
                     token = token._replace(text=line[token.start : tag[-1].end], end=tag[-1].end)
                     at += len(tag)
                 token = token._replace(names=fitting or names)
+            elif token.text == "of" and tokens:  # It is no outfielder inside a sentence.
+                token = token._replace(kinds=token.kinds - {"POSITION"})
             tokens.append(token)
         return tokens
+
+    def without_sign_off(self, text: str) -> list[str]:
+        """An owner may share a name with a player. But a player called Best is no sign-off."""
+        lines = text.splitlines()
+        kept = free_text.without_sign_off(lines)
+        closing = self.lex(lines[len(kept)]) if len(kept) < len(lines) else []
+        return lines if len(closing) == 1 and closing[0].names else kept
 
     def fault(self, said: str, names: Collection[str] = ()) -> Problem:
         """Say what is wrong with words that name no player, or several."""
         if names:
             return Problem(said, "That fits more than one player. Write the name in full.", tuple(names)[:6])
-        near = tuple(name for each in self._index.nearest(said) for name in self._namesakes[each])
+        near = tuple(name for each in self._nearest(said) for name in self._namesakes[each])
         return Problem(shortened(said), "No such player is in this league.", near[:6])
 
 
 def _tag(after: Sequence[Token]) -> Sequence[Token]:
-    """Return the words after a name that may give its position. One that heads the next name does not."""
+    """Return the words after a name that may give its position or club, unless they head the next name."""
     if has(after[:1], "OPEN"):
         end = next((at for at, token in enumerate(after) if "CLOSE" in token.kinds), -1)
-        plain = all(has([it], "MARK", "POSITION") or not it.text.islower() for it in after[: end + 1])
-        return after[: end + 1] if plain else ()
-    heads = has(after[1:2], "COLON", "PLAYER") or (has(after[1:2], "DASH") and has(after[2:3], "PLAYER"))
+        tag = after[: end + 1]
+        placed = has(tag, "POSITION")
+        plain = all(has([it], "MARK", "POSITION") or _is_club(it, beside_position=placed) for it in tag)
+        return tag if plain and not has(tag, "STOP") else ()
+    heads = has(after[1:2], "COLON", "NAME") or (has(after[1:2], "DASH") and has(after[2:3], "NAME"))
     return () if heads else after[:1]
+
+
+def _is_club(word: Token, *, beside_position: bool) -> bool:
+    if word.names:
+        return " " not in word.names[0]
+    return not word.kinds and (word.text.isupper() or (beside_position and word.text.istitle()))
 
 
 def lexicon_of(state: LeagueState, *files: Path) -> PlayerLexicon:

@@ -1,6 +1,7 @@
 """Reads an owner's line-up. What a letter leaves out stays as it was."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pbmserver import reading
 from pbmserver.games.league import plays, squads
@@ -8,7 +9,7 @@ from pbmserver.games.league.language import BENCH, LineupLanguage
 from pbmserver.games.league.selection import Selection
 from pbmserver.games.league.state import LeagueState, LeagueView, Lineup, team_of
 from pbmserver.games.name_lists.sheet import listed, parts, series, shortened, wrapped
-from pbmserver.reading import Doubt, Meaning, Parse, Phrase, Statement, Token, free_text, has, talk
+from pbmserver.reading import Doubt, Meaning, Parse, Phrase, Statement, Token, has, talk
 from pbmserver.ruleset import Problem, Reading
 
 PLAYS = "Plays"
@@ -17,8 +18,7 @@ _HOW = "Write a slot, a colon and its players, or: Start Smith for Jones."
 
 def read(view: LeagueView, text: str, on_file: Sequence[str]) -> Reading:
     language = LineupLanguage(view)
-    # An owner may share a name with a player.
-    parsed = reading.parse(language, "\n".join(free_text.without_sign_off(text.splitlines())))
+    parsed = reading.parse(language, "\n".join(language.lexicon.without_sign_off(text)))
     _doubt_signature(parsed.statements)
     later, now = parsed.written_for, language.phase
     if later and now and later.rank > now.rank:
@@ -83,6 +83,8 @@ class _LineupEditor(Meaning):
             self.problems.append(self._garbled(statement))
         elif rule == "plays":
             self._plays(statement, phrase)
+        elif rule == "clear":
+            self.cancel(replace(statement, phrase=None))
         elif rule == "same":
             if "LAST" in phrase.tokens[0].kinds and not self._selection.settle([], may_choose=False):
                 self._begin(())

@@ -13,7 +13,8 @@ _NEGATIVE = re.compile(r"(?<!\d)(?<!\d ) -\d")
 
 def shares(scheme: Scheme, statement: Statement, phrase: Phrase) -> dict[str, int] | None:
     """Return the plays that a statement gives to each part that it names, or None if that is not plain."""
-    if not scheme["split"] or has(statement.lead, "RELATIVE") or _NEGATIVE.search(statement.quote):
+    relative = has(statement.line.tokens[phrase.at - 1 : phrase.at], "RELATIVE")
+    if not scheme["split"] or relative or _NEGATIVE.search(statement.quote):
         return None
     total, parse = scheme["split"]["total"], phrase.parses[0]
     if phrase.words(parse, "EVEN"):

@@ -97,7 +97,7 @@ class League(Ruleset):
             return True
         seen, first = cast(LeagueView, view), key(re.split(r"[,;\t]", line)[0])
         is_player = any(first == key(name) for name in seen["players"])
-        is_change = seen["seat"] not in (GM, None) and LineupLanguage(seen).claims(line)
+        is_change = seen["seat"] not in (GM, None) and LineupLanguage(seen).claims(line[:1000])
         return is_player or is_change or spreadsheet.is_tabular(line, seen["scheme"]["columns"])
 
     def amend(self, state: State, text: str) -> Outcome | tuple[Problem, ...]:

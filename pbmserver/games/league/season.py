@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from pbmserver.games.league import calendar, choices, draft, fixtures, honours, lineups, scores, statistics
+from pbmserver.games.league.list_language import DRAFT, KEEP
 from pbmserver.games.league.state import (
     AcrossSeasons,
     LeagueOptions,
@@ -63,7 +64,7 @@ def crowning(before: LeagueState, after: LeagueState) -> tuple[Event, ...]:
 
 
 def _draft(state: LeagueState, orders: Orders) -> LeagueOutcome:
-    lists = {team: listed(parts(orders.get(team, ())).get(choices.DRAFT, "")) for team in state["teams"]}
+    lists = {team: listed(parts(orders.get(team, ())).get(DRAFT, "")) for team in state["teams"]}
     rosters, picks = draft.run(state, lists)
     after: LeagueState = {**state, "drafted": True, "rosters": rosters, "lineups": {}}
     return LeagueOutcome(after, (Event("drafted", {"picks": picks}, None),))
@@ -97,7 +98,7 @@ def _count(state: LeagueState, orders: Orders) -> LeagueOutcome:
 def _keep(state: LeagueState, orders: Orders) -> LeagueOutcome:
     rosters = {}
     for team, roster in state["rosters"].items():
-        chosen = parts(orders.get(team, ())).get(choices.KEEP)
+        chosen = parts(orders.get(team, ())).get(KEEP)
         kept = listed(chosen) if chosen else choices.default_keepers(state, team)
         rosters[team] = [name for name in roster if name in kept]
     champion = fixtures.following(state)

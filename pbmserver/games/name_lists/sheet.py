@@ -1,6 +1,5 @@
 """What is on file: one line for each part of an entry, as "Label: value"."""
 
-import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +7,6 @@ from dataclasses import dataclass, field
 from pbmserver.ruleset import Problem, Reading
 
 MAX_CHARACTERS = 40_000
-MAX_WORDS = 5000
 MAX_PROBLEMS = 12
 
 
@@ -34,14 +32,6 @@ class EntrySheet:
     def refuse(self, label: str, line: str, reason: str) -> None:
         kept = " What you sent before stands." if label in self.parts else ""
         self.problems.append(Problem(shortened(line), reason + kept))
-
-    def within_limit(self, text: str) -> str:
-        if len(text) <= MAX_CHARACTERS and len(re.findall(r"\w+", text)) <= MAX_WORDS:
-            return text
-        limit = f"{MAX_CHARACTERS:,} characters or {MAX_WORDS:,} words"
-        reason = f"The letter passes the limit of {limit}. Send a shorter one."
-        self.problems.append(Problem(shortened(text[:200]), reason))
-        return ""
 
     def reading(self, labels: Iterable[str], spelt: dict[str, str] | None = None) -> Reading:
         """`labels` give the order of the parts. `spelt` has those that a receipt prints in another way."""

@@ -1,5 +1,7 @@
 """What is a caption, and what is the letter around it. The cases are model-labelled."""
 
+import json
+
 import pytest
 
 from pbmserver.ruleset import Edit
@@ -63,3 +65,28 @@ def test_a_caption_is_withdrawn(text):
     reading = GAME.read(text, FILED)
 
     assert (reading.orders, reading.edits, reading.unread) == ((), (Edit("Entry"),), ())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Verdict: 102, 101",
+        "1. 102\n2. 101",
+        "102. Hens, or not?\n101. Geese, too!",
+        "102 wins, and 101 is second. Thanks!",
+    ],
+)
+def test_a_verdict_is_a_ranked_list_of_numbers(text):
+    game = ContestGame("contest", {"prompt": "Caption it."}).play(
+        Ann="Entry: Hens, or not?", Bob="Geese, too!"
+    )
+    reading = game.read(text, seat="GM")
+
+    assert (reading.orders, reading.unread) == (("Verdict: 102; 101",), ())
+
+
+def test_the_shared_letters_are_read_as_they_were_meant(shared):
+    game = ContestGame("contest", {"prompt": "Write a caption."})
+    for case in map(json.loads, (shared / "intake/other-games/letters.jsonl").read_text().splitlines()):
+        if case["setup"] == "contest-caption":
+            assert list(game.read(*case["letters"]).orders) == case["same_as"], case["id"]

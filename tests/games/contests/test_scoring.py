@@ -120,7 +120,7 @@ def test_a_doubtful_verdict_is_not_taken(text):
         ContestGame("contest", CAPTION).play(Ann="Entry: Hens!", Bob="Entry: Geese!").read(text, seat="GM")
     )
 
-    assert reading.problems
+    assert reading.problems or reading.unread
     assert reading.orders == ()
 
 

@@ -66,7 +66,7 @@ def test_the_shared_letters_are_read_as_they_were_meant(shared):
     pool = {"players.csv": (folder / "setups" / "players.csv").read_text()}
     setups = json.loads((folder / "setups.json").read_text())
     for case in map(json.loads, (folder / "letters.jsonl").read_text().splitlines()):
-        if case["setup"].startswith("league-l"):
+        if case["setup"].startswith("league"):
             game, filed = LeagueGame({"draft_pool": "players.csv", "roster": 15}, files=pool), ()
             if letters := [step["letter"] for step in setups[case["setup"]]["steps"] if "letter" in step]:
                 filed = game.play(Ann=letters[0], Bob=letters[1]).read(letters[2]).orders

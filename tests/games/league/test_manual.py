@@ -39,6 +39,13 @@ def test_an_example_line_up_is_taken(text):
     assert (reading.orders[0], reading.problems) == ("QB: John Elway", ())
 
 
+def test_the_example_draft_list_is_taken():
+    reading = LeagueGame().read(*blocks("text draft"))
+
+    assert reading.orders == ("Draft: Walter Payton; Eric Dickerson; Joe Montana; Dan Marino; Bears DL",)
+    assert not (reading.problems or reading.unread)
+
+
 def test_the_example_scoring_file_plays_a_season():
     pool = {
         "C": ["Al Cole", "Bo Dean"],

@@ -5,7 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pbmserver.games.league import squads
-from tests.games.league.sample_leagues import FOOTBALL, LISTS, RULES, STATISTICS, LeagueGame, problem_text
+from tests.games.league.sample_leagues import (
+    FOOTBALL,
+    LISTS,
+    POOL,
+    RULES,
+    STATISTICS,
+    LeagueGame,
+    problem_text,
+)
 
 PLAYERS = list(LeagueGame().state["players"])
 
@@ -44,7 +52,14 @@ def test_a_doubtful_name_is_asked_about_and_the_rest_of_the_list_stands():
 
     assert reading.orders == ("Draft: Joe Montana; Jerry Rice",)
     assert "Anthony Allen Marcus Allen" in problem_text(reading)
-    assert "Bubby Brister No such player" in problem_text(reading)
+    assert reading.unread == ("Bubby Brister",)
+
+
+def test_a_player_called_best_is_no_sign_off():
+    league = LeagueGame(FOOTBALL | {"draft_pool": POOL | {"K": ["Al Best", "Bo Will"]}})
+
+    assert league.read("Rice\nBest\nMontana").orders == ("Draft: Jerry Rice; Al Best; Joe Montana",)
+    assert league.read("Rice\nBest,\nMontana").orders == ("Draft: Jerry Rice",)
 
 
 def test_the_draft_turns_round_and_takes_the_first_who_is_free():
@@ -199,13 +214,29 @@ def test_the_commissioner_trades_adds_and_retires(drafted):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "Please trade Joe Montana for Dan Marino.\n\nThanks,\nDon",
+        "Joe Montana goes from Ann to Bob, and Ann gets Dan Marino.",
+    ],
+)
+def test_a_trade_may_be_a_sentence(drafted, text):
+    rosters = RULES.amend(drafted.state, text).state["rosters"]
+
+    assert (rosters["Ann"][-1], rosters["Bob"][-1]) == ("Dan Marino", "Joe Montana")
+
+
+@pytest.mark.parametrize(
     ("text", "said"),
     [
         ("move Joe Montana to Bob", "a roster holds 14"),
-        ("move Joe Montana to Zoe", "No such team"),
+        ("move Joe Montana to Zoe", "The teams are Ann and Bob"),
         ("release Montana", "Joe Montana"),
         ("add Jerry Rice, WR", "listed twice"),
         ("add Bo Jackson, LF", "not a position"),
+        ("Release Joe Montana if he is hurt", "add NAME, POSITION"),
+        ("Release Joe Montana\nNo, forget that.", "add NAME, POSITION"),
+        ("Trade Joe Montana for John Elway", "two teams"),
         ("swap them", "add NAME, POSITION"),
     ],
 )
