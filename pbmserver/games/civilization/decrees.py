@@ -14,6 +14,7 @@ CONVERT, REMOVE, PENSION, LOSE = "convert", "remove", "pension", "lose"
 BUILD, BUY_OFF = "build", "buy off"
 GIVE, ACCEPT, SELL, BUY, PASS, DISCARD = "give", "accept", "sell", "buy", "pass", "discard"
 SACRIFICE, MELT, FALLOUT = "sacrifice", "meltdown", "fallout"
+DEALS = (GIVE, ACCEPT, SELL, BUY)
 
 _FORMS = (
     (MIGRATE, "{count} workers {place} - {to}"),
@@ -59,21 +60,21 @@ class Decree(NamedTuple):
     def province(self) -> str:
         return province_of(self.place)
 
+    @property
+    def slot(self) -> str:
+        """The choice that it decides."""
+        if self.verb in (PASS, DISCARD):
+            return self.item
+        other = self.other if self.verb in (GIVE, ACCEPT) else ""
+        return " ".join(filter(None, (self.verb, self.province, self.to, other)))
+
     def __str__(self) -> str:
         form = next(f for verb, f in _FORMS if verb == self.verb and ("{place}" in f) == bool(self.place))
         return form.format(count=self.number, **self._asdict())
 
     def replaces(self, old: "Decree") -> bool:
         """Say whether the two decide the same thing, so that only the later one counts."""
-        if {self.verb, old.verb} <= {PASS, DISCARD}:
-            return self.item == old.item
-        if self.verb != old.verb:
-            return False
-        if self.verb in (GIVE, ACCEPT):
-            return self.other == old.other
-        if self.verb == PENSION and not (self.place and old.place):
-            return True
-        return (self.province, self.to) == (old.province, old.to)
+        return self.slot == old.slot or (self.verb == old.verb == PENSION and not (self.place and old.place))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pbmserver.games.civilization.decrees import MIGRATE, parse_decree
-from pbmserver.games.civilization.reading.words import lexer
+from pbmserver.games.civilization.reading.language import lexicon_for
 from pbmserver.games.civilization.world import World
 from pbmserver.games.diplomacy.orders import parse_order
 from pbmserver.games.diplomacy.shared import follow_unit, unit_pieces
@@ -11,9 +11,6 @@ from pbmserver.ruleset import Event, Problem
 
 _PEOPLE = "people "
 """A unit's key is its province. The key of a province's people has this prefix."""
-_KINDS = dict.fromkeys(("worker", "workers", "people"), (_PEOPLE,)) | dict.fromkeys(
-    ("a", "f", "army", "fleet", "armies", "fleets", "unit", "units"), ("",)
-)
 
 
 def pieces(world: World, key: str) -> dict[str, str]:
@@ -26,14 +23,15 @@ def pick(world: World, key: str, text: str) -> tuple[str, ...] | Problem:
     """A place names both its unit and its workers, unless "A", "F" or "workers in" stands before it."""
     named: set[str] = set()
     kinds: Sequence[str] = ("", _PEOPLE)
-    for word in lexer(world.board, world.terms.institution_names).words(text):
-        naming = word.senses.get("PLACE")
-        if word.key in _KINDS:
-            kinds = _KINDS[word.key]
-        elif naming and not naming.guessed:
-            named.update(kind + code for kind in kinds for code in naming.provinces)
+    for word in lexicon_for(world.board, world.terms.institution_names).lex(text):
+        if word.kinds & {"WORKERS", "BOATS"}:
+            kinds = (_PEOPLE,)
+        elif word.kinds & {"UNIT", "UNITS"}:
+            kinds = ("",)
+        elif word.names and not word.guessed:
+            named.update(kind + code for kind in kinds for code in word.names)
             kinds = ("", _PEOPLE)
-        elif word.key.isalnum() and word.key not in ("in", "the", "and", "boat") and not word.can_be("COAST"):
+        elif not word.kinds & {"MARK", "IN", "THE", "AND", "COAST"}:
             return Problem(text, f'There is no place called "{word.text}". Write its full name or its code.')
     return tuple(piece for piece in pieces(world, key) if piece in named)
 

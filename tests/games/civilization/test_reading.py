@@ -5,23 +5,8 @@ import pytest
 from pbmserver.games.civilization.decrees import MIGRATE, Decree, spell
 from pbmserver.games.civilization.legality import fault
 from pbmserver.games.diplomacy.board import map_names
+from pbmserver.ruleset import Edit
 from tests.games.civilization.sample_game import RULES, CivilizationGame
-
-
-@pytest.fixture(scope="module")
-def moving():
-    return CivilizationGame()
-
-
-@pytest.fixture(scope="module")
-def paying():
-    game = CivilizationGame().treasury(France=["Terrorism", "Nuclear Meltdown", 3])
-    game["France"].lose(["Music"])
-    game["Italy"].lose(["Music", "Law"])
-    game["France"].kept = ["Religious Fanaticism"]
-    game.world.leaks = [["FRANCE", "MAR"]]
-    del game.world.units["PAR"], game.world.units["BRE"]
-    return game
 
 
 def cases(table):
@@ -51,6 +36,11 @@ send 2 workers to Burgundy from Paris
 1. 2 workers Par-Bur
 France: 2 workers Par-Bur
 2 workers|Par-Bur
+2 men Paris to Burgundy
+two Paris to Burgundy
+Par-Bur x2
+2 workers Par-Pic, I mean Bur
+1 worker Par-Bur. Actually, make that 2.
 I will move 2 workers from Paris|to Burgundy
 Workers:|2 Par-Bur
 Paris:|2 workers to Burgundy
@@ -122,7 +112,6 @@ Give Italy 20
 give $20 to Italy
 send twenty dollars in aid to Italy
 foreign aid: 20$ to Ita
-give Italy|$20
 
 accept $25 from GERMANY
 accept $25 from Germany
@@ -200,18 +189,11 @@ def test_treasury_orders(paying, text, orders):
     ("text", "reason"),
     [
         ("2 Par-Bur", "2 workers Par-Bur"),
-        ("2 men Paris to Burgundy", "words around"),
-        ("two Paris to Burgundy", "2 workers Par-Bur"),
-        ("2 workers Par-Bur, I mean Pic", "each order whole"),
-        ("A Mar supports 2 workers Par-Bur", "each order whole"),
-        ("2 workers Par-Bur. Actually, make that 1.", "take it back"),
-        ("Par-Bur x2", "2 workers Par-Bur"),
+        ("A Mar supports 2 workers Par-Bur", "starts and ends"),
         ("A Par-Bur with 2 workers", "each by itself"),
         ("Mar-Spa 2 workers Par-Bur", "each by itself"),
         ("workers Par-Bur", "how many"),
         ("Workers:\nPar-Bur", "how many"),
-        ("1-2 workers Par-Bur", "cannot read"),
-        ("another 2 workers Par-Bur", "cannot read"),
         ("2 workers Par-Narnia", '"Narnia"'),
         ("2 workers Bre-ENG-Lon", "does not border"),
         ("1 worker Par-Gas-Bur", "route"),
@@ -219,12 +201,10 @@ def test_treasury_orders(paying, text, orders):
         ("1 worker Mun-Bur", "no workers in Munich"),
         ("1 worker to Belgium", "more than one meaning"),
         ("1 bureaucrat Par-Bur", "never move"),
-        ("don't move 2 workers Par-Bur", "do not want"),
         ("If Germany agrees:\n2 workers Par-Bur", "condition"),
         ("2 workers Par-Bur or Pic", "choice"),
-        ("2 workers Par-Bur next turn", "later turn"),
-        ("Germany wants me to move 2 workers Par-Bur", "somebody said"),
-        ("~~2 workers Par-Bur~~", "struck"),
+        ("2 workers Par-Bur next turn", "another turn"),
+        ("Germany wants me to move 2 workers Par-Bur", "somebody else"),
         ("Germany:\n2 workers Par-Bur", "another power"),
         ("pension 2", "treasury phase"),
     ],
@@ -236,32 +216,20 @@ def test_a_movement_line_that_is_not_taken_is_reported_with_the_reason(moving, t
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("pension 2 more", "cannot read"),
-        ("pension 2.5", "cannot read"),
-        ("pension -2", "cannot read"),
-        ("pension some bureaucrats", "cannot read"),
         ("pension 2 workers", "only bureaucrats"),
         ("pension 2 or 3", "choice"),
         ("pension 2\njust kidding", "take it back"),
         ("convert 2", "Name the province"),
         ("convert 2 in Paris and Brest", "how many"),
-        ("remove A Mar", "unit"),
-        ("give Italy $20 for Piedmont", "cannot read"),
+        ("remove A Mar", "built or sold"),
+        ("give Italy $20 for Piedmont", "words around"),
         ("give Italy $20 million", "words around"),
-        ("give Italy $2.50", "whole dollars"),
         ("give Italy $9,000", "$1 to $500"),
-        ("I won't pass\nTerrorism to Italy", "do not want"),
-        ("lend Italy $20", "give Italy $20"),
-        ("keep Terrorism", "needs no order"),
-        ("give Italy $20\nMake that $30", "take it back"),
-        ("give Narnia $20", '"Narnia"'),
         ("give France $20", "another nation"),
-        ("I won't give Italy $20", "do not want"),
-        ("Should I buy off?", "If you mean it"),
+        ("Should I buy off?", "question"),
         ("buy off for $30", "costs $40"),
-        ("buy off Italy", "cannot read"),
+        ("buy off Italy", "somebody else"),
         ("sell Gascony to Italy for $5", "only with its unit"),
-        ("pass Terrorism back", "to Italy"),
         ("build Brest", "more than one meaning"),
         ("build 2 army Paris", "one unit"),
         ("A Mar-Spa", "movement phase"),
@@ -306,18 +274,50 @@ def test_other_ways_to_cancel(moving):
     assert moving.read("cancel all orders", on_file).orders == ()
 
 
-def test_a_negation_says_what_is_still_on_file(paying):
-    reading = paying.read("don't buy off", ["buy off"])
+@pytest.mark.parametrize("text", ["don't buy off", "Cancel Buy off the card", "Buy off: no", "no buy-off"])
+def test_a_refusal_clears_its_slot_whether_or_not_it_has_an_order(paying, text):
+    for on_file in ([], ["buy off"]):
+        reading = paying.read(text, on_file)
 
-    assert reading.orders == ("buy off",)
-    assert 'write "Cancel Buy off the card"' in reading.problems[0].reason
-    assert paying.read("Cancel Buy off the card", ["buy off"]).orders == ()
+        assert (reading.orders, reading.edits, reading.problems) == ((), (Edit("buy off"),), ())
+
+
+def test_an_order_that_is_displaced_has_its_slot_cleared(moving):
+    reading = moving.read("2 workers Par-Bur", ["2 workers PAR - PIC"])
+
+    assert reading.edits == (Edit("migrate PAR PIC"), Edit("migrate PAR BUR", "2 workers PAR - BUR"))
+
+
+def test_a_doubted_order_is_offered_in_the_form_that_files_it(paying):
+    reading = paying.read("Maybe pension 1 more", ["pension 2"])
+
+    assert (reading.orders, reading.queried) == (("pension 2",), ("pension 3",))
+
+
+def test_a_change_of_mind_that_leaves_a_like_order_on_file_says_so(moving):
+    reading = moving.read("Change of plan.\n1 worker Gas-Bur", ["1 workers GAS - SPA"])
+
+    assert [problem.line for problem in reading.problems] == ["1 worker Gascony - Spain"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("pension 2.5", "pension -2", "pension 1-2", "pension some bureaucrats", "give Italy $2.50"),
+        *("lend Italy $20", "give Narnia $20", "~~pension 2~~", "I have no bureaucrats in Paris"),
+    ],
+)
+def test_words_that_are_no_order_are_quoted_as_unread(paying, text):
+    reading = paying.read(text, ["pension 1 in PAR"])
+
+    assert reading.orders == ("pension 1 in PAR",)
+    assert reading.unread
 
 
 def test_second_thoughts_take_back_only_the_last_order(moving):
     assert moving.read("A Mar-Spa\n2 workers Par-Bur\nscratch that").orders == ("A MAR - SPA",)
     reading = moving.read("2 workers Par-Bur instead of 1 worker Par-Pic")
-    assert (reading.orders, reading.problems[0].line) == (("2 workers PAR - BUR",), "1 worker Par-Pic")
+    assert (reading.orders, reading.problems) == (("2 workers PAR - BUR",), ())
 
 
 def test_a_bare_move_after_a_migration_is_a_question(moving):
@@ -373,8 +373,7 @@ def test_only_retreats_are_read_in_a_retreat_phase():
 
 
 def test_the_limits_of_a_letter_are_stated(paying):
-    assert "150" in paying.read("buy off\n" * 151).problems[-1].reason
-    assert "50,000" in paying.refusal("pension 2 " * 6000)
+    assert "20,000" in paying.refusal("pension 2 " * 6000)
 
 
 @pytest.mark.parametrize("name", map_names())

@@ -1,33 +1,32 @@
 """Reading orders as people write them.
 
-A line becomes words (`words`) and phrases of grammar/civilization.lark (`phrases`). Diplomacy's reader takes
-the units' orders, and judges the talk around ours (`letter`). The position decides what each of ours means
-(`meaning`), and `sheet` merges them into the orders on file.
+The shared reader finds the orders with this game's `language`. The position decides what each means
+(`meaning`, `migrations`), and the orders on file what it changes (`changes`). `reader` enters the decrees in
+a `sheet`, leaves the units' orders to Diplomacy, and adds `advice` for the receipt.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from pbmserver.games.civilization.reading.letter import LONGEST_TEXT
-from pbmserver.games.civilization.reading.phrases import phrases
-from pbmserver.games.civilization.reading.sheet import DecreeSheet
-from pbmserver.games.civilization.reading.words import lexer
+from pbmserver import reading
+from pbmserver.games.civilization.reading.language import CivilizationLanguage, is_decree
+from pbmserver.games.civilization.reading.reader import CivilizationReader
 from pbmserver.games.civilization.world import World
-from pbmserver.ruleset import Problem, Reading
+from pbmserver.reading import has
+from pbmserver.ruleset import Reading
 
 
 def read(
     world: World, nation: str, text: str, on_file: Sequence[str], partners: Sequence[str] = ()
 ) -> Reading:
-    sheet = DecreeSheet(world, nation, on_file, partners)
-    if len(text) > LONGEST_TEXT:
-        reason = f"The text is over {LONGEST_TEXT:,} characters, so none was read. Send the orders alone."
-        return replace(sheet.read(""), problems=(Problem(f"{text[:60]}...", reason),))
-    return sheet.read(text)
+    language = CivilizationLanguage(world, (nation, *partners))
+    parsed = reading.parse(language, text)
+    return reading.read(
+        parsed, lambda: CivilizationReader(world, nation, parsed, on_file, partners, language.revises)
+    )
 
 
-def claims(world: World, line: str) -> bool:
+def claims(world: World, text: str) -> bool:
     """Say whether a line such as "ACCEPT $20 FROM FRANCE" is one of our orders, or a try at one."""
-    words = lexer(world.board, world.terms.institution_names).words(line[:1000])
-    money = any(word.can_be("MONEY") for word in words)
-    return any(phrase.words[0] is words[0] and (phrase.tree or money) for phrase in phrases(words))
+    line = CivilizationLanguage(world, ()).line(text[:1000])
+    tried = has(line.tokens[:1], "TOPIC") and has(line.tokens, "MONEY")
+    return tried or any(is_decree(phrase) and not phrase.at for phrase in line.phrases)

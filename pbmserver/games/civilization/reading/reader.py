@@ -1,0 +1,173 @@
+"""Merging one nation's statements into its orders on file. Diplomacy's reader takes those for its units."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pbmserver.games.civilization import decrees as d
+from pbmserver.games.civilization import legality
+from pbmserver.games.civilization.decrees import Decree, parse_decree, spell, those
+from pbmserver.games.civilization.reading import advice
+from pbmserver.games.civilization.reading.changes import Change, ChangeReader, described, rivals
+from pbmserver.games.civilization.reading.language import is_decree
+from pbmserver.games.civilization.reading.meaning import UnclearDecree, is_zero
+from pbmserver.games.civilization.reading.sheet import DecreeSheet
+from pbmserver.games.civilization.world import MOVEMENT, TREASURY, World
+from pbmserver.games.diplomacy.reading.meaning import OrderMeaning
+from pbmserver.games.diplomacy.reading.reader import UNDER_RIVAL, OrderReader
+from pbmserver.reading import Doubt, ParsedText, Statement, has
+from pbmserver.reading.text import shortened
+from pbmserver.ruleset import Problem, Reading
+
+_NO_MOVES = "Units move in a movement phase. In this one they can only be built or sold."
+_SHARED = "This could be for more than one of your nations. Put it under the nation's name."
+_STILL_ON_FILE = "This order is still on file too. If the new one replaces it, cancel it."
+_EXAMPLES = {
+    MOVEMENT: '"2 workers Par-Bur" or "A Par-Bur"',
+    TREASURY: '"pension 2", "convert 1 in Paris", "build A Paris", "give Italy $20" or "buy off"',
+}
+
+
+class CivilizationReader(OrderReader):
+    def __init__(
+        self,
+        world: World,
+        nation: str,
+        parsed: ParsedText,
+        on_file: Sequence[str],
+        partners: Sequence[str],
+        revises: bool,
+    ) -> None:
+        """`revises` says that the text speaks of a change of mind."""
+        units = [text for text in on_file if not parse_decree(text)]
+        super().__init__(world.position(), nation, parsed, units, partners)
+        self._world, self._revises = world, revises
+        self._decrees = DecreeSheet(world, nation, on_file)
+        self._changes = ChangeReader(world, nation, self._decrees.filed)
+        self._others = [ChangeReader(world, other, []) for other in partners if other != nation]
+        self._unread: list[str] = []
+
+    def obey(self, statement: Statement) -> list[str]:
+        seat, phrase = statement.heading.seat, statement.phrase
+        if not self._changes.takes(statement, bool(self.sheet.orders)):
+            self._changes.note(statement, [])
+            return self._obey_unit(statement)
+        super().skip(replace(statement, phrase=None, tokens=(), doubt=None))
+        change = self._change(statement) if seat in ("", self.power) else None
+        if seat and seat != self.power and all(other.nation != seat for other in self._others):
+            self.problems.append(Problem(statement.quote, UNDER_RIVAL))
+        self._changes.note(statement, change.entered if change else [])
+        if change is None:
+            return []
+        self._apply(change, statement)
+        guesses = [word for word in phrase.tokens if word.guessed and len(word.names) == 1] if phrase else []
+        self.remarks += [f'I read "{it.text}" as {self._world.spell(it.names[0])}.' for it in guesses]
+        return [spell(self._world, decree) for decree in change.entered]
+
+    def _obey_unit(self, statement: Statement) -> list[str]:
+        old = statement.replaces
+        if statement.phrase is None and (self._world.stage == TREASURY or has(statement.tokens, "FOLK")):
+            unknown = [f'I do not know "{it.text[:40]}".' for it in statement.tokens if not it.kinds]
+            examples = _EXAMPLES.get(self._world.stage, '"A Bur retreats to Gas"')
+            reason = f"{(unknown or ['This is not a whole order.'])[0]} Orders look like {examples}."
+            self.problems.append(Problem(shortened(statement.quote), reason))
+        elif self._world.stage == TREASURY:
+            self.problems.append(Problem(statement.quote, _NO_MOVES))
+        elif old and has(old.tokens, "FOLK"):
+            if spelt := super().obey(replace(statement, replaces=None)):
+                self.cancel(old)
+            return spelt
+        else:
+            return super().obey(statement)
+        return []
+
+    def _change(self, statement: Statement) -> Change | None:
+        """Return what a statement changes, or else say why it changes nothing for this nation."""
+        shared = not statement.heading.seat and any(other.fits(statement) for other in self._others)
+        try:
+            change = self._changes.read(statement)
+        except UnclearDecree as refusal:
+            if not shared:
+                self.problems.append(Problem(shortened(statement.quote), refusal.reason, refusal.readings))
+            return None
+        if shared:
+            self.problems.append(Problem(statement.quote, _SHARED))
+        return None if shared else change
+
+    def _apply(self, change: Change, statement: Statement) -> None:
+        sheet = self._decrees
+        zeros = [decree for decree in change.entered if is_zero(decree)]
+        struck = [*change.struck, *(it for it in sheet.filed if any(zero.replaces(it) for zero in zeros))]
+        if (struck or zeros) and len(zeros) == len(change.entered) and set(struck).isdisjoint(sheet.filed):
+            self.remarks.append(f'"{shortened(statement.quote)}" changes nothing on file.')
+        sheet.strike([*struck, *zeros])
+        for decree in change.entered:
+            if decree not in zeros:
+                sheet.enter(decree)
+        if change.unsure:
+            self._unread.append(shortened(statement.sentence))
+
+    def record(self, meaning: OrderMeaning, quote: str) -> None:
+        moving = self._world.stage == MOVEMENT and len(meaning.legal) == 1
+        if moving and (reason := legality.barred(self._world, self.power, meaning.legal[0])):
+            self.problems.append(Problem(quote, reason))
+        else:
+            super().record(meaning, quote)
+
+    def skip(self, statement: Statement) -> None:
+        ours = self._changes.takes(statement, bool(self.sheet.orders))
+        again = ours and statement.doubt is Doubt.TAKEN_BACK and self._changes.fits(statement)
+        self._changes.note(statement, self._changes.read(statement).entered if again else [])
+        super().skip(replace(statement, phrase=None, tokens=(), doubt=None) if ours else statement)
+
+    def cancel(self, statement: Statement) -> bool:
+        words, sheet = statement.tokens, self._decrees
+        self._changes.note(statement, [])
+        if statement.heading.seat not in ("", self.power):
+            return any(other.nation == statement.heading.seat for other in self._others)
+        if not statement.phrase and not statement.names and not has(words, "TOPIC"):
+            self.remarks += (
+                [] if sheet.filed or self.sheet.orders else ["There was no order on file to cancel."]
+            )
+            sheet.strike(list(sheet.filed))
+            return super().cancel(statement)
+        ours = self._world.stage == TREASURY or has(words, "FOLK", "MIGRATION")
+        ours = ours or bool(statement.phrase and is_decree(statement.phrase))
+        named = described(sheet.filed, words) if ours or not has(words, "UNIT") else []
+        if not ours and not named:
+            return super().cancel(statement)
+        if not ours and any(order.province in statement.names for order in self.sheet.orders):
+            return False  # It could be the unit's move or the workers'.
+        sheet.strike(named)
+        return bool(named)
+
+    def slot(self, order: str) -> str:
+        decree = parse_decree(order)
+        return decree.slot if decree else super().slot(order)
+
+    def is_foreign(self, statement: Statement) -> bool:
+        if not statement.phrase or not is_decree(statement.phrase):
+            return self._world.stage != TREASURY and super().is_foreign(statement)
+        return super().is_foreign(replace(statement, phrase=None, tokens=()))
+
+    def finish(self) -> Reading:
+        world, sheet, units = self._world, self._decrees, super().finish()
+        self.cleared += sheet.cleared
+        older = [decree for decree in sheet.filed if decree not in sheet.taken] if self._revises else []
+        for old in dict.fromkeys(old for new in sheet.taken for old in rivals(new, older)):
+            self.problems.append(Problem(spell(world, old), _STILL_ON_FILE))
+        missing = tuple(advice.missing(world, self.power, sheet.filed)) if world.stage == TREASURY else None
+        remarks = [*sheet.remarks, *advice.cautions(world, self.power, sheet.filed)]
+        if world.stage == TREASURY and those([*sheet.before, *sheet.filed], *advice.COSTLY):
+            remarks.append(advice.outlook(world, self.power, sheet.filed))
+        return Reading(
+            orders=(*units.orders, *map(str, sheet.filed)),
+            spelt=(*units.spelt, *(spell(world, decree) for decree in sheet.filed)),
+            taken=(*units.taken, *map(str, sheet.taken)),
+            remarks=tuple(dict.fromkeys([*units.remarks, *remarks])),
+            missing=()
+            if Decree(d.DEFAULTS) in sheet.filed
+            else units.missing
+            if missing is None
+            else missing,
+            unread=tuple(self._unread),
+        )
