@@ -1,5 +1,6 @@
 """Reads a whole text: what a sentence says about the orders in the sentences above it and below it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ from pbmserver.reading.text import LONGEST_LINE, LONGEST_TEXT, clean, shortened,
 from pbmserver.reading.words import Token, has
 from pbmserver.ruleset import Problem
 
+_ITEM_MARK = re.compile(r"^[-*•+ ]*(?:\d+[.)] *)?")
 _LOCAL = (Doubt.DENIAL, Doubt.UNCLEAR)
 """These doubts do not go on past a semicolon."""
 _FARTHEST = 60
@@ -105,7 +107,7 @@ class _LetterReader:
     def _line(self, line: Line) -> None:
         scope = self._scope
         if scope.heading.prefix and any(token.names for token in line.tokens):
-            headed = self._language.line(f"{scope.heading.prefix} {line.text.lstrip('-*•+.)0123456789 ')}")
+            headed = self._language.line(f"{scope.heading.prefix} {_ITEM_MARK.sub('', line.text)}")
             if len(headed.phrases) == 1 and len(headed.tokens) - len(headed.phrases[0].tokens) <= has(
                 headed.tokens[-1:], "STOP"
             ):
