@@ -11,10 +11,11 @@ from pbmserver.core.parsing.script import Command, Script, ScriptReader, visible
 
 BLOCKS = ("ad", "article", "letter", "question", "reply", "answer")
 DETAILS = ("games", "side", "level", "region", "opponents")
+_REQUEST = re.compile(r"(?:un)?subscribe|confirm(?:ed)?|enter|withdraw|approve|cancel|help", re.IGNORECASE)
 _COURTESY = re.compile(
     r"(?i)(?:(?:hi|hello|yes|ok|okay|please|kindly|(?:can|could|would) (?:you|i)"
     r"|i(?:['’]d like| would like| want| wish) to|i(?= confirm))[,.!]? ){0,5}"
-    r"(?P<request>(?:(?:un)?subscribe|confirm(?:ed)?|enter|withdraw|approve|cancel|help)\b.*?)"
+    rf"(?P<request>(?:{_REQUEST.pattern})\b.*?)"
     r"(?:[,.!?]? (?:please|now))?(?:[,.!?]? (?:many )?thank(?:s| you)\b.{0,30})?[.!?]*"
 )
 _PADDING = re.compile(
@@ -112,13 +113,19 @@ class _ClubReader(ScriptReader[ClubCommand]):
         self._script = ClubScript()
         self._below_text = False
         # These are looked up from the end, by the number of lines that are left.
-        self._found = [command(line) for line in reversed(self._lines)]
+        self._found = [self._command_if_in_limit(line) for line in self._lines][::-1]
         self._last_end = next((left for left, found in enumerate(self._found) if _is_end(found)), None)
 
     def script(self) -> ClubScript:
         self._read_all()
         _attach_details(self._script)
         return self._script
+
+    def _command_if_in_limit(self, line: str) -> ClubCommand | None:
+        costly = _opens_command(visible(line)) or _REQUEST.search(line)
+        if line.strip() == "END":
+            return ClubCommand("end", "END", capitals=True)
+        return command(line) if costly and self._may_parse(line) else None
 
     def _command_in(self, line: str) -> ClubCommand | None:
         found = self._found[len(self._lines)]

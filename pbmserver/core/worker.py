@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
+from typing import Any, NamedTuple
 
 from pbmserver.clock import Clock, SetClock
 from pbmserver.config import Config, times
@@ -17,7 +19,7 @@ from pbmserver.core.game import beacon_rounds, timetable
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.identity import keys
 from pbmserver.core.letters.game_handler import GameLetterHandler
-from pbmserver.core.letters.handler import Disposition, Overdue
+from pbmserver.core.letters.handler import Disposition, LetterHandler, Overdue
 from pbmserver.core.letters.incoming import Incoming, examine
 from pbmserver.core.notify.templates import Templates
 from pbmserver.core.phases import deadlines
@@ -35,8 +37,19 @@ LETTERS_PER_COMMIT = 32
 GAMES_PER_COMMIT = 4
 BYTES_PER_COMMIT = 5_000_000
 FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
+LONG_LETTER = 1000
+"""In characters. A shorter one is read under the write lock, which costs less than loading its game twice."""
 
 _CLUB_STEP = "club"
+
+
+class _Opened(NamedTuple):
+    arrival: Arrival
+    raw: bytes
+    incoming: Incoming | None
+    """None if it raised an error."""
+    handler: LetterHandler[Any] | None = None
+    redacted: bytes | None = None
 
 
 class Worker:
@@ -119,31 +132,57 @@ class Worker:
         return partial(_work_in_child, config, SetClock(self._clock()), self._club, work)
 
     def _read_batch(self, arrivals: list[Arrival], horizon: datetime) -> None:
-        examined: list[tuple[Arrival, bytes, Incoming | None]] = []
+        opened: list[_Opened] = []
         for arrival in arrivals:
-            if arrival.tries >= TRIES or sum(len(raw) for _, raw, _ in examined) >= BYTES_PER_COMMIT:
+            if arrival.tries >= TRIES or sum(len(each.raw) for each in opened) >= BYTES_PER_COMMIT:
                 break
-            raw = self._store.inbox.raw(arrival.id)
-            examined.append((arrival, raw, self._examine(arrival, raw)))
-        with self._store.transaction():
-            for arrival, raw, incoming in examined:
-                if incoming is None or not self._read(arrival, raw, incoming, horizon):
-                    self._store.inbox.count_try(arrival.id)
-                    break  # Later letters must not overtake it.
+            opened.append(each := self._open(arrival))
+            if each.incoming and len(each.incoming.letter.text) > LONG_LETTER:
+                # Its reading depends on what the letters before it do, so they are committed first.
+                if self._commit(opened[:-1], horizon):
+                    self._commit([self._prepared(each)], horizon)
+                return
+        self._commit(opened, horizon)
 
-    def _examine(self, arrival: Arrival, raw: bytes) -> Incoming | None:
+    def _commit(self, letters: list[_Opened], horizon: datetime) -> bool:
+        """Deal with letters in one transaction, and say whether all went well."""
+        with self._store.transaction() if letters else nullcontext():
+            for each in letters:
+                if each.incoming is None or not self._read(each, each.incoming, horizon):
+                    self._store.inbox.count_try(each.arrival.id)
+                    return False  # Later letters must not overtake it.
+        return True
+
+    def _open(self, arrival: Arrival) -> _Opened:
+        raw = self._store.inbox.raw(arrival.id)
         try:
-            return examine(arrival, raw, self._server.judge, self._dns)
+            return _Opened(arrival, raw, examine(arrival, raw, self._server.judge, self._dns))
         except Exception:
             log.exception("Letter %d could not be opened", arrival.id)
-            return None
+            return _Opened(arrival, raw, None)
 
-    def _read(self, arrival: Arrival, raw: bytes, incoming: Incoming, horizon: datetime) -> bool:
-        inbox = self._store.inbox
+    def _handler(self, incoming: Incoming) -> LetterHandler[Any]:
+        claimed = self._club.claim(self.context(), incoming) if self._club else None
+        return claimed or GameLetterHandler(self.context(), incoming)
+
+    def _prepared(self, letter: _Opened) -> _Opened:
+        """Read a letter's commands and orders, and blank its secrets, without the write lock."""
+        assert letter.incoming is not None
+        try:
+            handler = self._handler(letter.incoming)
+            handler.prepare()
+            return letter._replace(handler=handler, redacted=redact(letter.incoming.tree, handler.blank))
+        except StoreTrouble:
+            raise
+        except Exception:
+            log.exception("Letter %d could not be read", letter.arrival.id)
+            return letter._replace(incoming=None)
+
+    def _read(self, letter: _Opened, incoming: Incoming, horizon: datetime) -> bool:
+        inbox, arrival, raw = self._store.inbox, letter.arrival, letter.raw
         try:
             with self._store.transaction():
-                claimed = self._club.claim(self.context(), incoming) if self._club else None
-                handler = claimed or GameLetterHandler(self.context(), incoming)
+                handler = letter.handler or self._handler(incoming)
                 while isinstance(disposition := handler.handle(), Overdue):
                     if not self._run_first(disposition, arrival, horizon):
                         inbox.park(arrival.id, disposition.game or NO_GAME, disposition.due)
@@ -153,7 +192,7 @@ class Worker:
                 inbox.file(
                     arrival.id, disposition.status, incoming.letter.sender, disposition.game, disposition.data
                 )
-                kept = redact(incoming.tree, handler.blank)
+                kept = letter.redacted or redact(incoming.tree, handler.blank)
                 inbox.keep_as(arrival.id, keys.without_keys(arrival.recipient), None if kept == raw else kept)
         except StoreTrouble:
             raise

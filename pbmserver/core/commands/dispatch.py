@@ -19,7 +19,7 @@ from pbmserver.core.commands.request import VERBS, Answer, Needs, Request
 from pbmserver.core.game.record import Member
 from pbmserver.core.notify.templates import Phrase, Refusal
 from pbmserver.core.parsing import talk
-from pbmserver.core.parsing.game_script import PRESS
+from pbmserver.core.parsing.game_script import PRESS, RANKED
 from pbmserver.core.parsing.script import Command
 from pbmserver.core.phases import deadlines, standbys
 from pbmserver.core.setup import entries, forming
@@ -39,6 +39,9 @@ __all__ = [
     "teams",
     "voting",
 ]
+
+MAX_BLOCK_CHARACTERS = 20_000
+"""For all a letter's trial runs and orders ahead, which are read under the write lock."""
 
 # These were dealt with when the letter was routed and identified.
 _PRELIMINARIES = ("signon", "confirm", "send")
@@ -72,8 +75,14 @@ def _obey_own(request: Request, commands: list[Command]) -> None:
     spoken = [c for c in commands if c.name not in (*_PRELIMINARIES, *doubts.COMMANDS, "orders")]
     # READY must see what the rest of the letter has done.
     spoken.sort(key=lambda command: command.name == "ready")
+    room = MAX_BLOCK_CHARACTERS
     for command in spoken:
-        if command.name == "resign" and command is not spoken[-1]:
+        size = sum(map(len, command.body)) if command.name in ("what_if", "phase", *RANKED) else 0
+        room -= size
+        if size and room < 0:
+            refusal = Refusal("ahead.too_long", most=MAX_BLOCK_CHARACTERS)
+            request.answers.append(Answer(command.line, refusal))
+        elif command.name == "resign" and command is not spoken[-1]:
             request.answers.append(Answer(command.line, Refusal("seats.resign_not_last")))
         else:
             _carry_out(request, command)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from pbmserver.core.commands import doubts
+from pbmserver.core.commands.intent import is_talk
 from pbmserver.core.commands.request import Request
 from pbmserver.core.game import orders
 from pbmserver.core.parsing import game_script, talk
@@ -12,9 +13,8 @@ from pbmserver.core.parsing.game_script import GameScript
 from pbmserver.core.parsing.script import Command
 from pbmserver.core.setup import entries
 
-_ALSO_PROSE = ("replace", "correct", "prefer", "unreadable")
-_NEVER_ORDERS = ("orders", "signon", "signoff", "confirm", *doubts.COMMANDS)
-_OF_TEAMS = ("enlist", "dismiss", "assign", "assign_front", "override")
+_ALSO_PROSE = ("correct", "prefer", "unreadable")
+_NEVER_ORDERS = ("orders", "signon", "signoff", "confirm", "too_many", *doubts.COMMANDS)
 
 
 def has_orders(request: Request, text: str) -> bool:
@@ -25,13 +25,17 @@ def has_orders(request: Request, text: str) -> bool:
 def reclassify(request: Request, written: GameScript, text: str, *, asked: bool = False) -> None:
     """Turn such lines back into text. That means sorting it again, as one may have taken a block below it.
 
-    `asked` says that the letter answers a question of ours.
+    `asked` says that the letter answers a query.
     """
     session = request.session
     playing = request.game.open_turn and (request.member.belongs or entries.are_open(request.game))
-    is_text = partial(_is_order if playing else _is_chat, request)
+    is_text = partial(_is_order if playing else is_talk, request, written, asked)
     if any(map(is_text, written.commands)):
-        written.commands = game_script.read(text, session.context.store.games.exists, is_text).commands
+        # Routing may have turned a SIGNON into the command that it stands for.
+        routed = {command.line: command for command in written.commands}
+        again = game_script.read(text, session.context.store.games.exists, is_text)
+        written.commands = [routed.get(c.line, c) if c.name == "signon" else c for c in again.commands]
+        written.unread = again.unread
     if written.first(*doubts.COMMANDS):
         written.commands = list(_sort_answers(request, written, asked))
     for index, command in enumerate(written.commands if playing else ()):
@@ -60,7 +64,7 @@ def _sort_answers(request: Request, written: GameScript, asked: bool) -> Iterato
         else:
             # Below an order, "undo that" is about that order.
             meant = (bare and not before) or not has_orders(request, "\n".join([*above, before]))
-            if command.name == "yes" and not (asked or doubts.pending(request)):
+            if command.name == "yes" and not (asked or written.first("confirm") or doubts.pending(request)):
                 alone = not talk.among([*written.orders.splitlines(), after])
                 meant = alone and not _is_answer(request, command.line)
         decided = True
@@ -75,12 +79,12 @@ def _is_answer(request: Request, line: str) -> bool:
     return has_orders(request, line) or entries.is_entry(request.session, request.member, line)
 
 
-def _is_order(request: Request, command: Command) -> bool:
+def _is_order(request: Request, written: GameScript, asked: bool, command: Command) -> bool:
     session = request.session
+    if is_talk(request, written, asked, command):
+        return True
     if command.name in _NEVER_ORDERS:
         return False
-    if _is_chat(request, command):
-        return True
     views = [
         *map(session.view, request.game.orders_for(request.member)),
         entries.newcomers_view(session, request.member),
@@ -88,22 +92,5 @@ def _is_order(request: Request, command: Command) -> bool:
     if any(session.rules.claims(view, command.line) for view in views if view):
         # "LIST heron" is a command in any game.
         return not any(session.context.store.games.exists(word) for word in command.line.lower().split()[1:2])
-    # "Replace A Par-Bur with A Par-Pic"
     doubtful = command.name in _ALSO_PROSE and not (command.name == "correct" and request.member.gm)
     return doubtful and "@" not in command.line and has_orders(request, command.line)
-
-
-def _is_chat(request: Request, command: Command) -> bool:
-    """Tell "Done." and "Figure that one out" from commands, in a game that has no use for them."""
-    game, turn, line = request.game, request.game.open_turn, command.line
-    if not line or line.split()[0].isupper():
-        return False
-    if command.name in ("ready", "not_ready"):
-        return turn is None or turn.phase.runs == "deadline"
-    if command.name == "correct":
-        return not request.member.gm
-    if command.name in ("stock", "figure"):
-        return game.policy.dice != "stock" or not any(map(str.isdigit, line))
-    if command.name in _OF_TEAMS:
-        return "@" not in line and not any(map(game.subordinates, request.member.order_seats))
-    return False

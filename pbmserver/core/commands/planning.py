@@ -23,6 +23,8 @@ def phase(request: Request, command: Command) -> Reply:
             request,
             AdvanceOrders(phase=target, lines=[line.rstrip() for line in command.body if line.strip()]),
         )
+    if sum(bool(line.strip()) for line in command.body) > ahead.MAX_LINES:
+        return Refusal("ahead.too_much", plans=ahead.MAX_PLANS, lines=ahead.MAX_LINES)
     for seat in request.member.seats:
         chosen = ahead.choose(session, seat, command.body)
         request.problems += chosen.problems

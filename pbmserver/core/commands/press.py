@@ -4,14 +4,15 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pbmserver.core.commands import names
-from pbmserver.core.commands.request import OWN, Needs, Reply, Request, verb
+from pbmserver.core.commands import misdirected, names
+from pbmserver.core.commands.request import OWN, Needs, Request, verb
 from pbmserver.core.game import orders
 from pbmserver.core.game.record import Member
 from pbmserver.core.game.session import GameSession
+from pbmserver.core.identity import held
 from pbmserver.core.notify.outgoing import Priority
 from pbmserver.core.notify.templates import Phrase, Refusal
-from pbmserver.core.parsing import grammar
+from pbmserver.core.parsing import game_script, grammar
 from pbmserver.core.parsing.grammar import Node
 from pbmserver.core.parsing.script import Command
 
@@ -32,7 +33,7 @@ class PressOptions:
 
 
 @verb("press", "broadcast", needs=OWN)
-def press(request: Request, command: Command) -> Reply:
+def press(request: Request, command: Command) -> Phrase:
     options = _options(request.session, command.children)
     if isinstance(options, Phrase):
         return _unsent(options, request)
@@ -43,14 +44,37 @@ def press(request: Request, command: Command) -> Reply:
     session, text = request.session, "\n".join(command.body)
     if names.TEAM in (options.to or ()):
         alone = options.to == [names.TEAM]
-        return _to_team(request, text) if alone else _unsent(Phrase("teams.team_alone"), request)
+        if not alone:
+            return _unsent(Phrase("teams.team_alone"), request)
+        return _hold_if_unclosed(request, command) or _to_team(request, text)
     recipients = _recipients(session, options.to)
     if options.to and not recipients:
         return _unsent(Phrase("press.nobody_there"), request)
+    if not _forbidden(request, options) and (refusal := _hold_if_unclosed(request, command)):
+        return refusal
     sent = _send(request, options, recipients, text)
-    if sent is None and not command.closed and holds_orders(request, text):
-        request.note(Phrase("press.held_orders"))
     return sent or Phrase("press.sent", to=options.to, grey=_is_grey(request, options))
+
+
+def _hold_if_unclosed(request: Request, command: Command) -> Phrase | None:
+    """With no ENDPRESS, press runs to the end of the letter, and may have taken in the writer's orders."""
+    text, seats = "\n".join(command.body), request.game.orders_for(request.member)
+    if command.closed or not misdirected.has_own_orders(request.session, seats, text):
+        return None
+    kept = misdirected.as_held(request, "orders", {"heading": command.line.partition(":")[0]}, text)
+    held.keep(request.context, kept)
+    return Refusal("press.unclosed", code=kept.code)
+
+
+def release(request: Request, kept: dict[str, Any], text: str) -> Phrase:
+    """Send press that was held: a reply, or a block with its heading."""
+    if "heading" not in kept:
+        return reply(request, kept, text)
+    command = game_script.read(kept["heading"], lambda name: False).commands[0]
+    handler = postal if command.name in ("postal", "dateline") else press
+    sent = handler(request, replace(command, body=[text], closed=True))
+    assert isinstance(sent, Phrase)
+    return sent
 
 
 def reply(request: Request, answered: dict[str, Any], text: str) -> Phrase:
@@ -238,7 +262,7 @@ def _send(
 
 
 @verb("postal", "dateline", needs=OWN | Needs.TURN)
-def postal(request: Request, command: Command) -> Reply:
+def postal(request: Request, command: Command) -> Phrase:
     dateline = command.args[0] if command.name == "dateline" else ""
     options = PressOptions() if dateline else _options(request.session, command.children)
     if isinstance(options, Phrase):
@@ -254,17 +278,17 @@ def postal(request: Request, command: Command) -> Reply:
         > MAX_POSTAL_CHARACTERS
     ):
         return _unsent(Phrase("press.too_long", most=MAX_POSTAL_CHARACTERS), request)
+    if refusal := _hold_if_unclosed(request, command):
+        return refusal
     grey = _is_grey(request, options)
     byline = "" if grey else _byline(request)
     dateline = _cleaned(request, dateline[:60], grey)
     pieces.append(
         {"member": writer, "dateline": dateline, "byline": byline, "text": _cleaned(request, text, grey)}
     )
-    if not command.closed and holds_orders(request, text):
-        request.note(Phrase("press.held_orders"))
     return Phrase("press.postal", grey=grey)
 
 
 @verb("bad_press", "nested_press")
-def malformed(request: Request, command: Command) -> Reply:
+def malformed(request: Request, command: Command) -> Phrase:
     return _unsent(Phrase(f"press.{command.name}"), request)

@@ -23,7 +23,7 @@ class GameSession:
         self.mailer = Mailer(context, game)
         self._states: dict[int, State] = {}
         self._views: dict[tuple[int, str | None], View] = {}
-        self._readings: dict[object, Reading] = {}
+        self.readings: dict[object, Reading] = {}
         self._indexed: dict[str, bool] = {}
 
     @classmethod
@@ -82,9 +82,9 @@ class GameSession:
     ) -> Reading:
         """Read orders with the ruleset. The result is cached, as several steps of a letter need it."""
         key = (snapshot or self.game.snapshot, seat, text, tuple(on_file), tuple(partners))
-        if key not in self._readings:
-            self._readings[key] = self.rules.read(self.view(seat, snapshot), text, on_file, partners)
-        return self._readings[key]
+        if key not in self.readings:
+            self.readings[key] = self.rules.read(self.view(seat, snapshot), text, on_file, partners)
+        return self.readings[key]
 
     def seat(self, word: str) -> str | None:
         return seat_named(word, self.game.setup.seats)

@@ -5,6 +5,7 @@ import hmac
 import re
 import secrets
 from collections.abc import Callable, Iterable
+from functools import cache
 
 from pbmserver.core.identity.accounts import Account
 
@@ -76,6 +77,8 @@ def _may_give_password(text: str) -> bool:
 
 def blanker(text: str, passwords: Iterable[str], names_game: Callable[[str], bool]) -> Callable[[str], str]:
     """Return a function that masks keys, password lines, and a letter's passwords wherever they stand."""
+
+    names_game = cache(names_game)
 
     def gives_password(line: re.Match[str]) -> bool:
         # "JOIN heron plover" does, and "Join me in Munich" does not.

@@ -4,10 +4,10 @@ from dataclasses import replace
 from typing import Any
 
 from pbmserver.config.schedule import HOUR
-from pbmserver.core.commands import addresses, creating, dispatch, doubts, lookalikes, press
+from pbmserver.core.commands import addresses, creating, dispatch, doubts, lookalikes, misdirected, press
 from pbmserver.core.commands.request import Answer, Needs, Request
 from pbmserver.core.context import Context
-from pbmserver.core.game import timetable
+from pbmserver.core.game import orders, timetable
 from pbmserver.core.game.directory import GameDirectory
 from pbmserver.core.game.record import Member
 from pbmserver.core.game.session import GameSession
@@ -22,7 +22,14 @@ from pbmserver.core.notify.templates import Phrase
 from pbmserver.core.parsing import game_script
 from pbmserver.core.parsing.game_script import GameScript
 from pbmserver.core.parsing.script import Command
+from pbmserver.core.setup import entries
 from pbmserver.mail.outgoing.compose import Mail
+from pbmserver.ruleset import Reading
+
+
+def _is_no_create(command: Command) -> bool:
+    """In a reply to press, "Create chaos" is talk."""
+    return command.name == "create" and not game_script.in_capitals(command.line)
 
 
 class GameLetterHandler(LetterHandler[Member]):
@@ -33,14 +40,41 @@ class GameLetterHandler(LetterHandler[Member]):
     def __init__(self, context: Context, incoming: Incoming) -> None:
         super().__init__(context, incoming)
         store, text = context.store, incoming.letter.text
-        self._script = game_script.read(text, store.games.exists)
+        self._thread = incoming.answered(store, "press")
+        self._script = game_script.read(
+            text, store.games.exists, _is_no_create if "press" in self._thread else None
+        )
         self._named = routing.sign_on(self._script, store, incoming.letter.sender)
         secrets = [command.new_password for command in self._script.commands]
         secrets += [self._named.password] if isinstance(self._named, SignOn) else []
         self.blank = keys.blanker(text, secrets, lambda word: routing.split(word, store) is not None)
-        self._thread = incoming.answered(store, "press")
+        self._asked = "held" in self._thread or "confirm" in incoming.codes
         self._session: GameSession | None = None
         self._created = False
+        self._readings: dict[str, dict[object, Reading]] = {}
+
+    def prepare(self) -> None:
+        """Read the orders as `handle` will, unless the position or the orders on file change meanwhile."""
+        incoming, text = self._incoming, self._letter.text
+        if incoming.ignore or self._load() or (session := self._session) is None:
+            return
+        game, sender, arrived = session.game, self._letter.sender, incoming.arrived
+        member = game.member(sender) or Member(id=0, address=sender)
+        request = Request(session, member, sender, arrived, arrived)
+        written = replace(self._script, commands=list(self._script.commands))
+        lookalikes.reclassify(request, written, text, asked=self._asked)
+        seats = game.orders_for(member)
+        if triage.press_answered(request, written, self._thread, text):
+            misdirected.has_own_orders(session, seats, text)
+            return
+        for block in (c for c in written.commands if c.name in game_script.PRESS and not c.closed):
+            misdirected.has_own_orders(session, seats, "\n".join(block.body))
+        entries.is_entry(session, member, written.orders)
+        has_key = keys.serial_of(member, incoming.key, game.serial) == game.serial
+        if not (has_key or incoming.signed or game.policy.identity == "sender"):
+            orders.trial(session, seats, written.orders)  # For the query.
+        for seat in seats:
+            orders.preview(session, seat, written.orders, arrived, orders.partners(seats, seat))
 
     def _load(self) -> Overdue | None:
         if kept := self._held_by_code():
@@ -52,6 +86,7 @@ class GameLetterHandler(LetterHandler[Member]):
         self._session = GameSession.load(self._context, self._name) if isinstance(self._name, str) else None
         if self._session is None:
             return None
+        self._session.readings = self._readings.setdefault(self._session.game.name, {})
         step = timetable.next_step(self._session.game, reminders=False)
         return (
             Overdue(self._session.game.name, step[0]) if step and step[0] < self._incoming.arrived else None
@@ -118,6 +153,7 @@ class GameLetterHandler(LetterHandler[Member]):
             self._session, member, letter.sender, arrived, arrived, self.blank, names, who.proven
         )
         self._was_member = member.belongs
+        lookalikes.reclassify(self._request, self._script, letter.text, asked=self._asked)
         self._facts = {"seats": list(member.seats), "phase": game.turn and game.turn.phase.code}
 
     def _note(self, note: Phrase | str) -> None:
@@ -162,7 +198,7 @@ class GameLetterHandler(LetterHandler[Member]):
         if kept.press and kept.kind != "press":
             return triage.reply_to_press(earlier, kept.press, kept.text)
         if kept.press and word.name == "send":
-            request.note(press.reply(earlier, kept.press, kept.text))
+            request.note(press.release(earlier, kept.press, kept.text))
             return None
         store = self._context.store
         written = game_script.read(kept.text, store.games.exists)
@@ -176,10 +212,8 @@ class GameLetterHandler(LetterHandler[Member]):
 
     def _hold_or_obey(self) -> Held | None:
         request, written, answered = self._request, self._script, self._press_answered()
-        asked = "held" in self._thread or "confirm" in self._incoming.codes or self._released
-        lookalikes.reclassify(request, written, self._letter.text, asked=asked)
         if written.first(*doubts.COMMANDS) and not answered:
-            self._place_answer(asked)
+            self._place_answer()
         if (
             "press" in self._thread
             and not answered
@@ -204,9 +238,10 @@ class GameLetterHandler(LetterHandler[Member]):
         )
         return None
 
-    def _place_answer(self, asked: bool) -> None:
+    def _place_answer(self) -> None:
         """Work out which letter a YES or an UNDO is about."""
         request, written, thread = self._request, self._script, self._thread
+        asked = self._asked or written.first("confirm", "send")
         if asked and (yes := written.first("yes")):
             # YES does not confirm: the query may be about a forgery, or offer both CONFIRM and SEND.
             written.commands.remove(yes)

@@ -80,6 +80,9 @@ class LetterHandler(ABC, Generic[A]):
             return self._finish("held", {"receipt": self._queries[-1]})
         return self._finish("obeyed" if self._who.proven else "answered", {"receipt": self._send_receipt()})
 
+    def prepare(self) -> None:
+        """Do the costly reading before the write lock is taken. It must change nothing in the store."""
+
     def _identify(self) -> None:
         incoming, directory = self._incoming, self._directory()
         key = incoming.key if incoming.game == directory.name else ""

@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pbmserver.core.commands import dispatch, lookalikes, press
+from pbmserver.core.commands import dispatch, lookalikes, misdirected, press
 from pbmserver.core.commands.request import Needs, Request
-from pbmserver.core.game import orders
 from pbmserver.core.game.record import Member
 from pbmserver.core.identity.held import Held, Kind
 from pbmserver.core.identity.proof import Identity
@@ -58,22 +57,8 @@ def why_hold(
 
 
 def reply_to_press(request: Request, answered: dict[str, Any], text: str) -> Held | None:
-    """Pass a proven reply on. If it has only the writer's orders in it, return it to be held instead."""
-    game, member = request.game, request.member
-    readings = orders.trial(request.session, game.orders_for(member), text).values()
-    has_orders = any(reading.taken or reading.problems for reading in readings)
-    if not has_orders or any(reading.chat for reading in readings):
-        request.note(press.reply(request, answered, text))
-        return None
-    return Held(
-        kind="press",
-        game=game.name,
-        address=member.address,
-        member=member.id,
-        serial=game.serial,
-        arrived=request.arrived,
-        sender=request.sender,
-        names=request.names,
-        text=request.blank(text),
-        press=answered,
-    )
+    """Pass a proven reply on, or return it to be held if it may be meant for somebody else."""
+    if why := misdirected.why_hold_reply(request, answered, text):
+        return misdirected.as_held(request, why, answered, text)
+    request.note(press.reply(request, answered, text))
+    return None

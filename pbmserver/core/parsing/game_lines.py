@@ -9,6 +9,7 @@ from pbmserver.core.parsing.grammar import CommandGrammar, Node
 GRAMMAR = CommandGrammar(
     "commands.lark", ["line", "branch", "answer"], lambda word: word.lower().rstrip(":"), 60
 )
+_BRANCH = re.compile(r"(?i)\s*(if|els|end)")
 _MAY_ANSWER = re.compile(r"(?i)\b(yes|yep|yeah|yup|undo)\b")
 _ANSWER_WORD = re.compile(r"""[^\s,.!;:*_"“”`()–—-]+(?:-mail)?""")
 _LONGEST_ANSWER = 300
@@ -25,10 +26,12 @@ def command(line: str) -> Node | None:
     return GRAMMAR.parse(line)
 
 
+def may_answer(line: str) -> bool:
+    return len(line) <= _LONGEST_ANSWER and _MAY_ANSWER.search(line) is not None
+
+
 def answer(line: str) -> tuple[str, str, str, str] | None:
     """Find a sentence that says YES or UNDO. Return which, the text before it, itself, and the text after."""
-    if len(line) > _LONGEST_ANSWER or not _MAY_ANSWER.search(line):
-        return None
     sentences = re.split(r"(?<=[.!?]) +", line.strip())
     first = next(at for at, sentence in enumerate(sentences) if _MAY_ANSWER.search(sentence))
     for start, end in dict.fromkeys([(0, len(sentences)), (0, first + 1), (first, first + 1)]):
@@ -44,4 +47,4 @@ def answer(line: str) -> tuple[str, str, str, str] | None:
 
 def branch(line: str) -> Node | None:
     """Read an IF, ELSE or ENDIF line."""
-    return GRAMMAR.parse(line.rstrip(": "), _BRANCH_WORD, "branch")
+    return GRAMMAR.parse(line.rstrip(": "), _BRANCH_WORD, "branch") if _BRANCH.match(line) else None

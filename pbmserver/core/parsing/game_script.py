@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
-from pbmserver.core.parsing import game_lines
+from pbmserver.core.parsing import game_lines, talk
 from pbmserver.core.parsing.script import Command, Script, ScriptReader, visible
 
 MAX_COMMANDS = 50
@@ -26,12 +27,33 @@ _CONFIRMATION = re.compile(
 _QUALIFIES = re.compile(r"(?i)\W{0,9}(but|if|unless|except|only|provided|(al)?though|however|or)\b")
 _OF_A_GAME = ("join", "observe", "standby", "leave", "resign")
 _EMPHASIS = '*_`"“”'
+_ENDS = {
+    **dict.fromkeys((*PRESS, "bad_press"), "end ?(press|broadcast)"),
+    **dict.fromkeys(("register", "diary"), "end|end ?(diary|press)"),
+    "what_if": "end|end ?what ?if",
+    "correct_below": "end",
+    "stray_if": "end ?if|else",
+}
+"""The line that closes each kind of block."""
+_ANY_END = re.compile(r"(?i)(end|else|sign ?off)")
+_ADDRESSED = re.compile(r"(?i)\w+ (to|for)\b")
+_NESTED_PRESS = re.compile(r"(?i:press +to +\w+(, *\w+)* *(:|$))|PRESS +(TO|\+)|BROADCAST$")
+
+
+def in_capitals(line: str) -> bool:
+    return line.split(maxsplit=1)[0].isupper()
 
 
 @dataclass
 class GameScript(Script[Command]):
     unread: str = ""
     """What came after SIGNOFF."""
+
+    @cached_property
+    def alone(self) -> bool:
+        """Whether it has one command as first read, and besides that only courtesies and a SIGNON."""
+        said = [c for c in self.commands if c.name != "signon" and (c.name != "orders" or talk.among(c.body))]
+        return len(said) <= 1 and not any(c.body and not c.closed for c in said)
 
     @property
     def orders(self) -> str:
@@ -64,6 +86,8 @@ class _GameReader(ScriptReader[Command]):
         self._commands: list[Command] = []
         self._phase: Command | None = None
         self._previous = ""
+        self._answers = 0
+        self._last_end: dict[str, int] = {}
 
     def script(self) -> GameScript:
         self._read_all()
@@ -71,6 +95,10 @@ class _GameReader(ScriptReader[Command]):
 
     def _command_in(self, line: str) -> Command | None:
         command = self._recognise(line)
+        if command and command.name in _ENDS:
+            command.closed = self._end_follows(command.name)
+        if command and command.name in RANKED and not command.body and not self._heads_a_list(command):
+            command = None
         if command and self._is_order and self._is_order(command):
             command = None
         self._previous = "" if command else line.strip()
@@ -92,12 +120,16 @@ class _GameReader(ScriptReader[Command]):
         line = line.strip()
         bare = line.strip(_EMPHASIS) if line[:1] in _EMPHASIS else line
         bare = "confirm" if _CONFIRMATION.fullmatch(bare) else bare
+        if not line:
+            return None
         if answer := self._answer(line):
             return answer
         first = re.split(r"[\s:,.!]", bare, maxsplit=1)[0]
         if first.lower() not in game_lines.GRAMMAR.openers:
             return None
         word = first.lower()
+        if not self._may_parse(line):
+            return Command("too_many", line)
         emphatic = first.isupper() or word in ("set", "signon")
         if not emphatic and word not in PRESS and self._continues_sentence():
             return None
@@ -105,7 +137,7 @@ class _GameReader(ScriptReader[Command]):
         node = game_lines.command(head.rstrip(" .!"))
         if node and (node.data in PRESS or node.data in RANKED):
             return Command(str(node.data), line, node.children, [rest.strip()] if rest.strip() else [])
-        if word in PRESS and (emphatic or colon or re.match(r"(?i)\w+ (to|for)\b", bare)):
+        if word in PRESS and (emphatic or colon or _ADDRESSED.match(bare)):
             return Command("bad_press", line)
         # A password may end in anything.
         whole = word in ("signon", "sign", "login", "hello", "create", "join") or "password" in bare.lower()
@@ -118,7 +150,10 @@ class _GameReader(ScriptReader[Command]):
 
     def _answer(self, line: str) -> Command | None:
         """Read YES or UNDO. The command's body is the text before and after it on its line."""
-        found = None if self._phase else game_lines.answer(line)
+        if self._phase or not game_lines.may_answer(line):
+            return None
+        self._answers += 1
+        found = game_lines.answer(line) if self._answers <= MAX_COMMANDS else None
         if found is None or self._continues_sentence():
             return None
         name, before, said, after = found
@@ -136,6 +171,8 @@ class _GameReader(ScriptReader[Command]):
             # "WITHDRAW A PAR" must not resign the seat, nor stop the rest of the letter from being read.
             mistake = "unreadable" if command.line.startswith("WITHDRAW") else "no_such_game"
             return Command(mistake, command.line, command.children) if emphatic else None
+        if not in_capitals(command.line) and self._is_loose(command):
+            return None
         if emphatic:
             return command
         if command.name == "correct_below":
@@ -147,6 +184,16 @@ class _GameReader(ScriptReader[Command]):
         if command.name in ("takeover", "map") and args[0] and command.line[:8].lower() != "takeover":
             return command if self._names_a_game(args[0]) else None
         return command
+
+    def _is_loose(self, command: Command) -> bool:
+        """Find "Sign on the dotted line" and "Create a buffer", which would send the letter to no game."""
+        if command.name == "signon":
+            return command.line[:6].lower() != "signon" and not self._names_a_game(command.args[0])
+        if command.name != "create" or command.args[0].startswith("?"):
+            return False
+        others = [line for c in self._commands for line in c.body] + list(islice(self._lines, 20))
+        said = [line for line in talk.among(others) if not game_lines.command(line)]
+        return bool(said) or len(command.args[0]) < 3 or bool(command.args[2]) or command.line[-1] in ".!"
 
     def _names_a_game(self, word: str) -> bool:
         name = word.lower().rpartition("@")[2]
@@ -162,25 +209,38 @@ class _GameReader(ScriptReader[Command]):
         )
 
     def _opens_branch(self, line: str) -> bool:
-        closes = any(re.fullmatch(r"(?i)\s*(end ?if|else)\s*", later) for later in self._lines)
-        return game_lines.branch(line) is not None and (closes or line.startswith("IF "))
+        return (line.startswith("IF ") or self._end_follows("stray_if")) and bool(game_lines.branch(line))
+
+    def _end_follows(self, block: str) -> bool:
+        """Say whether any later line closes this kind of block. The letter is searched once for each kind."""
+        end = _ENDS[block]
+        if end not in self._last_end:
+            found = (left for left, line in enumerate(reversed(self._lines)) if _is_line(end, line))
+            self._last_end[end] = next(found, len(self._lines))
+        return self._last_end[end] < len(self._lines)
+
+    def _heads_a_list(self, command: Command) -> bool:
+        """A bare "Builds" does not take the next paragraph."""
+        return (
+            in_capitals(command.line) or ":" in command.line or bool(self._lines and self._lines[0].strip())
+        )
 
     def _add(self, command: Command) -> None:
         name = command.name
         if name in PRESS or name == "bad_press":
             self._press_block(command)
         elif name == "what_if":
-            command.body = [command.args[0], *self._until(r"end|end ?what ?if")]
-        elif name == "correct_below":
-            command.body = self._until("end")
-        elif name == "stray_if":
-            self._skip_branches()
-        elif name in ("register", "diary") and command.args in ([], [""], ["record"], ["RECORD"]):
-            self._until(r"end|end ?(diary|press)")
+            command.body = [command.args[0], *self._until(_ENDS[name])]
+        elif name == "correct_below" or (
+            name in _ENDS and command.args in ([], [""], ["record"], ["RECORD"])
+        ):
+            command.body = self._branches(command) if name == "stray_if" else self._until(_ENDS[name])
         elif name in RANKED and not command.body:
             self._ranked_block(command)
         elif name in ("phase", "become"):
             self._phase = command if name == "phase" else None
+        elif name == "too_many":
+            self._lines.clear()
         if self._phase and name in ("wait", "no_wait"):
             self._phase.body.append(command.line)
         elif name not in ("end", "end_press"):
@@ -189,21 +249,28 @@ class _GameReader(ScriptReader[Command]):
     def _until(self, end: str) -> list[str]:
         """Take the lines before one that ends the block, or before SIGNOFF."""
         body = []
-        while self._lines and not re.fullmatch(rf"(?i)\s*({end}|sign ?off)[.\s]*", self._lines[0]):
+        while self._lines and not _is_line(f"{end}|sign ?off", self._lines[0]):
+            body.append(self._lines.popleft())
+        return body
+
+    def _paragraph(self) -> list[str]:
+        body = []
+        while self._lines and self._lines[0].strip():
             body.append(self._lines.popleft())
         return body
 
     def _press_block(self, command: Command) -> None:
-        command.body += self._until(r"end ?(press|broadcast)")
-        command.closed = bool(self._lines)
-        if not command.closed and "END" in (bare := [line.strip() for line in command.body]):
+        if command.name == "bad_press" and not command.closed and not _ADDRESSED.match(command.line):
+            command.body += self._paragraph()  # "PRESS ON!"
+            return
+        command.body += self._until(_ENDS[command.name])
+        command.closed = bool(self._lines) and _is_line(_ENDS[command.name], self._lines[0])
+        bare = [line.strip() for line in command.body]
+        if not self._lines and "END" in bare:
             self._lines.extend(command.body[bare.index("END") :])
             command.body, command.closed = command.body[: bare.index("END")], True
         # Sent as it stands, a forgotten ENDPRESS would show one power what was meant for another.
-        if any(
-            re.match(r"\s*((?i:press +to +\w+(, *\w+)* *(:|$))|PRESS +(TO|\+)|BROADCAST *$)", x)
-            for x in command.body
-        ):
+        if any(map(_NESTED_PRESS.match, bare[: len(command.body)])):
             command.name = "nested_press"
 
     def _ranked_block(self, command: Command) -> None:
@@ -212,8 +279,20 @@ class _GameReader(ScriptReader[Command]):
         while self._lines and self._lines[0].strip() and not self._recognise(self._lines[0]):
             command.body.append(self._lines.popleft())
 
-    def _skip_branches(self) -> None:
-        depth = 1
-        while depth and self._lines and not re.fullmatch(r"(?i)\s*sign ?off\s*", self._lines[0]):
-            node = game_lines.branch(self._lines.popleft())
-            depth += {"if": 1, "end_if": -1}.get(str(node.data), 0) if node else 0
+    def _branches(self, command: Command) -> list[str]:
+        """Take the lines up to the matching ENDIF. If no line closes it, an IF covers its own paragraph."""
+        if not command.closed:
+            return self._paragraph()
+        body, depth = [], 1
+        while depth and self._lines and not _is_line("sign ?off", self._lines[0]):
+            body.append(self._lines.popleft())
+            if _is_line("end ?if", body[-1]):
+                depth -= 1
+            elif body[-1].lower().split()[:1] == ["if"]:
+                depth += 1
+        return body
+
+
+def _is_line(pattern: str, line: str) -> bool:
+    line = line.strip()
+    return bool(_ANY_END.match(line) and re.fullmatch(rf"(?i)({pattern})[.:\s]*", line))

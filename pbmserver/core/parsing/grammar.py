@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
+from lark.parsers.lalr_analysis import Shift
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from pbmserver.resources import GRAMMAR
@@ -74,11 +75,15 @@ class CommandGrammar:
 
 def _takes(reader: InteractiveParser, keyword: str) -> bool:
     # LALR shares lookaheads between rules, so `choices` may list a keyword that would then be refused.
-    try:
-        reader.copy().feed_token(Token(keyword, ""))
-    except UnexpectedInput:
-        return False
-    return True
+    # Follow the table's reductions to find out: a copy of the parser would copy all that it has built.
+    table, stack = reader.parser_state.parse_conf.states, list(reader.parser_state.state_stack)
+    while keyword in table[stack[-1]]:
+        action, rule = table[stack[-1]][keyword]
+        if action is Shift:
+            return True
+        del stack[len(stack) - len(rule.expansion) :]
+        stack.append(table[stack[-1]][rule.origin.name][1])
+    return False
 
 
 def text(child: Node | Token | None) -> str:

@@ -8,6 +8,10 @@ from typing import ClassVar, Generic, TypeVar
 from pbmserver.core.parsing import grammar
 from pbmserver.core.parsing.grammar import Node
 
+MAX_WORDS_PARSED = 8000
+_WORDS_PER_LINE = 6
+"""Starting a parse costs about as much as this many words."""
+_MOST_WORDS_COUNTED = 60
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff"))
 _PASSWORD_ARGUMENT = {
     "password": 0,
@@ -64,7 +68,12 @@ class ScriptReader(ABC, Generic[C]):
 
     def __init__(self, text: str) -> None:
         self._lines = deque(text.splitlines())
-        self._count = 0
+        self._count = self._parsed = 0
+
+    def _may_parse(self, line: str) -> bool:
+        """Count a line that opens like a command, and say whether the letter is still within its limit."""
+        self._parsed += _WORDS_PER_LINE + len(line.split(maxsplit=_MOST_WORDS_COUNTED))
+        return self._parsed <= MAX_WORDS_PARSED
 
     def _read_all(self) -> None:
         while self._lines:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 
-_COURTESY = re.compile(
-    r"(?i)(hi|hello|dear|(many )?thanks|thank you|cheers|(best |kind )?regards|best|yours)\W*( \w+\W*)?"
-)
+from pbmserver.reading import free_text
+
+MAX_EXAMINED = 40
 
 
 def is_name(sentence: str, names: Sequence[str]) -> bool:
@@ -16,4 +16,10 @@ def is_name(sentence: str, names: Sequence[str]) -> bool:
 
 
 def among(lines: Iterable[str]) -> list[str]:
-    return [line for line in map(str.strip, lines) if line and not _COURTESY.fullmatch(line[:100])]
+    """Return the lines that are neither blank nor a courtesy."""
+    said = [line for line in map(str.strip, lines) if line]
+    if len(said) > MAX_EXAMINED:
+        return said
+    return [
+        line for line in free_text.without_sign_off(said) if not free_text.is_courtesy(line, "HELLO", "BYE")
+    ]

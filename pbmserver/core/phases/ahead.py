@@ -57,7 +57,7 @@ def choose(session: GameSession, seat: str, lines: list[str], *, every_branch: b
 
 
 def _take(line: str, chosen: Chosen) -> None:
-    command = game_lines.command(line)
+    command = game_lines.command(line) if "wait" in line.lower() else None
     if command and command.data in ("wait", "no_wait"):
         chosen.wait = command.data == "wait"
     else:

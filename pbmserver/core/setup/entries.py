@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import count
 
 from pbmserver.config.policy import MAX_SEATS, NO_SEAT_NAMES, SEAT_NAME
+from pbmserver.core.game import orders
 from pbmserver.core.game.record import Game, Member, SeatRecord, Tenure
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.templates import Phrase
@@ -21,8 +22,12 @@ def are_open(game: Game) -> bool:
 def is_entry(session: GameSession, member: Member, text: str) -> bool:
     """Say whether somebody with no seat has written what would be orders for a new one."""
     view = newcomers_view(session, member) if text.strip() else None
-    reading = view and session.rules.read(view, text, ())
-    return bool(reading and (reading.taken or reading.problems))
+    if view is None:
+        return False
+    key = (session.game.snapshot, text)
+    if key not in session.readings:
+        session.readings[key] = session.rules.read(view, text, ())
+    return orders.gives_orders(session.readings[key])
 
 
 def newcomers_view(session: GameSession, member: Member) -> View | None:

@@ -3,34 +3,18 @@
 from dataclasses import replace
 
 import pytest
+import tomli_w
 
+from pbmserver import rulesets
+from pbmserver.config.policy import set_up
 from pbmserver.games.diplomacy.rules import Diplomacy
-from pbmserver.ruleset import Edit, Problem
+from tests.example.bidding import Bidding
 from tests.helpers.server import GM, POWERS, letter
 
 TALK = "The weather here is dreadful."
 ASKED = "Should I play A Par - Bur?"
 BUR, PIC, SPA = "A PAR - BUR", "A PAR - PIC", "A MAR - SPA"
 TEAM = 'teams = { france = ["bob@example.org", "cy@example.org"] }'
-
-
-@pytest.fixture(autouse=True)
-def reader_with_doubts(monkeypatch):
-    real = Diplomacy.read
-
-    def read(self, view, text, on_file, partners=()):
-        lines = [line for line in text.splitlines() if line.strip()]
-        known = ("A ", "F ", "Cancel", "All", "Hi", "Thanks", "Should")
-        unread = tuple(line for line in lines if not line.startswith(known))
-        plain = [line for line in lines if line not in (*unread, ASKED)]
-        reading = real(self, view, "\n".join(plain), on_file, partners)
-        edits = [Edit(line[9:12].upper() if "all" not in line else "") for line in lines if "Cancel" in line]
-        edits += [Edit(order[2:5], order) for order in reading.taken]
-        if ASKED in lines:
-            reading = replace(reading, queried=(BUR,), problems=(Problem(ASKED, "It is a question."),))
-        return replace(reading, unread=unread, edits=tuple(edits))
-
-    monkeypatch.setattr(Diplomacy, "read", read)
 
 
 @pytest.fixture
@@ -244,3 +228,47 @@ def test_undo_brings_back_no_order_that_a_correction_made_illegal(club):
     club.reply("France", "UNDO")
 
     assert club.orders("France") == [SPA]
+
+
+def start_sample(club, name):
+    """Start a ruleset's sample game, in which Ann has the first seat."""
+    rules = rulesets.find(name)
+    seats = [seat.name for seat in set_up(rules, rules.sample(), str).seats]
+    players = {
+        seat: f"{'ann' if seat == seats[0] else f'p{at}'}@example.org" for at, seat in enumerate(seats)
+    }
+    club.configure(
+        tomli_w.dumps({"games": {"heron": {"rules": name, "gm": GM, **rules.sample(), "players": players}}})
+    )
+    club.tick()
+    return seats[0]
+
+
+def test_in_a_game_of_free_text_yes_is_text_and_a_reply_to_press_passes(club):
+    seat = start_sample(club, "referee")
+    club.reply("ann", "Yes")
+    club.reply(GM, f"PRESS TO {seat}\nAll well?")
+
+    assert "went to the GM" in club.reply("ann", "All is well here.", club.last("ann"))
+    assert list(club.show()["orders"].values()) == [["Yes"]]
+
+
+def test_ready_is_refused_beside_unread_talk_and_taken_by_itself(club, monkeypatch):
+    phase = Diplomacy.phase
+    monkeypatch.setattr(Diplomacy, "phase", lambda *arguments: replace(phase(*arguments), runs="ready"))
+    club.start()
+
+    assert "has not been ended" in club.reply("France", f"{TALK}\n\nREADY")
+    assert "has not been ended" not in club.reply("France", "READY") and club.show()["doubts"] == {}
+
+
+def test_undo_works_for_a_ruleset_that_gives_no_edits(club, monkeypatch):
+    monkeypatch.setattr(Diplomacy, "read", lambda self, view, *rest: Bidding().read({"coins": 9}, *rest))
+    club.start().reply("France", "bid 3")
+    query = club.write("France", "bid 4")
+    club.reply("France", "bid 5")
+    club.reply("France", "Undo that")
+    assert club.orders("France") == ["bid 3"]
+
+    club.reply("France", "CONFIRM", query)
+    assert club.orders("France") == ["bid 4"]

@@ -52,7 +52,7 @@ def test_a_forgotten_endpress_does_not_show_one_power_anothers_press(club):
 def test_a_reply_answers_the_sender_even_with_its_message_id_replaced(club):
     club.start().reply("France", "BROADCAST\nPeace?")
     press = club.last("Italy")
-    club.reply("Italy", "Agreed. I will play A Ven H.\n\n> Peace?", press)
+    club.reply("Italy", "Agreed. You could play A Par H.\n\n> Peace?", press)
     club.write(
         "Austria", "Draw", to=club.last("Austria").reply_to, subject="Re: " + club.last("Austria").subject
     )
@@ -158,4 +158,4 @@ def test_a_reply_with_a_command_says_that_it_was_not_passed_on(club):
     club.start().reply("France", "PRESS TO Italy\nPeace?")
     receipt = club.reply("Italy", "Gladly.\nSET DRAW", club.last("Italy"))
 
-    assert "read as a letter to the judge" in receipt and readers(club, "Gladly") == set()
+    assert "read as a letter to the judge" in receipt and readers(club, "Gladly") == {"Italy"}

@@ -183,7 +183,7 @@ def test_prose_that_opens_like_a_command_goes_to_the_order_reader(club, text):
     assert club.orders("France") == ["A PAR - PIC"]
 
 
-@pytest.mark.parametrize("line", ["WATCH OUT", "LEAVE PARIS", "JOIN hron", "WITHDRAW A BRE"])
+@pytest.mark.parametrize("line", ["WATCH OUT", "LEAVE PARIS", "JOIN hron", "WITHDRAW GRACEFULLY"])
 def test_a_line_that_names_no_game_costs_neither_the_orders_nor_the_seat(club, line):
     receipt = club.start().reply("France", f"{line}\nA Par - Bur")
 

@@ -93,7 +93,7 @@ def test_every_mail_has_html_in_which_players_text_stays_text(club):
 @pytest.mark.parametrize("line", ["A long story, told at length.", "Долгая история <&>"])
 @pytest.mark.real_pictures
 def test_a_long_mail_stays_under_gmails_limit_and_loses_nothing(club, line):
-    club.start().reply("France", "BROADCAST\n" + f"{line}\n" * 5000 + "The end.")
+    club.start().reply("France", "BROADCAST\n" + f"{line}\n" * 5000 + "The end.\nENDPRESS")
     mail = club.last("Italy")
 
     assert 20_000 < len(parts(mail, "text/html")[0].get_payload()) < 100_000

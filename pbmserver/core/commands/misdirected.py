@@ -1,0 +1,88 @@
+"""Finds press that may not be meant for those who would get it. Press cannot be taken back, so it is held."""
+
+import re
+from typing import Any
+
+from pbmserver.core.commands import names
+from pbmserver.core.commands.request import Request
+from pbmserver.core.game import orders
+from pbmserver.core.game.session import GameSession
+from pbmserver.core.identity.held import Held
+
+_NO_ORDER = "The weather has been lovely here."
+_JUDGE = ("judge", "server", "gm", "master", "gamemaster", "referee", "moderator")
+_OPENING = re.compile(
+    r"(?i)\W*(?:(?P<greeting>(?:my )?dear(?:est)?|hi|hello|hey|greetings"
+    r"|(?:good )?(?:morning|afternoon|evening))(?: there)?[,!]? +"
+    r"|(?:(?:a )?(?:message|note|press) )?(?:to|for|attn|attention):? +)?"
+    r"(?P<who>\w[\w &/]*?(?:, \w+)*)(?P<mark> *(?:[:,!]|[-–—] |\.?$))"
+)
+_APPOSITION = re.compile(r"(?i) *(and|or|as|who|which|however|though|meanwhile|too|on the|of course)\b")
+
+
+def has_own_orders(session: GameSession, seats: list[str], text: str) -> bool:
+    """Say whether a text gives, or tries to give, any order for these seats."""
+    for seat in seats:
+        # With every other seat as a partner, orders for others' pieces raise no problem.
+        others = orders.partners(list(session.game.seats), seat)
+        reading = session.read(seat, text, (), others)
+        if not orders.gives_orders(reading):
+            continue
+        # A game of free text makes orders of any words. There only its own `chat` can tell talk.
+        free_text = orders.gives_orders(session.read(seat, _NO_ORDER, (), others))
+        if not free_text or (reading.taken and not reading.chat):
+            return True
+    return False
+
+
+def _addressed(session: GameSession, line: str) -> list[str]:
+    """Return the seats, or the GM, that a line opens by addressing."""
+    opening = _OPENING.match(line[:100])
+    if opening is None:
+        return []
+    found = []
+    for part in re.split(r"(?i), | and | ?[&/] ?", opening["who"]):
+        words = part.lower().removeprefix("the ").split()
+        # After a greeting the name needs no mark: "Hi England how are you".
+        for name in (" ".join(words), *(words[:1] if opening["greeting"] else ())):
+            is_judge = name.replace(" ", "") in _JUDGE
+            if seat := names.MASTER if is_judge else session.seat(name) if len(name) > 1 else None:
+                found.append(seat)
+                break
+        else:
+            break
+    # "England, as you know, is lying" is about England.
+    rest = re.sub(r"^[^,]*,", "", line[:100])
+    about = not opening.start("who") and "," in line[: opening.end()] and opening["mark"] != ":"
+    return [] if about and _APPOSITION.match(rest) else found
+
+
+def why_hold_reply(request: Request, answered: dict[str, Any], text: str) -> str | None:
+    """Return "orders", "judge" or the name of a third seat, or None if the reply may be passed on."""
+    session, member = request.session, request.member
+    if has_own_orders(session, request.game.orders_for(member), text):
+        return "orders"
+    # Only the sender as shown counts, or the answer would tell who wrote some grey press.
+    party = [*(answered.get("shown") or "").split("/"), *member.order_seats]
+    for line in text.strip().replace("\n\n", "\n").split("\n", 2)[:2]:
+        if third := next((seat for seat in _addressed(session, line) if seat not in party), None):
+            return "judge" if third == names.MASTER else third
+        if len(line.split()) > 2:
+            break
+    return None
+
+
+def as_held(request: Request, why: str, press: dict[str, Any], text: str) -> Held:
+    return Held(
+        kind="press",
+        why=why,
+        game=request.game.name,
+        address=request.member.address,
+        member=request.member.id,
+        serial=request.game.serial,
+        arrived=request.arrived,
+        sender=request.sender,
+        names=request.names,
+        text=request.blank(text),
+        press=press,
+    )
