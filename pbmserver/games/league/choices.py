@@ -82,7 +82,9 @@ class _PlayerListReader(ListReader):
             return ()  # YES must not add a player who is not wanted.
         words = [word for word in statement.tokens if has([word], "NAME", "STRANGER")]
         if unclear := [word for word in words if len(word.names) != 1]:
-            self.sheet.problems += [self._lexicon.fault(word.text, word.names) for word in unclear[:1]]
+            self.sheet.problems.append(
+                self._lexicon.fault(unclear[0].text, unclear[0].names, self.sheet.problems)
+            )
             return ()
         self._struck -= statement.names
         replaced = statement.replaces.names if statement.replaces else set()

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Sized
 from functools import lru_cache
 from pathlib import Path
 
@@ -19,6 +19,8 @@ from pbmserver.ruleset import Problem
 
 _WEEK = r"(?i:\b(?:(?:for|in)\ )?w(?:ee)?k\ ?\d{1,3}\b)"
 _LONGEST_TAG = 7
+_MOST_SUGGESTIONS = 20
+"""Each is a search of the whole pool."""
 
 
 class PlayerLexicon(NameLexicon):
@@ -30,7 +32,6 @@ class PlayerLexicon(NameLexicon):
         for name, position in players.items():
             self._namesakes[name.removesuffix(f" {position}")].append(name)
         self._index = name_index(self._namesakes, people=True)
-        self._nearest = lru_cache(maxsize=256)(self._index.nearest)
         super().__init__({"NAME": self._index}, *files, pattern=_WEEK)
         slots = {position: position for position in schemes.positions(scheme)}
         slots |= {word: name for name, slot in scheme["slots"].items() for word in (name, *slot["also"])}
@@ -87,11 +88,12 @@ class PlayerLexicon(NameLexicon):
         closing = self.lex(lines[len(kept)]) if len(kept) < len(lines) else []
         return lines if len(closing) == 1 and closing[0].names else kept
 
-    def fault(self, said: str, names: Collection[str] = ()) -> Problem:
-        """Say what is wrong with words that name no player, or several."""
+    def fault(self, said: str, names: Collection[str], earlier: Sized) -> Problem:
+        """Say what is wrong with words that name no player, or several. `earlier` are the problems so far."""
         if names:
             return Problem(said, "That fits more than one player. Write the name in full.", tuple(names)[:6])
-        near = tuple(name for each in self._nearest(said) for name in self._namesakes[each])
+        close = self._index.nearest(said) if len(earlier) < _MOST_SUGGESTIONS else ()
+        near = tuple(name for each in close for name in self._namesakes[each])
         return Problem(shortened(said), "No such player is in this league.", near[:6])
 
 

@@ -113,7 +113,11 @@ class _LineupEditor(Meaning):
         if has(statement.tokens, "PART", "PLAYS"):
             return plays.fault(self._scheme, shortened(statement.quote))
         strangers = [word.text for word in statement.tokens if talk.is_name(word) and not word.kinds]
-        return self._lexicon.fault(" ".join(strangers)) if strangers else Problem(statement.quote, _HOW)
+        return (
+            self._lexicon.fault(" ".join(strangers), (), self.problems)
+            if strangers
+            else Problem(statement.quote, _HOW)
+        )
 
     def _plays(self, statement: Statement, phrase: Phrase) -> None:
         shares = plays.shares(self._scheme, statement, phrase)
@@ -202,7 +206,7 @@ class _LineupEditor(Meaning):
         mine = [name for name in word.names if name in self._roster]
         fitting = [name for name in mine if not slot or self._selection.fits(name, slot)]
         if fitting:
-            return fitting[0] if len(fitting) == 1 else self._lexicon.fault(word.text, fitting)
+            return fitting[0] if len(fitting) == 1 else self._lexicon.fault(word.text, fitting, self.problems)
         spare = tuple(name for name in self._roster if slot and self._selection.fits(name, slot))[:6]
         if mine:
             return Problem(word.text, f"{mine[0]} plays {self._view['players'][mine[0]]}, not {slot}.", spare)
