@@ -13,7 +13,7 @@ from pbmserver.reading.text import LONGEST_LINE, LONGEST_TEXT, clean, shortened,
 from pbmserver.reading.words import Token, has
 from pbmserver.ruleset import Problem
 
-_ITEM_MARK = re.compile(r"^[-*•+ ]*(?:\d+[.)] *)?")
+_ITEM_MARK = re.compile(r"^[-*•+ ]*(?:\d+[.) ]+)?")
 _LOCAL = (Doubt.DENIAL, Doubt.UNCLEAR)
 """These doubts do not go on past a semicolon."""
 _FARTHEST = 60
