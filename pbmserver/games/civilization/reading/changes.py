@@ -72,7 +72,15 @@ def _is_led_into(statement: Statement) -> bool:
     """Say whether the words before an order alter it: "I have no...", "I need $20...", "1 to 2..."."""
     last, counted = statement.lead[-1:], has(statement.lead[-2:-1], "COUNT")
     worded = has(last, "LEAD") and not has(last, "THE")
-    return has(last, "INVENTORY") or (worded and (counted or has(statement.tokens[:1], "MONEY")))
+    owned = has(last, "INVENTORY") and not has(statement.tokens, "GO")
+    return owned or (worded and (counted or has(statement.tokens[:1], "MONEY")))
+
+
+def _revises(statement: Statement) -> bool:
+    """Say whether an order follows "actually" or "sorry", or is for "that worker", who may have one."""
+    words, lead = statement.tokens, statement.lead
+    known = has(words[:2], "THE", "THAT") and has(words, "PERSON") and not has(words, "COUNT", "AN")
+    return known or has(lead, "REVISE", "REPLACE") or has(lead[-1:], "SECOND_THOUGHT")
 
 
 class ChangeReader:
@@ -163,12 +171,15 @@ class ChangeReader:
         rule = before.phrase.parses[0].rule if before and before.phrase else ""
         struck = before is not None and (before.cancels or rule in ("scrap", "remain", "waive"))
         replacing = bool(named) or (has(near, "REPLACING") and not struck)
-        revising = has(statement.lead, "REVISE", "REPLACE") and not has(near, "BESIDES", "MORE")
+        revising = _revises(statement) and not has(near, "BESIDES", "MORE", "REST")
         olds = described(self._filed, named) if replacing or revising or has(near[:4], "ONLY") else []
         verb = _VERBS.get(parse.rule, parse.rule)
         entered = self._decrees(statement, replace(interpreter, replaced=those(olds, verb)), parse)
         if not entered or not (replacing or revising):
-            return Change(entered, unsure=not entered)
+            # "Pension 1 too" may add to the order that it would replace.
+            clash = any(new.number and new.replaces(old) for new in entered for old in self._filed)
+            adds = has(near, "BESIDES") and not has(near, "MORE")
+            return Change(entered, unsure=not entered or (clash and adds))
         new = entered[0]
         if named and olds and not those(olds, verb):
             return Change(entered, olds)  # "Pension 2 instead of buying off"

@@ -53,7 +53,7 @@ _ROLES = {
     "MOVE": "GO JOIN ABOUT",
     "GO": "JOIN ABOUT",
     "IN": "JOIN ABOUT",
-    "EACH": "JOIN",
+    **dict.fromkeys(("EACH", "BEARING"), "JOIN"),
     "REVISE": "SECOND_THOUGHT",
     "AID": "RECEIVED",
     "DISASTER": "THREAT",
@@ -131,8 +131,12 @@ class CivilizationLexicon(DiplomacyLexicon):
 
     def lex(self, line: str) -> list[Token]:
         figures = []
+        item = 1 if line.startswith(("1)", "1. ")) else 0
         for match in _FIGURE.finditer(line):
-            if not (value := _number(match)):
+            if item and match[0] == str(item) and re.match(rf"\{line[1]} ?\w", line[match.end() :][:3]):
+                figures.append(_token(match, "", "GLUE"))  # "1) Vie-Gal 2) Bud-Ser"
+                item += 1
+            elif not (value := _number(match)):
                 figures.append(_token(match, ""))
             elif match["sign"] or match["unit"]:
                 figures.append(_token(match, value, "MONEY"))
@@ -248,6 +252,11 @@ class CivilizationLanguage(DiplomacyLanguage):
             prefix = heading.prefix if has(words, "BUILD") else ""
             heading = replace(heading, topic=",".join(sorted(verbs_of(words))), prefix=prefix)
         return heading
+
+    def may_continue(self, phrase: Phrase, after: Sequence[Token]) -> bool:
+        """What follows "Buy off:" is the answer, and may be no."""
+        asked = phrase.parses[0].rule == "buy_off" and has(after[:1], "COLON", "DASH")
+        return (asked and not only(after, BEFORE_ORDER)) or super().may_continue(phrase, after)
 
     def is_whole(self, phrase: Phrase) -> bool:
         if not is_decree(phrase):

@@ -90,6 +90,8 @@ class Migration:
         self, party: Sequence[Token], named: Places, goals: Places, stops: Sequence[Places] = ()
     ) -> Decree:
         world, nation = self._world, self._nation
+        if not named and has(party, "COUNT") and not amount(party, 0):  # "Nobody goes to Spain"
+            named = [it.place for it in self._interpreter.filed if it.to in goals]
         origins = [code for code in named if world.movable(nation, code)] or named or self._origins(goals)
         # "Nor" must not send workers to sea unless the writer speaks of sailing.
         if not self._sailing and not stops and any(code in world.lands for code in origins):

@@ -1,7 +1,8 @@
 """Merging one nation's statements into its orders on file. Diplomacy's reader takes those for its units."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from pbmserver.games.civilization import decrees as d
 from pbmserver.games.civilization import legality
@@ -12,6 +13,7 @@ from pbmserver.games.civilization.reading.language import is_decree
 from pbmserver.games.civilization.reading.meaning import UnclearDecree, is_zero
 from pbmserver.games.civilization.reading.sheet import DecreeSheet
 from pbmserver.games.civilization.world import MOVEMENT, TREASURY, World
+from pbmserver.games.diplomacy.orders import MOVE, Order
 from pbmserver.games.diplomacy.reading.meaning import OrderMeaning
 from pbmserver.games.diplomacy.reading.reader import UNDER_RIVAL, OrderReader
 from pbmserver.reading import Doubt, ParsedText, Statement, has
@@ -59,6 +61,8 @@ class CivilizationReader(OrderReader):
         if change is None:
             return []
         self._apply(change, statement)
+        if (old := statement.replaces) and old.names and has(old.tokens, "UNIT") and self.sheet.orders:
+            super().cancel(old)
         guesses = [word for word in phrase.tokens if word.guessed and len(word.names) == 1] if phrase else []
         self.remarks += [f'I read "{it.text}" as {self._world.spell(it.names[0])}.' for it in guesses]
         return [spell(self._world, decree) for decree in change.entered]
@@ -149,12 +153,22 @@ class CivilizationReader(OrderReader):
             return self._world.stage != TREASURY and super().is_foreign(statement)
         return super().is_foreign(replace(statement, phrase=None, tokens=()))
 
+    def _left_over(self) -> Iterator[Decree | Order]:
+        """Yield the earlier orders that a change of mind may have been meant to replace."""
+        if not self._revises:
+            return
+        taken = self._decrees.taken
+        older = [decree for decree in self._decrees.filed if decree not in taken]
+        yield from dict.fromkeys(old for new in taken for old in rivals(new, older))
+        for order, move in product(self.sheet.orders, those(self._decrees.filed, d.MIGRATE)):
+            alike = (order.verb, order.province, order.to) == (MOVE, move.place, move.to)
+            if alike and (order in self.sheet.taken) != (move in taken):
+                yield order if move in taken else move
+
     def finish(self) -> Reading:
         world, sheet, units = self._world, self._decrees, super().finish()
         self.cleared += sheet.cleared
-        older = [decree for decree in sheet.filed if decree not in sheet.taken] if self._revises else []
-        for old in dict.fromkeys(old for new in sheet.taken for old in rivals(new, older)):
-            self.problems.append(Problem(spell(world, old), _STILL_ON_FILE))
+        self.problems += [Problem(spell(world, old), _STILL_ON_FILE) for old in self._left_over()]
         missing = tuple(advice.missing(world, self.power, sheet.filed)) if world.stage == TREASURY else None
         remarks = [*sheet.remarks, *advice.cautions(world, self.power, sheet.filed)]
         if world.stage == TREASURY and those([*sheet.before, *sheet.filed], *advice.COSTLY):
