@@ -9,7 +9,7 @@ from pbmserver.reading.clauses import SentenceReader
 from pbmserver.reading.language import Language
 from pbmserver.reading.sentences import Sentence, split
 from pbmserver.reading.statements import Doubt, Heading, Line, ParsedText, Statement
-from pbmserver.reading.text import LONGEST_LINE, LONGEST_TEXT, clean, shortened, unstruck
+from pbmserver.reading.text import LONGEST_LINE, LONGEST_TEXT, MOST_LINES, clean, shortened, unstruck
 from pbmserver.reading.words import Token, has
 from pbmserver.ruleset import Problem
 
@@ -23,6 +23,9 @@ _FARTHEST = 60
 def parse(language: Language, text: str) -> ParsedText:
     if len(text) > LONGEST_TEXT or len(text := clean(text)) > LONGEST_TEXT:
         reason = f"The text is over {LONGEST_TEXT:,} characters, so none was read. Send the orders alone."
+        return ParsedText(problems=[Problem(f"{text[:60]}...", reason)])
+    if sum(bool(line.strip()) for line in text.splitlines()) > MOST_LINES:
+        reason = f"The text is over {MOST_LINES:,} lines, so none was read. Send the orders alone."
         return ParsedText(problems=[Problem(f"{text[:60]}...", reason)])
     return _LetterReader(language).read(text)
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 LONGEST_LINE = 4_000
 LONGEST_TEXT = 20_000
+MOST_LINES = 1_000
 LONGEST_QUOTE = 200
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufe0e\ufe0f\ufeff]")

@@ -7,7 +7,7 @@ from pbmserver.games.diplomacy.calendar import phase_of
 from pbmserver.games.diplomacy.orders import WAIVE, parse_order
 from pbmserver.games.diplomacy.reading import holds, proofread, read, read_everyone, read_ranked
 from pbmserver.reading.meaning import MOST_PROBLEMS
-from pbmserver.reading.text import LONGEST_LINE, LONGEST_TEXT
+from pbmserver.reading.text import LONGEST_LINE, LONGEST_TEXT, MOST_LINES
 from tests.games.diplomacy.reading.casebook import FOLDER, POSITIONS, load
 
 OPENING = POSITIONS["opening"]
@@ -24,6 +24,12 @@ def test_a_long_text_is_refused_and_the_file_is_kept():
     reading = read(OPENING, "FRANCE", "Par-Bur\n" * LONGEST_TEXT, ["A PAR H"])
     assert reading.orders == ("A PAR H",)
     assert [f"{LONGEST_TEXT:,} characters" in problem.reason for problem in reading.problems] == [True]
+
+
+def test_too_many_lines_are_refused_and_blank_ones_do_not_count():
+    assert read(OPENING, "FRANCE", "x\n\n" * (MOST_LINES - 1) + "Par-Bur").orders == ("A PAR - BUR",)
+    reading = read(OPENING, "FRANCE", "x\n" * MOST_LINES + "Par-Bur")
+    assert not reading.orders and f"{MOST_LINES:,} lines" in reading.problems[0].reason
 
 
 def test_a_flood_of_bad_lines_gets_a_short_answer():

@@ -6,7 +6,7 @@ import pytest
 
 from pbmserver.games.diplomacy.reading import read, read_ranked
 from pbmserver.reading.meaning import MOST_PROBLEMS
-from pbmserver.reading.text import LONGEST_LINE, LONGEST_TEXT
+from pbmserver.reading.text import LONGEST_LINE, LONGEST_TEXT, MOST_LINES
 from tests.games.diplomacy.reading.casebook import POSITIONS
 from tests.helpers import manual
 
@@ -33,6 +33,7 @@ def test_the_limits_are_those_stated():
     for limit in (
         f"{LONGEST_LINE:,} characters",
         f"{LONGEST_TEXT:,} characters",
+        f"{MOST_LINES:,} lines",
         f"{MOST_PROBLEMS} problems",
     ):
         assert f"| {limit}" in MANUAL
