@@ -14,7 +14,7 @@ from unicodedata import combining, normalize
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from pbmserver.reading.words import Lexicon, Token
+from pbmserver.reading.words import Lexicon, Sense, Token
 
 _SMALL = frozenset({"the", "a", "an", "of", "and", "in", "on", "at", "to", "for", "jr", "sr"})
 _ROMAN = {"ii": "2", "iii": "3", "iv": "4"}
@@ -178,33 +178,43 @@ class NameLexicon(Lexicon):
         """`indexes` are keyed by the classes that their names get, such as "NAME" or "GROUP LABEL"."""
         super().__init__(*files, pattern=pattern)
         self._indexes = [(frozenset(kinds.split()), index) for kinds, index in indexes.items() if index.names]
+        self._reach = 2 * max((index.longest for index in indexes.values()), default=1)
         self._key = lru_cache(maxsize=1 << 12)(key)
 
     def lex(self, line: str) -> list[Token]:
         plain, tokens = super().lex(line), []
+        senses: dict[str, tuple[int, Sense | None]] = {}
         at = 0
         while at < len(plain):
-            found = [(*self._name_at(line, plain, at, index), kinds) for kinds, index in self._indexes]
-            length, fit = max(((length, match.fit) for length, match, _ in found), default=(1, Fit.NONE))
-            best = [
-                (match, kinds) for size, match, kinds in found if fit and (size, match.fit) == (length, fit)
-            ]
-            token, end = plain[at], plain[at + length - 1].end
-            if best:
-                kinds = frozenset({f"{fit.name}_NAME"}).union(*(kinds for _, kinds in best))
-                if length > 1:
-                    text = line[token.start : end]
-                    token = Token(" ".join(words(text)), kinds, "", (), "", False, text, token.start, end)
-                names = tuple(name for match, _ in best for name in match.names)
-                token = token._replace(kinds=token.kinds | kinds, names=names, guessed=fit is Fit.GUESS)
-            tokens.append(token)
+            token, length, sense = plain[at], 1, None
+            if "MARK" not in token.kinds:
+                ahead = line[token.start : plain[min(at + self._reach, len(plain)) - 1].end]
+                if ahead not in senses:
+                    senses[ahead] = self._name(line, plain[at : at + self._reach])
+                length, sense = senses[ahead]
+            end = plain[at + length - 1].end
+            tokens.append(Token(*sense, line[token.start : end], token.start, end) if sense else token)
             at += length
         return tokens
 
-    def _name_at(self, line: str, tokens: list[Token], at: int, index: NameIndex) -> tuple[int, Match]:
-        """Return the longest name that starts at a token, and how many tokens it takes."""
-        best, joined, listed, spelt = (1, Match()), "", True, "MARK" not in tokens[at].kinds
-        for length, token in enumerate(tokens[at : at + 2 * index.longest] if spelt else (), 1):
+    def _name(self, line: str, tokens: list[Token]) -> tuple[int, Sense | None]:
+        """Return how many tokens the best name at the start of these takes, and its sense."""
+        found = [(*self._longest_name(line, tokens, index), kinds) for kinds, index in self._indexes]
+        length, fit = max(((length, match.fit) for length, match, _ in found), default=(1, Fit.NONE))
+        if not fit:
+            return 1, None
+        best = [(match, kinds) for size, match, kinds in found if (size, match.fit) == (length, fit)]
+        first = tokens[0]
+        kinds = frozenset({f"{fit.name}_NAME"}).union(*(kinds for _, kinds in best))
+        sense = Sense(first.word, first.kinds | kinds, first.value)
+        if length > 1:
+            sense = Sense(" ".join(token.word for token in tokens[:length]), kinds)
+        names = tuple(name for match, _ in best for name in match.names)
+        return length, sense._replace(names=names, guessed=fit is Fit.GUESS)
+
+    def _longest_name(self, line: str, tokens: list[Token], index: NameIndex) -> tuple[int, Match]:
+        best, joined, listed, spelt = (1, Match()), "", True, True
+        for length, token in enumerate(tokens, 1):
             joined += self._key(token.word)
             listed &= bool(token.kinds)
             spelt &= token.word[0].isalnum() and length <= min(_MOST_WORDS_WITH_SLIP, index.longest - 1)
@@ -212,7 +222,7 @@ class NameLexicon(Lexicon):
                 if not spelt:
                     break
                 continue
-            text = line[tokens[at].start : token.end]
+            text = line[tokens[0].start : token.end]
             match = index.match(text)
             ends = "MARK" not in token.kinds or any(name.endswith(text[-2:]) for name in match.names)
             if match.fit and ends and _is_meant(text, match, listed):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 from pbmserver import reading
 from pbmserver.games.contests import quiz, tiebreak
@@ -12,11 +13,13 @@ from pbmserver.games.name_lists.language import ENTRIES, WORDS, reclassed
 from pbmserver.games.name_lists.sheet import EntrySheet, parts, shortened
 from pbmserver.reading import Doubt, Language, Lexicon, Meaning, Statement, Token, has, talk
 from pbmserver.reading.names import words
-from pbmserver.reading.text import LONGEST_TEXT
+from pbmserver.reading.text import LONGEST_TEXT, unlettered
 from pbmserver.ruleset import Problem, Reading
 
 LONGEST_ANSWER = 200
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_CARDINALS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_SPELT_NUMBER = re.compile(rf"(?i)\b(question|number) ({'|'.join(_CARDINALS)})\b(?=[:,]| is | to | should )")
 _POINTER = re.compile(
     rf"""(?ix)
     (?: (?P<named>(?:\b(?:answer\ (?:to|for)\ )?(?:question|answer|number|no\.?|q)
@@ -69,11 +72,19 @@ def _with_pointers(text: str, terms: ContestTerms, filed: dict[str, str]) -> str
             text = re.sub(
                 rf"(?i)(?:\bQ?{number}[.):]? )?{copied}[ :-]*(?:\s*A(?:nswer)?: )?", f"Q{number}: ", text
             )
-        if (old := filed.get(str(number))) and old.lower() in text.lower():
-            replaced = rf"(?i)\b(?:replace|change|swap) \W?{re.escape(old)}\W? (?:with|to|for) "
-            text = (
-                re.sub(replaced, f"Change Q{number} to ", text) if [*filed.values()].count(old) == 1 else text
+        old = filed.get(str(number))
+        if old and old.lower() in text.lower() and [*filed.values()].count(old) == 1:
+            old = rf"\W?{re.escape(old)}\b[\"']?"
+            text = re.sub(
+                rf"(?i)\b(?:replace|change|swap) {old} (?:with|to|for) ", f"Change Q{number} to ", text
             )
+            instead = (
+                rf"\b((?:[A-Z\d][\w'-]{{0,30}} ){{0,3}}[A-Z\d][\w'-]{{0,30}}),? (?:not|instead of) {old}"
+            )
+            text = re.sub(
+                rf"(?m)(?:^|(?<=[,.!] )|(?<=meant )|(?<=make it )){instead}", rf"Q{number}: \1", text
+            )
+    text = _SPELT_NUMBER.sub(lambda match: f"{match[1]} {_CARDINALS.index(match[2].lower()) + 1}", text)
     # An answer may stand under its number.
     text = re.sub(r"(?m)^(Q?\d{1,3}[.):]) *\n(?! *(?:Q?\d{1,3}[.):]|$))", r"\1 ", text)
     return re.sub(r"(?m)^(\d{1,3}[.):] .{58,80})\n(?=[a-z])", r"\1 ", text)
@@ -94,7 +105,7 @@ def _lists(text: str) -> Iterator[list[str]]:
     """Yield each paragraph's lines, less any greeting or sign-off, and each sentence's parts."""
     for paragraph in re.split(r"\n\s*\n", text):
         lines = []
-        for line in (line.strip().removeprefix("- ").removeprefix("* ") for line in paragraph.splitlines()):
+        for line in (unlettered(line).lstrip("*• ").removeprefix("- ") for line in paragraph.splitlines()):
             if has(opening := _lexicon().lex(line[:30])[:1], "BYE"):
                 break
             if line and not (line.endswith(":") or has(opening, "HELLO") or _TIEBREAK.match(line)):
@@ -109,9 +120,9 @@ def _lists(text: str) -> Iterator[list[str]]:
 
 
 def _numbered(text: str, answers: Sequence[str]) -> str:
-    pattern = r"([\s,;*-]+(?:and +)?)".join(map(re.escape, answers))
+    pattern = r"[\s,;*•-]+(?:and +|\(?[a-z]\) +)?".join(map(re.escape, answers))
     listed = "\n".join(f"{number}: {answer}" for number, answer in enumerate(answers, 1))
-    return re.sub(pattern, lambda _: f"\n{listed}\n", text, count=1)
+    return re.sub(rf"(?:\(?\ba\) +)?{pattern}", lambda _: f"\n{listed}\n", text, count=1)
 
 
 class _QuizLanguage(Language):
@@ -142,7 +153,7 @@ class _QuizLanguage(Language):
     def _pointed(self, text: str) -> Iterator[tuple[str, int, int, int, str]]:
         """Yield a question's number, where its pointer starts, its answer's span, and the answer."""
         pointers: list[tuple[int, re.Match[str]]] = []
-        for match in _POINTER.finditer(text):
+        for match in islice(_POINTER.finditer(text), 4 * len(self._questions) + 8):
             word = (match["ordinal"] or "").lower()
             number = int(match["number"] or (_ORDINALS.index(word) + 1 if word in _ORDINALS else 0))
             number = len(self._questions) if word == "last" else number

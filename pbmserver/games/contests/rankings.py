@@ -20,11 +20,11 @@ Places = list[list[str]]
 
 
 class RankingLanguage(ListLanguage):
-    def __init__(self, terms: ContestTerms, *, real: bool) -> None:
+    def __init__(self, terms: ContestTerms, *, real: bool, revising: bool = False) -> None:
         """`real` is for the GM's answer, which may well speak of standings and the past."""
         what = "a team in this pool" if terms["kind"] == "pool" else "a title in this contest"
         shapes = tiebreak.SHAPES if terms["tiebreak"] else ""
-        super().__init__(Lists(terms["lists"], terms["nicknames"], what=what), shapes)
+        super().__init__(Lists(terms["lists"], terms["nicknames"], what=what), shapes, revising=revising)
         self.real = real
         self._question = terms["tiebreak"]
 
@@ -39,7 +39,8 @@ class RankingLanguage(ListLanguage):
 
 def read(terms: ContestTerms, text: str, on_file: Sequence[str], *, real: bool) -> Reading:
     """Only the `real` ranking may have ties."""
-    language, text = RankingLanguage(terms, real=real), tiebreak.labelled(text, terms["tiebreak"])
+    language = RankingLanguage(terms, real=real, revising=bool(on_file) and not real)
+    text = tiebreak.labelled(text, terms["tiebreak"])
     reader = _StandingsReader if real else _RankingReader
     return read_lists(language, text, lambda: reader(language, text, on_file))
 

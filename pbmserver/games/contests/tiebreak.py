@@ -12,6 +12,7 @@ from pbmserver.reading.names import words
 LABEL = "Tie-break"
 SHAPES = r"(?<![\w,])-?[1-9]\d{0,2}(?:[,'\ ]\d{3})+(?:\.\d\d?)?(?![\w,]\d)\b|(?<=:\ )-\d+(?:\.\d+)?|\b\d+k\b|"
 """Thousands in groups, and numbers below zero."""
+_NUMERIC = re.compile(r"-?\d[\d,.' ]*k?")
 _CUE = r"\b(?:tie[- ]?break(?:er)?)"
 
 
@@ -39,12 +40,16 @@ def with_figures(text: str, tokens: list[Token], question: str, most: int | None
     found: list[Token] = []
     at = 0
     while at < len(tokens):
-        token, end = tokens[at], _end_of_words(tokens, at)
+        token = tokens[at]
+        end = _end_of_words(tokens, at) if has(tokens[at : at + 2], "NUMERAL") else at
         if end > at:
             token = merged(text, tokens[at:end], token._replace(value=str(_from_words(tokens[at:end]))))
-        at, before = max(end, at + 1), [it for it in found[-3:] if "COMMA" not in it.kinds]
+        at, numeric = max(end, at + 1), end > at or _NUMERIC.fullmatch(token.word)
+        if not numeric and token.word.removesuffix("s") not in units:
+            found.append(token)
+            continue
+        before = [it for it in found[-3:] if "COMMA" not in it.kinds]
         after = [it for it in tokens[at : at + 2] if it.word not in (".", ")", "-")]
-        numeric = has([token], "NUMERAL") or re.fullmatch(r"-?\d[\d,.' ]*k?", token.word)
         if token.word.removesuffix("s") in units and not token.names:
             counted = has(before[-1:], "FIGURE", "UNIT")
             token = reclassed(token, "UNIT" if counted else "TIEBREAK" if has(after[:1], "COLON") else "")

@@ -18,6 +18,7 @@ _SHAPES = r"\bSt\.|(?<![\w.])\.\d{3}\b"
 _WRAPPED_NUMBER = re.compile(
     r"(?m)((?:^|[,;] |\d[.)] .{1,60} )(?:\d\d?[.)]|#\d\d?)) *\n(?= *\S)(?! *\d+[.)] )"
 )
+_BY_CONTEXT = frozenset({"OPEN", "CLOSE", "COMMA", "BEFORE_GROUP", "PLACE", "NUMBER", "LINKING"})
 _SHORTEST_LIST = 3
 
 
@@ -62,11 +63,19 @@ def is_bare(phrase: Phrase) -> bool:
     return len(said) == 1 and has(said, "NAME", "STRANGER", "NONE", "SKIP")
 
 
+def is_personal(word: Token) -> bool:
+    return word.word.split()[0] in ("i", "ill", "im", "id", "my")
+
+
 class ListLanguage(Language):
-    def __init__(self, lists: Lists, shapes: str = "") -> None:
-        """`shapes` are more patterns for the lexicon, each followed by "|"."""
+    def __init__(self, lists: Lists, shapes: str = "", *, revising: bool = False) -> None:
+        """`shapes` are more patterns for the lexicon, each followed by "|".
+
+        With `revising`, the writer has a list on file, which talk must not replace.
+        """
         super().__init__(_lexicon(lists.index, name_index(lists.groups, lists.nicknames), shapes), ENTRIES)
         self.lists = lists
+        self._revising = revising
 
     @staticmethod
     def rejoined(text: str) -> str:
@@ -77,6 +86,8 @@ class ListLanguage(Language):
         tokens = list(_with_strangers(text, self.lexicon.lex(text)))
         depth = 0
         for at, token in enumerate(tokens):
+            if token.kinds and token.kinds.isdisjoint(_BY_CONTEXT):
+                continue
             before, after = tokens[max(at - 1, 0) : at], tokens[at + 1 : at + 2]
             if token.word == ")" and not depth:
                 tokens[at] = reclassed(token, "UNOPENED", "CLOSE")
@@ -97,7 +108,7 @@ class ListLanguage(Language):
                 tokens[at] = reclassed(token, remove="NUMBER LINKING")
             elif "NUMBER" in token.kinds and not re.fullmatch(r"\d{1,6}(\.\d{1,3})?", token.value):
                 tokens[at] = reclassed(token, remove="NUMBER")
-        return tokens
+        return _with_sources(tokens) if self._revising else tokens
 
     def line(self, text: str) -> Line:
         """A name or two in a sentence of talk are no list, and say nothing about the list beside them."""
@@ -134,12 +145,31 @@ class ListLanguage(Language):
         return opens or (has(tokens[:1], "REPLACE", "CANCEL", "SWAP", "CHANGE") and bool(phrases or not rest))
 
 
+def _with_sources(tokens: list[Token]) -> list[Token]:
+    """Take unknown words before a colon, as in "1985 final:", to say whose list follows, or of when."""
+    start = 0
+    for at, token in enumerate(tokens):
+        if "COLON" in token.kinds:
+            label = tokens[start:at]
+            dated = any(re.fullmatch(r"\d{4}", it.word) and not it.names for it in label)
+            own = has(label, "REVISE", "REPLACE", "HEAD", "ENTRY") or any(map(is_personal, label))
+            if not own and (dated or not (all(it.kinds for it in label) or has(label, "OWN"))):
+                tokens[start:at] = [reclassed(it, "REPORT") for it in label]
+        if token.kinds & {"COLON", "STOP", "COMMA"} or token.word == "so":
+            start = at + 1
+    return tokens
+
+
 def _with_strangers(text: str, tokens: list[Token]) -> Iterator[Token]:
     """Join a town or a first name to the whole name after it, and find the unknown names in a list."""
     at, last = 0, None
     while at < len(tokens):
         end = at
-        while end < min(len(tokens), at + 4) and _is_proper(tokens[end : end + 2], opens=end == at):
+        while (
+            tokens[at].text[0].isupper()
+            and end < at + 4
+            and _is_proper(tokens[end : end + 2], opens=end == at)
+        ):
             end += 1
         token, after = tokens[at], tokens[end : end + 2]
         if end > at and has(after[:1], "WHOLE_NAME") and has(after[:1], "NAME"):
@@ -159,6 +189,8 @@ def _with_strangers(text: str, tokens: list[Token]) -> Iterator[Token]:
 
 
 def _is_proper(pair: Sequence[Token], *, opens: bool) -> bool:
+    if not pair:
+        return False
     word = pair[0]
     new_town = word.word == "new" and len(pair) > 1 and not pair[1].kinds and pair[1].text.istitle()
     return word.text[0].isupper() and (not word.kinds or new_town or (word.guessed and not opens))

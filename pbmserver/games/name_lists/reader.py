@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from pbmserver import reading
-from pbmserver.games.name_lists.language import ListLanguage, is_bare
+from pbmserver.games.name_lists.language import ListLanguage, is_bare, is_personal
 from pbmserver.games.name_lists.places import Item, in_order, item_of
 from pbmserver.games.name_lists.sheet import EntrySheet, listed, numbered, series, shortened
 from pbmserver.reading import Doubt, Meaning, ParsedText, Phrase, Statement, Token, has, talk
@@ -16,35 +16,28 @@ from pbmserver.ruleset import Problem, Reading
 SKIP = "skip"
 _SEND_ALL = "To change this list, send all of it, from first to last."
 _NEARBY = 300
-_PERSONAL = ("OWN", "REVISE", "HELLO", "BYE")
 
 
 def read_lists(language: ListLanguage, text: str, start: Callable[[], "ListReader"]) -> Reading:
     """`start` makes a new reader. The orders are "Label: first; second; third"."""
     parsed = reading.parse(language, language.rejoined(text))
-    _weigh_introductions(parsed)
+    _trust_own_lists(parsed)
     return reading.read(parsed, start)
 
 
-def _weigh_introductions(parsed: ParsedText) -> None:
-    """Take the list after "In the bullpen I like", but doubt the one after "The Gazette has it:"."""
-    doubts: dict[str, Doubt | None] = {}
+def _trust_own_lists(parsed: ParsedText) -> None:
+    """Take the list after "In the bullpen I like", though the receipt quotes that as unread."""
+    own: dict[str, bool] = {}
     for statement in parsed.statements:
-        if statement.sentence not in doubts and statement.lead:
-            if _is_own(statement.lead):
-                doubts[statement.sentence] = None
-            elif any(word.start and word.text.istitle() and not word.kinds for word in statement.lead):
-                doubts[statement.sentence] = (
-                    statement.doubt if has(statement.lead, *_PERSONAL) else Doubt.UNCLEAR
-                )
-        if statement.doubt in (None, Doubt.UNCLEAR) and (statement.doubt is None or not statement.cancels):
-            statement.doubt = doubts.get(statement.sentence, statement.doubt)
+        unclear = statement.doubt is Doubt.UNCLEAR and not statement.cancels
+        if own.setdefault(statement.sentence, unclear and _is_own(statement.lead)) and unclear:
+            statement.doubt = None
 
 
 def _is_own(lead: Sequence[Token]) -> bool:
     """Say whether unknown words are followed by words such as "I pick"."""
     known = list(takewhile(lambda word: word.kinds & talk.BEFORE_ORDER, reversed(lead)))
-    own = any(word.word.split()[0] in ("i", "ill", "im", "id", "my") for word in known)
+    own = any(map(is_personal, known))
     return own and len(known) < len(lead)
 
 
@@ -75,7 +68,7 @@ class ListReader(Meaning):
         if phrase and rule == "item":
             self._item(statement, phrase)
         elif phrase and rule == "direction":
-            self._direction(statement, has(phrase.tokens, "BACKWARDS"))
+            self._direction(statement, _is_backwards(phrase))
         else:
             self._file_drafts()
             changes = {"swap": self._swap, "shift": self._shift, "skip": self._skip, "clear": self._clear}
@@ -91,7 +84,7 @@ class ListReader(Meaning):
         return True
 
     def skip(self, statement: Statement) -> None:
-        if has(statement.tokens, "BACKWARDS"):
+        if statement.phrase and _is_backwards(statement.phrase):
             self._backwards = None
         for label, members in self._members.items():
             if not members.isdisjoint(statement.names):
@@ -271,6 +264,8 @@ class ListReader(Meaning):
         places = {
             int(it.place - 1 if it.place > 0 else len(names) + it.place): it.name for it in items if it.place
         }
+        if len(items) == 1 and first.name not in names and has(said, "REPLACE"):
+            return _swapped(names, first.name, names[min(places)])
         if len(items) == 1:
             return self._moved(names, first.name, *places)
         if len(places) < len(items) or not {item.name for item in items} <= set(names):
@@ -326,6 +321,11 @@ class ListReader(Meaning):
 
     def _clear(self, statement: Statement, phrase: Phrase) -> bool:
         return has(phrase.tokens, "ENTRY") and self.cancel(replace(statement, phrase=None, tokens=()))
+
+
+def _is_backwards(phrase: Phrase) -> bool:
+    ends = phrase.parses[0].leaves("BACKWARDS", "HIGH", "LOW")
+    return bool(ends) and ends[0].terminal != "HIGH"
 
 
 def _swapped(names: list[str], one: str, other: str) -> list[str]:

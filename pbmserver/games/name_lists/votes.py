@@ -28,8 +28,12 @@ class Award(TypedDict):
     rows: list[AwardRow]
 
 
-def language(categories: Categories, nicknames: Mapping[str, Sequence[str]]) -> ListLanguage:
-    return ListLanguage(Lists(categories, nicknames, size=len(BALLOT_POINTS), what="a nominee"))
+def language(
+    categories: Categories, nicknames: Mapping[str, Sequence[str]], *, revising: bool = False
+) -> ListLanguage:
+    return ListLanguage(
+        Lists(categories, nicknames, size=len(BALLOT_POINTS), what="a nominee"), revising=revising
+    )
 
 
 def read(
@@ -39,7 +43,7 @@ def read(
     text: str,
     on_file: Sequence[str],
 ) -> Reading:
-    ballots = language(categories, nicknames)
+    ballots = language(categories, nicknames, revising=bool(on_file))
     return read_lists(ballots, text, lambda: _BallotReader(ballots, text, on_file, own))
 
 
