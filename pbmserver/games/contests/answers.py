@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from pbmserver import reading
@@ -20,6 +20,12 @@ LONGEST_ANSWER = 200
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _CARDINALS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _SPELT_NUMBER = re.compile(rf"(?i)\b(question|number) ({'|'.join(_CARDINALS)})\b(?=[:,]| is | to | should )")
+_PROPER = r"\b((?:[A-Z\d][\w-]{0,30} ){0,3}[A-Z\d][\w-]{0,30})"
+_POINTER_AFTER = re.compile(
+    rf"{_PROPER} for (?:the ({'|'.join(_ORDINALS)})(?: one| question)?|(?:question |number |Q|#)?(\d\d?))"
+    r"(?=[,.!]| and |$)",
+    re.MULTILINE,
+)
 _POINTER = re.compile(
     rf"""(?ix)
     (?: (?P<named>(?:\b(?:answer\ (?:to|for)\ )?(?:question|answer|number|no\.?|q)
@@ -30,7 +36,8 @@ _POINTER = re.compile(
       | (?P<verb>,?\ (?:is|was|to|should\ (?:be|read|have\ been))\b:?|,(?=\ ))
       | (?=\ ) ) \ *"""
 )
-_PAUSE = re.compile(r"[,;] +| +[-–—] +| *\(|(?<=\w{3})[.!?]+ +|\.\.\.+ *")
+_PAUSE = re.compile(r"[,;] +| +[-–—] +| *\(|(?<=\w{3})(?<!Mrs)(?<!Prof)[.!?]+ +|\.\.\.+ *")
+_QUOTED = re.compile(r'["“][^"”]{1,200}["”]')
 _SEPARATOR = re.compile(r" *[,;] +(?:and +)?")
 _TIEBREAK = re.compile(r"(?i)\b(?:(?:for|my|the|and) ){0,3}(?:tie[- ]?break|tb\b)")
 _SMALL = frozenset(
@@ -78,16 +85,21 @@ def _with_pointers(text: str, terms: ContestTerms, filed: dict[str, str]) -> str
             text = re.sub(
                 rf"(?i)\b(?:replace|change|swap) {old} (?:with|to|for) ", f"Change Q{number} to ", text
             )
-            instead = (
-                rf"\b((?:[A-Z\d][\w'-]{{0,30}} ){{0,3}}[A-Z\d][\w'-]{{0,30}}),? (?:not|instead of) {old}"
-            )
+            instead = rf"{_PROPER},? (?:not|instead of) {old}"
             text = re.sub(
                 rf"(?m)(?:^|(?<=[,.!] )|(?<=meant )|(?<=make it )){instead}", rf"Q{number}: \1", text
             )
     text = _SPELT_NUMBER.sub(lambda match: f"{match[1]} {_CARDINALS.index(match[2].lower()) + 1}", text)
+    text = _POINTER_AFTER.sub(_pointer_first, text)
     # An answer may stand under its number.
     text = re.sub(r"(?m)^(Q?\d{1,3}[.):]) *\n(?! *(?:Q?\d{1,3}[.):]|$))", r"\1 ", text)
     return re.sub(r"(?m)^(\d{1,3}[.):] .{58,80})\n(?=[a-z])", r"\1 ", text)
+
+
+def _pointer_first(match: re.Match[str]) -> str:
+    """Turn "Caesar for the second" round."""
+    answer, ordinal, number = match.groups()
+    return f"Q{number or _ORDINALS.index(ordinal) + 1}: {answer}" if _may_be_answer(answer) else match[0]
 
 
 def _is_proper(answer: str) -> bool:
@@ -95,10 +107,14 @@ def _is_proper(answer: str) -> bool:
     return bool(said) and not any(word[0].islower() or word == "I" for word in said)
 
 
+@lru_cache(maxsize=256)
 def _may_be_answer(text: str) -> bool:
     tokens = _lexicon().lex(text)
     chatty = talk.cue(tokens) or has(tokens, "HELLO", "BYE", "HEDGE", "REVISE", "COLON") or "?" in text
-    return 0 < len(text.split()) <= 5 and not chatty and not talk.only(tokens, talk.BEFORE_ORDER)
+    blank = re.fullmatch(r"\d{1,3}[.):]", text)
+    return (
+        0 < len(text.split()) <= 5 and not blank and not chatty and not talk.only(tokens, talk.BEFORE_ORDER)
+    )
 
 
 def _lists(text: str) -> Iterator[list[str]]:
@@ -163,7 +179,7 @@ class _QuizLanguage(Language):
             limit = pointers[at + 1][1].start() if at + 1 < len(pointers) else len(text)
             guess = _TIEBREAK.search(text, match.end(), limit) if self._tiebreak else None
             length, answer = self._answer(text[match.end() : guess.start() if guess else limit])
-            changed = has(
+            changed = not match["mark"] and has(
                 self.lexicon.lex(text[max(match.start() - 40, 0) : match.start()]), "REPLACE", "REVISE"
             )
             bare = not match["verb"] and len(text[match.end() : limit].split()) == 1
@@ -190,7 +206,8 @@ class _QuizLanguage(Language):
     def _answer(self, text: str) -> tuple[int, str]:
         """Return an answer without the hedges around it, and how much of the text they take together."""
         start, end = 0, len(text)
-        for pause in _PAUSE.finditer(text[: 2 * LONGEST_ANSWER], 1):
+        quoted = _QUOTED.match(text)
+        for pause in _PAUSE.finditer(text[: 2 * LONGEST_ANSWER], quoted.end() if quoted else 1):
             after = self.lexicon.lex(text[pause.end() : pause.end() + 60])
             if pause.start() < start:
                 continue
@@ -199,13 +216,13 @@ class _QuizLanguage(Language):
                 text[pause.end() :],
             ):
                 start = pause.end() + again.end()
-            elif pause[0].strip() not in (",", ";") or _is_remark(after):
+            elif _is_remark(pause[0].strip(), text[pause.end() :][:60], after):
                 end = pause.start()
                 break
         body = re.sub(r"(?:[,;/]| and| and for|, for)? *$", "", text[start:end])
         length, tokens = start + len(body), self.lexicon.lex(body)
         hedges = next((at for at, token in enumerate(tokens) if "HEDGE" not in token.kinds), len(tokens))
-        while len(tokens) > hedges + 1 and has(tokens[-1:], "HEDGE", "STOP"):
+        while len(tokens) > hedges + 1 and has(tokens[-1:], "HEDGE", "STOP") and body[-3:-2] != ".":
             body = body[: tokens.pop().start].rstrip(" ,")
         if 0 < hedges < len(tokens) and _is_proper(body[tokens[hedges - 1].end :]):
             body = body[tokens[hedges - 1].end :]
@@ -232,11 +249,13 @@ class _QuizLanguage(Language):
                 yield str(fitting[0] + 1), clause.start(), clause.start(), clause.end(), answer
 
 
-def _is_remark(tokens: Sequence[Token]) -> bool:
-    """Say whether the words after a comma speak of the answer, as "Paris, Texas" does not."""
+def _is_remark(pause: str, text: str, tokens: Sequence[Token]) -> bool:
+    """Say whether the words after a pause speak of the answer, as in "Paris, Texas" they do not."""
+    if pause not in (",", ";") and (pause[0] in ".!?" or not _is_proper(text)):
+        return True
     first = tokens[:1]
     talks = has(first, "HEDGE", "GLUE", "BYE", "HELLO", "REASON", "REVISE") or talk.cue(first)
-    return bool(talks) or any(token.word in ("i", "im", "but") for token in tokens[:3])
+    return bool(talks) or any(token.word in ("i", "im", "but") for token in tokens[:-1][:3])
 
 
 class _AnswerReader(Meaning):

@@ -32,6 +32,7 @@ class RankingLanguage(ListLanguage):
         tokens = super().lex(text)
         if self.real:
             tokens = [reclassed(it, "LEAD AT SAY") if "RESULT" in it.kinds else it for it in tokens]
+            tokens = [reclassed(it, "PLACE")._replace(value="1") if it.word == "won" else it for it in tokens]
         if not self._question:
             return tokens
         return tiebreak.with_figures(text, tokens, self._question, max(map(len, self.lists.groups.values())))

@@ -18,7 +18,7 @@ _SHAPES = r"\bSt\.|(?<![\w.])\.\d{3}\b"
 _WRAPPED_NUMBER = re.compile(
     r"(?m)((?:^|[,;] |\d[.)] .{1,60} )(?:\d\d?[.)]|#\d\d?)) *\n(?= *\S)(?! *\d+[.)] )"
 )
-_BY_CONTEXT = frozenset({"OPEN", "CLOSE", "COMMA", "BEFORE_GROUP", "PLACE", "NUMBER", "LINKING"})
+_BY_CONTEXT = frozenset({"OPEN", "CLOSE", "COMMA", "BEFORE_GROUP", "PLACE", "NUMBER", "LEAD", "GLUE"})
 _SHORTEST_LIST = 3
 
 
@@ -103,6 +103,8 @@ class ListLanguage(Language):
                 tokens[at] = token._replace(kinds=frozenset({"NUMBER"}), value=token.word)
             elif token.word == "," and has([*before, *after], "NUMBER") and text[token.end :][:1].strip():
                 tokens[at] = reclassed(token, "DASH")  # A row of a spreadsheet.
+            elif "NAME" in token.kinds and has([*before, *after], "NAME"):
+                tokens[at] = reclassed(token, remove="NUMBER LEAD GLUE")
             elif token.kinds & {"NAME", "LINKING"}:
                 # A whole list is an order even after "I vote for" or "it goes to".
                 tokens[at] = reclassed(token, remove="NUMBER LINKING")
@@ -145,9 +147,16 @@ class ListLanguage(Language):
         return opens or (has(tokens[:1], "REPLACE", "CANCEL", "SWAP", "CHANGE") and bool(phrases or not rest))
 
 
+def _mark(word: str, kind: str, at: int) -> Token:
+    """Make a mark that the writer left out."""
+    return Token(word, frozenset({"MARK", kind}), "", (), "", False, word, at, at)
+
+
 def _with_sources(tokens: list[Token]) -> list[Token]:
     """Take unknown words before a colon, as in "1985 final:", to say whose list follows, or of when."""
     start = 0
+    if 0 < len(tokens) < 6 and has(tokens, "OTHER_TIME", "REPORT") and not has(tokens, "MARK", "NAME", "BYE"):
+        tokens.append(_mark(":", "COLON", tokens[-1].end))  # A heading: "Today's table".
     for at, token in enumerate(tokens):
         if "COLON" in token.kinds:
             label = tokens[start:at]
@@ -181,7 +190,7 @@ def _with_strangers(text: str, tokens: list[Token]) -> Iterator[Token]:
             end = at + 1
         if last and "GROUP" in token.kinds and has([last], "NAME") and has(tokens[end : end + 1], "COLON"):
             # A heading ends the list before it, though a line break may have been all that parted them.
-            yield Token(".", frozenset({"MARK", "STOP"}), "", (), "", False, ".", last.end, last.end)
+            yield _mark(".", "STOP", last.end)
         # "Oakland A's" names one team twice.
         if not (last and "NAME" in token.kinds and last.names == token.names and last.word != token.word):
             yield token

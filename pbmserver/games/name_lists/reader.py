@@ -30,7 +30,10 @@ def _trust_own_lists(parsed: ParsedText) -> None:
     own: dict[str, bool] = {}
     for statement in parsed.statements:
         unclear = statement.doubt is Doubt.UNCLEAR and not statement.cancels
-        if own.setdefault(statement.sentence, unclear and _is_own(statement.lead)) and unclear:
+        explains = statement.doubt in (Doubt.UNCLEAR, Doubt.REMARK) and statement.phrase
+        if explains and _is_backwards(explains):
+            statement.doubt = None
+        elif own.setdefault(statement.sentence, unclear and _is_own(statement.lead)) and unclear:
             statement.doubt = None
 
 
@@ -253,7 +256,7 @@ class ListReader(Meaning):
                     return f'I cannot find the place of "{old.quote}". {_SEND_ALL}'
                 names = _swapped(names, item.name, others.pop())
             return names
-        said = [*first.statement.lead, *first.statement.tokens, *first.statement.line.tokens[-3:]]
+        said = [*first.statement.lead, *items[-1].statement.tokens, *first.statement.line.tokens[-3:]]
         if not names or not has(said, "CHANGE", "REVISE", "REPLACE") or talk.cue(first.statement.lead):
             return ""
         if len(items) == 2 and items[1].link in ("above", "below") and items[1].name in names:
@@ -320,7 +323,7 @@ class ListReader(Meaning):
         return found
 
     def _clear(self, statement: Statement, phrase: Phrase) -> bool:
-        return has(phrase.tokens, "ENTRY") and self.cancel(replace(statement, phrase=None, tokens=()))
+        return self.cancel(replace(statement, phrase=None, tokens=()))
 
 
 def _is_backwards(phrase: Phrase) -> bool:

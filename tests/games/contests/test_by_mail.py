@@ -83,6 +83,26 @@ def test_strangers_enter_an_open_contest_by_mail(club):
     assert "zoe@" not in results.raw.decode() + everything_public(club)
 
 
+def test_an_entrants_replace_and_withdraw_are_no_commands(club):
+    categories = {"MVP": ["Clemens", "Mattingly", "Rice", "Puckett"], "Rookies": ["Canseco", "Joyner"]}
+    start_contest(club, "ballot", {"categories": categories})
+    club.reply("ann", "MVP: Rice, Clemens, Puckett\nRookies: Joyner, Canseco")
+    club.reply("ann", "Replace Clemens with Mattingly")
+    club.reply("ann", "Withdraw my rookie votes")
+
+    assert club.show()["orders"] == {"ANN": ["MVP: Rice; Mattingly; Puckett", "Rookies: skip"]}
+
+
+def test_last_years_table_replaces_an_entry_only_after_yes(club):
+    start_contest(club, "contest", RANKING)
+    club.reply("ann", "Dune, Midway, Titan")
+    club.reply("ann", "Last year it went Titan, Dune, Midway.")
+    assert club.show()["orders"] == {"ANN": ["Ranking: Dune; Midway; Titan"]}
+
+    club.reply("ann", "Yes please")
+    assert club.show()["orders"] == {"ANN": ["Ranking: Titan; Dune; Midway"]}
+
+
 def test_joining_first_brings_the_list_to_rank(club):
     start_contest(club, "contest", RANKING, players=())
     enter(club, "zoe", "JOIN heron")

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pbmserver.ruleset import Edit
 from tests.games.contests.sample_games import BASEBALL, ENTRY_OF_1986, ContestGame, problem_text
 
 TITLES = ["Afrika Korps", "Diplomacy", "1830", "Squad Leader", "War and Peace"]
@@ -122,6 +123,12 @@ def test_a_division_needs_no_heading(pool, text):
     reading = pool.read(text)
 
     assert (reading.orders, reading.problems) == (WEST, ())
+
+
+def test_cancelling_an_entry_clears_every_slot(pool):
+    reading = pool.read("Cancel my entry", WEST)
+
+    assert (reading.orders, reading.edits, reading.unread) == ((), (Edit(""),), ())
 
 
 def test_a_later_letter_replaces_only_its_own_division(pool):

@@ -105,6 +105,19 @@ def test_a_doubtful_answer_is_not_taken(text, said):
     assert reading.orders == ()
 
 
+@pytest.mark.parametrize(
+    "answer", ["Mrs. Dalloway", "Washington, D.C.", "1914 - 1918", "Me, Myself and I", "No", '"Yes, maybe"']
+)
+def test_an_answer_is_kept_whole_and_reads_back(answer):
+    reading = ContestGame("contest", QUIZ).read(f"1: {answer}")
+
+    assert (reading.orders, reading.unread) == ((f"1: {answer}",), ())
+
+
+def test_a_blank_form_answers_nothing():
+    assert ContestGame("contest", QUIZ).read("1.\n2.\n3.").orders == ()
+
+
 def test_a_key_forgives_case_and_accents_but_not_signs_or_hedging():
     game = ContestGame("contest", QUIZ)
     game.play(Ann="1. ROMA\n2. César\n3. -3", Bob="1. Rome / Milan\n2. Cesar.\n3. 3", Cyd="1.\n2. Pompey\n3.")
