@@ -107,11 +107,6 @@ class NameIndex:
         at = bisect_left(self._keys, joined)
         return at < len(self._keys) and self._keys[at].startswith(joined)
 
-    def exactly(self, joined: str, across: Collection[str] = ()) -> tuple[str, ...]:
-        """Return the names with this key. Each must contain the punctuation marks in `across`."""
-        found = self._forms[Fit.WHOLE].get(joined, ())
-        return tuple(sorted(found)) if found and self._marks[joined].issuperset(across) else ()
-
     def find(self, said: str) -> tuple[str, ...]:
         """Return every name that the words may mean, whatever their punctuation."""
         return self.match(" ".join(words(said))).names

@@ -59,7 +59,7 @@ def merged(text: str, run: Sequence[Token], like: Token) -> Token:
 
 def is_bare(phrase: Phrase) -> bool:
     """Say whether an order is only a name, or only a word such as "none"."""
-    said = [token for token in phrase.tokens if token.word != "the"]
+    said = [token for token in phrase.tokens if "THE" not in token.kinds]
     return len(said) == 1 and has(said, "NAME", "STRANGER", "NONE", "SKIP")
 
 
@@ -75,7 +75,7 @@ class ListLanguage(Language):
         """
         super().__init__(_lexicon(lists.index, name_index(lists.groups, lists.nicknames), shapes), ENTRIES)
         self.lists = lists
-        self._revising = revising
+        self.revising = revising
 
     @staticmethod
     def rejoined(text: str) -> str:
@@ -110,7 +110,7 @@ class ListLanguage(Language):
                 tokens[at] = reclassed(token, remove="NUMBER LINKING")
             elif "NUMBER" in token.kinds and not re.fullmatch(r"\d{1,6}(\.\d{1,3})?", token.value):
                 tokens[at] = reclassed(token, remove="NUMBER")
-        return _with_sources(tokens) if self._revising else tokens
+        return _with_sources(tokens) if self.revising else tokens
 
     def line(self, text: str) -> Line:
         """A name or two in a sentence of talk are no list, and say nothing about the list beside them."""
@@ -134,17 +134,12 @@ class ListLanguage(Language):
     def claims(self, line: str) -> bool:
         """Say whether a line that looks like a command, as "Replace Rice with Puckett" does, is ours."""
         tokens = self.lex(line[:1000])
-        sure = [it for it in tokens if (it.names and not it.guessed) or it.kinds & {"TIEBREAK", "FIGURE"}]
-        phrases = self.grammar.scan(tokens)[0]
-        if "@" in line or not any(token.names or "TIEBREAK" in token.kinds for token in sure):
+        if "@" in line or not (any(token.names for token in tokens) or has(tokens, "TIEBREAK")):
             return False
         if len(tokens) == 1:  # HELP is still a command where a title is "Help".
-            return not line.isupper() or line in tokens[0].names
-        # Every word must be ours, or else the line must start with a name: "PRESS TO Bob: Mets!" is neither.
-        taken = {token.start for phrase in phrases for token in phrase.tokens}
-        rest = [token for token in tokens if token.start not in taken and not token.names]
+            return has(tokens, "WHOLE_NAME") and (not line.isupper() or line in tokens[0].names)
         opens = "WHOLE_NAME" in tokens[0].kinds and has(tokens[1:2], "MARK")
-        return opens or (has(tokens[:1], "REPLACE", "CANCEL", "SWAP", "CHANGE") and bool(phrases or not rest))
+        return opens or has(tokens[:1], "REPLACE", "CANCEL", "SWAP", "CHANGE", "DROP")
 
 
 def _mark(word: str, kind: str, at: int) -> Token:

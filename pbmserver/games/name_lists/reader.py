@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from pbmserver import reading
+from pbmserver.games.name_lists.changes import SEND_ALL, changed, moved, swapped
 from pbmserver.games.name_lists.language import ListLanguage, is_bare, is_personal
 from pbmserver.games.name_lists.places import Item, in_order, item_of
 from pbmserver.games.name_lists.sheet import EntrySheet, listed, numbered, series, shortened
@@ -14,33 +15,35 @@ from pbmserver.reading.statements import Line
 from pbmserver.ruleset import Problem, Reading
 
 SKIP = "skip"
-_SEND_ALL = "To change this list, send all of it, from first to last."
 _NEARBY = 300
 
 
 def read_lists(language: ListLanguage, text: str, start: Callable[[], "ListReader"]) -> Reading:
     """`start` makes a new reader. The orders are "Label: first; second; third"."""
     parsed = reading.parse(language, language.rejoined(text))
-    _trust_own_lists(parsed)
+    _trust_own_lists(parsed, first=language.lists.size is None and not language.revising)
     return reading.read(parsed, start)
 
 
-def _trust_own_lists(parsed: ParsedText) -> None:
-    """Take the list after "In the bullpen I like", though the receipt quotes that as unread."""
+def _trust_own_lists(parsed: ParsedText, *, first: bool) -> None:
+    """Take the list after "In the bullpen I like", though the receipt quotes that as unread.
+
+    A `first` ranking of every name has nothing to replace, so any "I" or "my" before it will do.
+    """
     own: dict[str, bool] = {}
     for statement in parsed.statements:
         unclear = statement.doubt is Doubt.UNCLEAR and not statement.cancels
-        explains = statement.doubt in (Doubt.UNCLEAR, Doubt.REMARK) and statement.phrase
-        if explains and _is_backwards(explains):
-            statement.doubt = None
-        elif own.setdefault(statement.sentence, unclear and _is_own(statement.lead)) and unclear:
+        trusted = own.setdefault(statement.sentence, unclear and _is_own(statement.lead, first))
+        # Words around "worst to best", as in "(that's worst to best)", seldom change what it means.
+        aside = statement.doubt in (Doubt.UNCLEAR, Doubt.REMARK) and statement.phrase
+        if (trusted and unclear) or (aside and _is_backwards(aside)):
             statement.doubt = None
 
 
-def _is_own(lead: Sequence[Token]) -> bool:
+def _is_own(lead: Sequence[Token], anywhere: bool) -> bool:
     """Say whether unknown words are followed by words such as "I pick"."""
     known = list(takewhile(lambda word: word.kinds & talk.BEFORE_ORDER, reversed(lead)))
-    own = any(map(is_personal, known))
+    own = any(map(is_personal, lead if anywhere else known))
     return own and len(known) < len(lead)
 
 
@@ -227,8 +230,8 @@ class ListReader(Meaning):
         self._unread += prefixed if 2 * len(prefixed) < len(items) else []
         if len(items) < len(draft) and self.lists.size is not None:
             self.sheet.refuse(label, label, "It holds a name that is not clear. Send this list again.")
-        elif short and len(items) < 3 and (changed := self._changed(label, items)):
-            self._take(label, changed)
+        elif short and len(items) < 3 and (after := changed(self._filed(label), items, self.lists.size)):
+            self._take(label, after)
         elif len(items) == 1 < due and first.phrase and is_bare(first.phrase) and not first.heading.topic:
             self._unread.append(first.sentence)
         elif self._backwards is None and all(item.place is None for item in items):
@@ -246,43 +249,6 @@ class ListReader(Meaning):
         else:
             self.sheet.take(label, places)
 
-    def _changed(self, label: str, items: list[Item]) -> list[str] | str:
-        """Return the list on file as one or two items change it. It is empty if they ask for no change."""
-        names, first = self._filed(label), items[0]
-        if replaced := [(it, it.statement.replaces) for it in items if it.statement.replaces]:
-            for item, old in replaced:
-                others = old.names.intersection(names)
-                if len(others) != 1 or len(replaced) < len(items):
-                    return f'I cannot find the place of "{old.quote}". {_SEND_ALL}'
-                names = _swapped(names, item.name, others.pop())
-            return names
-        said = [*first.statement.lead, *items[-1].statement.tokens, *first.statement.line.tokens[-3:]]
-        if not names or not has(said, "CHANGE", "REVISE", "REPLACE") or talk.cue(first.statement.lead):
-            return ""
-        if len(items) == 2 and items[1].link in ("above", "below") and items[1].name in names:
-            rest = [name for name in names if name != first.name]
-            return self._moved(names, first.name, rest.index(items[1].name) + (items[1].link == "below"))
-        if not all(item.place and abs(item.place) <= len(names) for item in items):
-            return ""
-        places = {
-            int(it.place - 1 if it.place > 0 else len(names) + it.place): it.name for it in items if it.place
-        }
-        if len(items) == 1 and first.name not in names and has(said, "REPLACE"):
-            return _swapped(names, first.name, names[min(places)])
-        if len(items) == 1:
-            return self._moved(names, first.name, *places)
-        if len(places) < len(items) or not {item.name for item in items} <= set(names):
-            return _SEND_ALL
-        rest = [name for name in reversed(names) if name not in places.values()]
-        return [places.get(at) or rest.pop() for at in range(len(names))]
-
-    def _moved(self, names: list[str], name: str, to: int) -> list[str] | str:
-        """A new name that is not put last may push the others down, or replace one."""
-        rest = [other for other in names if other != name]
-        if name not in names and self.lists.size and to != len(names) - 1:
-            return _SEND_ALL
-        return [*rest[:to], name, *rest[to:]][: self.lists.size or None]
-
     def _swap(self, statement: Statement, phrase: Phrase) -> bool:
         parse = phrase.parses[0]
         if parse.leaves("THOSE"):
@@ -299,7 +265,7 @@ class ListReader(Meaning):
         pair += [self._name(word, labels) for word in phrase.tokens if "NAME" in word.kinds and labels]
         pair = pair[1:] if parse.leaves("DROP") and pair[:1] == pair[1:2] else pair
         if len(set(pair)) == len(pair) == 2 and all(pair) and set(pair) & set(names):
-            self._take(labels[0], _swapped(names, *pair))
+            self._take(labels[0], swapped(names, *pair))
         else:
             reason = "I cannot tell which two names of a list on file to swap. Send the whole list."
             self.sheet.problems.append(Problem(shortened(statement.sentence), reason))
@@ -312,7 +278,7 @@ class ListReader(Meaning):
             return False
         steps = next((int(float(word.value)) for word in phrase.words(parse, "NUMBER")), 1)
         to = names.index(name) + (-steps if parse.leaves("UP") else steps)
-        self._take(labels[0], self._moved(names, name, to) if 0 <= to < len(names) else _SEND_ALL)
+        self._take(labels[0], moved(names, name, to, self.lists.size) if 0 <= to < len(names) else SEND_ALL)
         return True
 
     def _skip(self, statement: Statement, phrase: Phrase) -> bool:
@@ -329,8 +295,3 @@ class ListReader(Meaning):
 def _is_backwards(phrase: Phrase) -> bool:
     ends = phrase.parses[0].leaves("BACKWARDS", "HIGH", "LOW")
     return bool(ends) and ends[0].terminal != "HIGH"
-
-
-def _swapped(names: list[str], one: str, other: str) -> list[str]:
-    """If only one of the two is in the list, the other takes its place."""
-    return [{one: other, other: one}.get(name, name) for name in names]

@@ -19,7 +19,6 @@ class EntrySheet:
     problems: list[Problem] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
-    chat: bool = False
 
     @classmethod
     def of(cls, on_file: Sequence[str]) -> "EntrySheet":
@@ -43,7 +42,6 @@ class EntrySheet:
             problems=capped(self.problems),
             remarks=tuple(self.remarks),
             missing=tuple(map(wrapped, self.missing)),
-            chat=self.chat,
         )
 
 
