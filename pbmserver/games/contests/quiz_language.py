@@ -100,7 +100,7 @@ class QuizLanguage(Language):
         """Return an answer without the hedges around it, and how much of the text they take together."""
         start, end = 0, len(text)
         quoted = _QUOTED.match(text)
-        for pause in _PAUSE.finditer(text[: 2 * LONGEST_ANSWER], quoted.end() if quoted else 1):
+        for pause in islice(_PAUSE.finditer(text[: 2 * LONGEST_ANSWER], quoted.end() if quoted else 1), 8):
             after = self.lexicon.lex(text[pause.end() : pause.end() + 60])
             if pause.start() < start:
                 continue
@@ -111,7 +111,7 @@ class QuizLanguage(Language):
                 end = pause.start()
                 break
         body = re.sub(r"(?:[,;/]| and| and for|, for)? *$", "", text[start:end])
-        length, tokens = start + len(body), self.lexicon.lex(body)
+        length, tokens = start + len(body), self.lexicon.lex(body[: 2 * LONGEST_ANSWER])
         hedges = next((at for at, token in enumerate(tokens) if "HEDGE" not in token.kinds), len(tokens))
         # A stop after an initial, as in "D.C.", is part of the answer.
         while len(tokens) > hedges + 1 and has(tokens[-1:], "HEDGE", "STOP") and body[-3:-2] != ".":

@@ -97,7 +97,7 @@ class ListLanguage(Language):
                 tokens[at] = reclassed(token, "LEAD AT THE", "PLACE BYE")
             elif "PLACE" in token.kinds and not (has(after, "ENTRY") and not has(after, "SLOT")):
                 tokens[at] = reclassed(token, remove="GLUE LEAD")
-            elif not token.kinds and token.word[0].isdigit():
+            elif not token.kinds and re.fullmatch(r"\d{1,3}(st|nd|rd|th)", token.word):
                 tokens[at] = token._replace(kinds=frozenset({"PLACE"}), value=token.word[:-2])
             elif not token.kinds and token.word[0] == ".":
                 tokens[at] = token._replace(kinds=frozenset({"NUMBER"}), value=token.word)

@@ -80,7 +80,7 @@ def test_a_faulty_list_is_explained_and_leaves_the_last_one_standing(contest, te
     assert (reading.orders, reading.taken) == (RANKED, ())
 
 
-@pytest.mark.parametrize("text", ["Thanks!", "Did you get it? I hope Diplomacy wins!", "Diplomacy"])
+@pytest.mark.parametrize("text", ["Thanks!", "1k Diplomacy", "Did you get it? I hope Diplomacy wins!", "Diplomacy"])
 def test_chat_changes_nothing(contest, text):
     assert contest.read(text, RANKED).orders == RANKED
 
@@ -210,7 +210,7 @@ WORDS = st.sampled_from(
         *TITLES,
         *BASEBALL["divisions"]["NL West"],
         *"10=/,:()-²\n",
-        *("2.", "3)", "3.5", "T3", "and", "tied"),
+        *("2.", "3)", "3.5", "T3", "1k", "and", "tied"),
         " ",
     ]
 )
