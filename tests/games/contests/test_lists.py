@@ -80,7 +80,9 @@ def test_a_faulty_list_is_explained_and_leaves_the_last_one_standing(contest, te
     assert (reading.orders, reading.taken) == (RANKED, ())
 
 
-@pytest.mark.parametrize("text", ["Thanks!", "1k Diplomacy", "Did you get it? I hope Diplomacy wins!", "Diplomacy"])
+@pytest.mark.parametrize(
+    "text", ["Thanks!", "1k Diplomacy", "Did you get it? I hope Diplomacy wins!", "Diplomacy"]
+)
 def test_chat_changes_nothing(contest, text):
     assert contest.read(text, RANKED).orders == RANKED
 
