@@ -8,8 +8,8 @@ from pbmserver.games.hex.drawing import picture
 from pbmserver.games.hex.drawing.picture import HexPicture
 from pbmserver.games.hex.plan import admitted
 from pbmserver.games.hex.position import HexPosition
-from pbmserver.games.hex.reading import reader, sentences
-from pbmserver.games.hex.reading.words import HexVocabulary
+from pbmserver.games.hex.reading import reader
+from pbmserver.games.hex.reading.language import HexLanguage
 from pbmserver.games.hex.scenario import Scenario
 from pbmserver.games.hex.state import (
     HexOptions,
@@ -86,7 +86,7 @@ class Hex(Ruleset):
 
     def claims(self, view: View, line: str) -> bool:
         side = _side(view)
-        return bool(side) and sentences.claims(HexVocabulary(_position(view), side), line)
+        return bool(side) and HexLanguage(_position(view), side).claims(line)
 
     def resolve(self, state: State, orders: Mapping[str, Sequence[str]], dice: Dice) -> Outcome:
         position = _position(state)

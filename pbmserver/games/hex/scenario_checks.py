@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pbmserver.games.hex.board import GAP, HexBoard, HexMapError
 from pbmserver.games.hex.combat import ratio_of
 from pbmserver.games.hex.orders import RESERVED, series
-from pbmserver.games.hex.reading.words import Phrase, keywords, split
+from pbmserver.games.hex.reading.lexicon import hex_named, is_notation, split
 from pbmserver.games.hex.scenario import RESULTS, Scenario, Side
 
 Faults = Iterator[tuple[str, str]]
@@ -37,9 +37,9 @@ def _unfit(name: str) -> str:
     words = split(name)
     if len(name) > MAX_NAME or not _NAME.fullmatch(name) or not words or re.search(r"\d-\d", name):
         return f"write a name of up to {MAX_NAME} letters and digits, with single spaces between its words."
-    if any(word.isupper() for word in words):
+    if any(map(hex_named, words)):
         return f'"{name}" would be read as a hex. Rename it.'
-    if words in keywords() or {*words} & {*RESERVED}:
+    if is_notation(words) or {*words} & {*RESERVED}:
         return f'"{name}" would be read as part of an order. Rename it.'
     return ""
 
@@ -60,7 +60,7 @@ def _names(scenario: Scenario) -> Faults:
         groups = {
             unit.group: f"sides.{side.name}.units.{unit.name}.group" for unit in side.units if unit.group
         }
-        used: dict[Phrase, str] = {}
+        used: dict[tuple[str, ...], str] = {}
         for place, name in (*common, *own, *((place, group) for group, place in groups.items())):
             if fix := _unfit(name):
                 found.append((place[:100], fix))

@@ -69,7 +69,9 @@ class HexGame:
         mover = self.view()["mover"]
         letters = {mover: text, "Red" if mover == "Blue" else "Blue": defender}
         readings = {seat: self.read(letter, seat=seat) for seat, letter in letters.items()}
-        assert ignore_problems or not any(r.problems or r.warnings for r in readings.values()), readings
+        assert ignore_problems or not any(r.problems or r.warnings or r.unread for r in readings.values()), (
+            readings
+        )
         self.dice = LoadedDice(*faces)
         outcome = RULES.resolve(self.state, {seat: r.orders for seat, r in readings.items()}, self.dice)
         assert not self.dice.faces, "a die was not rolled"

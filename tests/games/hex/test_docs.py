@@ -23,6 +23,7 @@ def test_an_example_order(line):
 
     assert ("; ".join(reading.orders) or "not taken") == filed
     assert bool(reading.problems) == (filed == "not taken")
+    assert filed == "not taken" or not reading.unread
 
 
 def test_the_config_passes_check(club):

@@ -119,6 +119,10 @@ LETTERS = [
     "attack R-18 and advance",
     "cancel the attack on R-18",
     "rebuild Typhoon",
+    "Kestrel to S-17 and attack",
+    "Kestrel to S-17, then attack the Typhoon?",
+    "Maybe Kestrel five hexes east, next to the Typhoon",
+    "Advance if the Typhoon retreats",
 ]
 
 
@@ -150,3 +154,7 @@ def test_units_with_the_same_choice_of_hexes_set_out_together_by_a_secret_roll()
 
     assert [unit["at"] for unit in state["units"]] == ["U-12", "U-12", "Z-25"]
     assert "U-12" not in str(RULES.view(state, "Red"))
+
+
+def test_an_order_may_follow_a_cancel_that_covers_the_searches():
+    assert sea().read("Cancel all. Kestrel to S-13.", ["search North"]).orders == ("Kestrel to S-13",)

@@ -1,5 +1,6 @@
 """What must hold on any board, whatever is written."""
 
+import tomllib
 from collections import Counter
 from itertools import combinations, pairwise
 
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from pbmserver.dice import seeded
 from pbmserver.games.hex import combat, grid, paths
 from pbmserver.games.hex.position import HexPosition, HexUnit
-from pbmserver.games.hex.reading.words import keywords
+from pbmserver.resources import GRAMMAR
 from pbmserver.ruleset import Finished
 from tests.games.hex.sample_game import RULES, HexGame
 
@@ -120,7 +121,8 @@ def test_random_letters_never_break_the_rules(hex_game, seed):
         view = RULES.view(state, side)
         reading = RULES.read(view, letter(side, dice), RULES.read(view, letter(side, dice), ()).orders)
         assert RULES.read(view, "", reading.orders).orders == reading.orders
-        assert set(RULES.read(view, "\n".join(reversed(reading.orders)), ()).orders) == set(reading.orders)
+        again = RULES.read(view, "\n".join(reversed(reading.orders)), ())
+        assert (set(again.orders), again.unread) == (set(reading.orders), ())
 
         outcome = RULES.resolve(state, {side: reading.orders}, dice)
 
@@ -137,7 +139,9 @@ def test_random_letters_never_break_the_rules(hex_game, seed):
                 assert len(move["path"]) == 2 or paths.cost(before.board, move["path"]) <= 4
 
 
-WORDS = [" ".join(phrase) for phrase in keywords()] + ["3rd", "4th", "5th", "S-17", "R-18", "\n", "."] * 40
+CLASSES = tomllib.loads((GRAMMAR / "hex-words.toml").read_text("utf-8"))["words"]
+WORDS = [word.strip() for words in CLASSES.values() for word in words.split(",")[:4]]
+WORDS += ["3rd", "4th", "5th", "S-17", "R-18", "\n", "."] * 40
 WORDS += ["to", "attack", ",", "and", "(", ")", ":", ";", "?", "turn 1", "Z-99"] * 15
 SMALL_GAME = HexGame("3rd 4-4-4 S-16; 4th 4-4-4 S-17", "5th 2-2-4 R-18")
 

@@ -74,6 +74,12 @@ def test_one_assault_in_many_words(text):
         ("3rd S-15 > T-14 > S-13", ["3rd to S-13 via T-14"]),
         ("3rd to S-13 (via T-14)", ["3rd to S-13 via T-14"]),
         ("3rd to S-13 via T-14, 20th holds", ["3rd to S-13 via T-14", "20th holds"]),
+        ("Mlues to U-13", ["Mules to U-13"]),
+        ("3rd to S-14 to cover the bridge", ["3rd to S-14"]),
+        ("3rd to Ash Hill (U-14)", ["3rd to U-14"]),
+        ("3rd attacks R-18 from S-17", ["3rd to S-17", "3rd attacks R-18"]),
+        ("First, 3rd to S-14", ["3rd to S-14"]),
+        ("Hold:\n3rd\n20th", ["3rd holds", "20th holds"]),
         ("3rd to S-15", ["3rd holds"]),
         ("3rd - hold", ["3rd holds"]),
         ("3rd moves T14, T13, S13", ["3rd to S-13 via T-14, T-13"]),
@@ -115,7 +121,6 @@ def test_other_orders(text, orders):
         "I have 3 days off, so I will move house.",
         "The weather in Tobruk must be awful.",
         "Thanks for the game.\n\nAnn",
-        "(3rd to S-17 is what you expect)",
         "Your 5th looks lonely.",
     ],
 )
@@ -126,48 +131,44 @@ def test_chat_gives_no_order_and_no_complaint(text):
 @pytest.mark.parametrize(
     ("text", "why"),
     [
-        ("Don't move 3rd to S-14", '"don\'t"'),
-        ("3rd not to S-14", '"not"'),
-        ("Do not\nmove 3rd to S-14", '"not"'),
+        ("Don't move 3rd to S-14", "no such move"),
         ("3rd to S-14?", "question"),
         ("Should 3rd go to S-14?", "question"),
-        ("Maybe 3rd to S-14", '"maybe"'),
-        ("3rd to S-14 or S-13", '"or"'),
-        ("3rd to S-14 if he holds", '"if"'),
-        ("3rd to S-14 (if he holds)", '"if"'),
-        ("3rd to S-14\nunless he attacks", '"unless"'),
+        ("Maybe 3rd to S-14", "an idea"),
+        ("3rd to S-14 or S-13", "a choice"),
+        ("3rd to S-14 if he holds", "a condition"),
+        ("3rd to S-14 (if he holds)", "a condition"),
+        ("3rd to S-14\nunless he attacks", "a condition"),
         ("3rd to S-14\nIf he holds, that is.", ""),
-        ("If he holds,\n3rd to S-14", '"if"'),
-        ("If he holds\n3rd to S-14", '"if"'),
-        ("If he holds, 3rd to S-14; 20th to S-13", "gives no order"),
-        ("If attacked, 3rd retreats to S-10 and 20th to S-13", "gives no order"),
-        ("Next turn:\n3rd to S-14", "It stands under"),
-        ("Next turn:\n\n3rd to S-14\n20th to S-14", "It stands under"),
-        ("Next turn 3rd goes to S-14", '"next turn"'),
+        ("If he holds,\n3rd to S-14", "a condition"),
+        ("If he holds\n3rd to S-14", "a condition"),
+        ("If he holds, 3rd to S-14; 20th to S-13", "a condition"),
+        ("3rd to S-14 if necessary", "Write a move like"),
+        ("Do not\nmove 3rd to S-14", "do not want it"),
+        ("Next turn:\n3rd to S-14", "another turn"),
+        ("Next turn:\n\n3rd to S-14\n20th to S-14", "another turn"),
+        ("Next turn 3rd goes to S-14", "another turn"),
         ("Turn 2\n3rd to S-14", "PHASE T2-Blue"),
-        ("Bob says 3rd to S-14", "gives no order"),
+        ("T2-Blue\n3rd to S-14", "PHASE T2-Blue"),
+        ("Bob says 3rd to S-14", "somebody else's"),
         ("I spent a long time over the board last night wondering about sending\n3rd to S-14", ""),
         ("Guards to U-13", "could be 1st Guards or 2nd Guards"),
-        ("Mlues to U-13", 'Did you mean "Mules"'),
         ("4th to S-14", '"4th" is not a unit'),
-        ("Move 2 units to S-14", '"2" is not a unit'),
-        ("3rd to Ash Hil", '"ash" is not'),
-        ("3rd to S-14 to cover the bridge", "Put any remark in brackets"),
+        ("4th and 3rd to S-14", '"4th" is not one of your units'),
+        ("3rd and 20th to S-14 and S-13", "where this order starts and ends"),
+        ("Move 2 units to S-14", "cannot be read"),
         ("5th to R-19", "the enemy's"),
-        ("Red 3rd to S-14", "the enemy's"),
+        ("Red 3rd to S-14", "somebody else's"),
         ("3rd from S-16 to S-14", "3rd is in S-15, not S-16"),
         ("S-16 to S-14", "no unit in S-16"),
-        ("to S-14", "which unit"),
+        ("go to S-14", "which unit"),
         ("3rd retreats to S-13", "a move now, or where to go if beaten"),
         ("3rd attacks R-18", "not next to R-18"),
-        ("3rd attacks R-18 from S-17", "no order to move to S-17"),
         ("attack R-18", "Name the attackers"),
         ("3rd advances", "attacks nothing"),
         ("3rd to", "cannot be read"),
-        ("20th follows", '"follows" is not'),
-        ("hold", "cannot be read"),
-        ("Everyone move north a bit", "is not"),
-        ("3rd to S-14 and", "cannot be read"),
+        ("3rd east", "Name the hex"),
+        ("20th follows", "not clear which order"),
         ("search S-17", "this game has none"),
     ],
 )
@@ -176,6 +177,33 @@ def test_what_is_not_taken_is_reported(text, why):
 
     assert reading.orders == ()
     assert why in reading.problems[0].reason
+
+
+@pytest.mark.parametrize("text", ["3rd not to S-14", "3rd to Ash Hil", "hold", "Everyone move north a bit"])
+def test_what_is_no_order_is_unread(text):
+    reading = SMALL_GAME.read(text)
+
+    assert (reading.orders, reading.unread) == ((), (text,))
+
+
+def test_a_move_cannot_wait_for_a_battle():
+    reading = SMALL_GAME.read("If attacked, 3rd retreats to S-10 and 20th to S-13")
+
+    assert reading.orders == ("3rd retreats toward S-10",)
+    assert "a condition" in reading.problems[0].reason
+
+
+def test_any_name_reads_back():
+    game = HexGame(
+        "Hammer 4-4-4 S-17; 1/2/3 Bn A Coy 4-4-4 S-17; Maybe 4-4-4 S-12; East 4-4-4 S-13",
+        "Storm 2-2-4 R-18; 5th 2-2-4 R-18",
+        places={"North": {"at": "U-14"}},
+    )
+    orders = ("Maybe to S-11", "East holds", "Hammer attacks enemy Storm", "1/2/3 Bn A Coy attacks enemy 5th")
+
+    reading = game.read("\n".join(orders))
+
+    assert (reading.orders, reading.unread, reading.problems) == (orders, (), ())
 
 
 def test_a_doubtful_list_ends_at_a_blank_line():
@@ -216,17 +244,15 @@ def test_orders_can_be_taken_back(text, left):
     reading = SMALL_GAME.read(text, sorted(ASSAULT))
 
     assert set(reading.orders) == left
-    assert reading.taken
-
-
-def test_a_take_back_that_could_mean_one_order_or_all_is_queried():
-    assert "takes back no order" in SMALL_GAME.refusal("3rd to S-14\n20th to S-13\nNo, scratch that.")
+    assert reading.edits and not reading.unread
 
 
 def test_a_receipt_can_be_sent_back():
     reading = SMALL_GAME.read("3rd and 20th to S-17, attack R-18 and advance")
 
-    assert SMALL_GAME.read("\n".join(reading.spelt)).spelt == reading.spelt
+    again = SMALL_GAME.read("\n".join(reading.spelt))
+
+    assert (again.spelt, again.unread) == (reading.spelt, ())
 
 
 def test_the_list_to_copy_can_be_sent_back_with_its_notes():
@@ -238,7 +264,7 @@ def test_the_list_to_copy_can_be_sent_back_with_its_notes():
 
     assert "4th retreats toward S-10" in text
     assert hex_game.read(text).orders == ("3rd holds", "4th holds")
-    assert not hex_game.read(text).problems
+    assert not hex_game.read(text).problems and not hex_game.read(text).unread
 
 
 def test_a_leftover_line_of_that_list_undoes_no_move():
@@ -285,7 +311,7 @@ def test_a_heading_or_a_subject_names_its_turn():
 
 
 def test_an_endless_letter_is_cut_short_aloud():
-    reading = SMALL_GAME.read("3rd to S-14\n" * 600 + "3rd to S-13")
+    reading = SMALL_GAME.read("3rd to S-14, 3rd to S-14\n" * 600 + "3rd to S-13")
 
     assert reading.orders == ("3rd to S-14",)
     assert "not read from here on" in reading.problems[0].reason

@@ -1,24 +1,32 @@
 """Merges a letter's orders with those on file. For each unit, the latest legal order of a kind stands."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from pbmserver.games.hex import calendar
+from pbmserver import reading
 from pbmserver.games.hex.orders import HexOrder, Slot
 from pbmserver.games.hex.plan import TurnPlan, admitted, objection
 from pbmserver.games.hex.position import HexPosition
-from pbmserver.games.hex.reading import receipt
-from pbmserver.games.hex.reading.afterthoughts import Afterthoughts
-from pbmserver.games.hex.reading.meaning import Change, ClauseInterpreter, LineContext, UnclearClause
-from pbmserver.games.hex.reading.sentences import HexLetter, HexSentence
-from pbmserver.games.hex.reading.words import HexVocabulary
+from pbmserver.games.hex.reading import meaning, receipt
+from pbmserver.games.hex.reading.language import HexLanguage
+from pbmserver.games.hex.reading.subjects import Change, HexSheet, Said, UnclearOrder
+from pbmserver.reading import Meaning, Statement, has
+from pbmserver.reading.text import shortened
 from pbmserver.ruleset import Problem, Reading
 
-MAX_PROBLEMS = 40
-MAX_NOTES = 10
 MAX_REVISIONS = 5
 """Of one order in one letter. Each that fails costs a new plan."""
+MAX_EFFORT = 2000
+"""The orders read, plus the slots that they change. Full orders for thirty units take about 200."""
+_OUR_NOTES = re.compile(
+    r"""(?mx) ^\ *\( (?: Write\ orders\ like | Unless\ you\ move\ away | No\ path\ to\ supply
+    | You\ have\ \d+\ replacement | You\ may\ search | It\ is\ .{1,30}'s\ turn | Standing\ instructions: )
+    [^()]{0,4000} \) \ *$"""
+)
+"""The notes of templates/hex/notes.txt, which come back with the list of units that a player copies."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,103 +38,141 @@ class _FiledOrder:
 
 
 def read(position: HexPosition, side: str, text: str, on_file: Sequence[str]) -> Reading:
-    return _HexReader(position, side, on_file).read(HexLetter(text, HexVocabulary(position, side)))
+    filed = {order.slot: order for order in admitted(position, side, on_file)}
+    parsed = reading.parse(HexLanguage(position, side), _OUR_NOTES.sub("", text))
+    # A first reading only learns where each unit is bound.
+    draft = HexReader(position, side, filed, {})
+    for statement in parsed.statements:
+        if not statement.doubt and not statement.cancels:
+            draft.obey(statement)
+    return reading.read(parsed, lambda: HexReader(position, side, filed, draft.goals()))
 
 
-class _HexReader:
-    def __init__(self, position: HexPosition, side: str, on_file: Sequence[str]) -> None:
+class HexReader(Meaning):
+    def __init__(
+        self, position: HexPosition, side: str, filed: dict[Slot, HexOrder], goals: dict[str, str]
+    ) -> None:
+        super().__init__()
         self._position = position
         self._side = side
-        self._filed = {order.slot: order for order in admitted(position, side, on_file)}
-        self._problems: list[Problem] = []
+        self._filed = filed
+        self._sheet = HexSheet(position, side, dict(filed), {})
+        self._sheet.goals = goals or self.goals()
+        self._drafting = not goals
+        self._written: list[_FiledOrder] = []
         self._remarks: list[str] = []
-        self._warnings: list[str] = []
+        self._effort = 0
+        self._tentative = False
+        """Whether it has obeyed an order that is in doubt."""
 
-    def read(self, letter: HexLetter) -> Reading:
-        position, side = self._position, self._side
-        sentences = letter.sentences
-        if letter.turn and letter.turn > position.turn:
-            ahead = calendar.phase_of(position, letter.turn, side).code
-            why = f"This is turn {position.turn}. To send orders ahead, put PHASE {ahead} above them."
-            sentences = [
-                HexSentence(s.text, s.line, fault=why) if s.clauses or s.fault else s for s in sentences
-            ]
-        written = self._entries(sentences)
-        standing, plan, lapsed = self._settle(written)
+    def goals(self) -> dict[str, str]:
+        moves = {order.unit: order.hexes[-1] for order in self._sheet.given("move") if order.hexes}
+        return {name: moves.get(name, unit.at) for name, unit in self._sheet.own.items()}
+
+    def obey(self, statement: Statement) -> list[str]:
+        if self._effort > MAX_EFFORT:
+            if self._effort < 2 * MAX_EFFORT:
+                reason = "The letter is too long, and was not read from here on. Send the rest in another."
+                self.problems.append(Problem(shortened(statement.sentence), reason))
+            self._effort = 2 * MAX_EFFORT
+            return []
+        self._tentative |= bool(statement.doubt)
+        try:
+            changes = self._changes(statement)
+        except UnclearOrder as unclear:
+            self.problems.append(Problem(shortened(statement.quote), unclear.reason, unclear.readings))
+            self._sheet.said.append(Said(statement, [], taken=False))
+            return []
+        self._sheet.said.append(Said(statement, changes))
+        self._enter(statement, changes)
+        return [str(order) for _, order in changes if order]
+
+    def _changes(self, statement: Statement) -> list[Change]:
+        self._effort += 1
+        phase, turn = statement.heading.phase, self._position.turn
+        if phase and phase.year > turn:
+            raise UnclearOrder(
+                f"This is turn {turn}. To send orders ahead, put PHASE {phase.code} above them."
+            )
+        if not statement.phrase:
+            raise UnclearOrder(_why_unreadable(statement))
+        changes = meaning.interpret(self._sheet, statement, statement.phrase)
+        self._effort = min(self._effort + len(changes), MAX_EFFORT + 1)
+        # A line of the list to copy, left unedited below a move, would undo that move.
+        if copied := re.fullmatch(r"(.+) holds +\([\d-]+ in \S+\)", statement.sentence):
+            name = copied[1]
+            if any(it.slot == ("move", name) and it.order and it.order.hexes for it in self._written):
+                raise UnclearOrder(f'This letter also moves {name}. If it is to stay, write "cancel {name}".')
+        return changes
+
+    def _enter(self, statement: Statement, changes: list[Change]) -> None:
+        sheet, text = self._sheet, shortened(statement.sentence)
+        # Only a cancel clears this kind of slot. The core keeps few cancels, so "cancel all" must be one.
+        every = {slot for slot, order in changes if not order} >= {("lose", name) for name in sheet.own}
+        for slot, order in changes:
+            if why := order and objection(self._position, self._side, order):
+                self.problems.append(Problem(text, _about(_FiledOrder(slot, order, text), why)))
+                continue
+            old = sheet.orders.pop(slot, None)
+            if order:
+                sheet.orders[slot] = order
+            else:
+                self.cleared.append("" if every else " ".join(slot))
+                self._remarks += [f"Cancelled: {old}."] if old else []
+            if order or old:
+                self._written.append(_FiledOrder(slot, order, text))
+            if slot[0] == "move" and order and (self._drafting or statement.doubt):
+                sheet.goals[order.unit] = order.hexes[-1] if order.hexes else sheet.own[order.unit].at
+
+    def skip(self, statement: Statement) -> None:
+        """Keep what it would have ordered, for a correction to refer to."""
+        changes: list[Change] = []
+        with suppress(UnclearOrder):
+            changes = self._changes(statement) if self._effort <= MAX_EFFORT else []
+        self._sheet.said.append(Said(statement, changes, taken=False))
+
+    def cancel(self, statement: Statement) -> bool:
+        """The grammar takes cancels by name. What is left, such as "withdraw 3rd", may be a move."""
+        if statement.phrase or statement.names or self._effort > MAX_EFFORT:
+            return False
+        changes = meaning.cancelled(self._sheet, meaning.everything(self._sheet))
+        self._effort = min(self._effort + len(changes), MAX_EFFORT + 1)
+        self._enter(statement, changes)
+        return True
+
+    def slot(self, order: str) -> str:
+        filed = HexOrder.filed(order)
+        return " ".join(filed.slot) if filed else order
+
+    def finish(self) -> Reading:
+        problems, later, written = list[Problem](), Counter[Slot](), list[_FiledOrder]()
+        for entry in reversed(self._written):
+            later[entry.slot] += 1
+            written += [entry] if later[entry.slot] <= MAX_REVISIONS else []
+        standing, plan, lapsed = self._settle(written[::-1], problems)
         orders = [entry.order for entry in standing if entry.order]
         fresh = [entry for entry in standing if entry.line]
-        remarks = list(self._lapses(lapsed, {entry.slot[1] for entry in fresh}))
+        remarks = [*self._remarks[-receipt.MAX_NOTES :], *receipt.remarks(self._position, self._side, plan)]
+        for order, why in lapsed.items():
+            if order.kind in ("search", "advance") or any(entry.slot[1] == order.unit for entry in fresh):
+                remarks.append(f'"{order}" is no longer on file. {why}')
+            else:
+                problems.append(Problem(str(order), f"This was on file, and has now lapsed. {why}"))
         # READY waits for a letter with warnings, so nobody fights a battle that they have not been shown.
         ordered = {entry.slot[1] for entry in fresh if entry.slot[0] in ("move", "attack")}
-        talk = [sentence.text for sentence in sentences if sentence.suspect]
-        warnings = (
-            *receipt.passed_over(talk),
-            *self._warnings[:MAX_NOTES],
-            *receipt.neglected(plan, ordered),
-        )
-        # A cancellation is not an order on file, but the core must know that the letter did something.
-        taken = (str(entry.order or f"cancel {entry.slot[1]}") for entry in fresh)
         return Reading(
             orders=tuple(map(str, orders)),
-            spelt=tuple(receipt.spelt(plan, order) for order in orders),
-            taken=tuple(dict.fromkeys(taken)),
-            problems=tuple(dict.fromkeys(self._problems))[:MAX_PROBLEMS],
-            remarks=(*self._remarks[:MAX_NOTES], *receipt.remarks(position, side, plan), *remarks),
+            # A question must spell an order as `obey` did, when there was no plan yet.
+            spelt=tuple(receipt.spelt(None if self._tentative else plan, order) for order in orders),
+            taken=tuple(str(entry.order) for entry in fresh if entry.order),
+            problems=tuple(problems),
+            remarks=tuple(remarks),
             missing=tuple(receipt.missing(plan, ordered)),
-            written_for=calendar.phase_of(position, letter.turn, side) if letter.turn else None,
-            chat=letter.chat,
-            warnings=warnings,
+            warnings=tuple(receipt.neglected(plan, ordered)),
         )
 
-    def _entries(self, sentences: Sequence[HexSentence]) -> list[_FiledOrder]:
-        # The first reading only learns where each unit is bound.
-        draft, _ = self._meanings(sentences, self._goals([*self._filed.items()]))
-        goals = self._goals([*self._filed.items(), *((entry.slot, entry.order) for entry in draft)])
-        entries, self._problems = self._meanings(sentences, goals)
-        revisions: dict[Slot, list[_FiledOrder]] = {}
-        for entry in entries:
-            revisions.setdefault(entry.slot, []).append(entry)
-        return [entry for entry in entries if entry in revisions[entry.slot][-MAX_REVISIONS:]]
-
-    @staticmethod
-    def _goals(changes: Sequence[Change]) -> dict[str, str]:
-        moves = {name: order for (kind, name), order in changes if kind == "move"}
-        return {name: order.hexes[-1] for name, order in moves.items() if order and order.hexes}
-
-    def _meanings(
-        self, sentences: Sequence[HexSentence], goals: dict[str, str]
-    ) -> tuple[list[_FiledOrder], list[Problem]]:
-        meaning = ClauseInterpreter(self._position, self._side, self._filed, goals)
-        entries, problems, line = list[_FiledOrder](), list[Problem](), -1
-        thoughts = Afterthoughts(meaning)
-        for sentence in sentences:
-            if not (sentence.clauses or sentence.fault):
-                thoughts.interrupt()
-                continue
-            if sentence.line != line:
-                meaning.context, line = LineContext(), sentence.line
-            text, sheet = sentence.text[:200], dict(meaning.sheet)
-            try:
-                if sentence.fault:
-                    raise UnclearClause(sentence.fault)
-                _refuse_leftover(text, entries)
-                changes = thoughts.changes(sentence)
-            except UnclearClause as unclear:
-                problems.append(Problem(text, unclear.reason, unclear.readings))
-                meaning.sheet, meaning.context = sheet, LineContext(broken=True)
-                thoughts.interrupt()
-                continue
-            meaning.context.broken = False
-            for slot, order in dict(changes).items():
-                if why := order and objection(self._position, self._side, order):
-                    problems.append(Problem(text, _about(_FiledOrder(slot, order, text), why)))
-                else:
-                    entries.append(_FiledOrder(slot, order, text))
-        self._remarks, self._warnings = thoughts.remarks, thoughts.warnings
-        return entries, problems
-
     def _settle(
-        self, written: list[_FiledOrder]
+        self, written: list[_FiledOrder], problems: list[Problem]
     ) -> tuple[list[_FiledOrder], TurnPlan | None, dict[HexOrder, str]]:
         """Strike out illegal orders until the rest make a plan. Return too the old ones that have lapsed."""
         lapsed: dict[HexOrder, str] = {}
@@ -142,25 +188,19 @@ class _HexReader:
             refused = {
                 e: plan.faults[e.order] for e in standing if e.line and e.order and e.order in plan.faults
             }
-            self._problems += [Problem(entry.line, _about(entry, why)) for entry, why in refused.items()]
+            problems += [Problem(entry.line, _about(entry, why)) for entry, why in refused.items()]
             written = [entry for entry in written if entry not in refused]
             # An old order may have failed only because of one that is now refused.
             lapsed = {} if refused else lapsed | plan.faults
 
-    def _lapses(self, lapsed: dict[HexOrder, str], named: set[str]) -> Iterator[str]:
-        for order, why in lapsed.items():
-            if order.unit in named or order.kind in ("search", "advance"):
-                yield f'"{order}" is no longer on file. {why}'
-            else:
-                self._problems.append(Problem(str(order), f"This was on file, and has now lapsed. {why}"))
 
-
-def _refuse_leftover(text: str, earlier: Sequence[_FiledOrder]) -> None:
-    """A line of the list to copy, left unedited below a move, would undo that move."""
-    if copied := re.fullmatch(r"(.+) holds \([\d-]+ in \S+\)", text):
-        name = copied[1]
-        if any(entry.slot == ("move", name) and entry.order and entry.order.hexes for entry in earlier):
-            raise UnclearClause(f'This letter also moves {name}. If it is to stay, write "cancel {name}".')
+def _why_unreadable(statement: Statement) -> str:
+    words = [word for word in statement.tokens if word.names or not word.kinds & {"FILLER", "LEAD", "MOVE"}]
+    if unknown := next((word.text for word in words if not word.kinds), None):
+        return f'"{unknown[:40]}" is not a unit, a place or a word of orders that you have here.'
+    if has(words[:1], "FOE") and not has(words[:1], "UNIT"):
+        return "That unit is the enemy's. You can order only your own."
+    return 'This cannot be read as an order. Write it like "3rd and 4th to S-17, attack R-18".'
 
 
 def _about(entry: _FiledOrder, why: str) -> str:

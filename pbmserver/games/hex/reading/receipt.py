@@ -1,7 +1,7 @@
 """What a receipt says of a plan: each path, each battle's odds, and the attacks that are still owed."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 
 from pbmserver.games.hex.combat import Battle
 from pbmserver.games.hex.orders import HexOrder, series
@@ -9,7 +9,7 @@ from pbmserver.games.hex.plan import TurnPlan, attack_order
 from pbmserver.games.hex.position import HexPosition
 from pbmserver.games.hex.scenario import RESULTS
 
-MAX_QUOTES = 8
+MAX_NOTES = 10
 
 
 def spelt(plan: TurnPlan | None, order: HexOrder) -> str:
@@ -92,14 +92,3 @@ def neglected(plan: TurnPlan | None, ordered: Collection[str]) -> Iterator[str]:
                 "Every unit next to an enemy must attack, and every enemy next to one must be attacked. "
                 f'Unless you order otherwise, the server will play "{sentence(plan, battle)}" at {odds}.'
             )
-
-
-def passed_over(talk: Sequence[str]) -> Iterator[str]:
-    """Warn of sentences that gave no order, though the writer may think that they did."""
-    if talk:
-        quotes = [f'"{text[:80]}{"..." if len(text) > 80 else ""}"' for text in talk[:MAX_QUOTES]]
-        more = [f"{len(talk) - MAX_QUOTES} more"] if len(talk) > MAX_QUOTES else []
-        yield (
-            f"No order was given or changed by {series([*quotes, *more], 'or')}. If you meant one, "
-            'write it whole, as in "3rd to S-17" or "cancel 3rd". Put remarks in brackets.'
-        )

@@ -1,0 +1,167 @@
+"""What the orders to move, hold and retreat mean, and the corrections of their hexes."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from pbmserver.games.hex import grid
+from pbmserver.games.hex.orders import HexOrder, series
+from pbmserver.games.hex.position import HexUnit
+from pbmserver.games.hex.reading.lexicon import point
+from pbmserver.games.hex.reading.subjects import Change, Subjects, UnclearOrder
+from pbmserver.reading import Doubt, has
+
+_STEPS = {"E": (0, 1), "W": (0, -1), "NE": (-1, 1), "NW": (-1, 0), "SE": (1, 0), "SW": (1, -1)}
+_WHICH_ORDER = (
+    "It is not clear which order this is about, so none has changed. Write it whole, with its unit."
+)
+
+
+def changes(orders: list[HexOrder]) -> list[Change]:
+    return [(order.slot, order) for order in orders]
+
+
+def move(it: Subjects) -> list[Change]:
+    goals, before = it.hexes("goal"), it.previous()
+    only_origin = it.subject and list(it.parse.children[1:]) == it.parse.find("origin")
+    if only_origin and it.in_sentence and (attacks := it.in_sentence[0].orders("attack")):
+        # "Attack D-7 with the Tanks from D-6 and the 3rd from E-6"
+        posts = [HexOrder("move", unit.name, (*it.hexes("origin"),)) for unit in it.actors()]
+        coming = [order for order in posts if it.sheet.own[order.unit].at not in order.hexes]
+        return changes([*coming, *(replace(attacks[0], unit=order.unit) for order in posts)])
+    if not it.subject and before and before.orders("attack", "advance"):
+        if not any(foe.at in goals for foe in it.sheet.foes):
+            raise UnclearOrder(
+                "Units move before they fight. Afterwards they can enter only the enemy's hex."
+            )
+        return changes([HexOrder("advance", unit.name, (goals[-1],)) for unit in it.actors()])
+    units = it.actors()
+    it.check_at(units, it.hexes("origin"))
+    if it.parse.leaves("RESPECTIVELY") and len(goals) != len(units):
+        raise UnclearOrder("Give each unit its own hex.")
+    paired = zip(units, ((goal,) for goal in goals), strict=False)
+    ways = paired if it.parse.leaves("RESPECTIVELY") else ((unit, _way(it, unit)) for unit in units)
+    return changes([HexOrder("move", unit.name, way) for unit, way in ways])
+
+
+def _way(it: Subjects, unit: HexUnit) -> tuple[str, ...]:
+    first, via, stops = it.hexes("first"), it.hexes("via"), it.hexes("goal")
+    if unit.status != "present":
+        return ()  # Any order for it is refused, with the reason.
+    if it.parse.find("leg"):
+        return (_by_compass(it, unit, stops),)
+    if not (first or stops):
+        raise UnclearOrder('Name the hex, as in "3rd to S-17", or give a distance, as in "two hexes east".')
+    # "D4-D5-D6" starts where the unit is, or else goes hex by hex from there.
+    stepwise = all(grid.distance(*step) == 1 for step in pairwise((unit.at, *first, *stops)))
+    if first and stops and not stepwise:
+        it.check_at([unit], first)
+        first = []
+    if not it.subject and has([*it.statement.lead, *it.statement.tokens], "THEN"):
+        first = list(it.sheet.orders.get(("move", unit.name), HexOrder("move", "")).hexes)
+    *stops, goal = *first, *stops
+    if stops and via:
+        raise UnclearOrder('Give the way either with "via" or hex by hex, not both.')
+    return *stops, *via, goal
+
+
+def _by_compass(it: Subjects, unit: HexUnit, stated: list[str]) -> str:
+    """Return the end of a move by direction. No hex is due north or south, so an odd number has two ends."""
+    ends = {grid.locate(unit.at)}
+    for leg in it.parse.find("leg"):
+        count, bearing = it.words(leg, "NUMBER")[0].value, point(it.words(leg, "DIRECTION")[0])
+        length = int(count) if count.isdecimal() and len(count) < 3 else grid.COLUMNS
+        sides = [_STEPS[bearing]] * 2 if bearing in _STEPS else [_STEPS[bearing + side] for side in "EW"]
+        (down, across), (_, other) = sides
+        shifts = {across * part + other * (length - part) for part in (length // 2, length - length // 2)}
+        ends = {(row + down * length, column + shift) for row, column in ends for shift in shifts}
+    if not all(1 <= row <= grid.ROWS and column > 0 for row, column in ends):
+        raise UnclearOrder("That leads off the map.")
+    goals = [grid.name(*end) for end in sorted(ends)]
+    if stated and stated[-1] in goals:
+        return stated[-1]
+    if len(goals) > 1 or stated:
+        readings = (f"{unit.name} to {goal}" for goal in (*goals[:3], *stated))
+        raise UnclearOrder("That could lead to more than one hex.", *readings)
+    return goals[0]
+
+
+def hold(it: Subjects) -> list[Change]:
+    said = {word.word for word in it.words(it.parse, "HOLD", "PLACED")}
+    if it.parse.leaves("REST") and said <= {"stand", "stands"} and said and not _all_new(it):
+        return []  # "The rest stands" is about the orders on file.
+    units = it.actors()
+    posts = it.hexes("post") or ([] if it.parse.find("spared") or len(units) > 1 else it.hexes("unit"))
+    it.check_at(units, posts)
+    if "there" in said or any(unit.at not in posts for unit in units if posts):
+        # It is to hold where its move ends.
+        units = [unit for unit in units if ("move", unit.name) not in it.sheet.orders]
+    return changes([HexOrder("move", unit.name) for unit in units])
+
+
+def _all_new(it: Subjects) -> bool:
+    return {*it.sheet.orders} <= {slot for said in it.sheet.recent() for slot, _ in said.changes}
+
+
+def idle(it: Subjects) -> list[Change]:
+    holds = (HexOrder("move", unit.name) for unit in it.sheet.present)
+    return changes([order for order in holds if order.slot not in it.sheet.orders])
+
+
+def ditto(it: Subjects) -> list[Change]:
+    last = it.previous()
+    sentence = [said for said in it.sheet.recent() if last and said.shares_sentence(last.statement)]
+    leader = it.sheet.units(last)[:1] if last and all(said.taken for said in sentence) else []
+    orders = [o for said in reversed(sentence) for o in said.orders() if leader and o.unit == leader[0].name]
+    if not it.subject or not orders or (it.parse.leaves("TOO") and orders[1:]):
+        raise UnclearOrder(_WHICH_ORDER)
+    return changes([replace(order, unit=unit.name) for unit in it.actors() for order in orders])
+
+
+def retreat(it: Subjects) -> list[Change]:
+    goal, beaten = tuple(it.hexes("first", "goal")[-1:]), it.parse.find("beaten")
+    if not it.parse.leaves("RETREAT") and not (goal and it.parse.leaves("BEATEN", "YIELD")):
+        raise UnclearOrder('Write a move like "3rd to S-17", and a retreat like "3rd retreats toward S-12".')
+    if beaten or it.parse.leaves("TOWARD", "USUAL"):
+        attacked = [unit for part in beaten for word in it.words(part, "UNIT") for unit in it.named(word)]
+        units = attacked if attacked and not it.subject else it.actors()
+        if attacked and {*attacked} != {*units}:
+            raise UnclearOrder("One unit's retreat cannot depend on another's battle.")
+        return changes([HexOrder("retreat", unit.name, goal) for unit in units])
+    if it.subject and it.words(it.parse, "RETREAT")[0].value == "move":
+        return move(it)
+    who = series(unit.name for unit in it.actors())
+    why = "That could be a move now, or where to go if beaten."
+    raise UnclearOrder(why, f"{who} to {goal[0]}", f"{who} retreats toward {goal[0]}")
+
+
+def amend(it: Subjects) -> list[Change]:
+    last, (goal,) = it.previous(), it.hexes("goal")
+    rejected = (Doubt.TAKEN_BACK, Doubt.REPORT if it.parse.leaves("PREFER") else None)
+    if not last or not (last.taken or last.statement.doubt in rejected):
+        raise UnclearOrder(_WHICH_ORDER)
+    # The new hex may have been meant for an earlier order whose hex is nearer.
+    units = {order.unit for order in last.orders()}
+    others = (
+        at for said in it.sheet.recent() for o in said.orders() if o.unit not in units for at in o.hexes
+    )
+    gap = min((grid.distance(goal, at) for order in last.orders() for at in order.hexes), default=0)
+    if not it.in_sentence and any(grid.distance(goal, at) < gap for at in others):
+        raise UnclearOrder(_WHICH_ORDER)
+    return _redirected(it, last.orders(), goal)
+
+
+def swap(it: Subjects) -> list[Change]:
+    (wrong,), (goal,) = it.hexes("wrong"), it.hexes("goal")
+    orders = [order for order in it.sheet.orders.values() if wrong in order.hexes[-1:]]
+    together = any(said.orders() == orders for said in it.sheet.recent())
+    if len(orders) > 1 and not together:
+        raise UnclearOrder(_WHICH_ORDER)
+    return _redirected(it, orders, goal)
+
+
+def _redirected(it: Subjects, orders: list[HexOrder], goal: str) -> list[Change]:
+    held = any(foe.at == goal for foe in it.sheet.foes)
+    kinds = ("attack",) if held else ("move", "retreat")
+    if not orders or not all(order.kind in kinds and len(order.hexes) == 1 for order in orders):
+        raise UnclearOrder(_WHICH_ORDER)
+    return changes([replace(order, hexes=(goal,)) for order in orders])
