@@ -27,7 +27,7 @@ def add(
 ) -> None:
     """`did_something` says whether any command was answered."""
     member = request.member
-    gave_orders = any(reading.taken or reading.problems for reading in request.readings.values())
+    gave_orders = any(it.taken or it.problems or it.edits for it in request.readings.values())
     idle, code = not gave_orders and not did_something, thread.get("held")
     if idle and code and held.find(request.context, code, member.address):
         request.note(Phrase("held.still_held"))

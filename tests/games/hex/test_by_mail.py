@@ -70,6 +70,13 @@ def test_a_compulsory_attack_gets_one_warning(ford):
     assert "Not taken" not in receipt and "Still unordered" not in receipt
 
 
+def test_a_letter_may_only_forbid_an_advance(ford):
+    ford.reply("Blue", "Tanks to D-6, attack D-7. Take the hex if we win.")
+    receipt = ford.reply("Blue", "Don't advance")
+
+    assert "Cancelled: Tanks advances" in receipt and "nothing has changed" not in receipt
+
+
 def test_the_deadline_plays_what_is_on_file(ford):
     ford.reply("Blue", "Lancers to F-5")
     ford.tick(ford.deadline)
