@@ -203,7 +203,9 @@ class _LetterReader:
         self._carried = reader.doubt if reader.doubt and (listing or sentence.ends_in_quotation) else None
         self._parsed.written_for = self._parsed.written_for or reader.heading.phase
         if end == ":":
-            unclear = Doubt.UNCLEAR if reader.unread and not talk.may_announce(sentence.words) else None
+            # "Give me your word. In return:" goes on from talk, where "Nearly forgot:" does not.
+            goes_on = reader.unread and self._after_talk and self._sentences_in_paragraph > 0
+            unclear = Doubt.UNCLEAR if goes_on and not talk.may_announce(sentence.words) else None
             self._scope = _Scope(replace(heading, doubt=reader.doubt or heading.doubt or unclear))
         elif sentence.phrases and not (reader.unread and not end and has(sentence.tokens[-1:], "UNFINISHED")):
             # A seat's name at the start of a line holds for that line. A phase holds to the letter's end.
