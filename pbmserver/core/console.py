@@ -24,10 +24,10 @@ def run(session: GameSession, member: Member, text: str) -> tuple[str, bool]:
     dispatch.obey(request, written.commands)
     session.save()
     readings = request.readings.values()
-    understood = bool(request.answers or any(r.taken for r in readings)) and not any(
+    understood = bool(request.answers or any(r.taken or r.edits for r in readings)) and not any(
         r.problems for r in readings
     )
-    if not request.answers and not any(r.taken or r.problems for r in readings):
+    if not request.answers and not any(r.taken or r.edits or r.problems for r in readings):
         request.note(Phrase("letters.nothing_found", seats=[]))
     return receipt_text.render(request), understood and not any(
         isinstance(answer.phrase, Refusal) for answer in request.answers
