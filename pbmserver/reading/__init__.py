@@ -6,7 +6,7 @@ and decides from the talk around each order whether it is meant (`talk`, `clause
 `read` then applies the orders that are meant, and works out what the others would file (`meaning`).
 """
 
-from pbmserver.reading.grammar import Grammar, Parse, Phrase
+from pbmserver.reading.grammar import Grammar, OrderPhrase, Parse
 from pbmserver.reading.language import Language
 from pbmserver.reading.letter import parse
 from pbmserver.reading.meaning import Meaning, read
@@ -20,9 +20,9 @@ __all__ = [
     "Language",
     "Lexicon",
     "Meaning",
+    "OrderPhrase",
     "Parse",
     "ParsedText",
-    "Phrase",
     "Sense",
     "Statement",
     "Token",

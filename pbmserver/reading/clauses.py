@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pbmserver.reading import talk
-from pbmserver.reading.grammar import Phrase
+from pbmserver.reading.grammar import OrderPhrase
 from pbmserver.reading.language import Language
 from pbmserver.reading.sentences import Clause, Sentence
 from pbmserver.reading.statements import Doubt, Heading, Statement
@@ -51,12 +51,12 @@ class SentenceReader:
         if not self._ordering and len(parts) > 1 and self._is_attempt(body):
             parts = [Clause(body)]
         for at, part in enumerate(parts):
-            if isinstance(part, Phrase):
+            if isinstance(part, OrderPhrase):
                 self._order(part)
             else:
                 following = parts[at + 1] if at + 1 < len(parts) else None
-                follows = at > 0 and isinstance(parts[at - 1], Phrase)
-                self._clause(part, follows, isinstance(following, Phrase) and not part.after)
+                follows = at > 0 and isinstance(parts[at - 1], OrderPhrase)
+                self._clause(part, follows, isinstance(following, OrderPhrase) and not part.after)
         if self._replaced:  # "Not X", with nothing in its place.
             self._replaced.doubt = self._replaced.doubt or Doubt.DENIAL
             self.statements.append(self._replaced)
@@ -66,12 +66,12 @@ class SentenceReader:
         if self.unread:
             self._reach_back(Doubt.UNCLEAR, [each for each in self.statements if each.cancels])
 
-    def _statement(self, phrase: Phrase | None, tokens: Sequence[Token]) -> Statement:
+    def _statement(self, phrase: OrderPhrase | None, tokens: Sequence[Token]) -> Statement:
         doubt = self._next_only or self.doubt or self.heading.doubt
         sentence = self._sentence
         return Statement(phrase, tokens, sentence.line, self._text, doubt, self.heading, self._lead)
 
-    def _order(self, phrase: Phrase) -> None:
+    def _order(self, phrase: OrderPhrase) -> None:
         if self.signed_off and len(phrase.tokens) == 1 and talk.is_name(phrase.tokens[0]):
             return  # An initial, as in "Cheers, W".
         statement, last = self._statement(phrase, phrase.tokens), self._orders[-1] if self._orders else None

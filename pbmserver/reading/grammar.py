@@ -29,7 +29,7 @@ _MOST_PARSES = 4
 class Leaf(NamedTuple):
     terminal: str
     at: int
-    """The index of its token in `Phrase.tokens`."""
+    """The index of its token in `OrderPhrase.tokens`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Parse:
         return [leaf for some in nested for leaf in some if not terminals or leaf.terminal in terminals]
 
 
-class Phrase(NamedTuple):
+class OrderPhrase(NamedTuple):
     """The tokens of one order, and each way to parse them."""
 
     tokens: Sequence[Token]
@@ -139,12 +139,12 @@ class Grammar:
         parser.parser_state.parse_conf.callbacks = {}
         return _State(parser, {})
 
-    def scan(self, tokens: Sequence[Token], modes: tuple[str, ...] = ("",)) -> tuple[list[Phrase], int]:
+    def scan(self, tokens: Sequence[Token], modes: tuple[str, ...] = ("",)) -> tuple[list[OrderPhrase], int]:
         """Return a line's orders, and a cost that is higher the more words they leave over."""
         cost, spans = self._divide(tuple([token.kinds for token in tokens]), modes)
-        return [Phrase(tokens[start:end], parses, start) for start, end, parses in spans], cost
+        return [OrderPhrase(tokens[start:end], parses, start) for start, end, parses in spans], cost
 
-    def whole(self, tokens: Sequence[Token], mode: str = "") -> Phrase | None:
+    def whole(self, tokens: Sequence[Token], mode: str = "") -> OrderPhrase | None:
         """Return the one order that takes all these tokens, if there is one."""
         phrases = self.scan(tokens, (mode,))[0] if len(tokens) <= self._longest else []
         return phrases[0] if phrases and len(phrases[0].tokens) == len(tokens) else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pbmserver.reading.grammar import Grammar, Phrase
+from pbmserver.reading.grammar import Grammar, OrderPhrase
 from pbmserver.reading.statements import Heading, Line
 from pbmserver.reading.words import Lexicon, Token, has
 from pbmserver.ruleset import Phase
@@ -55,10 +55,10 @@ class Language:
         prose = any(word.word in ("is", "are") for word in said)
         return opens and not prose and len(strange) <= 2 and 2 * len(strange) < len(said)
 
-    def may_continue(self, phrase: Phrase, after: Sequence[Token]) -> bool:
+    def may_continue(self, phrase: OrderPhrase, after: Sequence[Token]) -> bool:
         """Say whether the words after an order, from any mark on, may be the rest of it, badly spelt."""
         return False
 
-    def is_whole(self, phrase: Phrase) -> bool:
+    def is_whole(self, phrase: OrderPhrase) -> bool:
         """Say whether an order names all that it needs, and so is unlikely to go on in the next line."""
         return True

@@ -49,7 +49,7 @@ class Fit(IntEnum):
     WHOLE = 4
 
 
-class Match(NamedTuple):
+class NameMatch(NamedTuple):
     fit: Fit = Fit.NONE
     names: tuple[str, ...] = ()
 
@@ -111,18 +111,18 @@ class NameIndex:
         """Return every name that the words may mean, whatever their punctuation."""
         return self.match(" ".join(words(said))).names
 
-    def _match(self, text: str) -> Match:
+    def _match(self, text: str) -> NameMatch:
         said, marks = words(text), set(_MARK.findall(_INNER_MARK.sub("", text)))
         joined = "".join(said)
         for fit in (Fit.WHOLE, Fit.PART, Fit.INITIALS):
             found = self._forms[fit].get(joined)
             initials = len(joined) > 1 and len(said) == 1
             if found and marks <= self._marks.get(joined, set()) and (fit is not Fit.INITIALS or initials):
-                return Match(fit, tuple(sorted(found)))
+                return NameMatch(fit, tuple(sorted(found)))
         if marks or len(joined) < 3 or joined.isdigit():
-            return Match()
+            return NameMatch()
         guesses = self._mistyped(said) | (self._clipped(joined) if len(said) == 1 else set())
-        return Match(Fit.GUESS, tuple(sorted(guesses))) if guesses else Match()
+        return NameMatch(Fit.GUESS, tuple(sorted(guesses))) if guesses else NameMatch()
 
     def _clipped(self, joined: str) -> set[str]:
         """Read "Dip", "Cards" and "Yanks"."""
@@ -207,8 +207,8 @@ class NameLexicon(Lexicon):
         names = tuple(name for match, _ in best for name in match.names)
         return length, sense._replace(names=names, guessed=fit is Fit.GUESS)
 
-    def _longest_name(self, line: str, tokens: list[Token], index: NameIndex) -> tuple[int, Match]:
-        best, joined, listed, spelt = (1, Match()), "", True, True
+    def _longest_name(self, line: str, tokens: list[Token], index: NameIndex) -> tuple[int, NameMatch]:
+        best, joined, listed, spelt = (1, NameMatch()), "", True, True
         for length, token in enumerate(tokens, 1):
             joined += self._key(token.word)
             listed &= bool(token.kinds)
@@ -225,7 +225,7 @@ class NameLexicon(Lexicon):
         return best
 
 
-def _is_meant(text: str, match: Match, listed: bool) -> bool:
+def _is_meant(text: str, match: NameMatch, listed: bool) -> bool:
     """Keep everyday words from being names: "as" for the A's, "best" for George Best, "race" for Rice."""
     if not listed:
         return (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pbmserver.reading.grammar import Phrase
+from pbmserver.reading.grammar import OrderPhrase
 from pbmserver.reading.statements import Line
 from pbmserver.reading.words import Token
 
@@ -26,7 +26,7 @@ class Clause:
 @dataclass
 class Sentence:
     line: Line
-    parts: list[Phrase | Clause] = field(default_factory=list)
+    parts: list[OrderPhrase | Clause] = field(default_factory=list)
     tokens: list[Token] = field(default_factory=list)
     end: str = ""
     """The mark that ends it, which is empty at the bare end of a line."""
@@ -43,8 +43,8 @@ class Sentence:
         return sum(map(self.line.text[: self.tokens[-1].end + 1].count, '"“”')) % 2 == 1
 
     @property
-    def phrases(self) -> list[Phrase]:
-        return [part for part in self.parts if isinstance(part, Phrase)]
+    def phrases(self) -> list[OrderPhrase]:
+        return [part for part in self.parts if isinstance(part, OrderPhrase)]
 
     @property
     def words(self) -> list[Token]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
-from pbmserver.reading.grammar import Phrase
+from pbmserver.reading.grammar import OrderPhrase
 from pbmserver.reading.words import Token
 from pbmserver.ruleset import Phase, Problem
 
@@ -31,7 +31,7 @@ class Doubt(Enum):
 class Line(NamedTuple):
     text: str
     tokens: list[Token]
-    phrases: list[Phrase]
+    phrases: list[OrderPhrase]
     cost: int = 0
     second_half: "Line | None" = None
     """The second of two short lines that were joined, if it is also a whole order by itself."""
@@ -54,7 +54,7 @@ class Heading:
 class Statement:
     """An order. With no `phrase`, it is words that were meant as an order, or that name one."""
 
-    phrase: Phrase | None
+    phrase: OrderPhrase | None
     tokens: Sequence[Token]
     line: Line
     sentence: str

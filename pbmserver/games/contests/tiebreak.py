@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from pbmserver.games.name_lists.language import merged, reclassed
 from pbmserver.games.name_lists.sheet import EntrySheet
-from pbmserver.reading import Phrase, Statement, Token, has
+from pbmserver.reading import OrderPhrase, Statement, Token, has
 from pbmserver.reading.names import words
 
 LABEL = "Tie-break"
@@ -94,7 +94,7 @@ def _from_words(tokens: Sequence[Token]) -> int:
     return total + part
 
 
-def take_guess(sheet: EntrySheet, statement: Statement, phrase: Phrase) -> None:
+def take_guess(sheet: EntrySheet, statement: Statement, phrase: OrderPhrase) -> None:
     number = re.sub(r"[ ']", "", phrase.words(phrase.parses[0], "FIGURE", "ALONE")[-1].value)
     number = re.sub(r"(?<=\d)k$", "000", number.replace(",", ""))
     # "1.250" is a thousand times more in some countries than in others.

@@ -9,7 +9,7 @@ from pbmserver.games.league.language import BENCH, LineupLanguage
 from pbmserver.games.league.selection import Selection
 from pbmserver.games.league.state import LeagueState, LeagueView, Lineup, team_of
 from pbmserver.games.name_lists.sheet import listed, parts, series, shortened, wrapped
-from pbmserver.reading import Doubt, Meaning, Parse, Phrase, Statement, Token, has, talk
+from pbmserver.reading import Doubt, Meaning, OrderPhrase, Parse, Statement, Token, has, talk
 from pbmserver.ruleset import Problem, Reading
 
 PLAYS = "Plays"
@@ -119,14 +119,14 @@ class _LineupEditor(Meaning):
             else Problem(statement.quote, _HOW)
         )
 
-    def _plays(self, statement: Statement, phrase: Phrase) -> None:
+    def _plays(self, statement: Statement, phrase: OrderPhrase) -> None:
         shares = plays.shares(self._scheme, statement, phrase)
         if shares is None:
             self.problems.append(plays.fault(self._scheme, statement.quote))
         else:
             self._shares = shares if shares.keys() & self._shares.keys() else self._shares | shares
 
-    def _change(self, statement: Statement, phrase: Phrase) -> None:
+    def _change(self, statement: Statement, phrase: OrderPhrase) -> None:
         parse = max(phrase.parses, key=lambda each: each.rule == "trade")
         rule, selection = parse.rule, self._selection
         slot = next((word.value for word in phrase.words(parse, "POSITION")), "")
@@ -158,12 +158,12 @@ class _LineupEditor(Meaning):
             else:
                 selection.start(coming, revising=rule != "mention" or has(statement.lead, "REVISE"))
 
-    def _slot_above(self, slot: str, phrase: Phrase, parse: Parse) -> str:
+    def _slot_above(self, slot: str, phrase: OrderPhrase, parse: Parse) -> str:
         """Return a heading's slot, unless the list below it has gone on to other positions."""
         words = phrase.words(parse, "LISTED")
         return slot if all(any(self._selection.fits(it, slot) for it in word.names) for word in words) else ""
 
-    def _sit(self, names: list[str], phrase: Phrase, parse: Parse) -> None:
+    def _sit(self, names: list[str], phrase: OrderPhrase, parse: Parse) -> None:
         # "Montana is out" may be only news, so it picks nobody in his place.
         news = bool(phrase.words(parse, "UNFIT", "OUT")) and bool(phrase.tokens[0].names)
         self._may_choose &= not news

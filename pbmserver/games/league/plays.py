@@ -5,13 +5,13 @@ from collections.abc import Mapping
 
 from pbmserver.games.league import squads
 from pbmserver.games.league.scheme_types import Scheme
-from pbmserver.reading import Phrase, Statement, has
+from pbmserver.reading import OrderPhrase, Statement, has
 from pbmserver.ruleset import Problem
 
 _NEGATIVE = re.compile(r"(?<!\d)(?<!\d ) -\d")
 
 
-def shares(scheme: Scheme, statement: Statement, phrase: Phrase) -> dict[str, int] | None:
+def shares(scheme: Scheme, statement: Statement, phrase: OrderPhrase) -> dict[str, int] | None:
     """Return the plays that a statement gives to each part that it names, or None if that is not plain."""
     relative = has(statement.line.tokens[phrase.at - 1 : phrase.at], "RELATIVE")
     if not scheme["split"] or relative or _NEGATIVE.search(statement.quote):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from pbmserver.reading import Grammar, Heading, Language, Phrase, Token, has, talk
+from pbmserver.reading import Grammar, Heading, Language, OrderPhrase, Token, has, talk
 from pbmserver.reading.names import NameIndex, NameLexicon, name_index
 from pbmserver.reading.sentences import Clause, split
 from pbmserver.reading.statements import Line
@@ -57,7 +57,7 @@ def merged(text: str, run: Sequence[Token], like: Token) -> Token:
     return like._replace(text=text[run[0].start : run[-1].end], start=run[0].start, end=run[-1].end)
 
 
-def is_bare(phrase: Phrase) -> bool:
+def is_bare(phrase: OrderPhrase) -> bool:
     """Say whether an order is only a name, or only a word such as "none"."""
     said = [token for token in phrase.tokens if "THE" not in token.kinds]
     return len(said) == 1 and has(said, "NAME", "STRANGER", "NONE", "SKIP")
@@ -211,7 +211,7 @@ def _stands_in_list(before: Sequence[Token], after: Sequence[Token]) -> bool:
     return follows or numbered or leads
 
 
-def _mentions(line: Line) -> Iterator[Phrase]:
+def _mentions(line: Line) -> Iterator[OrderPhrase]:
     if not any(map(is_bare, line.phrases)):
         return
     for sentence in split(line):

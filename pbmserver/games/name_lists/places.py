@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from pbmserver.games.name_lists.sheet import series
-from pbmserver.reading import Phrase, Statement, has
+from pbmserver.reading import OrderPhrase, Statement, has
 
 BALLOT_POINTS = (5, 3, 1)
 
@@ -31,7 +31,7 @@ class Item:
     """Whether the writer says that its list runs from last to first."""
 
 
-def item_of(statement: Statement, phrase: Phrase, name: str) -> Item:
+def item_of(statement: Statement, phrase: OrderPhrase, name: str) -> Item:
     parse = phrase.parses[0]
     item = Item(statement, name, link=_link(statement, phrase), tie=bool(parse.leaves("TIED")))
     for part in parse.find("place", "rank", "points", "figures", "record"):
@@ -47,7 +47,7 @@ def item_of(statement: Statement, phrase: Phrase, name: str) -> Item:
     return item
 
 
-def _link(statement: Statement, phrase: Phrase) -> str:
+def _link(statement: Statement, phrase: OrderPhrase) -> str:
     tokens = statement.line.tokens
     before = tokens[max(phrase.at - 1, 0) : phrase.at]
     if phrase.parses[0].find("link") and before and not has(before, "MARK", "THEN"):

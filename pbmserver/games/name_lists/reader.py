@@ -10,7 +10,7 @@ from pbmserver.games.name_lists.changes import SEND_ALL, changed, moved, swapped
 from pbmserver.games.name_lists.language import ListLanguage, is_bare, is_personal
 from pbmserver.games.name_lists.places import Item, in_order, item_of
 from pbmserver.games.name_lists.sheet import EntrySheet, listed, numbered, series, shortened
-from pbmserver.reading import Doubt, Meaning, ParsedText, Phrase, Statement, Token, has, talk
+from pbmserver.reading import Doubt, Meaning, OrderPhrase, ParsedText, Statement, Token, has, talk
 from pbmserver.reading.statements import Line
 from pbmserver.ruleset import Problem, Reading
 
@@ -141,7 +141,7 @@ class ListReader(Meaning):
             it for it, names in self._members.items() if not any(names.isdisjoint(n.names) for n in named)
         ]
 
-    def _label(self, statement: Statement, phrase: Phrase) -> list[str]:
+    def _label(self, statement: Statement, phrase: OrderPhrase) -> list[str]:
         """Narrow the lists that an order may be for by its heading, its neighbours and what is on file."""
         labels = self._holding([*phrase.tokens, *(statement.replaces.tokens if statement.replaces else ())])
         if self._line[0] is not statement.line:
@@ -167,7 +167,7 @@ class ListReader(Meaning):
         self.sheet.problems.append(problem)
         return ""
 
-    def _item(self, statement: Statement, phrase: Phrase) -> None:
+    def _item(self, statement: Statement, phrase: OrderPhrase) -> None:
         word, labels = phrase.words(phrase.parses[0], "NAME", "STRANGER")[0], self._label(statement, phrase)
         labels = labels or self._holding([word])
         name, label = self._name(word, labels), labels[0]
@@ -249,7 +249,7 @@ class ListReader(Meaning):
         else:
             self.sheet.take(label, places)
 
-    def _swap(self, statement: Statement, phrase: Phrase) -> bool:
+    def _swap(self, statement: Statement, phrase: OrderPhrase) -> bool:
         parse = phrase.parses[0]
         if parse.leaves("THOSE"):
             before = self._text[: max(self._text.find(statement.quote), 0)][-_NEARBY:].rstrip()
@@ -271,7 +271,7 @@ class ListReader(Meaning):
             self.sheet.problems.append(Problem(shortened(statement.sentence), reason))
         return True
 
-    def _shift(self, statement: Statement, phrase: Phrase) -> bool:
+    def _shift(self, statement: Statement, phrase: OrderPhrase) -> bool:
         parse, labels = phrase.parses[0], self._label(statement, phrase)
         name = self._name(phrase.words(parse, "NAME", "STRANGER")[0], labels)
         if len(labels) != 1 or name not in (names := self._filed(labels[0])):
@@ -281,17 +281,17 @@ class ListReader(Meaning):
         self._take(labels[0], moved(names, name, to, self.lists.size) if 0 <= to < len(names) else SEND_ALL)
         return True
 
-    def _skip(self, statement: Statement, phrase: Phrase) -> bool:
+    def _skip(self, statement: Statement, phrase: OrderPhrase) -> bool:
         named = [name for word in phrase.words(phrase.parses[0], "GROUP") for name in word.names]
         labels = named or [label for label in [statement.heading.topic] if label not in self.sheet.taken]
         if found := len(labels) == 1 and labels[0] in self._members:
             self.withdraw(labels[0])
         return found
 
-    def _clear(self, statement: Statement, phrase: Phrase) -> bool:
+    def _clear(self, statement: Statement, phrase: OrderPhrase) -> bool:
         return self.cancel(replace(statement, phrase=None, tokens=()))
 
 
-def _is_backwards(phrase: Phrase) -> bool:
+def _is_backwards(phrase: OrderPhrase) -> bool:
     ends = phrase.parses[0].leaves("BACKWARDS", "HIGH", "LOW")
     return bool(ends) and ends[0].terminal != "HIGH"

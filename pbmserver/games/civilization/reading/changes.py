@@ -19,7 +19,7 @@ from pbmserver.games.civilization.reading.meaning import (
 )
 from pbmserver.games.civilization.reading.migrations import Migration
 from pbmserver.games.civilization.world import MOVEMENT, TREASURY, World
-from pbmserver.reading import Parse, Phrase, Statement, Token, has
+from pbmserver.reading import OrderPhrase, Parse, Statement, Token, has
 
 _VERBS = {"buy_off": d.BUY_OFF, "move": d.MIGRATE}
 _WHICH = "I cannot tell which order this changes. Write the new order in full, and cancel the old one."
@@ -142,7 +142,7 @@ class ChangeReader:
             raise UnclearDecree("This has more than one meaning.", list(dict.fromkeys(ways))[:6])
         return changes[0]
 
-    def _read(self, statement: Statement, phrase: Phrase, parse: Parse) -> Change:
+    def _read(self, statement: Statement, phrase: OrderPhrase, parse: Parse) -> Change:
         interpreter = DecreeInterpreter(self._world, self.nation, phrase, self._filed, (), statement.lead)
         if parse.rule == "scrap":
             struck = [it for part in parse.find("old", "topic") for it in self._named(phrase.words(part))]
@@ -254,7 +254,7 @@ class ChangeReader:
     def _has_unit(self, decree: Decree) -> bool:
         return any(unit.province == decree.place for unit in self._world.forces(self.nation))
 
-    def _remain(self, phrase: Phrase, parse: Parse) -> Change:
+    def _remain(self, phrase: OrderPhrase, parse: Parse) -> Change:
         world, party = self._world, phrase.words(parse.find("party")[0])
         codes = {code for word in phrase.words(parse, "SITE", "HOME") for code in word.names}
         moves = [

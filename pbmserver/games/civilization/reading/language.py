@@ -11,7 +11,7 @@ from pbmserver.games.civilization.world import TREASURY, World
 from pbmserver.games.diplomacy.board import Board
 from pbmserver.games.diplomacy.reading.language import COSTS, DiplomacyLanguage
 from pbmserver.games.diplomacy.reading.lexicon import DiplomacyLexicon
-from pbmserver.reading import Grammar, Heading, Phrase, Sense, Token, has
+from pbmserver.reading import Grammar, Heading, OrderPhrase, Sense, Token, has
 from pbmserver.reading.statements import Line
 from pbmserver.reading.talk import BEFORE_ORDER, only
 from pbmserver.reading.words import Words
@@ -160,7 +160,7 @@ def verbs_of(words: Sequence[Token]) -> set[str]:
     return verbs
 
 
-def is_decree(phrase: Phrase) -> bool:
+def is_decree(phrase: OrderPhrase) -> bool:
     return phrase.parses[0].rule in _RULES
 
 
@@ -253,12 +253,12 @@ class CivilizationLanguage(DiplomacyLanguage):
             heading = replace(heading, topic=",".join(sorted(verbs_of(words))), prefix=prefix)
         return heading
 
-    def may_continue(self, phrase: Phrase, after: Sequence[Token]) -> bool:
+    def may_continue(self, phrase: OrderPhrase, after: Sequence[Token]) -> bool:
         """What follows "Buy off:" is the answer, and may be no."""
         asked = phrase.parses[0].rule == "buy_off" and has(after[:1], "COLON", "DASH")
         return (asked and not only(after, BEFORE_ORDER)) or super().may_continue(phrase, after)
 
-    def is_whole(self, phrase: Phrase) -> bool:
+    def is_whole(self, phrase: OrderPhrase) -> bool:
         if not is_decree(phrase):
             return super().is_whole(phrase)
         # The verb of "Terrorism to Italy" may be on the line above.

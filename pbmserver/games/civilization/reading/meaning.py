@@ -10,7 +10,7 @@ from pbmserver.games.civilization.world import World
 from pbmserver.games.diplomacy.board import ARMY, FLEET
 from pbmserver.games.diplomacy.reading.forms import form_of
 from pbmserver.games.diplomacy.reading.meaning import wishes
-from pbmserver.reading import Parse, Phrase, Token, has
+from pbmserver.reading import OrderPhrase, Parse, Token, has
 
 HEAD_COUNTS = (d.CONVERT, d.REMOVE, d.PENSION, d.LOSE)
 _OF_PARTY = frozenset({"COUNT", "ALL", "DETERMINER", "FOLK"})
@@ -41,7 +41,7 @@ def amount(party: Sequence[Token], everybody: int) -> int | None:
 class DecreeInterpreter:
     world: World
     nation: str
-    phrase: Phrase
+    phrase: OrderPhrase
     filed: Sequence[Decree] = ()
     replaced: Sequence[Decree] = ()
     """The orders that this one may be meant to replace. They supply what it leaves out."""

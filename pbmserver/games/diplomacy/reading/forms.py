@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from pbmserver.reading import Parse, Phrase
+from pbmserver.reading import OrderPhrase, Parse
 
 _NAMING = frozenset({"actor", "anyone", "helped", "someone", "target", "site", "typed", "off"})
 _ROLES = {"typed": "actor", "anyone": "actor", "someone": "helped", "off": "target"}
@@ -55,7 +55,7 @@ def _gather(form: Form, parse: Parse, owner: str) -> None:
             _gather(form, part, part.rule if part.rule in _OWNING else owner)
 
 
-def actors(phrase: Phrase) -> set[str]:
+def actors(phrase: OrderPhrase) -> set[str]:
     """Return the provinces that the ordered units could be in."""
     places = [name.place for parse in phrase.parses for name in form_of(parse).names("actor")]
     return {code for place in places if place is not None for code in phrase.tokens[place].names}

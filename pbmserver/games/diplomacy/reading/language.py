@@ -7,7 +7,7 @@ from pbmserver.games.diplomacy.calendar import find_phase, phase_of
 from pbmserver.games.diplomacy.position import Position
 from pbmserver.games.diplomacy.reading.forms import form_of
 from pbmserver.games.diplomacy.reading.lexicon import lexicon_of
-from pbmserver.reading import Doubt, Grammar, Heading, Language, Phrase, Token, has
+from pbmserver.reading import Doubt, Grammar, Heading, Language, OrderPhrase, Token, has
 from pbmserver.reading.statements import Line
 from pbmserver.resources import GRAMMAR
 
@@ -107,7 +107,7 @@ class DiplomacyLanguage(Language):
         unknown = sum(not word.kinds for word in said)
         return ((typed or named) and unknown <= 3) or linked or super().is_attempt(words)
 
-    def may_continue(self, phrase: Phrase, after: Sequence[Token]) -> bool:
+    def may_continue(self, phrase: OrderPhrase, after: Sequence[Token]) -> bool:
         """A support whose destination is misspelt must not be read as a support to hold."""
         form = form_of(phrase.parses[0])
         said = [word for word in after if not word.kinds & {"OPEN", "COMMA", "DASH"}]
@@ -123,7 +123,7 @@ class DiplomacyLanguage(Language):
         remark = len(said) > 2 and not any(word.names for word in said[:2]) and said[1].text.islower()
         return moving and not form.names("target") and not remark
 
-    def is_whole(self, phrase: Phrase) -> bool:
+    def is_whole(self, phrase: OrderPhrase) -> bool:
         form = form_of(phrase.parses[0])
         named = form.names("actor", "helped")
         return all(name.place is not None for name in named) and (

@@ -19,7 +19,7 @@ from pbmserver.games.diplomacy.orders import (
 from pbmserver.games.diplomacy.position import Position, Unit
 from pbmserver.games.diplomacy.reading.forms import Form, Name
 from pbmserver.games.diplomacy.reading.legality import fault, orderable
-from pbmserver.reading import Phrase, Token
+from pbmserver.reading import OrderPhrase, Token
 
 _VERBS = {"hold": HOLD, "support": SUPPORT, "mutual": SUPPORT, "convoy": CONVOY, "disband": DISBAND}
 
@@ -78,7 +78,7 @@ def _units(tokens: Sequence[Token], names: list[Name]) -> Iterator[Written]:
         yield unit
 
 
-def wishes(phrase: Phrase, form: Form, phase: str, bare: str) -> list[Wish]:
+def wishes(phrase: OrderPhrase, form: Form, phase: str, bare: str) -> list[Wish]:
     """Return what one parse asks of each unit that it names. `bare` is the verb for a unit that has none."""
     tokens = phrase.tokens
     actors = list(_units(tokens, form.names("actor"))) or [Written()]

@@ -29,7 +29,7 @@ from pbmserver.games.diplomacy.reading.meaning import (
     written,
 )
 from pbmserver.games.diplomacy.reading.sheet import OrderSheet
-from pbmserver.reading import Doubt, Meaning, ParsedText, Phrase, Statement, Token, has
+from pbmserver.reading import Doubt, Meaning, OrderPhrase, ParsedText, Statement, Token, has
 from pbmserver.ruleset import Problem, Reading
 
 UNDER_RIVAL = "It stands under the name of another power."
@@ -169,7 +169,7 @@ class OrderReader(Meaning):
         meanings = self._meanings(statement.phrase, statement) if statement.phrase else ()
         return [order for meaning in meanings for order in meaning.legal]
 
-    def _lend_verb(self, phrase: Phrase) -> None:
+    def _lend_verb(self, phrase: OrderPhrase) -> None:
         """A unit with no verb takes that of the build or removal before it."""
         verb = {"build": BUILD, "disband": DISBAND}.get(form_of(phrase.parses[0]).verb)
         self._bare = verb if verb and not self.partners else self._bare
@@ -183,7 +183,7 @@ class OrderReader(Meaning):
         ]
         return has(first[-1:], "SUPPORT", "CONVOY")
 
-    def _one_or_two(self, phrase: Phrase, statement: Statement) -> None:
+    def _one_or_two(self, phrase: OrderPhrase, statement: Statement) -> None:
         """Take the second line by itself if the two make no legal order together, and otherwise ask."""
         self._tried |= subject(statement)
         second = statement.line.second_half
@@ -195,7 +195,7 @@ class OrderReader(Meaning):
         self.obey(head)
         self.obey(replace(statement, phrase=second.phrases[0], tokens=second.tokens, line=second))
 
-    def _may_be_two(self, phrase: Phrase) -> bool:
+    def _may_be_two(self, phrase: OrderPhrase) -> bool:
         """Say whether the second half of a support over two lines could be the helped unit's own order."""
         helped = {
             code
@@ -205,7 +205,7 @@ class OrderReader(Meaning):
         own = {unit.province for unit in self.position.units_of(self.power)}
         return bool(helped & own) and helped.isdisjoint(self._subjects)
 
-    def _may_be_aided(self, phrase: Phrase, statement: Statement) -> bool:
+    def _may_be_aided(self, phrase: OrderPhrase, statement: Statement) -> bool:
         """Say whether a move may be the rest of the order before it: "A Mar supports, A Par - Bur"."""
         before = statement.line.tokens[max(0, phrase.at - 3) : phrase.at]
         if len(before) < 3 or before[2].word not in (",", ".") or not before[0].names:
@@ -228,7 +228,7 @@ class OrderReader(Meaning):
             owners = {self.position.centers.get(code, "") for code in provinces}
         return self.power not in owners and any(partner.power in owners for partner in self.partners)
 
-    def _meanings(self, phrase: Phrase, statement: Statement) -> Iterator[OrderMeaning]:
+    def _meanings(self, phrase: OrderPhrase, statement: Statement) -> Iterator[OrderMeaning]:
         """Yield what a phrase asks of each unit, with the readings of all its parses together."""
         forms = [form_of(parse) for parse in phrase.parses]
         forms = [form for form in forms if self._coasts_fit(phrase, form)] or forms
@@ -247,7 +247,7 @@ class OrderReader(Meaning):
             legal = list(dict.fromkeys(order for meaning in meanings for order in meaning.legal))
             yield next((meaning for meaning in meanings if meaning.legal), meanings[0])._replace(legal=legal)
 
-    def _coasts_fit(self, phrase: Phrase, form: Form) -> bool:
+    def _coasts_fit(self, phrase: OrderPhrase, form: Form) -> bool:
         """In "Con - east coast Bulgaria", the coast goes with the province that has coasts."""
         provinces = self.position.board.provinces
         return all(
@@ -257,7 +257,7 @@ class OrderReader(Meaning):
             if name.coast is not None and name.place is not None
         )
 
-    def _wishes(self, phrase: Phrase, form: Form, statement: Statement) -> list[Wish]:
+    def _wishes(self, phrase: OrderPhrase, form: Form, statement: Statement) -> list[Wish]:
         if form.verb == "waive":
             return [Wish(WAIVE)] * self._waived(phrase, form)
         if "group" not in form.words:
@@ -295,7 +295,7 @@ class OrderReader(Meaning):
             return [Wish(DISBAND, Written(kind=kind))]
         return [Wish(DISBAND, Written((unit.province,))) for unit in units]
 
-    def _waived(self, phrase: Phrase, form: Form) -> int:
+    def _waived(self, phrase: OrderPhrase, form: Form) -> int:
         count = [phrase.tokens[at] for at in form.words.get("count", ())]
         numbers = [token.value for token in count if "NUMBER" in token.kinds and token.value.isdecimal()]
         due = max(self.sheet.due, 1)

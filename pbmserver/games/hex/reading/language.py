@@ -8,7 +8,7 @@ from itertools import groupby
 from pbmserver.games.hex import calendar
 from pbmserver.games.hex.position import HexPosition
 from pbmserver.games.hex.reading.lexicon import lexicon_of
-from pbmserver.reading import Grammar, Heading, Language, Phrase, Token, has
+from pbmserver.reading import Grammar, Heading, Language, OrderPhrase, Token, has
 from pbmserver.reading.statements import Line
 from pbmserver.reading.text import LONGEST_LINE
 from pbmserver.resources import GRAMMAR
@@ -57,7 +57,7 @@ class HexLanguage(Language):
         aimed = named and has(said[-1:], "HEX") and len(said) <= 5
         return aimed or super().is_attempt(words)
 
-    def may_continue(self, phrase: Phrase, after: Sequence[Token]) -> bool:
+    def may_continue(self, phrase: OrderPhrase, after: Sequence[Token]) -> bool:
         """In "3rd and 20th to E-6 and F-6", they are not both meant for E-6."""
         return has(after[:1], "AND") and has(after[1:2], "HEX") and has(phrase.tokens[-1:], "HEX")
 

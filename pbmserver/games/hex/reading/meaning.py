@@ -8,12 +8,12 @@ from pbmserver.games.hex.reading import attacks, moves
 from pbmserver.games.hex.reading.lexicon import own
 from pbmserver.games.hex.reading.moves import changes
 from pbmserver.games.hex.reading.subjects import Change, HexSheet, Subjects, UnclearOrder, is_everybody
-from pbmserver.reading import Phrase, Statement, has
+from pbmserver.reading import OrderPhrase, Statement, has
 
 _CONDITIONAL = ("retreat", "lose", "advance")
 
 
-def interpret(sheet: HexSheet, statement: Statement, phrase: Phrase) -> list[Change]:
+def interpret(sheet: HexSheet, statement: Statement, phrase: OrderPhrase) -> list[Change]:
     """Return the one reading of an order, or raise `UnclearOrder`."""
     _check_start(sheet, statement, phrase)
     readings, refusals = {}, []
@@ -39,7 +39,7 @@ def _plain(sheet: HexSheet, order: HexOrder) -> HexOrder:
     return HexOrder("move", order.unit) if stays else order
 
 
-def _check_start(sheet: HexSheet, statement: Statement, phrase: Phrase) -> None:
+def _check_start(sheet: HexSheet, statement: Statement, phrase: OrderPhrase) -> None:
     """Refuse what may be the end of a list: "3dr and 20th to E-6", "don't move 3rd and 20th a hex east"."""
     before, first = statement.line.tokens[max(0, phrase.at - 2) : phrase.at], phrase.tokens[:1]
     if not has(before[1:], "AND"):
