@@ -56,7 +56,7 @@ class ClubLetterHandler(LetterHandler[Person]):
         self._in_subject = found = script.command(letter.subject)
         asks = found and found.name in _IN_SUBJECT and (found.name != "help" or not letter.text.strip())
         if found and asks and not self._script.commands and not chatting:
-            self._letter, self._script = replace(letter, text=found.line), script.read(found.line)
+            self._letter, self._script = letter._replace(text=found.line), script.read(found.line)
 
     def _own_thread(self) -> dict[str, Any]:
         """Return our note on the mail that is answered, if that mail went to this same writer."""

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 _ADDRESS = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]{1,64}@[\w-]+(?:\.[\w-]+)*")
+_TAG = re.compile(r"\+[^@]*@")
 
 
 def is_address(text: str) -> bool:
@@ -33,7 +34,7 @@ class Judge:
         return self.address.replace("@", f"+{game}.{key}@" if key else f"+{game}@")
 
     def owns(self, address: str) -> bool:
-        return re.sub(r"\+[^@]*@", "@", address.lower(), count=1) == self.address
+        return _TAG.sub("@", address.lower(), count=1) == self.address
 
     def tag(self, address: str) -> tuple[str, str]:
         """Return the game and the key in one of our addresses; either may be empty."""

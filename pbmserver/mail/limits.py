@@ -10,7 +10,7 @@ MIME_DEPTH = 30
 MIME_PARTS = 500
 BODY_BYTES = 2 * MB  # text and HTML with their quotes, pictures aside
 BODY_LINES = 50_000
-HTML_TAGS = 100_000
+HTML_TAGS = 50_000
 TEXT_CHARACTERS = 200_000  # the writer's own words
 DKIM_SIGNATURES = 8  # those aligned with From; others are never checked
 

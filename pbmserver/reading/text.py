@@ -33,6 +33,8 @@ def clean(text: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def fold(word: str) -> str:
     """Drop case, accents and apostrophes."""
+    if word.isascii():
+        return word.lower().replace("'", "")
     letters = unicodedata.normalize("NFKD", word.casefold())
     return "".join(letter for letter in letters if letter != "'" and not unicodedata.combining(letter))
 

@@ -22,6 +22,7 @@ StoreTrouble = sqlite3.DatabaseError
 
 # Our own threads queue here, because SQLite's busy handler polls and would waste their time.
 _writers: defaultdict[Path, FairLock] = defaultdict(FairLock)
+_COMPACT = json.JSONEncoder(separators=(",", ":"))
 
 
 class StoreError(Exception):
@@ -41,7 +42,7 @@ def instant(seconds: float) -> datetime:
 
 
 def dumps(data: object) -> str:
-    return json.dumps(data, separators=(",", ":"))
+    return _COMPACT.encode(data)
 
 
 class Connection:
@@ -128,7 +129,7 @@ class Connection:
 
     def run(self, sql: str, *values: object) -> sqlite3.Cursor:
         try:
-            return self.db.execute(sql, [v.timestamp() if isinstance(v, datetime) else v for v in values])
+            return self._conn.execute(sql, [v.timestamp() if isinstance(v, datetime) else v for v in values])
         except (sqlite3.IntegrityError, sqlite3.DataError, sqlite3.ProgrammingError) as error:
             # Waiting cannot fix these. As StoreTrouble they would be retried for ever, blocking all else.
             raise ValueError(f"the database refused a value: {error}") from error
@@ -140,7 +141,7 @@ class Connection:
         return [row[0] for row in self.rows(sql, *values)]
 
     def value(self, sql: str, *values: object) -> Any:
-        found = self.rows(sql, *values)
+        found = self.run(sql, *values).fetchall()
         return found[0][0] if found else None
 
     def json(self, sql: str, *values: object) -> Any:

@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -63,7 +63,7 @@ def examine(arrival: Arrival, raw: bytes, judge: Judge, dns: dkim.Dns) -> Incomi
     tree = mime.parse(raw)
     letter = extract(tree, arrival.mail_from)
     if not letter.text.strip() and not letter.refusal and _COMMAND_IN_SUBJECT.fullmatch(letter.subject):
-        letter = replace(letter, text=letter.subject)
+        letter = letter._replace(text=letter.subject)
     address = _sent_to(arrival.recipient.lower(), letter, judge)
     game, key = judge.tag(address)
     ignore = letter.automatic

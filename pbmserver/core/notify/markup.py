@@ -14,6 +14,8 @@ from pbmserver.ruleset import Json
 
 MAX_HTML_BYTES = 98_000
 """As sent. Gmail clips a message at about 102 kB."""
+_NOTHING = Markup()
+_COLUMNS = re.compile(r"(?m)\S {2,}\S|^ {2,}\S")
 
 
 class Text(str):
@@ -36,8 +38,8 @@ def rich(text: str) -> Markup:
     if isinstance(text, Text):
         return text.html
     if not text:
-        return Markup()
-    if re.search(r"(?m)\S {2,}\S|^ {2,}\S", text):
+        return _NOTHING
+    if _COLUMNS.search(text):
         return Markup("<pre>{}</pre>").format(text)
     return Markup("<p>{}</p>").format(Markup("<br>\n").join(text.split("\n")))
 

@@ -123,6 +123,12 @@ class _TrustedEnvironment(Environment):
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         return {**self.globals, **(d or {})}  # Jinja's ChainMap is slow to copy, and every render copies it.
 
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        # Jinja would first try the attribute, and catch the error.
+        if type(obj) is dict and attribute in obj and not hasattr(obj, attribute):
+            return obj[attribute]
+        return super().getattr(obj, attribute)
+
 
 def _environment(folders: list[Path]) -> Environment:
     env = (_TrustedEnvironment if folders == [TEMPLATES] else SandboxedEnvironment)(

@@ -150,6 +150,8 @@ class Board:
 
     def spell(self, place: str) -> str:
         """Write a place in full: "St Petersburg (south coast)"."""
+        if province := self.provinces.get(place):
+            return province.name
         code, _, coast = place.partition("/")
         name = self.provinces[code].name if code in self.provinces else code
         return f"{name} ({COASTS.get(coast, coast)})" if coast else name

@@ -86,11 +86,12 @@ def spell(board: Board, order: Order, winter: bool = False) -> str:
     if order.verb == WAIVE:
         return "Waive a build"
     unit = spell_unit(board, order.kind, order.place)
-    helped = spell_unit(board, order.helped_kind, order.helped)
     to = board.spell(order.to)
+    if order.verb == MOVE:
+        return f"{unit} - {to} via convoy" if order.via else f"{unit} - {to}"
+    helped = spell_unit(board, order.helped_kind, order.helped)
     return {
         HOLD: f"{unit} holds",
-        MOVE: f"{unit} - {to}" + (" via convoy" if order.via else ""),
         SUPPORT: f"{unit} supports {helped}" + (f" - {to}" if to else ""),
         CONVOY: f"{unit} convoys {helped} - {to}",
         RETREAT: f"{unit} retreats to {to}",

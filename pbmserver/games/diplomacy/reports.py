@@ -68,14 +68,14 @@ def ownership_facts(position: Position, winner: str | None) -> OwnershipFacts:
 
 def forces_facts(position: Position) -> list[ForcesFacts]:
     board = position.board
-    return [
-        {
-            "power": power.name,
-            "units": [unit_facts(board, unit.kind, unit.place) for unit in position.units_of(key)],
-            "dislodged": [dislodged_facts(board, entry) for entry in position.dislodged_of(key)],
-        }
-        for key, power in board.powers.items()
-    ]
+    forces: dict[str, ForcesFacts] = {
+        key: {"power": power.name, "units": [], "dislodged": []} for key, power in board.powers.items()
+    }
+    for unit in sorted(position.units.values()):
+        forces[unit.power]["units"].append(unit_facts(board, unit.kind, unit.place))
+    for entry in sorted(position.dislodged.values()):
+        forces[entry.unit.power]["dislodged"].append(dislodged_facts(board, entry))
+    return list(forces.values())
 
 
 def winter_facts(position: Position, power: str) -> WinterFacts:

@@ -1,7 +1,7 @@
 """Choose which parts of a letter to read, and read them."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from pbmserver.mail import limits
 from pbmserver.mail.incoming import files, phrases
@@ -100,7 +100,7 @@ class BodyReader:
         return charsets.tidy(file.text()).strip("\n")
 
     def _classify(self, found: _Found) -> list[BodyLine]:
-        facts = replace(self._facts, hard_wrapped=not (found.is_html or found.is_flowed))
+        facts = self._facts._replace(hard_wrapped=not (found.is_html or found.is_flowed))
         return mark_signatures(
             mark_quotes(unarmour(found.lines), facts, self._budget), self._writer, self._budget
         )
@@ -166,7 +166,10 @@ class BodyReader:
         flowed = parameters.get("format", "").lower() == "flowed"
         if flowed:
             text = unflow(text, parameters.get("delsp", "").lower() == "yes")
-        lines = [BodyLine(_without_links(line, self._budget)) for line in text.split("\n")]
+        lines = [
+            BodyLine(_without_links(line, self._budget) if "<" in line or "[" in line else line)
+            for line in text.split("\n")
+        ]
         self._count(0, len(lines) - text.count("\n"))
         return _Found(lines, is_flowed=flowed)
 
@@ -201,6 +204,8 @@ class BodyReader:
 
     def _chosen(self, found: _Found, body: list[BodyLine]) -> list[File]:
         """The files that are plainly the writer's, with a note on each of the others."""
+        if not found.files:
+            return []
         words = text_in(body, Voice.OWN)
         if self._facts.is_forward and text_in(body, Voice.QUOTED) and not files.claims(words, found.files):
             found.notes += [files.came_with_a_forward(file.name) for file in found.files]
@@ -258,7 +263,7 @@ def _letters(text: str) -> str:
 
 def _without_links(line: str, budget: Budget) -> str:
     """Drop the targets of links and the names of pictures, but keep a link that may have been typed."""
-    if ("<" not in line and "[" not in line) or not budget.spend("links", len(line)):
+    if not budget.spend("links", len(line)):
         return line
     bare = _LINK_OR_PICTURE.sub("", _MARKDOWN_LINK.sub(r"\1", line))
     may_be_typed = " <http" in line or "[http" in line or "](http" in line

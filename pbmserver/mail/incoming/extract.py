@@ -1,7 +1,7 @@
 """Extracts a letter's sender, headers and own words from its MIME tree."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from pbmserver.mail import limits, mime
 from pbmserver.mail.incoming import bounces, phrases, screen
@@ -11,8 +11,7 @@ from pbmserver.mail.incoming.lines import Voice, text_in
 from pbmserver.mail.mime import headers
 
 
-@dataclass(frozen=True)
-class Letter:
+class Letter(NamedTuple):
     sender: str = ""
     """The one From address, lower-cased; "" if there is none, or several."""
     sender_name: str = ""
@@ -49,14 +48,13 @@ def extract(tree: mime.Tree, envelope_from: str | None = None) -> Letter:
     try:
         letter = _with_text(letter, tree, is_reply)
     except Refused as refused:
-        letter = replace(letter, refusal=str(refused))
+        letter = letter._replace(refusal=str(refused))
     if automatic in (None, screen.AUTO_REPLY, screen.NULL_SENDER):
         found = screen.by_content(tree, letter, is_reply, is_automatic=bool(automatic))
         automatic = found if found == screen.BOUNCE else automatic or found
     may_be_bounce = automatic in (screen.BOUNCE, screen.NULL_SENDER) and not letter.refusal
     bounced = bounces.failed_recipients(top) if may_be_bounce else ()
-    return replace(
-        letter,
+    return letter._replace(
         automatic=screen.BOUNCE if bounced else automatic,
         bounced=bounced,
         fingerprint=_fingerprint(top, letter),
@@ -98,7 +96,7 @@ def _with_text(letter: Letter, tree: mime.Tree, is_reply: bool) -> Letter:
             "Send it as several shorter letters."
         )
     quoted, signature = text_in(body.lines, Voice.QUOTED), text_in(body.lines, Voice.SIGNATURE)
-    return replace(letter, text=text, quoted=quoted, signature=signature, notes=tuple(body.notes))
+    return letter._replace(text=text, quoted=quoted, signature=signature, notes=tuple(body.notes))
 
 
 def _fingerprint(top: mime.Part, letter: Letter) -> str:

@@ -6,8 +6,8 @@ addresses and dates that a program would put in it.
 """
 
 import re
-from dataclasses import dataclass
 from itertools import takewhile
+from typing import NamedTuple
 
 from pbmserver.mail.incoming import phrases
 from pbmserver.mail.incoming.lines import (
@@ -34,8 +34,7 @@ _LOTUS_DATE = re.compile(r"\d{1,4}[/.-]\d\d?[/.-]\d{2,4} \d\d?:\d\d(?::\d\d)?(?:
 _VERB_AND_NAME = re.compile(r"\d\S*,? (?:[^\W\d]{5,} [A-Z]\S+(?: [A-Z]\S+){0,3}|.*[a-z] (?:said|says)) ?:$")
 
 
-@dataclass(frozen=True)
-class LetterFacts:
+class LetterFacts(NamedTuple):
     """What is known about the letter, and about the lines above the one being classified."""
 
     sender: str = ""
@@ -182,7 +181,8 @@ def is_attribution(text: str, facts: LetterFacts) -> bool:
     if not (colon or ruled or "@" in text):
         return False
     address, date, time = (bool(mark.search(text)) for mark in (phrases.ADDRESS, phrases.DATE, phrases.TIME))
-    wrote = bool(phrases.WROTE.search(text))
+    # The verb is usually last, and the search is slow.
+    wrote = bool(phrases.WROTE.search(text, len(text) - 12) or phrases.WROTE.search(text))
     if PERSONAL.search(text) and not (wrote and address and date):
         return False
     if wrote and (colon or ruled):

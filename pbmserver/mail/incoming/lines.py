@@ -21,6 +21,9 @@ _BARE_MOVE = re.compile(
     rf"\W{{0,4}}(?:\d\d?[.)] ?)?{_PIECE}{_NAMED}\)?"
     rf"(?:(?:{_VERB}{_PIECE}{_NAMED}){{1,2}}| (?i:h|holds?|stands?))\W*"
 )
+_CLAUSE_END = re.compile(r"[:;,.] ")
+_BETWEEN_MOVES = re.compile(r"[;,] ?| and ")
+_SEVERAL_WORDS = re.compile(r"\s|^\w{3}\W+\w{3}$")
 _QUOTE_MARK = re.compile(r"[ \t]{0,8}[>＞]")
 _ARMOUR = re.compile(r"-----(BEGIN|END) PGP ([A-Z ]+)-----\s*$")
 
@@ -62,21 +65,19 @@ def is_notation(text: str) -> bool:
 
 def mentions_a_move(text: str) -> bool:
     """Whether a line holds something like a move, in notation or in prose."""
-    return any(map(is_notation, re.split(r"[:;,.] ", text[:400], maxsplit=12))) or bool(
+    return any(map(is_notation, _CLAUSE_END.split(text[:400], maxsplit=12))) or bool(
         _PROSE.search(text[:400])
     )
 
 
 def is_only_moves(text: str) -> bool:
     """Whether a line could be moves and nothing else, but for a remark in brackets."""
-    clauses = re.split(r"[;,] ?| and ", text[:400].strip().partition(" (")[0].rstrip(",;"))
-    return all(
-        _BARE_MOVE.fullmatch(clause) and re.search(r"\s|^\w{3}\W+\w{3}$", clause) for clause in clauses
-    )
+    clauses = _BETWEEN_MOVES.split(text[:400].strip().partition(" (")[0].rstrip(",;"))
+    return all(_BARE_MOVE.fullmatch(clause) and _SEVERAL_WORDS.search(clause) for clause in clauses)
 
 
 def is_marked(text: str) -> bool:
-    return bool(_QUOTE_MARK.match(text))
+    return text[:1] == ">" or bool(_QUOTE_MARK.match(text))
 
 
 def unquoted(lines: list[BodyLine], at: int) -> str:

@@ -1,7 +1,6 @@
 """Tell the writer's own lines from those quoted or forwarded."""
 
 import re
-from dataclasses import replace
 from itertools import islice, pairwise
 
 from pbmserver.mail.incoming import headings, phrases
@@ -36,7 +35,7 @@ _MY_TURN = re.compile(r"\b(?:my (?:own |real |actual )?(?:orders|moves)|mine are
 
 
 def mark_quotes(lines: list[BodyLine], facts: LetterFacts, budget: Budget) -> list[BodyLine]:
-    lines = [piece for line in _join_arrows(lines, budget) for piece in _unglue(line, facts, budget)]
+    lines = _unglue(_join_arrows(lines, budget), facts, budget)
     _mark_prefixed(lines)
     _mark_unusual(lines, budget)
     if facts.hard_wrapped:
@@ -57,18 +56,16 @@ def mark_quotes(lines: list[BodyLine], facts: LetterFacts, budget: Budget) -> li
             for quoted in lines[start:end]:
                 quoted.voice = Voice.QUOTED
         elif not facts.has_moved and budget.spend("moves") and mentions_a_move(text):
-            facts = replace(facts, has_moved=True)
+            facts = facts._replace(has_moved=True)
     return lines
 
 
 def _join_arrows(lines: list[BodyLine], budget: Budget) -> list[BodyLine]:
     """Rejoin an arrow that was wrapped so that its head looks like a quote mark."""
-    joined = lines[:1]
+    joined, after_mark = lines[:1], bool(lines) and is_marked(lines[0].text)
     for at, line in enumerate(lines[1:], 1):
-        last = joined[-1]
-        opens_marks = (
-            line.voice is last.voice is Voice.OWN and is_marked(line.text) and not is_marked(last.text)
-        )
+        last, marked = joined[-1], is_marked(line.text)
+        opens_marks = marked and not after_mark and line.voice is last.voice is Voice.OWN
         if opens_marks and len(last.text) < 5000 and budget.spend("arrows") and _is_arrowhead(lines, at):
             before = last.text.rstrip()
             joined[-1] = BodyLine(
@@ -76,6 +73,7 @@ def _join_arrows(lines: list[BodyLine], budget: Budget) -> list[BodyLine]:
             )
         else:
             joined.append(line)
+            after_mark = marked
     return joined
 
 
@@ -95,12 +93,21 @@ def _is_arrowhead(lines: list[BodyLine], at: int) -> bool:
     return full and alone and " > " in before and before.rstrip()[-1].isalpha()
 
 
-def _unglue(line: BodyLine, facts: LetterFacts, budget: Budget) -> list[BodyLine]:
+def _unglue(lines: list[BodyLine], facts: LetterFacts, budget: Budget) -> list[BodyLine]:
     """Some phones run the reply, the heading and the quote together on one line."""
+    pieces = []
+    for line in lines:
+        text = line.text
+        if len(text) >= 30 and (":" in text or "：" in text or "----" in text):
+            pieces += _pieces_of(line, facts, budget)
+        else:
+            pieces.append(line)
+    return pieces
+
+
+def _pieces_of(line: BodyLine, facts: LetterFacts, budget: Budget) -> list[BodyLine]:
     text = line.text
-    if len(text) < 30 or line.voice is Voice.QUOTED or not (":" in text or "：" in text or "----" in text):
-        return [line]
-    if is_marked(text) or not budget.spend("glue", len(text)):
+    if line.voice is Voice.QUOTED or is_marked(text) or not budget.spend("glue", len(text)):
         return [line]
     cuts = _glued_banner(text, facts) or _glued_attribution(text, facts)
     if not cuts:
@@ -174,6 +181,8 @@ def _mark_unusual(lines: list[BodyLine], budget: Budget) -> None:
 def _mark_spills(lines: list[BodyLine], budget: Budget) -> None:
     """Mark the unmarked lines that result when a quoted line is wrapped a second time."""
     for at in range(1, len(lines)):
+        if lines[at].voice is lines[at - 1].voice:
+            continue
         before = lines[at - 1].text.rstrip()
         if not 58 <= len(before) <= 80 or not is_quoted(lines, at - 1) or not (text := unquoted(lines, at)):
             continue

@@ -15,6 +15,7 @@ _NOT_KEPT = "[This part was not kept, as it could not be cleared of passwords an
 _AS_TEXT = "[This part is kept as text only, to clear it of passwords and secret addresses.]\n\n"
 _PAST_LIMIT = "[The rest was not kept, as it is past a limit.]\n"
 _STEP = 20  # A tag or a flowed line takes about as long as this many characters.
+_HTML_TAG = re.compile(r"<(?:html|body|div)\b", re.I)
 _CONTENT_FIELDS = (b"content-type", b"content-transfer-encoding", b"content-length", b"content-md5")
 
 
@@ -68,7 +69,7 @@ class _Redactor:
         if self._characters_left < 0:
             return self._rewritten(part, _PAST_LIMIT)
         text = part.text()
-        is_html = part.type == "text/html" or bool(re.search(r"<(?:html|body|div)\b", text[:500], re.I))
+        is_html = part.type == "text/html" or bool(_HTML_TAG.search(text, 0, 500))
         if is_html:
             from pbmserver.mail.incoming import markup
 

@@ -184,12 +184,12 @@ def _report(tree: Tree, letter: "Letter", words: str, is_automatic: bool) -> str
     """A bounce or a receipt, unless a player has pasted or forwarded it and added words of their own."""
     is_titled = bounces.is_titled(letter.sender_name, letter.sender, _title(letter.subject))
     if not is_automatic:
-        if _A_PERSON_SAYS.search(f"{letter.subject[:300]}\n{words[:500]}") or _COMMAND.search(words):
-            return None
         # Under a server's subject and opening line, moves are a part of the returned mail.
         said = [line for line in words.split("\n") if "@" not in line and not bounces.tells_of_failure(line)]
         is_servers = is_titled and bounces.tells_of_failure(words.lstrip().partition("\n")[0])
         if _is_from_a_player("\n".join(said), may_ask=False) and not is_servers:
+            return None
+        if _A_PERSON_SAYS.search(f"{letter.subject[:300]}\n{words[:500]}") or _COMMAND.search(words):
             return None
     if report := bounces.report_in(tree.top):
         return _kind_of(report)

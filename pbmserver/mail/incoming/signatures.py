@@ -52,7 +52,7 @@ class _SoFar:
 
 def mark_signatures(lines: list[BodyLine], writer: str, budget: Budget) -> list[BodyLine]:
     """`writer` is the display name of the From header."""
-    lines = [piece for line in lines for piece in _unglue(line)]
+    lines = _unglue(lines)
     so_far = _SoFar(set(re.findall(r"[^\W\d_]{2,}", writer.lower())) if "@" not in writer else set(), budget)
     _unmark_moves_in_signature(lines)
     own = [at for at, line in enumerate(lines) if line.voice is Voice.OWN and line.text.strip()]
@@ -106,12 +106,21 @@ def _own(lines: list[BodyLine], at: int) -> str:
     return lines[at].text[:500].strip()[:400] if 0 <= at < len(lines) and lines[at].voice is Voice.OWN else ""
 
 
-def _unglue(line: BodyLine) -> list[BodyLine]:
-    text = line.text
-    glued = line.voice is Voice.OWN and len(text) > 16 and phrases.GLUED_FOOTER.search(text, len(text) - 60)
-    if glued and text[: glued.start()].strip("-–—*_( ") and _is_footer(text[glued.start() :]):
-        return [BodyLine(text[: glued.start()].rstrip()), BodyLine(text[glued.start() :], Voice.SIGNATURE)]
-    return [line]
+def _unglue(lines: list[BodyLine]) -> list[BodyLine]:
+    pieces = []
+    for line in lines:
+        text = line.text
+        glued = (
+            line.voice is Voice.OWN and len(text) > 16 and phrases.GLUED_FOOTER.search(text, len(text) - 60)
+        )
+        if glued and text[: glued.start()].strip("-–—*_( ") and _is_footer(text[glued.start() :]):
+            pieces += [
+                BodyLine(text[: glued.start()].rstrip()),
+                BodyLine(text[glued.start() :], Voice.SIGNATURE),
+            ]
+        else:
+            pieces.append(line)
+    return pieces
 
 
 def _signature_at(lines: list[BodyLine], at: int, so_far: _SoFar) -> int:

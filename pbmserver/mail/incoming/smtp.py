@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import ssl
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -20,6 +21,8 @@ _BUSY = "452 4.3.1 Too much mail is arriving at once; try again later"
 _TOO_BIG = f"552 5.3.4 The limit is {limits.MESSAGE_BYTES // limits.MB} MB; leave out large attachments"
 _LONG_LINE = f"552 5.3.4 The limit for one line is {limits.LINE_BYTES // limits.MB} MB; send plain text"
 _CLOSING = "421 4.3.2 Shutting down; try again later"
+_ATOMS = r"[\w+-]++(?:\.[\w+-]++)*+"
+_PLAIN_PATH = re.compile(rf"<({_ATOMS}@{_ATOMS})>(?: ++(?=\w)|\Z)", re.ASCII)
 
 
 class Receiver(Protocol):
@@ -142,6 +145,11 @@ class _Connection(SMTP):
     def __dir__(self) -> list[str]:
         """The commands on offer. aiosmtpd searches this list twice for every connection, so keep it short."""
         return [f"smtp_{command}" for command in self._commands]
+
+    def _getaddr(self, arg: str) -> tuple[str | None, str | None]:
+        """Split an address from its parameters. aiosmtpd's full parser is slow, and few addresses need it."""
+        plain = _PLAIN_PATH.match(arg)
+        return (plain[1], arg[plain.end() :]) if plain else super()._getaddr(arg)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         listener = self._listener

@@ -37,6 +37,7 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+_ESC = 0x1B
 _WINDOWS_PUNCTUATION = re.compile(rb"[\x85\x91-\x97]")
 _C1 = {code: bytes([code]).decode("cp1252", "replace") for code in range(0x80, 0xA0)}
 # Gateways add footers in one charset to letters in another: what is not UTF-8 is Windows-1252.
@@ -53,6 +54,8 @@ _READ_AS_WINDOWS = re.compile("â[€†][^\x00-\x7f]|Â\xa0")
 
 
 def decode(data: bytes, label: str = "") -> str:
+    if label in ("", "utf-8", "UTF-8", "us-ascii") and data.isascii() and 0 not in data and _ESC not in data:
+        return data.decode("ascii")
     if wide := wide_charset(data):
         return data.decode(wide, "replace")
     codec = _codec(label)

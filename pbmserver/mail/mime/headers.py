@@ -34,6 +34,8 @@ def _base64_run(run: bytes) -> bytes:
 
 def words(value: str) -> str:
     """A header's text on one line, with its encoded words (RFC 2047) decoded."""
+    if "=?" not in value and value.isascii() and value.isprintable():
+        return " ".join(value.split())
     pieces: list[str] = []
     pending, charset, end = b"", "", 0
     for match in _WORD.finditer(value):

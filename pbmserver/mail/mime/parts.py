@@ -49,7 +49,7 @@ class Part:
     """Whether faults in its transfer encoding are put right. That is slow, so large parts go without."""
 
     def all(self, name: str) -> list[str]:
-        return [unfold(value) for value in self.fields.get(name, ())]
+        return list(map(unfold, self.fields[name])) if name in self.fields else []
 
     def get(self, name: str) -> str:
         """The last header of this name, or "". If there are several, the last is the one that DKIM signs."""
@@ -114,7 +114,7 @@ def _from_uuencode(line: bytes) -> bytes:
 
 
 def unfold(value: bytes) -> str:
-    return charsets.decode(value.replace(b"\r", b"").replace(b"\n", b"").replace(b"\0", b"")).strip()
+    return charsets.decode(value.translate(None, b"\r\n\0")).strip()
 
 
 def head(raw: bytes) -> Part:

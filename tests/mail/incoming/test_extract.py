@@ -161,7 +161,7 @@ PAST_A_LIMIT = {
     "2 MB": lambda: b"\n" + (b"> " + b"x" * 997 + b"\n") * 2200,
     "50,000 lines": lambda: b"\n" * 60_000 + b"x",
     "200,000 characters": lambda: b"\n" + (b"x" * 999 + b"\n") * 201,
-    "100,000 tags": lambda: b"Content-Type: text/html\n\n" + b"<br>" * 100_001,
+    "50,000 tags": lambda: b"Content-Type: text/html\n\n" + b"<br>" * 50_001,
     "HTML": lambda: b"Content-Type: text/html\n\n" + b"<div>" * 5000 + b"A Par - Bur",
 }
 

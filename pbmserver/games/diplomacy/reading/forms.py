@@ -31,8 +31,8 @@ class Form:
     words: dict[str, list[int]] = field(default_factory=dict)
     """For the rules that name nothing, their tokens."""
 
-    def names(self, *rules: str) -> list[Name]:
-        return [name for rule in rules for name in self.parts.get(rule, ())]
+    def names(self, rule: str) -> list[Name]:
+        return self.parts.get(rule, [])
 
 
 @lru_cache(maxsize=1 << 11)

@@ -125,7 +125,7 @@ class DiplomacyLanguage(Language):
 
     def is_whole(self, phrase: OrderPhrase) -> bool:
         form = form_of(phrase.parses[0])
-        named = form.names("actor", "helped")
+        named = form.names("actor") + form.names("helped")
         return all(name.place is not None for name in named) and (
             bool(named) or form.verb in ("waive", "hold")
         )

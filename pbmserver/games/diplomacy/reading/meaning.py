@@ -82,7 +82,7 @@ def wishes(phrase: OrderPhrase, form: Form, phase: str, bare: str) -> list[Wish]
     """Return what one parse asks of each unit that it names. `bare` is the verb for a unit that has none."""
     tokens = phrase.tokens
     actors = list(_units(tokens, form.names("actor"))) or [Written()]
-    helped = next(_units(tokens, form.names("helped")), None)
+    helped = next(_units(tokens, form.parts["helped"]), None) if "helped" in form.parts else None
     targets = [written(tokens, name) for name in form.names("target")]
     target = targets[0] if targets else None
     going = RETREAT if phase[-1] == "R" else MOVE
@@ -113,10 +113,11 @@ def wishes(phrase: OrderPhrase, form: Form, phase: str, bare: str) -> list[Wish]
         return [
             Wish(verb, actor, helped or Written(), target, None, "that" in form.words) for actor in actors
         ]
-    helpers = [(SUPPORT, form.names("backers")), (CONVOY, form.names("carriers"))]
-    return [Wish(verb, actor, None, target, via) for actor in actors] + [
-        Wish(aid, unit, Written(), backs=True) for aid, names in helpers for unit in _units(tokens, names)
-    ]
+    found = [Wish(verb, actor, None, target, via) for actor in actors]
+    for aid, rule in ((SUPPORT, "backers"), (CONVOY, "carriers")):
+        if rule in form.parts:
+            found += [Wish(aid, unit, Written(), backs=True) for unit in _units(tokens, form.parts[rule])]
+    return found
 
 
 class OrderMeaning(NamedTuple):
@@ -133,6 +134,7 @@ class Interpreter:
 
     def __post_init__(self) -> None:
         self.units = orderable(self.position)
+        self._own = {province: unit for province, unit in self.units.items() if unit.power == self.power}
 
     def meaning(self, wish: Wish) -> OrderMeaning:
         legal, impossible = [], []
@@ -152,8 +154,7 @@ class Interpreter:
         elif wish.verb == BUILD:
             yield from self._builds(wish.actor)
         else:
-            own = {province: unit for province, unit in self.units.items() if unit.power == self.power}
-            for unit in _matching(wish.actor, own):
+            for unit in _matching(wish.actor, self._own):
                 yield from self._orders(wish, unit)
 
     def _builds(self, site: Written) -> Iterator[Order]:
@@ -195,7 +196,7 @@ class Interpreter:
                     and place not in board.army_adjacency.get(order.place, ())
                 ):
                     by_sea = bool(self.position.convoy_route(order.province, province))
-                yield order._replace(to=place, via=by_sea)
+                yield Order(order.verb, order.kind, order.place, place, by_sea)
 
     def _aid(self, order: Order, helped: Written, target: Written | None) -> Iterator[Order]:
         board = self.position.board
@@ -211,6 +212,8 @@ class Interpreter:
 
 def _matching(name: Written, units: Mapping[str, Unit]) -> list[Unit]:
     """Return the units that a name fits best. If none fits, return placeholders, for the error."""
+    if len(name.provinces) == 1 and (only := units.get(name.provinces[0])):
+        return [only]
     found = [units[code] for code in name.provinces or units if code in units]
     typed = [unit for unit in found if name.kind in ("", unit.kind)]
     # A wrong type or nationality does no harm where the province is beyond doubt (DATC 4.C.2, 4.C.6).

@@ -231,6 +231,10 @@ class OrderReader(Meaning):
     def _meanings(self, phrase: OrderPhrase, statement: Statement) -> Iterator[OrderMeaning]:
         """Yield what a phrase asks of each unit, with the readings of all its parses together."""
         forms = [form_of(parse) for parse in phrase.parses]
+        if len(forms) == 1:
+            for wish in self._wishes(phrase, forms[0], statement):
+                yield self.interpreter.meaning(self._completed(wish))
+            return
         forms = [form for form in forms if self._coasts_fit(phrase, form)] or forms
         parses = [self._wishes(phrase, form, statement) for form in forms]
         parses = [parse for parse in parses if len(parse) == len(parses[0])]
