@@ -146,7 +146,7 @@ class Worker:
 
     def _commit(self, letters: list[_Opened], horizon: datetime) -> bool:
         """Deal with letters in one transaction, and say whether all went well."""
-        with self._store.transaction() if letters else nullcontext():
+        with self._store.batch_transaction() if letters else nullcontext():
             for each in letters:
                 if each.incoming is None or not self._read(each, each.incoming, horizon):
                     self._store.inbox.count_try(each.arrival.id)

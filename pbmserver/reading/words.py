@@ -186,11 +186,11 @@ class Lexicon:
     def _split(self, line: str) -> tuple[list[str], list[tuple[int, int]]]:
         words, spans = [], []
         for match in self._pattern.finditer(line):
-            if match.lastgroup in ("ornament", "emoji"):
+            kind, text = match.lastgroup or "", match[0]
+            if kind in ("ornament", "emoji"):
                 continue
-            word = _SAME.get(match.lastgroup or "") if match.lastgroup != "word" else None
-            word = word or (_SAME.get(match[0]) if len(match[0]) == 1 else None) or fold(match[0]) or match[0]
-            if match.lastgroup == "initials":
+            word = _SAME.get(kind) or (_SAME.get(text) if len(text) == 1 else None) or fold(text) or text
+            if kind == "initials":
                 word = word.replace(".", "")
             if word in self._lists.joined:
                 words += self._lists.joined[word]

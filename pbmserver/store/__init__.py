@@ -22,6 +22,7 @@ class Store:
         self._db = Connection(path)
         self.transaction = self._db.transaction
         self.unsynced_transaction = self._db.unsynced_transaction
+        self.batch_transaction = self._db.batch_transaction
         self.close = self._db.close
         self.inbox = Inbox(self._db)
         self.outbox = Outbox(self._db)

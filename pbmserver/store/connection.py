@@ -127,6 +127,16 @@ class Connection:
         finally:
             self.run("PRAGMA synchronous = FULL")
 
+    @contextmanager
+    def batch_transaction(self) -> Iterator[None]:
+        """A transaction for many small nested ones. What would undo them is kept in memory, not in a file."""
+        self.run("PRAGMA temp_store = MEMORY")
+        try:
+            with self.transaction():
+                yield
+        finally:
+            self.run("PRAGMA temp_store = DEFAULT")  # A VACUUM or a large deletion might not fit in memory.
+
     def run(self, sql: str, *values: object) -> sqlite3.Cursor:
         try:
             return self._conn.execute(sql, [v.timestamp() if isinstance(v, datetime) else v for v in values])

@@ -1,7 +1,6 @@
 """Words and addresses one game's mail, and queues it."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -47,14 +46,16 @@ class Mailer:
     def subject(self, topic: str) -> str:
         return f"{self.context.server.code}:{self.game.name} - {' '.join(topic.split())}"
 
-    def envelope(self, member: Member, priority: Priority, **about: Any) -> Envelope:
+    def envelope(
+        self, member: Member, priority: Priority, rate_limit: RateLimit | None = None, **about: Any
+    ) -> Envelope:
         server, game = self.context.server, self.game
         reply_to = ""
         if server.plus_addressing:
             key = keys.key(member, game.serial) if game.policy.identity == "key" and member.belongs else ""
             reply_to = server.judge.tagged(game.name, key)
         about |= {"game": game.name, "serial": game.serial}
-        return Envelope(member.address, priority, game.name, reply_to, about=about)
+        return Envelope(member.address, priority, game.name, reply_to, rate_limit, about)
 
     def notice(self, member: Member, phrase: Phrase, *parts: str) -> Mail:
         """Make a mail whose subject is the phrase's first paragraph. `parts` follow it unwrapped."""
@@ -72,7 +73,7 @@ class Mailer:
         self, members: Iterable[Member], phrase: Phrase, *parts: str, rate_limit: RateLimit | None = None
     ) -> None:
         for member in {member.id: member for member in members}.values():
-            envelope = replace(self.envelope(member, Priority.NOTICE), rate_limit=rate_limit)
+            envelope = self.envelope(member, Priority.NOTICE, rate_limit)
             self.context.post(envelope, self.notice(member, phrase, *parts))
 
     def announce(self, phrase: Phrase, *parts: str, but: Member | None = None) -> None:

@@ -53,7 +53,8 @@ def gives_orders(reading: Reading, before: Sequence[str] = ()) -> bool:
 
 
 def as_of(session: GameSession, seat: str, arrived: datetime) -> list[str]:
-    return [order for order, at in filing(session, seat).dated if at <= arrived]
+    kept = session.turn.filed.get(seat)
+    return [order for order, at in kept.dated if at <= arrived] if kept else []
 
 
 def preview(session: GameSession, seat: str, text: str, arrived: datetime, others: Sequence[str]) -> Reading:

@@ -3,7 +3,7 @@
 from datetime import date, datetime, time
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from pbmserver.config.policy import Policy
 from pbmserver.core.identity.accounts import Account, new_seed
@@ -82,10 +82,10 @@ class Cancel(BaseModel):
 class Filing(BaseModel):
     """A seat's orders on file: all its letters' edits, folded. The times let a held letter take its place."""
 
-    orders: list[str] = []
-    arrived: list[datetime] = []
+    orders: list[str] = Field(default_factory=list)
+    arrived: list[datetime] = Field(default_factory=list)
     """When each order came."""
-    cancels: list[Cancel] = []
+    cancels: list[Cancel] = Field(default_factory=list)
     complete: bool = False
 
     @property
@@ -113,9 +113,9 @@ class LastLetter(BaseModel):
     """That of their latest letter with orders or unread talk, as counted by `Turn.letters`."""
     at: datetime | None = None
     by_gm: bool = False
-    queried: list[str] = []
+    queried: list[str] = Field(default_factory=list)
     """The orders that YES would file."""
-    doubts: list[str] = []
+    doubts: list[str] = Field(default_factory=list)
     """What their latest letter had unread, queried or refused."""
     blocks: bool = False
     """It had something unread or queried, so the phase may not run early."""
@@ -134,12 +134,12 @@ class SeatVotes(BaseModel):
 class Assignments(BaseModel):
     """Who in a team commands what. The numbers are members' ids."""
 
-    pieces: dict[str, int] = {}
-    fronts: list[tuple[str, int]] = []
+    pieces: dict[str, int] = Field(default_factory=dict)
+    fronts: list[tuple[str, int]] = Field(default_factory=list)
     """Each covers whichever pieces stand in it when a phase opens."""
-    heard: list[str] = []
+    heard: list[str] = Field(default_factory=list)
     """The pieces that their own subordinate has ordered in this phase."""
-    overridden: list[str] = []
+    overridden: list[str] = Field(default_factory=list)
 
 
 class Quote(BaseModel):
@@ -224,6 +224,8 @@ class Ending(BaseModel):
 
 
 class Game(BaseModel):
+    model_config = ConfigDict(cache_strings="keys")  # Few values repeat, so caching them slows loading.
+
     name: str
     written: dict[str, Any]
     """Its table in the config as last applied."""

@@ -5,7 +5,7 @@ import hmac
 import re
 import secrets
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from pbmserver.core.identity.accounts import Account
 
@@ -42,7 +42,12 @@ _CLUES = (
 
 
 def key(account: Account, serial: int) -> str:
-    digest = hmac.digest(account.seed.encode(), b"reply:%d" % serial, "sha256")
+    return _key(account.seed, serial)
+
+
+@lru_cache(maxsize=4)  # A letter's key is checked, and then goes on its receipt.
+def _key(seed: str, serial: int) -> str:
+    digest = hmac.digest(seed.encode(), b"reply:%d" % serial, "sha256")
     return f"{serial % 4096:03x}{base64.b32encode(digest[:10]).decode().lower()}"
 
 
@@ -65,7 +70,7 @@ def new_code() -> str:
 
 def without_keys(text: str) -> str:
     if "+" in text or "%" in text:
-        text = _KEY_IN_ADDRESS.sub(rf"\1{BLANK}", text)
+        text = _KEY_IN_ADDRESS.sub(lambda address: address[1] + BLANK, text)
     # Few texts have a word as long as a key, and this finds out many times quicker than the pattern.
     has_long_word = b"x" * 19 in text.encode(errors="replace").translate(_LETTERS)
     return _KEY_IN_TEXT.sub(BLANK, text) if has_long_word else text
@@ -84,10 +89,8 @@ def blanker(text: str, passwords: Iterable[str], names_game: Callable[[str], boo
         # "JOIN heron plover" does, and "Join me in Munich" does not.
         return line["game"] is None or names_game(line["game"])
 
-    found = {
-        *passwords,
-        *(line["password"] for line in _PASSWORD_LINE.finditer(text) if gives_password(line)),
-    }
+    lines = _PASSWORD_LINE.finditer(text) if _may_give_password(text) else ()
+    found = {*passwords, *(line["password"] for line in lines if gives_password(line))}
     # Masking a very short one everywhere would wreck the text and give it away besides.
     words = sorted((word for word in found if len(word) > 3 and word != BLANK), key=len, reverse=True)[:50]
     anywhere = re.compile(rf"(?i)(?<!\w)(?:{'|'.join(map(re.escape, words))})(?!\w)") if words else None

@@ -1,7 +1,7 @@
 """The mail that answers a letter to a game: a receipt, or a query if the letter is held."""
 
 import re
-from dataclasses import replace
+from collections.abc import Sequence
 from zoneinfo import ZoneInfo
 
 from pbmserver.core.commands import queries, receipt_text
@@ -17,6 +17,7 @@ from pbmserver.core.notify.templates import Phrase
 from pbmserver.core.parsing.game_script import GameScript
 from pbmserver.core.parsing.script import Command
 from pbmserver.mail.outgoing.compose import Mail
+from pbmserver.ruleset import Json
 
 MAX_GENERAL_COMMANDS = 5
 
@@ -27,10 +28,8 @@ def send(request: Request, incoming: Incoming, rate_limit: RateLimit, letters: i
     text = mailer.render("notice.txt", parts=[receipt_text.render(request)])
     # With the code left in, an answer to this receipt would count as a reply to press or as a confirmation.
     subject = CODE_IN_SUBJECT.sub("", request.blank(incoming.letter.subject))
-    mail = replace(_reply(incoming, subject or mailer.subject("Receipt"), text), figures=request.figures)
-    envelope = replace(
-        mailer.envelope(request.member, Priority.ANSWER, letters=letters), rate_limit=rate_limit
-    )
+    mail = _reply(incoming, subject or mailer.subject("Receipt"), text, request.figures)
+    envelope = mailer.envelope(request.member, Priority.ANSWER, rate_limit, letters=letters)
     return request.context.post(envelope, mail)
 
 
@@ -84,7 +83,7 @@ def send_plain(context: Context, incoming: Incoming, subject: str, *parts: Phras
     )
 
 
-def _reply(incoming: Incoming, subject: str, text: str) -> Mail:
+def _reply(incoming: Incoming, subject: str, text: str, figures: Sequence[Json] = ()) -> Mail:
     subject = subject if re.match(r"(?i)re:", subject) else f"Re: {subject or 'your letter'}"
     blanked = Text(keys.without_keys(text), lambda: keys.without_keys(rich(text)))
-    return Mail(subject, blanked, answer=True, thread=incoming.references)
+    return Mail(subject, blanked, figures=figures, answer=True, thread=incoming.references)

@@ -68,7 +68,7 @@ class MailQueue:
                 if rate_limit.postpone_to is None:
                     return None
                 due = min(allowance.since + HOUR, rate_limit.postpone_to)
-            allowance = replace(allowance, used=allowance.used + 1, postponed=envelope.ref if due else None)
+            allowance = Allowance(allowance.since, allowance.used + 1, envelope.ref if due else None)
             outbox.set_allowance(envelope.recipient, rate_limit.purpose, allowance)
         mail = self._formatted(mail, envelope)
         queued = Queued(

@@ -81,6 +81,8 @@ def _is_arrowhead(lines: list[BodyLine], at: int) -> bool:
     before, rest = lines[at - 1].text, lines[at].text.strip()[1:].strip()
     if not rest[:1].isalpha():
         return False
+    if len(before) < 55 and not _HALF_ARROW.search(before[-6:]):
+        return False
     full, clause = len(before) >= 55, re.split("[,;.]| and ", rest[:200])[0]
     continues = (full and "->" in before and "->" in clause) or (is_notation(before) and " " not in clause)
     if phrases.DATED_OPENER.match(rest) or (

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pbmserver.games.diplomacy.board import COASTS, Board
 from pbmserver.games.diplomacy.reading.names import gazetteer
-from pbmserver.reading import Lexicon, Sense, Token
+from pbmserver.reading import Lexicon, Sense, Token, has
 from pbmserver.reading.words import Words
 from pbmserver.resources import GRAMMAR
 
@@ -110,13 +110,13 @@ def _in_context(board: Board, tokens: list[Token]) -> list[Token]:
     """Settle what a token's neighbours decide."""
     settled: list[Token] = []
     for at, token in enumerate(tokens):
-        if len(token.word) < 3 and _is_initial(board, settled[-1:], token, tokens[at + 1 : at + 4]):
+        if at and len(token.word) < 3 and _is_initial(board, settled[-1:], token, tokens[at + 1 : at + 4]):
             token = token._replace(kinds=frozenset({"FILLER", "INITIAL"}))
         elif len(token.word) == 1:
             after = tokens[at + 1 : at + 3]
             if token.word == "." and settled and after and _abbreviates(settled, after):
                 continue
-            placed = any("PLACE" in other.kinds for other in after[: 1 + _opens(after)])
+            placed = has(after[: 1 + _opens(after)], "PLACE")
             if token.word in "af" and (placed or token.text == "a"):
                 token = token._replace(kinds=token.kinds - {"UNIT_WORD"})
             elif token.word == "s" and settled and _is_south(settled[-1], after):

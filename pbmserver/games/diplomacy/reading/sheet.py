@@ -1,6 +1,5 @@
 """One power's orders on file, and what a receipt should point out about them."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pbmserver.games.diplomacy.board import province_of
@@ -35,7 +34,8 @@ class OrderSheet:
 
     @staticmethod
     def _without(orders: list[Order], order: Order) -> list[Order]:
-        return [other for other in orders if order.verb == WAIVE or other.province != order.province]
+        province = order.province
+        return [other for other in orders if order.verb == WAIVE or other.province != province]
 
     def enter(self, order: Order) -> None:
         if order.verb == WAIVE and order not in self.taken:
@@ -88,9 +88,9 @@ class OrderSheet:
                 yield from self._mismatch(order, by_province.get(province_of(order.helped)))
             elif order.via and not any(_helps(other, order, CONVOY) for other in self.orders):
                 yield f"{self.spell(order)}: none of your fleets is ordered to convoy it."
-        aims = Counter(province_of(order.to) for order in self.orders if order.verb in (MOVE, RETREAT))
-        for province, count in aims.items():
-            if count > 1:
+        aims = [province_of(order.to) for order in self.orders if order.verb in (MOVE, RETREAT)]
+        for province in dict.fromkeys(aims):
+            if (count := aims.count(province)) > 1:
                 yield f"{count} of your units are ordered to {self.position.board.spell(province)}."
 
     def _mismatch(self, aid: Order, order: Order | None) -> Iterator[str]:
