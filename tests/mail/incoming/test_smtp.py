@@ -43,6 +43,25 @@ async def test_the_bytes_stored_are_the_bytes_meant(sent, stored):
         assert [raw for *_, raw in receiver.letters] == [sent if stored is None else stored]
 
 
+@pytest.mark.parametrize(
+    ("path", "sender"),
+    [
+        ("<a.b+c@example.org>", "a.b+c@example.org"),
+        ("<a@example.org>  SIZE=100 BODY=8BITMIME", "a@example.org"),
+        ("<a@example.org> (a comment)", "a@example.org"),
+        ('<"a b"@example.org>', '"a b"@example.org'),
+        ("<@relay.example.org:a@example.org>", "a@example.org"),
+    ],
+)
+@in_loop
+async def test_the_sender_is_taken_from_a_plain_path_or_an_unusual_one(path, sender):
+    async with context() as (receiver, _, connect):
+        client = await connect()
+        for command in (f"MAIL FROM:{path}", "RCPT TO:<judge@judge.example.net>", "DATA", "."):
+            await client.say(command)
+        assert [mail_from for mail_from, *_ in receiver.letters] == [sender]
+
+
 @in_loop
 async def test_the_ending_is_found_wherever_the_buffer_breaks():
     async with context() as (receiver, _, connect):
