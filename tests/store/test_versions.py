@@ -8,35 +8,40 @@ import pytest
 
 from pbmserver.club.records import Piece
 from pbmserver.store import Store
+from pbmserver.store.schema import VERSION
 from tests.games.referee.sample_game import verify
 from tests.helpers.club_server import ClubServer
 from tests.helpers.server import GM, Mail
 from tests.helpers.server_process import rows
-from tests.store import every_game
-
-STORED = Path(__file__).parent / "version-1"
+from tests.store import sample_club
 
 
-def stored(suffix):
-    return (STORED / f"pbm.{suffix}").read_bytes()
+def stored_by(version):
+    return lambda suffix: (Path(__file__).parent / f"version-{version}" / f"pbm.{suffix}").read_bytes()
+
+
+@pytest.fixture(params=range(1, VERSION + 1))
+def stored(request):
+    """Return a reader of the files that one format left behind."""
+    return stored_by(request.param)
 
 
 @pytest.fixture
-def old(club):
+def old(club, stored):
     club.database.write_bytes(gzip.decompress(stored("db.gz")))
     club.path.write_bytes(stored("toml"))
     club.set_clock(stored("time").decode())
     return club
 
 
-def test_a_version_1_database_ends_up_with_the_tables_of_a_new_one(old, tmp_path):
+def test_a_stored_database_ends_up_with_the_tables_of_a_new_one(old, tmp_path):
     for path in (old.database, tmp_path / "new.db"):
         Store(path).close()
     sql = "SELECT t.name, c.name, c.type FROM sqlite_master t LEFT JOIN pragma_table_info(t.name) c"
     assert set(rows(old.database, sql)) == set(rows(tmp_path / "new.db", sql))
 
 
-def test_a_game_from_version_1_plays_on(old):
+def test_a_stored_game_plays_on(old, stored):
     # One receipt was still queued, and one letter unread.
     assert [mail.to for mail in old.tick()] == ["russia@example.org", "germany@example.org"]
     assert [old.show(game)["status"] for game in ("heron", "egret", "stork")] == [
@@ -61,20 +66,27 @@ def test_a_game_from_version_1_plays_on(old):
     assert "A PAR - BUR" in old.orders("France")
 
 
-def test_every_other_game_and_the_club_from_version_1_play_on(tmp_path):
+@pytest.mark.parametrize("stored", [stored_by(2)], ids=["2"])
+def test_a_stored_query_can_be_answered(old, stored):
+    old.reply("France", "YES", Mail(stored("doubt.eml")))
+
+    assert sorted(old.orders("France")) == ["A BUR - BEL", "A SPA - GAS"]
+
+
+def test_every_other_stored_game_and_the_club_play_on(tmp_path, stored):
     club_server = ClubServer(tmp_path)
     club_server.database.write_bytes(gzip.decompress(stored("club.db.gz")))
     club_server.path.write_bytes(stored("club.toml"))
     club_server.set_clock(stored("club.time").decode())
-    before = {name: every_game.table(club_server, name).game for name in every_game.RULES}
+    before = {name: sample_club.table(club_server, name).game for name in sample_club.RULES}
 
-    for name in every_game.RULES:
-        every_game.send_orders(club_server, name)
+    for name in sample_club.RULES:
+        sample_club.send_orders(club_server, name)
     club_server.play_out(lambda *_: "ben")
     club_server.tick("2031-04-02 12:00Z")
 
     for name, old in before.items():
-        game = every_game.table(club_server, name).game
+        game = sample_club.table(club_server, name).game
         assert game.status != "paused" and (old.ending or game.last_played != old.last_played), name
         assert verify(json.loads(club_server.cli("export", name).output)).exit_code == 0
     assert club_server.name(club_server.cup.champion) == "ann" and club_server.issue("ann", 1)
@@ -82,21 +94,21 @@ def test_every_other_game_and_the_club_from_version_1_play_on(tmp_path):
 
 def test_a_letter_that_the_club_held_in_version_1_can_be_confirmed_and_its_keys_still_work(tmp_path):
     club_server = ClubServer(tmp_path)
-    held = {path.name[4:]: path.read_bytes() for path in STORED.with_name("version-1-held").iterdir()}
-    club_server.database.write_bytes(gzip.decompress(held["db.gz"]))
-    club_server.path.write_bytes(held["toml"])
-    club_server.set_clock(held["time"].decode())
+    held = stored_by("1-held")
+    club_server.database.write_bytes(gzip.decompress(held("db.gz")))
+    club_server.path.write_bytes(held("toml"))
+    club_server.set_clock(held("time").decode())
 
-    club_server.reply("Ann", "CONFIRM", Mail(held["query.eml"]))
+    club_server.reply("Ann", "CONFIRM", Mail(held("query.eml")))
     assert [piece.text for piece in club_server.records(Piece)] == ["Sent before the upgrade."]
     assert "password for the club is set" in club_server.reply(
-        "Ann", "SET PASSWORD plover", Mail(held["receipt.eml"])
+        "Ann", "SET PASSWORD plover", Mail(held("receipt.eml"))
     )
 
 
 def test_the_clubs_class_path_is_migrated_away(tmp_path):
     database = tmp_path / "pbm.db"
-    database.write_bytes(gzip.decompress(stored("club.db.gz")))
+    database.write_bytes(gzip.decompress(stored_by(1)("club.db.gz")))
     naming_it = "SELECT name FROM marks WHERE name || data LIKE '%annex%' OR data LIKE '%pbmserver.%'"
     assert ("annex",) in rows(database, naming_it)
 
@@ -105,6 +117,7 @@ def test_the_clubs_class_path_is_migrated_away(tmp_path):
     assert rows(database, naming_it) == []
 
 
+@pytest.mark.parametrize("stored", [stored_by(1)], ids=["1"])
 @pytest.mark.parametrize(
     ("words", "status"), [("tick", 1), ("serve", 1), ("show heron", 1), ("health", 1), ("deliver", 75)]
 )

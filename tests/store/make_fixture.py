@@ -1,8 +1,8 @@
-"""Write version-1/: two databases in mid-game, and some mail that the players hold.
+"""Write version-N/ for the current format: two databases in mid-game, and some mail that the players hold.
 
-    python -m tests.store.make_version_1
+    python -m tests.store.make_fixture
 
-Once version 1 is released this is never run again: the file stands for those on people's disks.
+A released format's folder is never written again: its files stand for those on people's disks.
 """
 
 import gzip
@@ -12,13 +12,13 @@ from pathlib import Path
 from pbmserver.store.schema import VERSION
 from tests.helpers.club_server import ClubServer
 from tests.helpers.server import GM, LocalServer, game_table
-from tests.store import every_game
+from tests.store import sample_club
 
-HERE = Path(__file__).parent
+FOLDER = Path(__file__).parent / f"version-{VERSION}"
 
 
 def main():
-    assert VERSION == 1, "this pbmserver no longer writes version 1"
+    assert not FOLDER.exists(), f"{FOLDER.name} is already written"
     with tempfile.TemporaryDirectory() as folder:
         club = LocalServer(Path(folder))
         others = {"france": "zoe@example.org"}
@@ -33,6 +33,10 @@ def main():
         repeated = club.answer("France", "A Bur - Pic")
         club.send(repeated)
         club.reply("France", "A Bur - Bel")
+        club.reply("France", "F MAO - Por")
+        club.reply("France", "Cancel F MAO - Por")
+        club.reply("France", "Should I try A Spa - Gas?")
+        doubt = club.last("France")
         query = club.write("Turkey", "A Con - Bul")
         club.deliver(club.answer("Russia", "F Sev - Rum"))
         club.cli("gm", "heron", "--at", club.clock().isoformat(), "status")
@@ -42,21 +46,22 @@ def main():
             "toml": club.path.read_bytes(),
             "time": club.clock().isoformat().encode(),
             "press.eml": press.raw,
+            "doubt.eml": doubt.raw,
             "query.eml": query.raw,
             "results.eml": club.last("Austria", "Results").raw,
             "repeated.eml": repeated,
         }
     with tempfile.TemporaryDirectory() as folder:
         club_server = ClubServer(Path(folder))
-        every_game.begin(club_server)
+        sample_club.begin(club_server)
         files["club.db.gz"] = gzip.compress(club_server.database.read_bytes(), mtime=0)
         files["club.toml"], files["club.time"] = (
             club_server.path.read_bytes(),
             club_server.clock().isoformat().encode(),
         )
-    (HERE / "version-1").mkdir(exist_ok=True)
+    FOLDER.mkdir()
     for suffix, content in files.items():
-        (HERE / "version-1" / f"pbm.{suffix}").write_bytes(content)
+        (FOLDER / f"pbm.{suffix}").write_bytes(content)
 
 
 if __name__ == "__main__":
