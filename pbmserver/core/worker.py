@@ -18,6 +18,7 @@ from pbmserver.core.crash_guard import CRASHES_PER_TEST, CrashGuard, Work
 from pbmserver.core.game import beacon_rounds, timetable
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.identity import keys
+from pbmserver.core.letters import read_ahead
 from pbmserver.core.letters.game_handler import GameLetterHandler
 from pbmserver.core.letters.handler import Disposition, LetterHandler, Overdue
 from pbmserver.core.letters.incoming import Incoming, examine
@@ -38,7 +39,7 @@ GAMES_PER_COMMIT = 4
 BYTES_PER_COMMIT = 5_000_000
 FOREVER = datetime(9000, 1, 1, tzinfo=UTC)
 LONG_LETTER = 1000
-"""In characters. A shorter one is read under the write lock, which costs less than loading its game twice."""
+"""In characters. A shorter one may be read under the write lock, to save loading its game twice."""
 
 _CLUB_STEP = "club"
 
@@ -146,9 +147,11 @@ class Worker:
 
     def _commit(self, letters: list[_Opened], horizon: datetime) -> bool:
         """Deal with letters in one transaction, and say whether all went well."""
+        ahead = read_ahead.sessions_for(self.context(), (each.incoming for each in letters if each.incoming))
         with self._store.batch_transaction() if letters else nullcontext():
             for each in letters:
-                if each.incoming is None or not self._read(each, each.incoming, horizon):
+                session = ahead.pop(each.arrival.id, None)
+                if each.incoming is None or not self._read(each, each.incoming, horizon, session):
                     self._store.inbox.count_try(each.arrival.id)
                     return False  # Later letters must not overtake it.
         return True
@@ -161,9 +164,9 @@ class Worker:
             log.exception("Letter %d could not be opened", arrival.id)
             return _Opened(arrival, raw, None)
 
-    def _handler(self, incoming: Incoming) -> LetterHandler[Any]:
+    def _handler(self, incoming: Incoming, ahead: GameSession | None = None) -> LetterHandler[Any]:
         claimed = self._club.claim(self.context(), incoming) if self._club else None
-        return claimed or GameLetterHandler(self.context(), incoming)
+        return claimed or GameLetterHandler(self.context(), incoming, ahead)
 
     def _prepared(self, letter: _Opened) -> _Opened:
         """Read a letter's commands and orders, and blank its secrets, without the write lock."""
@@ -178,11 +181,13 @@ class Worker:
             log.exception("Letter %d could not be read", letter.arrival.id)
             return letter._replace(incoming=None)
 
-    def _read(self, letter: _Opened, incoming: Incoming, horizon: datetime) -> bool:
+    def _read(
+        self, letter: _Opened, incoming: Incoming, horizon: datetime, ahead: GameSession | None
+    ) -> bool:
         inbox, arrival, raw = self._store.inbox, letter.arrival, letter.raw
         try:
             with self._store.transaction():
-                handler = letter.handler or self._handler(incoming)
+                handler = letter.handler or self._handler(incoming, ahead)
                 while isinstance(disposition := handler.handle(), Overdue):
                     if not self._run_first(disposition, arrival, horizon):
                         inbox.park(arrival.id, disposition.game or NO_GAME, disposition.due)

@@ -25,14 +25,20 @@ class GameSession:
         self._views: dict[tuple[int, str | None], View] = {}
         self.readings: dict[object, Reading] = {}
         self._indexed: dict[str, bool] = {}
+        self._record = ""
 
     @classmethod
-    def load(cls, context: Context, name: str) -> "GameSession | None":
+    def load(cls, context: Context, name: str, unused: "GameSession | None" = None) -> "GameSession | None":
+        """`unused` is a session that has changed nothing. Its work is kept if the stored game is the same."""
         record = context.store.games.record(name)
         if record is None:
             return None
-        session = cls(context, Game.model_validate_json(record))
-        session._indexed = session._index()
+        if unused and unused._record == record:
+            session = cls(context, unused.game)
+            session._states, session._views, session.readings = unused._states, unused._views, unused.readings
+        else:
+            session = cls(context, Game.model_validate_json(record))
+        session._indexed, session._record = session._index(), record
         return session
 
     def save(self) -> None:

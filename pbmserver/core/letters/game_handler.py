@@ -37,8 +37,10 @@ class GameLetterHandler(LetterHandler[Member]):
     _script: GameScript
     _request: Request
 
-    def __init__(self, context: Context, incoming: Incoming) -> None:
+    def __init__(self, context: Context, incoming: Incoming, ahead: GameSession | None = None) -> None:
+        """`ahead` is from `read_ahead`."""
         super().__init__(context, incoming)
+        self._ahead = ahead
         store, text = context.store, incoming.letter.text
         self._thread = incoming.answered(store, "press")
         self._script = game_script.read(
@@ -83,10 +85,13 @@ class GameLetterHandler(LetterHandler[Member]):
             self._name = routing.find_game(
                 self._incoming, self._script, self._named, self._thread, self._context.store
             )
-        self._session = GameSession.load(self._context, self._name) if isinstance(self._name, str) else None
+        ahead, self._ahead = self._ahead, None
+        self._session = (
+            GameSession.load(self._context, self._name, ahead) if isinstance(self._name, str) else None
+        )
         if self._session is None:
             return None
-        self._session.readings = self._readings.setdefault(self._session.game.name, {})
+        self._session.readings = self._readings.setdefault(self._session.game.name, self._session.readings)
         step = timetable.next_step(self._session.game, reminders=False)
         return (
             Overdue(self._session.game.name, step[0]) if step and step[0] < self._incoming.arrived else None
