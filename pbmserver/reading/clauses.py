@@ -189,7 +189,8 @@ class SentenceReader:
             self._cancelling = True
             return True
         every = has(words, "EVERY") and has(words, "HEAD", "OWN") and not has(words, "BACK")
-        if "CANCEL" in meant[0].kinds and plain and not leads and (every or any(it.names for it in meant)):
+        named = any(it.names and "EVERY" not in it.kinds for it in meant)  # "Both" is also a sea.
+        if "CANCEL" in meant[0].kinds and plain and not leads and (every or named):
             self.statements.append(replace(self._statement(None, words), cancels=True))
             return True
         if (

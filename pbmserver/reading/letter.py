@@ -179,7 +179,9 @@ class _LetterReader:
         adjacent = bool(earlier) and earlier[-1].paragraph == self._paragraph
         words: Sequence[Token] = reader.takes_back
         doubt = Doubt.TAKEN_BACK if words else None
-        if words and not (earlier and self._after_order and (adjacent or talk.is_about_orders(words))):
+        # "Cancel both of those" reaches past a blank line.
+        near = adjacent or talk.is_about_orders(words) or (len(words) <= 4 and has(words, "EVERY"))
+        if words and not (earlier and self._after_order and near):
             reader.unread, doubt = True, None
         elif not words and adjacent and self._after_order:
             words, doubt = second_thoughts.doubt_above(sentence, reader.unread)

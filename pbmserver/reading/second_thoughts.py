@@ -7,6 +7,22 @@ from pbmserver.reading.sentences import Clause, Sentence
 from pbmserver.reading.statements import Doubt, Statement
 from pbmserver.reading.words import Token, has
 
+_PLACES = {"first": 0, "top": 0, "former": 0, "second": 1, "third": 2, "last": -1, "bottom": -1, "latter": -1}
+
+
+def _place(words: Sequence[Token]) -> int | None:
+    """Return which order of a list the words point at: "the first", "second line"."""
+    said = ["", *(each for word in words for each in word.word.split()), ""]
+    for before, word, after in zip(said, said[1:], said[2:], strict=False):
+        if word in _PLACES and (after in ("one", "line", "order") or (before, after) == ("the", "")):
+            return _PLACES[word]
+    return None
+
+
+def _keeps(words: Sequence[Token]) -> bool:
+    """Say whether the words open by singling out an order to keep: "Only the second one counts"."""
+    return bool(words) and words[0].word in ("only", "just", "keep")
+
 
 def doubt_above(sentence: Sentence, unread: bool) -> tuple[Sequence[Token], Doubt | None]:
     """Return the words that doubt the orders just above this sentence, and their doubt."""
@@ -26,7 +42,13 @@ def doubt_above(sentence: Sentence, unread: bool) -> tuple[Sequence[Token], Doub
     # "Sorry, typo: Picardy" corrects the order above it, though we cannot tell how.
     revises = any(has(it[:1], "REVISE") for it in clauses)
     named = [word for word in talk.said(words) if word.names]
+    # "Belay the last" and "Second line is a mistake", but not "The first one is my best hope".
+    rejects = len(words) <= 3 or has(words, "CANCEL", "DENIAL") or _keeps(words)
+    if rejects and not named and len(words) <= 10 and _place(words) is not None:
+        return words, Doubt.TAKEN_BACK
     # "Oops, wrong window" and "Disregard, that was for Italy", but not "Ignore my earlier orders".
+    if talk.only(first, frozenset({"DENIAL"})) and clauses[-1] is not first:  # "No, cancel both of those"
+        first = next((it for it in clauses if has(it[:1], "CANCEL")), first)
     retracts = has(talk.said(first)[:1], "CANCEL") and not has(first, "OTHER_TIME", "REPLACE")
     if retracts or (revises and has(talk.said(words)[:1], "DENIAL")):
         return first, Doubt.TAKEN_BACK
@@ -35,10 +57,16 @@ def doubt_above(sentence: Sentence, unread: bool) -> tuple[Sequence[Token], Doub
 
 
 def reached(earlier: list[Statement], words: Sequence[Token], doubt: Doubt) -> list[Statement]:
-    """Return the orders that these words are about: the last, those of its line, or its whole list."""
+    """Return the orders that these words are about: one by its place, the last line, or the whole list."""
     last = earlier[-1]
-    if doubt is Doubt.CHOICE or any(word.word == "last one" for word in words):
+    listed = [each for each in earlier if (each.run, each.paragraph) == (last.run, last.paragraph)]
+    if doubt is Doubt.CHOICE:
         return [last]
+    if (place := _place(words)) is not None:
+        pointed = listed[place] if place < len(listed) else None
+        if _keeps(words):
+            return [each for each in listed if each is not pointed]
+        return [pointed] if pointed else listed
     if doubt is Doubt.TAKEN_BACK and not has(words, "EVERY"):
         return [each for each in earlier if each.line is last.line]
-    return [each for each in earlier if (each.run, each.paragraph) == (last.run, last.paragraph)]
+    return listed
