@@ -31,7 +31,10 @@ def doubt_below(sentence: Sentence, after_order: bool) -> LeadIn | None:
     unpunctuated = end in ("", ",")
     if unpunctuated and has(words[-1:], "UNFINISHED"):
         return LeadIn(doubt or Doubt.UNCLEAR, crosses_blank=any(talk.cue([it]) in _UNREAL for it in words))
-    if any(word.word in ("following", "below", "as follows") for word in words):
+    # In "the following: Oslo, Bergen", what is pointed at is in the sentence itself.
+    if any(word.word in ("following", "below", "as follows") for word in words) and not has(
+        sentence.tokens[:-1], "COLON"
+    ):
         doubt = talk.cue_before_order(words) or (None if talk.is_first_person(words) else Doubt.UNCLEAR)
         return LeadIn(doubt, crosses_blank=True) if doubt and not has(words, "REPLACE") else None
     if doubt is None:

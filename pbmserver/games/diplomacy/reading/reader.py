@@ -94,6 +94,8 @@ class OrderReader(Meaning):
             self.problems.append(Problem(statement.line.text, _ONE_OR_TWO))
         else:
             legal = []
+            if form_of(phrase.parses[0]).verb == "correction":
+                self._recall(statement)
             for meaning in self._meanings(phrase, statement):
                 self._settle(meaning, statement)
                 legal += meaning.legal
@@ -102,6 +104,15 @@ class OrderReader(Meaning):
                 self._strike([it for it in self._legal(statement.replaces) if it not in legal])
             return [self.sheet.spell(order) for order in legal]
         return []
+
+    def _recall(self, correction: Statement) -> None:
+        """Find the order that "I meant Picardy, not Burgundy" or "For Paris, make that Picardy" corrects."""
+        words = [*correction.lead, *(correction.replaces.tokens if correction.replaces else ())]
+        places = {name for word in words for name in word.names}
+        known = [it for it in (*self.sheet.orders, self._moved) if it and it.verb in _CORRECTABLE]
+        found = {it for it in known if places & {it.province, province_of(it.to)}}
+        if places and self._moved not in found:
+            self._moved = found.pop() if len(found) == 1 else None
 
     def skip(self, statement: Statement) -> None:
         """A unit whose order is in doubt is not one of "the rest", and only a retracted order can be "it"."""
@@ -270,8 +281,12 @@ class OrderReader(Meaning):
         kind = next((token.value for token in group if "UNITS" in token.kinds), "")
         if form.verb == "disband":
             return self._disbanded(group, kind)
-        spared = {code for name in form.names("exception") for code in written(phrase.tokens, name).provinces}
         units = [unit for unit in self.position.units_of(self.power) if kind in ("", unit.kind)]
+        spared = {
+            code
+            for name in (written(phrase.tokens, each) for each in form.names("exception"))
+            for code in name.provinces or (unit.province for unit in units if unit.kind == name.kind)
+        }
         holds = [Wish(HOLD, Written((unit.province,))) for unit in units if unit.province not in spared]
         if self.position.phase[-1] != "M":
             return holds[:1]
