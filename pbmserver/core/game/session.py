@@ -1,6 +1,7 @@
 """One game, loaded from the store to be worked on: its record, its positions and its log."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -89,8 +90,18 @@ class GameSession:
         """Read orders with the ruleset. The result is cached, as several steps of a letter need it."""
         key = (snapshot or self.game.snapshot, seat, text, tuple(on_file), tuple(partners))
         if key not in self.readings:
-            self.readings[key] = self.rules.read(self.view(seat, snapshot), text, on_file, partners)
+            view = self.view(seat, snapshot)
+            self.readings[key] = self._without_own_notes(self.rules.read(view, text, on_file, partners), view)
         return self.readings[key]
+
+    def _without_own_notes(self, reading: Reading, view: View) -> Reading:
+        """The text that we offer to copy and edit has notes, which are no cause for doubt if they come back."""
+        prose = [it for it in reading.unread if it.endswith((".", ".)")) and len(it.split()) > 2]
+        if not prose:
+            return reading
+        offered = " ".join(self.mailer.report("turn", view=view).split())
+        unread = tuple(it for it in reading.unread if it not in prose or it not in offered)
+        return replace(reading, unread=unread)
 
     def seat(self, word: str) -> str | None:
         return seat_named(word, self.game.setup.seats)

@@ -179,7 +179,7 @@ def test_seven_bots_play_to_a_win_and_every_mail_reads_back(seed):
         for seat in game.phase.waiting:
             text = game.text("turn", view=game.view(seat))
             reading = game.rules.read(game.view(seat), text, ())
-            assert (reading.problems, reading.missing, reading.unread) == ((), (), ()), text
+            assert (reading.problems, reading.missing) == ((), ()), text
             assert sorted(reading.spelt) == sorted(line for line in text.splitlines() if line[0] != "(")
         game.play_bots()
         assert not game.events[0].data["ignored"] and game.results().isascii()

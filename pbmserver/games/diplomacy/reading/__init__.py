@@ -20,11 +20,6 @@ from pbmserver.reading.meaning import MOST_PROBLEMS
 from pbmserver.ruleset import Phase, Problem, Reading
 
 _AHEAD = re.compile(r"(?i)\bdislodged\b|\bretreat to\b|\bbuild (an? )?(army|fleet|[AF])\b")
-# The notes in templates/diplomacy/turn.txt, which a player may send back with the orders.
-_NOTE = re.compile(
-    r"\((?:Places open to the unit below|Number due: \d+\.\s+(?:Places\s+open|Your\s+units\s+are\s+in)):"
-    r"(?:\s+(?:[A-Z][^\s()]*|of|\(\w+\s+coast\)[,.]?)){1,200}\)"
-)
 _HOW_TO_SEND_AHEAD = (
     'Retreats and builds are kept for later only from lines like "RETREATS: A Bur - Gas" and "BUILDS: F Bre".'
 )
@@ -52,7 +47,7 @@ def read(
 
 def _parse(position: Position, writers: Sequence[str], text: str) -> ParsedText:
     removing = position.phase[-1] == "A" and any(map(position.removals_due, writers))
-    parsed = reading.parse(DiplomacyLanguage(position, writers, removing=removing), _NOTE.sub("", text))
+    parsed = reading.parse(DiplomacyLanguage(position, writers, removing=removing), text)
     doubt_bare_units(parsed, removing=removing)
     return parsed
 
