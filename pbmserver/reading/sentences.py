@@ -7,7 +7,7 @@ from pbmserver.reading.grammar import OrderPhrase
 from pbmserver.reading.statements import Line
 from pbmserver.reading.words import Token
 
-_CONJUNCTIONS = frozenset({"and", "&", "+", "but", "while", "whilst", "so"})
+_CONJUNCTIONS = frozenset({"and", "&", "+", "but", "while", "whilst", "whereas", "so"})
 
 
 @dataclass

@@ -104,7 +104,7 @@ class _WordLists:
 @cache
 def _load(files: tuple[Path, ...]) -> _WordLists:
     classes: dict[Words, set[str]] = defaultdict(set, {(mark,): set(kinds) for mark, kinds in _MARKS.items()})
-    values, respellable = {}, []
+    values, respellable, inflected = {}, [], set()
     joined: dict[str, list[str]] = {}
     for file in (GRAMMAR / "talk.toml", *files):
         data = tomllib.loads(file.read_text(encoding="utf-8"))
@@ -118,7 +118,15 @@ def _load(files: tuple[Path, ...]) -> _WordLists:
                     values[words] = value
         joined |= {word: parts.split() for word, parts in data.get("joined", {}).items()}
         respellable += data.get("respellable", "").split()
+        inflected.update(data.get("inflected", "").split())
         classes[(",",)].update(data.get("comma", "").split())
+    for words, verbs in [(words, kinds & inflected) for words, kinds in classes.items() if kinds & inflected]:
+        present, past = _inflections(words[0])
+        for form in present:
+            classes[form, *words[1:]].update(verbs)
+            values.setdefault((form, *words[1:]), values.get(words, ""))
+        for form in past:
+            classes[form, *words[1:]].update(f"{verb}_ED" for verb in verbs)
     openers = frozenset(words[0] for words in classes if len(words) > 1)
     frozen = {words: frozenset(kinds) for words, kinds in classes.items()}
     return _WordLists(frozen, values, openers, joined, tuple(respellable))
@@ -128,13 +136,29 @@ def _entries(text: str) -> list[Words]:
     return [tuple(re.findall(r"\w+|\S", entry)) for entry in text.split(",")]
 
 
+def _inflections(verb: str) -> tuple[list[str], list[str]]:
+    """Return a verb's forms in -s and -ing, and those in -ed. An initial or a form in -s has none."""
+    if verb in ("go", "do", "have"):
+        return {"go": ["goes", "going"], "do": ["does", "doing"], "have": ["has", "having"]}[verb], []
+    if len(verb) < 3 or re.search("[^s]s$", verb):
+        return [], []
+    stems = [re.sub("(?<!e)e$", "", verb)]
+    if re.search("[^aeiou][aeiou][^aeiouwxy]$", verb):
+        # A short word doubles its last letter, and a longer one may: "hopping", "travelling", "entering".
+        stems = [verb + verb[-1], *(stems if re.search("[aeiou].*[aeiou]", verb) else ())]
+    third = re.sub("(?<=[^aeiou])y$", "ie", re.sub("(s|x|sh|ch)$", r"\1e", verb)) + "s"
+    past = [re.sub("(?<=[^aeiou])y$", "i", stem) + "ed" for stem in stems]
+    return [third, *(stem + "ing" for stem in stems)], past
+
+
 class Lexicon:
     """The words of talk.toml and of a game's own files. A subclass adds the game's names in `sense`.
 
     Its results are cached, so keep one for each map or set of names. A file may have:
     `[words]`, with the entries of each class; `[values."CLASS ..."]`, with those of each value; `[joined]`,
-    with words that stand for two; `comma`, the classes of a comma; and `respellable`, the words that are
-    known despite one slip.
+    with words that stand for two; `comma`, the classes of a comma; `respellable`, the words that are known
+    despite one slip; and `inflected`, the classes of verbs. An entry of such a class, say MOVE, is in it with
+    -s or -ing too. With -ed it is in MOVE_ED, as that is an order only in some sentences.
     """
 
     def __init__(self, *files: Path, pattern: str = "(?!)") -> None:
