@@ -80,9 +80,11 @@ def test_cancel_all_is_one_clear():
     assert read("cancel all", "Lancers to F-5").edits == (Edit(""), Edit("move Lancers", "Lancers holds"))
 
 
-def test_an_order_on_file_is_corrected_only_by_its_hex():
+def test_an_order_on_file_is_corrected_only_if_no_other_could_be_meant():
     assert read("G-4, not F-5", "Lancers to F-5").orders == ("Lancers to G-4",)
-    assert read("Sorry, I meant G-4", "Lancers to F-5").problems
+    assert read("Sorry, I meant G-4", "Lancers to F-5").orders == ("Lancers to G-4",)
+    assert read("Sorry, I meant G-4", "Lancers to F-5", "3rd to F-4").problems
+    assert read("Sorry, I meant G-2", "Lancers to F-5").problems
 
 
 def test_a_correction_does_not_reach_past_a_sentence_that_gave_no_order():

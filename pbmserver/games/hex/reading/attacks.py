@@ -71,7 +71,8 @@ def _attackers(it: Subjects, targets: list[HexUnit], posts: list[str]) -> list[H
                 'A unit fights one battle a turn. For both hexes, write "attack R-18 and R-19".'
             )
         # Those named just before were surely meant, and must be told if they are not next to it.
-        moved = near(sheet.units(*reversed(_moves(it.on_line)))) if targets else []
+        both = any("both" in word.word for word in it.words(it.parse, "THEY"))
+        moved = near(sheet.units(*reversed(_moves(it.on_line)))) if targets or both else []
         units = [unit for unit in dict.fromkeys([*moved, *sheet.units(it.on_line[0])]) if unit.attack]
     elif any(word.names for word in it.statement.line.tokens if word.end <= it.statement.tokens[0].start):
         raise UnclearOrder(_NOT_TAKEN)
@@ -103,11 +104,14 @@ def join(it: Subjects) -> list[Change]:
     allies = [ally for part in it.parse.find("ally") for ally in it.named(it.words(part)[0])]
     attacks = (order for order in sheet.given("attack") if not allies or sheet.own[order.unit] in allies)
     aims = {sheet.aim(order) for order in attacks}
-    near = [aim for aim in aims if aim and all(sheet.touches(sheet.end(unit), aim) for unit in units)]
+    posts = it.hexes("post")
+    ends = posts or [sheet.end(unit) for unit in units]
+    near = [aim for aim in aims if aim and all(sheet.touches(at, aim) for at in ends)]
     if len(near) != 1:
         why = "More than one attack is" if near else "No attack that you have ordered so far is"
         raise UnclearOrder(f'{why} within reach. Name the hex, as in "attack R-18".')
-    return changes(_attacks(it, units, near[0]))
+    moves = [HexOrder("move", unit.name, (at,)) for at in posts for unit in units if at != _bound(it, unit)]
+    return changes([*moves, *_attacks(it, units, near[0])])
 
 
 def advance(it: Subjects) -> list[Change]:

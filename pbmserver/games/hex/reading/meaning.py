@@ -16,7 +16,7 @@ _CONDITIONAL = ("retreat", "lose", "advance")
 def interpret(sheet: HexSheet, statement: Statement, phrase: OrderPhrase) -> list[Change]:
     """Return the one reading of an order, or raise `UnclearOrder`."""
     _check_start(sheet, statement, phrase)
-    readings, refusals = {}, []
+    readings, refusals = dict[frozenset[Change], list[Change]](), []
     for parse in phrase.parses:
         it = Subjects(sheet, statement, parse)
         try:
@@ -25,6 +25,8 @@ def interpret(sheet: HexSheet, statement: Statement, phrase: OrderPhrase) -> lis
             readings[frozenset(found)] = [*_replaced(it, found), *found]
         except UnclearOrder as unclear:
             refusals.append(unclear)
+    if len(readings) > 1:
+        readings.pop(frozenset(), None)  # "Stop the 3rd at F-5" is a move, not a hold where its move ends.
     if len(readings) > 1:
         spelt = ("; ".join(str(order) for _, order in found if order) for found in readings.values())
         raise UnclearOrder("This can be read in two ways.", *filter(None, spelt))
@@ -54,7 +56,7 @@ def _check_start(sheet: HexSheet, statement: Statement, phrase: OrderPhrase) -> 
 
 def _check_conditions(it: Subjects, found: list[Change]) -> None:
     """An "if we win" or an "if beaten" cannot lead on to an order that has to be carried out first."""
-    led = any(has(said.statement.tokens[:1], "IF", "IF_NEEDED") for said in it.in_sentence)
+    led = any(has(said.statement.tokens[:1], "IF", "IF_NEEDED", "IF_BEATEN") for said in it.in_sentence)
     if (led or it.is_conditional()) and any(kind not in _CONDITIONAL for (kind, _), _ in found):
         raise UnclearOrder("It depends on a condition. Only an advance or a retreat can wait for a battle.")
 
@@ -85,9 +87,10 @@ def _replaced(it: Subjects, found: list[Change]) -> list[Change]:
 
 
 def _lose(it: Subjects) -> list[Change]:
-    rank = it.words(it.parse, "RANK")[0].word
-    rank = rank if rank in ("first", "last") else ""
-    return changes([HexOrder("lose", unit.name, rank=rank) for unit in it.actors()])
+    words = [word.word for word in it.words(it.parse, "RANK")] or ["first"]
+    ranks = [word if word in ("first", "last") else "" for word in words]
+    ranked = zip(it.parties(), ranks, strict=True)
+    return changes([HexOrder("lose", unit.name, rank=rank) for units, rank in ranked for unit in units])
 
 
 def _areas(it: Subjects) -> Iterator[str]:
@@ -152,7 +155,7 @@ def _cancel_attack(it: Subjects) -> list[Change]:
         units = it.actors()
     aimed = [order for order in sheet.given("attack") if not targets or {*targets} & {*sheet.aim(order)}]
     aimed = [order for order in aimed if not units or sheet.own[order.unit] in units]
-    single = not units and not targets and it.words(it.parse, "ATTACK")[0].word[-1] != "s"
+    single = not units and not targets and it.words(it.parse, "ATTACK", "BATTLE")[0].word[-1] != "s"
     if single and len({sheet.aim(order) for order in aimed}) > 1:
         raise UnclearOrder(
             'You have ordered more than one attack. Name it, as in "cancel the attack on R-18".'
@@ -165,6 +168,7 @@ def _cancel_attack(it: Subjects) -> list[Change]:
 
 _RULES: dict[str, Callable[[Subjects], list[Change]]] = {
     "move": moves.move,
+    "place": moves.place,
     "hold": moves.hold,
     "idle": moves.idle,
     "unchanged": lambda _: [],

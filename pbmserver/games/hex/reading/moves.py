@@ -7,7 +7,7 @@ from pbmserver.games.hex import grid
 from pbmserver.games.hex.orders import HexOrder, series
 from pbmserver.games.hex.position import HexUnit
 from pbmserver.games.hex.reading.lexicon import point
-from pbmserver.games.hex.reading.subjects import Change, Subjects, UnclearOrder
+from pbmserver.games.hex.reading.subjects import Change, Said, Subjects, UnclearOrder
 from pbmserver.reading import Doubt, has
 
 _STEPS = {"E": (0, 1), "W": (0, -1), "NE": (-1, 1), "NW": (-1, 0), "SE": (1, 0), "SW": (1, -1)}
@@ -28,7 +28,7 @@ def move(it: Subjects) -> list[Change]:
         posts = [HexOrder("move", unit.name, (*it.hexes("origin"),)) for unit in it.actors()]
         coming = [order for order in posts if it.sheet.own[order.unit].at not in order.hexes]
         return changes([*coming, *(replace(attacks[0], unit=order.unit) for order in posts)])
-    if not it.subject and before and before.orders("attack", "advance"):
+    if not it.subject and before and before.orders("attack", "advance") and not _approaches(it, before):
         if not any(foe.at in goals for foe in it.sheet.foes):
             raise UnclearOrder(
                 "Units move before they fight. Afterwards they can enter only the enemy's hex."
@@ -36,11 +36,27 @@ def move(it: Subjects) -> list[Change]:
         return changes([HexOrder("advance", unit.name, (goals[-1],)) for unit in it.actors()])
     units = it.actors()
     it.check_at(units, it.hexes("origin"))
+    if it.parse.leaves("PUT") and not {*it.hexes("unit")} <= {unit.at for unit in units}:
+        raise UnclearOrder("Give each unit its own hex.")
     if it.parse.leaves("RESPECTIVELY") and len(goals) != len(units):
         raise UnclearOrder("Give each unit its own hex.")
     paired = zip(units, ((goal,) for goal in goals), strict=False)
     ways = paired if it.parse.leaves("RESPECTIVELY") else ((unit, _way(it, unit)) for unit in units)
     return changes([HexOrder("move", unit.name, way) for unit, way in ways])
+
+
+def _approaches(it: Subjects, before: Said) -> bool:
+    """Say whether the attack just ordered needs this move: "Tanks attack D-7, moving to D-6 first"."""
+    sheet, attacks = it.sheet, before.orders("attack")
+    moved = {order.unit for said in sheet.recent() for order in said.orders("move")}
+    ready = (o.unit in moved or sheet.touches(sheet.own[o.unit].at, sheet.aim(o)) for o in attacks)
+    held = any(foe.at in it.hexes("goal") for foe in sheet.foes)
+    return bool(attacks) and not held and not any(ready) and not has(it.statement.tokens, "THEN")
+
+
+def place(it: Subjects) -> list[Change]:
+    placed = zip(it.parties(), it.hexes("goal"), strict=True)
+    return changes([HexOrder("move", unit.name, (goal,)) for units, goal in placed for unit in units])
 
 
 def _way(it: Subjects, unit: HexUnit) -> tuple[str, ...]:
@@ -87,15 +103,34 @@ def _by_compass(it: Subjects, unit: HexUnit, stated: list[str]) -> str:
 
 def hold(it: Subjects) -> list[Change]:
     said = {word.word for word in it.words(it.parse, "HOLD", "PLACED")}
-    if it.parse.leaves("REST") and said <= {"stand", "stands"} and said and not _all_new(it):
+    if (
+        it.parse.leaves("REST")
+        and said <= {"stand", "stands", "stays", "remains"}
+        and said
+        and not _all_new(it)
+    ):
         return []  # "The rest stands" is about the orders on file.
+    named = bool(it.parse.leaves("UNIT", "ALL", "REST"))
+    if it.in_sentence and not named and has(it.statement.lead[-1:], "INFINITIVE"):
+        return []  # "2nd to C-5 to guard Weston" only says why.
     units = it.actors()
     posts = it.hexes("post") or ([] if it.parse.find("spared") or len(units) > 1 else it.hexes("unit"))
     it.check_at(units, posts)
-    if "there" in said or any(unit.at not in posts for unit in units if posts):
-        # It is to hold where its move ends.
-        units = [unit for unit in units if ("move", unit.name) not in it.sheet.orders]
+    # A unit may be told to hold where its move ends.
+    units = [unit for unit in units if not posts or unit.at in posts]
+    units = [unit for unit in units if "there" not in said or ("move", unit.name) not in it.sheet.orders]
+    if it.parse.find("post") or not named:
+        _check_unmoved(it, units)
     return changes([HexOrder("move", unit.name) for unit in units])
+
+
+def _check_unmoved(it: Subjects, units: list[HexUnit]) -> None:
+    """In "Tanks to D-5. They will hold Weston", the second sentence may only say why."""
+    if has(it.statement.line.tokens, "REVISE", "SORRY", "TAKE_BACK"):
+        return
+    moves = (order for said in it.sheet.recent() if said.taken for order in said.orders("move"))
+    if name := next((o.unit for o in moves if o.hexes and it.sheet.own[o.unit] in units), None):
+        raise UnclearOrder(f'This letter also moves {name}. If it is to stay, write "cancel {name}".')
 
 
 def _all_new(it: Subjects) -> bool:
@@ -119,7 +154,7 @@ def ditto(it: Subjects) -> list[Change]:
 
 def retreat(it: Subjects) -> list[Change]:
     goal, beaten = tuple(it.hexes("first", "goal")[-1:]), it.parse.find("beaten")
-    if not it.parse.leaves("RETREAT") and not (goal and it.parse.leaves("BEATEN", "YIELD")):
+    if not it.parse.leaves("RETREAT") and not (goal and it.parse.leaves("BEATEN", "YIELD", "IF_BEATEN")):
         raise UnclearOrder('Write a move like "3rd to S-17", and a retreat like "3rd retreats toward S-12".')
     if beaten or it.parse.leaves("TOWARD", "USUAL"):
         attacked = [unit for part in beaten for word in it.words(part, "UNIT") for unit in it.named(word)]
@@ -136,6 +171,11 @@ def retreat(it: Subjects) -> list[Change]:
 
 def amend(it: Subjects) -> list[Change]:
     last, (goal,) = it.previous(), it.hexes("goal")
+    filed = [order for order in it.sheet.orders.values() if order.hexes]
+    named = {at for order in filed for at in order.hexes}
+    # If it is far from the only hex on file, it may correct an order that was refused.
+    if not it.sheet.said and len(named) == 1 and grid.distance(goal, named.pop()) <= 2:
+        return _redirected(it, filed, goal)
     rejected = (Doubt.TAKEN_BACK, Doubt.REPORT if it.parse.leaves("PREFER") else None)
     if not last or not (last.taken or last.statement.doubt in rejected):
         raise UnclearOrder(_WHICH_ORDER)

@@ -132,10 +132,29 @@ class Subjects:
         """Return the units that the order names, or else those of the order before it."""
         if self.subject:
             return self.listed(self.subject, after_moving=after_moving)
+        if spoken_of := self._spoken_of():
+            return self.named(spoken_of)
         last = self.previous()
         if not (last and (last.taken or self._points_back()) and (units := self.sheet.units(last))):
             raise UnclearOrder("It does not say which unit. Begin with the unit's name.")
         return units
+
+    def _spoken_of(self) -> Token | None:
+        """Return the unit of the talk just before a "they": "The Tanks are exposed, so move them to E-4"."""
+        since = self.on_line[0].statement.tokens[-1].end if self.on_line else 0
+        talk = [it for it in self.statement.line.tokens if since <= it.start < self.statement.tokens[0].start]
+        units = {word.names: word for word in talk if word.kinds & {"UNIT", "FOE"}}
+        if not units or not self.parse.leaves("THEY"):
+            return None
+        word = units.popitem()[1]
+        if units or "FOE" in word.kinds or any("both" in it.word for it in self.words(self.parse, "THEY")):
+            raise UnclearOrder("It does not say which unit. Begin with the unit's name.")
+        return word
+
+    def parties(self) -> list[list[HexUnit]]:
+        """Return the units of each subject, for an order that may list several: "3rd first, 20th last"."""
+        subjects = self.parse.find("subject")
+        return [self.listed(subject) for subject in subjects] if subjects[1:] else [self.actors()]
 
     def previous(self) -> Said | None:
         """Return the order just before, unless talk came between or its sentence had other units' too."""
