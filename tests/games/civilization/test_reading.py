@@ -222,7 +222,7 @@ def test_a_movement_line_that_is_not_taken_is_reported_with_the_reason(moving, t
         ("convert 2", "Name the province"),
         ("convert 2 in Paris and Brest", "how many"),
         ("remove A Mar", "built or sold"),
-        ("give Italy $20 for Piedmont", "words around"),
+        ("give Italy $20 for Piedmont", "only with its unit"),
         ("give Italy $20 million", "words around"),
         ("give Italy $9,000", "$1 to $500"),
         ("give France $20", "another nation"),

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from pbmserver.games.civilization import calendar
 from pbmserver.games.civilization import decrees as d
+from pbmserver.games.civilization.reading.pronouns import resolved
 from pbmserver.games.civilization.world import TREASURY, World
 from pbmserver.games.diplomacy.board import Board
 from pbmserver.games.diplomacy.reading.language import COSTS, DiplomacyLanguage
@@ -53,11 +54,12 @@ _ROLES = {
     "MOVE": "GO JOIN ABOUT",
     "GO": "JOIN ABOUT",
     "IN": "JOIN ABOUT",
-    **dict.fromkeys(("EACH", "BEARING"), "JOIN"),
+    **dict.fromkeys(("EACH", "BEARING", "LEAVE", "AFLOAT"), "JOIN"),
+    "GO_ED": "MOVE_ED",
     "REVISE": "SECOND_THOUGHT",
     "AID": "RECEIVED",
     "DISASTER": "THREAT",
-    "AND": "PLUS NEXT",
+    "AND": "PLUS NEXT ALSO",
     **dict.fromkeys(("WORKERS", "BOATS", "OFFICIALS"), "FOLK"),
     **dict.fromkeys(("TO", "PREPOSITION", "UNIT", "INSTITUTION", "DECLINE", "DETERMINER"), "ABOUT"),
 }
@@ -206,7 +208,7 @@ class CivilizationLanguage(DiplomacyLanguage):
         for match in calendar.NAMED.finditer(text):
             now = calendar.phase_in(self._world, match) == self.phase
             phases.append(_token(match, "", "PHASE", "LABEL", "GLUE" if now else "OTHER_TIME"))
-        tokens = _merged(super().lex(text), phases)
+        tokens = resolved(_merged(super().lex(text), phases), self._writers)
         self.revises |= has(tokens, "REVISE", "REPLACE", "REPLACING", "AMENDED") and not has(
             tokens, "BESIDES"
         )

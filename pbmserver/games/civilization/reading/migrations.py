@@ -1,7 +1,7 @@
 """What a migration asks for: who goes, from where, and to where."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from pbmserver.games.civilization import decrees as d
@@ -20,6 +20,20 @@ class _Leg:
     origins: list[Places] = field(default_factory=list)
     stops: list[Places] = field(default_factory=list)
     goals: list[Places] = field(default_factory=list)
+    pointer: Token | None = None
+    """A word such as "there" that stands for the goal."""
+
+
+def _without_total(legs: list[_Leg]) -> list[_Leg]:
+    """In "2 workers to Spain, 1 from Gascony and 1 from Marseilles", the first party is the others' sum."""
+    total, *parts = legs
+    by_origin = not total.origins and total.goals and not any(it.goals for it in parts)
+    by_goal = not total.goals and not any(it.origins for it in parts)
+    if not parts or not (by_origin or by_goal):
+        return legs
+    if amount(total.party, 0) not in (None, sum(amount(it.party, 0) or 0 for it in parts)):
+        raise UnclearDecree("Say where each party starts, and where it goes.")
+    return [_Leg(it.party, it.origins or total.origins, it.stops, it.goals or total.goals) for it in parts]
 
 
 class Migration:
@@ -42,7 +56,7 @@ class Migration:
             raise UnclearDecree("A migration costs nothing. Say how many workers go.")
         if has(self._tokens, "OFFICIALS"):
             raise UnclearDecree("Bureaucrats never move, except as foreign aid.")
-        legs = self._legs(parse)
+        legs = _without_total(self._legs(parse))
         self._of_people |= len(legs) > 1
         goals = next(leg.goals for leg in legs if leg.goals)
         for leg in legs:
@@ -69,7 +83,9 @@ class Migration:
                 legs += [_Leg()] if legs[-1].party else []
                 homes = phrase.words(part, "HOME")
                 legs[-1].party = [word for word in phrase.words(part) if word not in homes]
-                legs[-1].origins += map(provinces, homes)
+                legs[-1].origins += [
+                    provinces(it) for it in homes if it.word != "its" or not legs[-1].origins
+                ]
                 continue
             leg, word = legs[-1], phrase.tokens[part.at]
             if part.terminal in ("COUNT", "LAST_FIGURE"):
@@ -78,13 +94,24 @@ class Migration:
                 leg.party = list(phrase.tokens[part.at :])
             elif part.terminal == "ORIGIN":
                 leg.origins.append(provinces(word))
+            elif part.terminal in ("GOAL", "YONDER", "ESCORTING") and word.kinds & {"YONDER", "ESCORTING"}:
+                leg.pointer = word
             elif part.terminal == "GOAL":
                 leg.stops, leg.goals = [*leg.stops, *leg.goals], [provinces(word)]
             elif part.terminal == "OTHER_GOAL":
                 leg.goals.append(provinces(word))
             elif part.terminal == "SEA":
                 leg.stops.append(provinces(word))
-        return legs
+        return [self._pointed(leg, leg.pointer) if leg.pointer else leg for leg in legs]
+
+    def _pointed(self, leg: _Leg, word: Token) -> _Leg:
+        """Send a party to the province that was named last, other than its own."""
+        if not leg.origins and "THERE" in word.kinds and not has(self._tokens, "GO", "SETTLE"):
+            raise UnclearDecree("Say where each party starts, and where it goes.")
+        homes = {code for codes in leg.origins for code in codes if self._world.movable(self._nation, code)}
+        goal, *earlier = [code for code in word.names if code not in homes] or word.names
+        escorted = [earlier[:1]] if earlier and "THERE" not in word.kinds else []
+        return replace(leg, origins=leg.origins or [*escorted], goals=[[goal]])
 
     def journey(
         self, party: Sequence[Token], named: Places, goals: Places, stops: Sequence[Places] = ()

@@ -14,7 +14,7 @@ from pbmserver.games.civilization.reading.meaning import UnclearDecree, is_zero
 from pbmserver.games.civilization.reading.sheet import DecreeSheet
 from pbmserver.games.civilization.world import MOVEMENT, TREASURY, World
 from pbmserver.games.diplomacy.orders import MOVE, Order
-from pbmserver.games.diplomacy.reading.meaning import OrderMeaning
+from pbmserver.games.diplomacy.reading.meaning import OrderMeaning, Wish, Written
 from pbmserver.games.diplomacy.reading.reader import UNDER_RIVAL, OrderReader
 from pbmserver.reading import Doubt, ParsedText, Statement, has
 from pbmserver.reading.text import shortened
@@ -65,7 +65,17 @@ class CivilizationReader(OrderReader):
             super().cancel(old)
         guesses = [word for word in phrase.tokens if word.guessed and len(word.names) == 1] if phrase else []
         self.remarks += [f'I read "{it.text}" as {self._world.spell(it.names[0])}.' for it in guesses]
-        return [spell(self._world, decree) for decree in change.entered]
+        return [*(spell(self._world, decree) for decree in change.entered), *self._escort(statement, change)]
+
+    def _escort(self, statement: Statement, change: Change) -> list[str]:
+        """Move the unit of "the army and 2 workers go from Paris to Burgundy"."""
+        phrase, moves = statement.phrase, those(change.entered, d.MIGRATE)
+        if not phrase or not moves or not phrase.parses[0].leaves("AS_WELL"):
+            return []
+        unit = Written((moves[0].place,), kind=phrase.words(phrase.parses[0], "UNIT")[0].value)
+        meaning = self.interpreter.meaning(Wish(MOVE, unit, target=Written((moves[0].to,))))
+        self._settle(meaning, statement)
+        return [self.sheet.spell(order) for order in meaning.legal]
 
     def _obey_unit(self, statement: Statement) -> list[str]:
         old = statement.replaces
