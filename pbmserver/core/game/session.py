@@ -95,7 +95,7 @@ class GameSession:
         return self.readings[key]
 
     def _without_own_notes(self, reading: Reading, view: View) -> Reading:
-        """The text that we offer to copy and edit has notes, which are no cause for doubt if they come back."""
+        """The text that we offer to copy and edit has notes, which raise no doubt if they come back."""
         prose = [it for it in reading.unread if it.endswith((".", ".)")) and len(it.split()) > 2]
         if not prose:
             return reading
