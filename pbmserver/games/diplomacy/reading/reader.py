@@ -111,6 +111,8 @@ class OrderReader(Meaning):
         places = {name for word in words for name in word.names}
         known = [it for it in (*self.sheet.orders, self._moved) if it and it.verb in _CORRECTABLE]
         found = {it for it in known if places & {it.province, province_of(it.to)}}
+        if not places and (kinds := {word.value for word in correction.lead if "UNIT_WORD" in word.kinds}):
+            places, found = kinds, {it for it in known if it.kind in kinds}
         if places and self._moved not in found:
             self._moved = found.pop() if len(found) == 1 else None
 
