@@ -162,7 +162,8 @@ class _ClubReader(ScriptReader[ClubCommand]):
 
     def _add_text(self, line: str) -> None:
         self._script.chat.append(line)
-        if _opens_command(line) and not self._chatting:
+        ends_in_request = _REQUEST.fullmatch(_bare(line.strip().rpartition(" ")[2]))
+        if (_opens_command(line) or ends_in_request) and not self._chatting:
             self._script.doubtful.append(line.strip())
         elif self._below_text and line.strip():
             self._script.left_over.append(line.strip())

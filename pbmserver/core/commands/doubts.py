@@ -1,4 +1,4 @@
-"""What a letter leaves in doubt, and the two commands that settle it: UNDO and YES."""
+"""What a letter leaves in doubt, and the commands that settle it: UNDO, YES and NO."""
 
 from pbmserver.core.commands.request import OWN, Needs, Reply, Request, verb
 from pbmserver.core.game import orders, teams
@@ -6,7 +6,7 @@ from pbmserver.core.game.record import LastLetter, Undo
 from pbmserver.core.notify.templates import Phrase, Refusal
 from pbmserver.core.parsing.script import Command
 
-COMMANDS = ("undo", "yes")
+COMMANDS = ("undo", "yes", "no")
 MAX_QUOTED = 20
 MAX_QUOTE_LENGTH = 300
 
@@ -38,6 +38,7 @@ def remember(request: Request) -> None:
         if last.blocks:
             request.touch()
         last.doubts = quoted(request, [*unread, *problems, *refused])
+        last.only_queried = set(unread) <= set(problems)
         last.blocks = bool(unread or (reading and reading.queried))
 
 
@@ -70,11 +71,19 @@ def pending(request: Request) -> dict[str, LastLetter]:
     return {seat: last for seat, last in _latest(request).items() if last.queried or last.blocks}
 
 
+def _holds_press(request: Request) -> bool:
+    return any(kept.kind == "press" for kept in request.held_letters())
+
+
+def still_held(request: Request) -> Phrase:
+    return Refusal("held.still_held", press=_holds_press(request))
+
+
 def _means_another(request: Request, letter: LastLetter | Undo) -> Phrase | None:
     """Refuse unless this is the letter that the writer has in mind."""
     if request.answering is None and letter.at:
         if any(kept.arrived > letter.at for kept in request.held_letters()):
-            return Refusal("held.still_held")
+            return still_held(request)
     elif (request.answering or 0) < letter.number:
         return Refusal("doubts.another_letter")
     return Refusal("doubts.another_writer") if letter.by_gm != request.by_gm else None
@@ -101,11 +110,11 @@ def undo(request: Request, command: Command) -> Reply:
     return Phrase("doubts.undone", at=letter.at)
 
 
-@verb("yes", needs=OWN | Needs.TURN | Needs.UNSEALED)
-def yes(request: Request, command: Command) -> Reply:
+@verb("yes", "no", needs=OWN | Needs.TURN | Needs.UNSEALED)
+def settle(request: Request, command: Command) -> Reply:
     letters = pending(request)
     if not letters:
-        return Phrase("doubts.no_doubt")
+        return still_held(request) if _holds_press(request) else Phrase("doubts.no_doubt")
     latest = max(_latest(request).values(), key=lambda last: last.number)
     # The receipt for a vote or for press may quote talk too, and clearing that files nothing.
     harmless = request.answering == 0 and not any(last.queried for last in letters.values())
@@ -114,6 +123,12 @@ def yes(request: Request, command: Command) -> Reply:
     queried = {seat: last.queried for seat, last in letters.items() if last.number == latest.number}
     for seat, offered in queried.items():
         letters[seat].queried = []
-        if offered:
+        if offered and command.name == "yes":
             request.submit(seat, "\n".join(offered))
+    if command.name == "no":
+        # Said of unread text, "No" may mean that it was more than talk, so that doubt stands.
+        stands = not all(last.only_queried for last in letters.values())
+        return (Refusal if stands else Phrase)(
+            "doubts.declined", queried=any(queried.values()), stands=stands
+        )
     return Phrase("doubts.settled", filed=any(queried.values()))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from pbmserver.core.commands import doubts
+from pbmserver.core.commands import doubts, misdirected
 from pbmserver.core.commands.intent import is_talk
 from pbmserver.core.commands.request import Request
 from pbmserver.core.game import orders
@@ -57,14 +57,19 @@ def _sort_answers(request: Request, written: GameScript, asked: bool) -> Iterato
             above += command.body if command.name == "orders" else ()
             yield command
             continue
-        before, after = command.body
+        before, after, reason = command.body
         bare = command.line.strip(".!") in ("YES", "UNDO")
-        if for_seat or decided:
+        if reason and _names_an_order(request, reason):
+            meant = False
+        elif for_seat or decided:
             meant = bare if for_seat else command.name == "undo" and not talk.among(above)
         else:
             # Below an order, "undo that" is about that order.
             meant = (bare and not before) or not has_orders(request, "\n".join([*above, before]))
-            if command.name == "yes" and not (asked or written.first("confirm") or doubts.pending(request)):
+            expected = asked or written.first("confirm") or doubts.pending(request)
+            if command.name == "no" and not asked:
+                meant = not _is_answer(request, command.line)
+            elif command.name == "yes" and not expected:
                 alone = not talk.among([*written.orders.splitlines(), after])
                 meant = alone and not _is_answer(request, command.line)
         decided = True
@@ -72,6 +77,17 @@ def _sort_answers(request: Request, written: GameScript, asked: bool) -> Iterato
             yield replace(command, body=[])
         text = f"{before} {after}" if meant else f"{before} {command.line} {after}"
         yield Command("orders", "", body=[text.strip()])
+
+
+def _names_an_order(request: Request, reason: str) -> bool:
+    """Say whether the reason for an UNDO speaks of some piece or place, so that it may mean only that."""
+    seats = request.game.orders_for(request.member) if request.game.open_turn else []
+    if not seats or has_orders(request, misdirected.NO_ORDER):
+        return False  # A game of free text has no pieces.
+    filed = [orders.standing(request.session, seat) for seat in seats]
+    lines = [line for each in filed for line in (*each.orders, *each.spelt, *each.missing)]
+    named = talk.own_words(reason)
+    return has_orders(request, reason) or any(named & talk.own_words(line) for line in lines)
 
 
 def _is_answer(request: Request, line: str) -> bool:

@@ -8,8 +8,9 @@ from pbmserver.core.commands.request import Request
 from pbmserver.core.game import orders
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.identity.held import Held
+from pbmserver.core.parsing import game_script
 
-_NO_ORDER = "The weather has been lovely here."
+NO_ORDER = "The weather has been lovely here."
 _JUDGE = ("judge", "server", "gm", "master", "gamemaster", "referee", "moderator")
 _OPENING = re.compile(
     r"(?i)\W*(?:(?P<greeting>(?:my )?dear(?:est)?|hi|hello|hey|greetings"
@@ -29,7 +30,7 @@ def has_own_orders(session: GameSession, seats: list[str], text: str) -> bool:
         if not orders.gives_orders(reading):
             continue
         # A game of free text makes orders of any words. There only its own `chat` can tell talk.
-        free_text = orders.gives_orders(session.read(seat, _NO_ORDER, (), others))
+        free_text = orders.gives_orders(session.read(seat, NO_ORDER, (), others))
         if not free_text or (reading.taken and not reading.chat):
             return True
     return False
@@ -58,8 +59,11 @@ def _addressed(session: GameSession, line: str) -> list[str]:
 
 
 def why_hold_reply(request: Request, answered: dict[str, Any], text: str) -> str | None:
-    """Return "orders", "judge" or the name of a third seat, or None if the reply may be passed on."""
+    """Return "undo", "orders", "judge" or the name of a third seat, or None if the reply may be passed on."""
     session, member = request.session, request.member
+    undo = game_script.read(text, lambda name: False).first("undo")
+    if undo and "undo" in undo.line.lower():
+        return "undo"
     if has_own_orders(session, request.game.orders_for(member), text):
         return "orders"
     # Only the sender as shown counts, or the answer would tell who wrote some grey press.

@@ -1,9 +1,12 @@
 """The text of a receipt: what a letter's commands did, and the orders now on file."""
 
+import re
+
 from pbmserver.core.commands import doubts
 from pbmserver.core.commands.request import Request
 from pbmserver.core.game import endings, orders, teams
 from pbmserver.core.notify.templates import Phrase
+from pbmserver.core.parsing import game_lines
 from pbmserver.core.phases import ahead
 from pbmserver.ruleset import GM, Problem
 
@@ -70,9 +73,13 @@ def _unread(request: Request) -> dict[str, object] | None:
     sentences = [*(each for reading in request.readings.values() for each in reading.unread), *request.unread]
     if not sentences:
         return None
+    capitals = (word for each in sentences for word in re.findall(r"\b[A-Z]{4,}\b", each))
     advice = Phrase(
         "doubts.about_unread",
         orders=bool(request.readings),
+        not_undone=not any(game_lines.UNDO.search(answer.line) for answer in request.answers)
+        and any(map(game_lines.UNDO.search, sentences)),
+        command=next((word for word in capitals if word.lower() in game_lines.GRAMMAR.openers), None),
         undo=any(
             orders.on_file(request.session, seat) != request.before[seat][0].orders
             for seat in request.ordered

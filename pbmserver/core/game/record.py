@@ -119,6 +119,8 @@ class LastLetter(BaseModel):
     """What their latest letter had unread, queried or refused."""
     blocks: bool = False
     """It had something unread or queried, so the phase may not run early."""
+    only_queried: bool = False
+    """Nothing was unread but the sentences that were queried, so NO settles it."""
     undo: Undo | None = None
     """For their latest letter with orders."""
 
@@ -201,9 +203,10 @@ class Turn(BaseModel):
     """Set once the orders have closed, while the phase waits for its dice."""
 
     @property
-    def in_doubt(self) -> bool:
+    def in_doubt(self) -> list[str]:
+        """The seats whose latest letter keeps the phase from running early."""
         asked = (*self.phase.waiting, GM)
-        return any(last.blocks for seat in asked for last in self.latest.get(seat, {}).values())
+        return [seat for seat in asked if any(last.blocks for last in self.latest.get(seat, {}).values())]
 
     def set_ready(self, seat: str, ready: bool) -> None:
         self.ready = [other for other in self.ready if other != seat] + ([seat] if ready else [])

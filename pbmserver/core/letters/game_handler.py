@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from pbmserver.config.club import TAG
 from pbmserver.config.schedule import HOUR
 from pbmserver.core.commands import addresses, creating, dispatch, doubts, lookalikes, misdirected, press
 from pbmserver.core.commands.request import Answer, Needs, Request
@@ -136,7 +137,10 @@ class GameLetterHandler(LetterHandler[Member]):
         )
 
     def _answer_without_game(self, why: Phrase) -> Disposition:
-        subject = self.blank(self._letter.subject)
+        subject, server = self.blank(self._letter.subject), self._context.server
+        if isinstance(self._name, Phrase) and routing.signs_on_to_club(self._script):
+            address = server.judge.tagged(TAG) if server.plus_addressing else server.judge.address
+            why = Phrase("letters.for_the_club", address=address)
         receipt = receipts.send_without_game(self._context, self._incoming, self._script, subject, why)
         return Disposition("answered", data={"receipt": receipt})
 
@@ -184,8 +188,8 @@ class GameLetterHandler(LetterHandler[Member]):
         return [kept for kept in waiting if kept.code == self._thread.get("held", kept.code)]
 
     def _note_nothing_released(self, word: Command) -> None:
-        others = [(kept.code, kept.excerpt) for kept in self._request.held_letters()]
-        self._request.answers.append(Answer(word.line, Phrase("held.which", others=others, word=word.name)))
+        others = self._request.held_letters()
+        self._request.answers.append(Answer(word.line, Phrase("held.which", others=others)))
 
     def _release(self, kept: Held, word: Command) -> Held | None:
         request = self._request
@@ -247,11 +251,11 @@ class GameLetterHandler(LetterHandler[Member]):
         """Work out which letter a YES or an UNDO is about."""
         request, written, thread = self._request, self._script, self._thread
         asked = self._asked or written.first("confirm", "send")
-        if asked and (yes := written.first("yes")):
+        if asked and (yes := written.first("yes", "no")):
             # YES does not confirm: the query may be about a forgery, or offer both CONFIRM and SEND.
             written.commands.remove(yes)
             if not written.first("confirm", "send"):
-                request.answers.append(Answer(yes.line, Phrase("held.still_held")))
+                request.answers.append(Answer(yes.line, doubts.still_held(request)))
         subject, key_serial = self._letter.subject, self._who.key_serial
         stale = staleness.why_stale(request, written, subject, key_serial, thread, whatever_it_says=True)
         elsewhere = asked or stale or "press" in thread or thread.get("game") not in (None, request.game.name)

@@ -38,7 +38,7 @@ def query(request: Request, kept: Held, order_text: str, *, show_text: bool) -> 
     session, member, turn = request.session, request.member, request.game.open_turn
     mailer, text = session.mailer, ""
     if show_text:
-        others = [(other.code, other.excerpt) for other in request.held_letters()]
+        others = request.held_letters()
         readings = orders.trial(session, request.game.orders_for(member), order_text)
         shown = kept.text[: held.MAX_SHOWN]
         text = request.blank(mailer.render("held.txt", readings=readings, text=shown, others=others))

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from pbmserver.config.club import TAG
 from pbmserver.core.commands import creating
 from pbmserver.core.game.record import Member
 from pbmserver.core.game.session import GameSession
@@ -58,6 +59,10 @@ def sign_on(script: GameScript, store: Store, sender: str) -> SignOn | Phrase | 
     if len({each.game for each in found}) > 1 or len({each.role for each in found if each.role}) > 1:
         return Phrase("letters.one_signon")
     return max(found, key=lambda each: (bool(each.password), bool(each.role)), default=None)
+
+
+def signs_on_to_club(script: GameScript) -> bool:
+    return any(c.name == "signon" and c.args[0].lower() == TAG for c in script.commands)
 
 
 def sign_on_for(

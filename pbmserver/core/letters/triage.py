@@ -9,7 +9,8 @@ from pbmserver.core.game.record import Member
 from pbmserver.core.identity.held import Held, Kind
 from pbmserver.core.identity.proof import Identity
 from pbmserver.core.letters import staleness
-from pbmserver.core.parsing.game_script import PRESS, GameScript
+from pbmserver.core.parsing.game_script import PRESS, GameScript, in_capitals
+from pbmserver.core.parsing.script import Command
 from pbmserver.core.setup import entries
 
 
@@ -20,15 +21,20 @@ def press_answered(
     answered: dict[str, Any] | None = thread.get("press")
     if answered is None or thread["game"] != request.game.name or not request.member.belongs:
         return None
-    for_judge = any(
-        c.name in ("signon", "bad_press", "nested_press", *PRESS)
-        or (
-            c.name not in ("orders", "unreadable", "stray_if", "yes")
-            and (c.line.split()[0].isupper() or c.line[:4].lower() == "set ")
-        )
-        for c in script.commands
+    return None if any(map(_is_for_judge, script.commands)) or not text.strip() else answered
+
+
+def _is_for_judge(command: Command) -> bool:
+    name, line = command.name, command.line
+    if name in ("undo", "confirm", "send"):
+        return name.upper() in line  # The capitals of "OK, send it" and "I confirm" mean nothing.
+    if name in ("orders", "unreadable", "stray_if", "yes", "no"):
+        return False
+    return (
+        name in ("signon", "bad_press", "nested_press", *PRESS)
+        or in_capitals(line)
+        or line[:4].lower() == "set "
     )
-    return None if for_judge or not text.strip() else answered
 
 
 def why_hold(

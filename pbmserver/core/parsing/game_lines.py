@@ -1,16 +1,23 @@
 """One line of a letter to a game, read with grammar/commands.lark."""
 
 import re
+from itertools import combinations
+from typing import NamedTuple
 
 from lark import Token, Tree
 
+from pbmserver.core.parsing import talk
 from pbmserver.core.parsing.grammar import CommandGrammar, Node
 
 GRAMMAR = CommandGrammar(
     "commands.lark", ["line", "branch", "answer"], lambda word: word.lower().rstrip(":"), 60
 )
 _BRANCH = re.compile(r"(?i)\s*(if|els|end)")
-_MAY_ANSWER = re.compile(r"(?i)\b(yes|yep|yeah|yup|undo)\b")
+UNDO = re.compile(r"(?i)\b(undo|(ignore|disregard|forget|scrap|cancel) my \w+ (letter|(e-?)?mail|message))\b")
+_YES_OR_UNDO = re.compile(rf"{UNDO.pattern}|\b(yes|yep|yeah|yup)\b")
+_WHOLE_LINE_ANSWER = re.compile(r"(?i)\b(ok(ay)?|no|nope|send|pass|confirm(ed)?)\b")
+_CLAUSE_BREAK = re.compile(r"(?i)(?<=[,;:]) +| +(?=[-–—]+ |\(|(?:because|as|since) )")
+_MOST_CLAUSES = 5
 _ANSWER_WORD = re.compile(r"""[^\s,.!;:*_"“”`()–—-]+(?:-mail)?""")
 _LONGEST_ANSWER = 300
 _PRESS_WORD = re.compile(r"(?<!\S)[+-]|[^\s,;&]+")
@@ -26,23 +33,52 @@ def command(line: str) -> Node | None:
     return GRAMMAR.parse(line)
 
 
+class Said(NamedTuple):
+    """A sentence that answers a receipt or a query."""
+
+    name: str
+    sentence: str
+    before: str = ""
+    after: str = ""
+    reason: str = ""
+    """The sentence's other clauses, beside an UNDO."""
+
+
 def may_answer(line: str) -> bool:
-    return len(line) <= _LONGEST_ANSWER and _MAY_ANSWER.search(line) is not None
+    return len(line) <= _LONGEST_ANSWER and bool(_YES_OR_UNDO.search(line) or _WHOLE_LINE_ANSWER.search(line))
 
 
-def answer(line: str) -> tuple[str, str, str, str] | None:
-    """Find a sentence that says YES or UNDO. Return which, the text before it, itself, and the text after."""
-    sentences = re.split(r"(?<=[.!?]) +", line.strip())
-    first = next(at for at, sentence in enumerate(sentences) if _MAY_ANSWER.search(sentence))
-    for start, end in dict.fromkeys([(0, len(sentences)), (0, first + 1), (first, first + 1)]):
-        said = " ".join(sentences[start:end])
-        words = re.sub(r"(?i)\bthat(?:’s| is)\b", "that's", said.rstrip("?"))
-        node = GRAMMAR.parse(words, _ANSWER_WORD, "answer")
-        # "Could you undo that?" asks for it. "Yes?" does not, nor does the end of "Shall I attack? Yes."
-        asks = said.endswith("?") and not re.search(r"(?i)\b(can|could|would) you\b.*undo", said)
-        if node and not asks and (node.data == "undo" or not start):
-            return str(node.data), " ".join(sentences[:start]), said, " ".join(sentences[end:])
+def answer(line: str) -> Said | None:
+    """Only YES and UNDO may share their line with other sentences."""
+    if name := _answer_in(line):
+        return Said(name, line) if name != "okay" or _WHOLE_LINE_ANSWER.search(line) else None
+    sentences = re.split(r"(?<=[.!?]) +", line)
+    first = next((at for at, sentence in enumerate(sentences) if _YES_OR_UNDO.search(sentence)), None)
+    if first is None:
+        return None
+    after = " ".join(sentences[first + 1 :])
+    for start in dict.fromkeys((0, first)):
+        said = " ".join(sentences[start : first + 1])
+        # The end of "Shall I attack? Yes." is no answer to us.
+        if (name := _answer_in(said)) == "undo" or (name == "yes" and not start):
+            return Said(name, said, " ".join(sentences[:start]), after)
+    clauses = _CLAUSE_BREAK.split(said, _MOST_CLAUSES - 1) if UNDO.search(said) and said[-1] != "?" else []
+    for start, end in sorted(combinations(range(len(clauses) + 1), 2), key=lambda span: span[0] - span[1]):
+        if _answer_in(" ".join(clauses[start:end])) == "undo":
+            above, below = " ".join(clauses[:start]), " ".join(clauses[end:])
+            if talk.is_reason(above, below):
+                return Said("undo", said, " ".join(sentences[:first]), after, f"{above} {below}")
+            break
     return None
+
+
+def _answer_in(said: str) -> str | None:
+    words = re.sub(r"(?i)\bthat(?:’s| is)\b", "that's", said.rstrip("?"))
+    # With one word of lookahead, the grammar cannot tell "Yes, I confirm" from "Yes, I do".
+    node = GRAMMAR.parse(re.sub(r"(?i)\bi (?=confirm)", "", words), _ANSWER_WORD, "answer")
+    # "Could you undo that?" asks for it, and "Yes?" does not.
+    asks = said.endswith("?") and not re.search(r"(?i)\b(can|could|would) you\b.*(undo|ignore|send)", said)
+    return str(node.data) if node and not asks else None
 
 
 def branch(line: str) -> Node | None:

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+from lark import Tree
+
 from pbmserver.core.parsing import game_lines, talk
 from pbmserver.core.parsing.script import Command, Script, ScriptReader, visible
 
 MAX_COMMANDS = 50
+MAX_ANSWERS_TRIED = 200
 PRESS = frozenset({"press", "broadcast", "postal", "dateline"})
 RANKED = frozenset({"retreats", "builds", "removals"})
 
@@ -20,9 +23,6 @@ _EVERYDAY = re.compile(
 )
 _UNFINISHED = re.compile(
     r"an?|the|to|not|never|\w+n't|will|would|shall|should|might|may|must|or|and|i|we|you|for|of"
-)
-_CONFIRMATION = re.compile(
-    r"(?i)((yes|ok(ay)?|i|please)[ ,.!]+){0,3}confirm(ed)?([ ,.!]+(it|them|that|please|thanks)){0,3}[.!]*"
 )
 _QUALIFIES = re.compile(r"(?i)\W{0,9}(but|if|unless|except|only|provided|(al)?though|however|or)\b")
 _OF_A_GAME = ("join", "observe", "standby", "leave", "resign")
@@ -81,6 +81,7 @@ class _GameReader(ScriptReader[Command]):
         self, text: str, is_game: Callable[[str], bool], is_order: Callable[[Command], bool] | None
     ) -> None:
         super().__init__(visible(text))
+        self._text = text
         self._is_game = is_game
         self._is_order = is_order
         self._commands: list[Command] = []
@@ -119,7 +120,6 @@ class _GameReader(ScriptReader[Command]):
     def _recognise(self, line: str) -> Command | None:
         line = line.strip()
         bare = line.strip(_EMPHASIS) if line[:1] in _EMPHASIS else line
-        bare = "confirm" if _CONFIRMATION.fullmatch(bare) else bare
         if not line:
             return None
         if answer := self._answer(line):
@@ -149,16 +149,22 @@ class _GameReader(ScriptReader[Command]):
         return Command("unreadable", line) if emphatic and not _EVERYDAY.fullmatch(word) else None
 
     def _answer(self, line: str) -> Command | None:
-        """Read YES or UNDO. The command's body is the text before and after it on its line."""
+        """Read an answer as people say it. A YES, NO or UNDO has the rest of its line as its body."""
         if self._phase or not game_lines.may_answer(line):
             return None
         self._answers += 1
-        found = game_lines.answer(line) if self._answers <= MAX_COMMANDS else None
-        if found is None or self._continues_sentence():
+        said = game_lines.answer(line) if self._answers <= MAX_ANSWERS_TRIED else None
+        if said is None or (self._continues_sentence() and line not in ("CONFIRM", "SEND")):
             return None
-        name, before, said, after = found
-        following = after or next((later for later in islice(self._lines, 3) if later.strip()), "")
-        return None if _QUALIFIES.match(following) else Command(name, said, body=[before, after])
+        if said.name in ("okay", "no") and not talk.is_one_line(self._text.splitlines()):
+            return None
+        following = said.after or next((later for later in islice(self._lines, 3) if later.strip()), "")
+        if _QUALIFIES.match(following):
+            return None
+        if said.name in ("confirm", "send"):
+            return Command(said.name, line, [Tree("code", [])])
+        name = "yes" if said.name == "okay" else said.name
+        return Command(name, said.sentence, body=[said.before, said.after, said.reason])
 
     def _unless_chat(self, command: Command, emphatic: bool) -> Command | None:
         """Return None for a line of chat that happens to fit the grammar."""
@@ -180,7 +186,7 @@ class _GameReader(ScriptReader[Command]):
         if command.line.endswith("?") or command.name == "unsupported":
             return None
         if command.name in ("confirm", "send") and not re.fullmatch("[0-9a-f]*", args[0].lower()):
-            return command if args[0].lower() in ("please", "it", "them", "orders") else None
+            return None
         if command.name in ("takeover", "map") and args[0] and command.line[:8].lower() != "takeover":
             return command if self._names_a_game(args[0]) else None
         return command

@@ -272,3 +272,60 @@ def test_undo_works_for_a_ruleset_that_gives_no_edits(club, monkeypatch):
 
     club.reply("France", "CONFIRM", query)
     assert club.orders("France") == ["bid 4"]
+
+
+def test_undo_may_give_a_reason(club):
+    club.start().reply("France", "A Par - Bur")
+    for words in (
+        "UNDO - sorry, wrong game",
+        "UNDO please, wrong game",
+        "Please undo that, I sent it by mistake.",
+        "Argh, no. Ignore my last email please.",
+        "Wrong game, undo that",
+        "Undo that because I didn't mean to send it",
+    ):
+        club.reply("France", "A Par - Pic")
+        club.reply("France", words)
+        assert club.orders("France") == [BUR], words
+
+
+def test_an_undo_with_a_limit_says_that_nothing_was_undone(club):
+    club.start().reply("France", "A Par - Bur\nA Mar - Spa")
+    for words in (
+        "UNDO, Burgundy was silly",
+        "UNDO, if Germany has written",
+        "UNDO - no, don't",
+        "Germany said, undo that",
+        "Don't ignore my last email",
+    ):
+        assert "NOTHING WAS UNDONE" in club.reply("France", words), words
+        assert club.orders("France") == [SPA, BUR], words
+
+    club.reply("France", "UNDO")
+    assert club.orders("France") == []
+
+
+@pytest.mark.parametrize(
+    ("words", "filed"), [("OK", [BUR]), ("No thanks", []), ("OK\nA Mar - Spa", [SPA]), ("Thanks", [])]
+)
+def test_ok_and_no_answer_a_query(club, words, filed):
+    club.start().reply("France", ASKED)
+    receipt = club.reply("France", words)
+
+    assert club.orders("France") == filed and ("are not filed" in receipt) == (words == "No thanks")
+    assert "running early" not in club.reply(GM, "STATUS")
+
+
+def test_no_leaves_unread_text_in_doubt_and_the_gm_sees_whose(club):
+    club.start().reply("France", f"All units hold\n\n{TALK}")
+    club.reply("France", "No")
+    status = club.reply(GM, "STATUS")
+
+    assert (
+        "complete, but unread" in status and status.words.count("running early") == 1 and TALK not in status
+    )
+
+
+def test_a_command_within_a_line_is_pointed_out(club):
+    assert "line of its own" in club.start().reply(GM, "Looks right. READY")
+    assert "the command READY" in club.reply("France", "A Par - Bur\n\nLooks lovely. READY")

@@ -80,3 +80,25 @@ def test_press_with_no_end_is_held_if_it_runs_into_orders(club, word, filed, sen
 
     club.reply("France", word)
     assert club.orders("France") == [*filed, "F BRE H"] and reached(club, "Peace") == sent
+
+
+def test_send_as_people_say_it(club, press):
+    for at, words in enumerate(("Yes, send it", "Send it please", "OK, pass it on. Thanks!")):
+        club.reply("France", words, club.reply("France", f"Plan {at}.\n\nA Par - Bur", press))
+        assert reached(club, f"Plan {at}") and club.orders("France") == [], words
+
+
+def test_an_unclear_answer_about_held_press_is_told_both_words(club, press):
+    query = club.reply("France", "My plan.\n\nA Par - Bur", press)
+    for words in ("Yes", "OK", "No", "Don't send it", "Send it to England", "Send it\nif he agrees"):
+        receipt = club.reply("France", words, query)
+        assert "SEND passes it on" in receipt and "CONFIRM files" in receipt, words
+
+    club.reply("France", "Yes, I confirm my orders", query)
+    assert club.orders("France") == ["A PAR - BUR"] and not reached(club, "My plan")
+
+
+def test_undo_in_reply_to_press_is_held_and_other_answers_are_press(club, press):
+    assert "nothing was undone" in club.reply("France", "undo", press) and not reached(club, "undo")
+    for words in ("yes", "NO", "OK, send it", "I confirm", "Ignore my last email"):
+        assert "went to Germany" in club.reply("France", words, press), words

@@ -189,3 +189,20 @@ def test_a_line_that_names_no_game_costs_neither_the_orders_nor_the_seat(club, l
 
     assert "A PAR - BUR" in club.orders("France") and line in receipt
     assert "A Marseilles" in club.reply("France", "STATUS")
+
+
+def test_a_quote_of_our_own_receipt_is_not_taken_for_lost_orders(club):
+    receipt = club.start().reply("France", "A Par-Bur")
+    quote = "".join(f"> {line}\n" for line in receipt.text.splitlines())
+
+    assert "never counts" not in club.reply("France", f"When is the deadline?\n\n{quote}", receipt)
+    assert "never counts" in club.reply("France", f"See below.\n\n{quote}> A Mar-Spa", receipt)
+    assert "never counts" in club.reply("France", quote, receipt)
+
+
+def test_a_signon_to_the_club_is_pointed_to_its_address(club):
+    assert "judge+club@" in club.start().reply("France", "SIGNON club plover")
+
+
+def test_the_terms_say_that_the_first_turn_waits(club):
+    assert "the first turn waits" in club.start().last("France")
