@@ -19,7 +19,7 @@ def resolved(tokens: list[Token], writers: Sequence[str]) -> list[Token]:
             found[at] = token._replace(kinds=token.kinds - {"LABEL", "REPORT"})
         elif token.kinds & _POINTERS or token.word in ("another", "its", "it"):
             before = tokens[max(0, at - _FARTHEST) : at]
-            meant = _nation(token, before, writers) or _person(token, before, after)
+            meant = _nation(token, before, writers) or _card(token, before) or _person(token, before, after)
             found[at] = meant or _place(token, before, after) or token
     return found
 
@@ -29,6 +29,13 @@ def _nation(token: Token, before: list[Token], writers: Sequence[str]) -> Token 
     if "HIM" not in token.kinds or len(others) != 1:
         return None
     return token._replace(kinds=token.kinds | {"NATION"}, value=others.pop())
+
+
+def _card(token: Token, before: list[Token]) -> Token | None:
+    if token.word != "it" or not has(before[-1:], "PASS", "DISCARD"):
+        return None
+    cards = {word.value for word in before if "DISASTER" in word.kinds}
+    return token._replace(kinds=token.kinds | {"DISASTER"}, value=cards.pop()) if len(cards) == 1 else None
 
 
 def _person(token: Token, before: list[Token], after: list[Token]) -> Token | None:

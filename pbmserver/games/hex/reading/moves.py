@@ -126,11 +126,12 @@ def hold(it: Subjects) -> list[Change]:
 
 def _check_unmoved(it: Subjects, units: list[HexUnit]) -> None:
     """In "Tanks to D-5. They will hold Weston", the second sentence may only say why."""
-    if has(it.statement.line.tokens, "REVISE", "SORRY", "TAKE_BACK"):
+    if has(it.before(), "REVISE", "SORRY", "TAKE_BACK"):
         return
-    moves = (order for said in it.sheet.recent() if said.taken for order in said.orders("move"))
-    if name := next((o.unit for o in moves if o.hexes and it.sheet.own[o.unit] in units), None):
-        raise UnclearOrder(f'This letter also moves {name}. If it is to stay, write "cancel {name}".')
+    for name in (unit.name for unit in units):
+        move = it.sheet.orders.get(("move", name))
+        if move and move.hexes and any((move.slot, move) in said.changes for said in it.sheet.recent()):
+            raise UnclearOrder(f'This letter also moves {name}. If it is to stay, write "cancel {name}".')
 
 
 def _all_new(it: Subjects) -> bool:

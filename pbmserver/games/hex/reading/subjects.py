@@ -13,6 +13,7 @@ Change = tuple[Slot, HexOrder | None]
 """What a slot is to hold. None empties it."""
 _FARTHEST = 60
 """How many orders back another can refer."""
+_NEAR_WORDS = 30
 
 
 class UnclearOrder(Exception):
@@ -139,10 +140,15 @@ class Subjects:
             raise UnclearOrder("It does not say which unit. Begin with the unit's name.")
         return units
 
+    def before(self) -> list[Token]:
+        """Return the words of its line that are near enough before it to bear on it."""
+        at = self.statement.phrase.at if self.statement.phrase else 0
+        return self.statement.line.tokens[max(0, at - _NEAR_WORDS) : at]
+
     def _spoken_of(self) -> Token | None:
         """Return the unit of the talk just before a "they": "The Tanks are exposed, so move them to E-4"."""
         since = self.on_line[0].statement.tokens[-1].end if self.on_line else 0
-        talk = [it for it in self.statement.line.tokens if since <= it.start < self.statement.tokens[0].start]
+        talk = [word for word in self.before() if word.start >= since]
         units = {word.names: word for word in talk if word.kinds & {"UNIT", "FOE"}}
         if not units or not self.parse.leaves("THEY"):
             return None
