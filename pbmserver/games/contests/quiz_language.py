@@ -15,7 +15,8 @@ from pbmserver.games.contests.quiz_text import (
     may_be_answer,
 )
 from pbmserver.games.contests.state import ContestTerms
-from pbmserver.games.name_lists.language import ENTRIES, is_personal, reclassed
+from pbmserver.games.name_lists.language import ENTRIES, reclassed
+from pbmserver.games.name_lists.sources import is_personal
 from pbmserver.reading import Language, Token, has, talk
 from pbmserver.reading.names import words
 
@@ -25,8 +26,8 @@ _POINTER = re.compile(
                   |\banswer\ (?:to|for)|^a|\#)\ ?)
       | (?<![\w.,/:-]) \(? )
     (?: (?P<number>\d{{1,3}})\b | (?P<ordinal>{"|".join(ORDINALS)}|last)\ (?:one|answer|question)\b )
-    (?: (?P<mark>[):=]|\.(?!\d)|\ ?[-–—=]\ |\t)
-      | (?P<verb>,?\ (?:is|was|to|should\ (?:be|read|have\ been))\b:?|,(?=\ ))
+    (?: (?P<mark>[):=]|\.(?!\d)|-(?=[^\W\d]|\d{{4}})|\ ?[-–—=]\ |\t)
+      | (?P<verb>,?\ (?:is|was|to|put|(?:has\ to|must|would)\ be|should\ (?:be|read|have\ been))\b:?|,(?=\ ))
       | (?=\ ) ) \ *"""
 )
 _PAUSE = re.compile(r"[,;] +| +[-–—] +| *\(|(?<=\w{3})(?<!Mrs)(?<!Prof)[.!?]+ +|\.\.\.+ *")
@@ -88,7 +89,7 @@ class QuizLanguage(Language):
         known = 0 < number <= len(self._questions)
         if last and not match["named"] and not match["ordinal"]:
             alike = (match["mark"] or "").strip() == (last[1]["mark"] or "").strip()
-            parted = before.endswith((",", ";", ".", " and"))
+            parted = before.endswith((",", ";", ".", " and", " but"))
             return known and bool(before) and alike and (parted or number == last[0] + 1)
         if match["named"] or match["ordinal"]:
             return not last or (known and bool(before))
@@ -110,7 +111,7 @@ class QuizLanguage(Language):
             elif _is_remark(pause[0].strip(), text[pause.end() :][:60], after):
                 end = pause.start()
                 break
-        body = re.sub(r"(?:[,;/]| and| and for|, for)? *$", "", text[start:end])
+        body = re.sub(r"(?:[,;/]|,? and(?: for)?|, for)? *$", "", text[start:end])
         length, tokens = start + len(body), self.lexicon.lex(body[: 2 * LONGEST_ANSWER])
         hedges = next((at for at, token in enumerate(tokens) if "HEDGE" not in token.kinds), len(tokens))
         # A stop after an initial, as in "D.C.", is part of the answer.
@@ -130,7 +131,7 @@ class QuizLanguage(Language):
     def _essence(self, answer: str, number: int) -> str:
         """Leave out the question's own words, as in "The capital is Rome", and the "not Milan" after it."""
         asked = self._questions[number - 1] if 0 < number <= len(self._questions) else set()
-        subject, *rest = re.split(r" (?:is|was) ", answer, maxsplit=1)
+        subject, *rest = re.split(r"(?: is| was| -|:) ", answer, maxsplit=1)
         if rest and set() < set(words(subject)) - SMALL <= asked | {"answer", "my"}:
             answer = rest[0]
         meant, *others = re.split(r",? (?:not|instead of) ", answer, maxsplit=1)
@@ -141,7 +142,8 @@ class QuizLanguage(Language):
         for clause in re.finditer(
             r"(?:^|(?<=[,;.!] )|(?<=\band ))(?!and )(?:(?! and )[^,;.!?]){3,100}", text
         ):
-            said = clause[0].replace(":", " ").replace(" - ", " ").split()
+            # The question's subject may be spelt out: "the battle of Waterloo".
+            said = re.sub(r"^[Tt]he \w+ of (?=\w+ (?:is|was) )|:| - ", " ", clause[0]).split()
             keys = ["".join(words(word)) for word in said]
             fitting = [at for at, asked in enumerate(self._questions) if not asked.isdisjoint(keys)]
             if len(fitting) != 1:
@@ -150,7 +152,7 @@ class QuizLanguage(Language):
                 at for at, it in enumerate(keys) if it not in self._questions[fitting[0]] and it not in SMALL
             ]
             answer = " ".join(said[own[0] : own[-1] + 1]) if own else ""
-            whole = len(said) > 2 or ":" in clause[0]
+            whole = len(said) > 2 or ":" in clause[0] or " - " in clause[0]
             if whole and is_proper(answer) and may_be_answer(answer):
                 yield str(fitting[0] + 1), clause.start(), clause.start(), clause.end(), answer
 

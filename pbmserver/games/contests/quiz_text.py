@@ -13,14 +13,19 @@ from pbmserver.reading.text import unlettered
 LONGEST_ANSWER = 200
 ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _CARDINALS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-_SPELT_NUMBER = re.compile(rf"(?i)\b(question|number) ({'|'.join(_CARDINALS)})\b(?=[:,]| is | to | should )")
+_SPELT_NUMBER = re.compile(
+    rf"(?im)(?:\b(?:question|number) |^(?=\w+:))({'|'.join(_CARDINALS)})"
+    r"\b(?=[:,.]|$| (?:is|was|to|and|has|must|would|should) )"
+)
 _PROPER = r"\b((?:[A-Z\d][\w-]{0,30} ){0,3}[A-Z\d][\w-]{0,30})"
 _POINTER_AFTER = re.compile(
-    rf"{_PROPER} for (?:the ({'|'.join(ORDINALS)})(?: one| question)?|(?:question |number |Q|#)?(\d\d?))"
+    rf"{_PROPER} for (?:the ({'|'.join(ORDINALS)}|last)(?: one| question)?|(?:question |number |Q|#)?(\d\d?))"
     r"(?=[,.!]| and |$)",
     re.MULTILINE,
 )
-_SEPARATOR = re.compile(r" *[,;] +(?:and +)?")
+_BARE_ORDINAL = re.compile(rf"(?i)(?:\bthe |(?m:^))({'|'.join(ORDINALS)})(?=:| is | - )")
+_IN_ITS_PLACE = r"(?: with| to| for|[,.;] (?:I meant|make it|make that|put|it's)) "
+_SEPARATOR = re.compile(r"(?: *[,;]| /) +(?:and +)?")
 TIEBREAK = re.compile(r"(?i)\b(?:(?:for|my|the|and) ){0,3}(?:tie[- ]?break|tb\b)")
 SMALL = frozenset(
     {"the", "a", "an", "of", "in", "is", "was", "it", "who", "and", "by", "de", "da", "van", "von"}
@@ -44,23 +49,29 @@ def with_pointers(text: str, terms: ContestTerms, filed: dict[str, str]) -> str:
         if old and old.lower() in text.lower() and [*filed.values()].count(old) == 1:
             old = rf"\W?{re.escape(old)}\b[\"']?"
             text = re.sub(
-                rf"(?i)\b(?:replace|change|swap) {old} (?:with|to|for) ", f"Change Q{number} to ", text
+                rf"(?i)\b(?:replace|change|swap|scratch|forget|not) {old}{_IN_ITS_PLACE}",
+                f"Change Q{number} to ",
+                text,
             )
             instead = rf"{_PROPER},? (?:not|instead of) {old}"
             text = re.sub(
                 rf"(?m)(?:^|(?<=[,.!] )|(?<=meant )|(?<=make it )){instead}", rf"Q{number}: \1", text
             )
-    text = _SPELT_NUMBER.sub(lambda match: f"{match[1]} {_CARDINALS.index(match[2].lower()) + 1}", text)
-    text = _POINTER_AFTER.sub(_pointer_first, text)
+    text = _SPELT_NUMBER.sub(lambda match: f"Q{_CARDINALS.index(match[1].lower()) + 1}", text)
+    text = _BARE_ORDINAL.sub(lambda match: f"Q{ORDINALS.index(match[1].lower()) + 1}", text)
+    text = _POINTER_AFTER.sub(lambda match: _pointer_first(match, len(terms["questions"])), text)
+    if re.search(r"(?ms)^1st\b.{1,200}\b2nd\b", text):  # One alone may be an answer's: "1st Army".
+        text = re.sub(r"(?m)(?:^|(?<=[,;] ))(\d\d?)(?:st|nd|rd|th)[:.]?(?= [A-Z\d-])", r"Q\1:", text)
     # An answer may stand under its number.
     text = re.sub(r"(?m)^(Q?\d{1,3}[.):]) *\n(?! *(?:Q?\d{1,3}[.):]|$))", r"\1 ", text)
     return re.sub(r"(?m)^(\d{1,3}[.):] .{58,80})\n(?=[a-z])", r"\1 ", text)
 
 
-def _pointer_first(match: re.Match[str]) -> str:
+def _pointer_first(match: re.Match[str], count: int) -> str:
     """Turn "Caesar for the second" round."""
     answer, ordinal, number = match.groups()
-    return f"Q{number or ORDINALS.index(ordinal) + 1}: {answer}" if may_be_answer(answer) else match[0]
+    number = number or (count if ordinal == "last" else ORDINALS.index(ordinal) + 1)
+    return f"Q{number}: {answer}" if may_be_answer(answer) else match[0]
 
 
 def is_proper(answer: str) -> bool:
@@ -87,8 +98,9 @@ def unnumbered_lists(text: str) -> Iterator[list[str]]:
                 break
             if line and not (line.endswith(":") or has(opening, "HELLO") or TIEBREAK.match(line)):
                 lines.append(line)
+            yield from [line.rstrip(".").split(". ")] if ". " in line and len(line) < LONGEST_ANSWER else []
             for sentence in re.split(
-                r"(?<=\w{3})[.!] +|: |\b(?:answers are|say|go with) ", line.rstrip(".!")
+                r"(?<=\w{3})[.!] +|: |\b(?:answers are|they're|they are|be|say|go with) ", line.rstrip(".!")
             ):
                 *first, last = _SEPARATOR.split(sentence)
                 yield from [[*first, last]] if first else []
@@ -97,6 +109,6 @@ def unnumbered_lists(text: str) -> Iterator[list[str]]:
 
 
 def numbered(text: str, answers: Sequence[str]) -> str:
-    pattern = r"[\s,;*•-]+(?:and +|\(?[a-z]\) +)?".join(map(re.escape, answers))
+    pattern = r"[\s,;./*•-]+(?:and +|\(?[a-z]\) +)?".join(map(re.escape, answers))
     listed = "\n".join(f"{number}: {answer}" for number, answer in enumerate(answers, 1))
     return re.sub(rf"(?:\(?\ba\) +)?{pattern}", lambda _: f"\n{listed}\n", text, count=1)

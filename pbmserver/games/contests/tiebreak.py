@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from pbmserver.games.name_lists.language import merged, reclassed
 from pbmserver.games.name_lists.sheet import EntrySheet
+from pbmserver.games.name_lists.sources import may_be_anothers
 from pbmserver.reading import OrderPhrase, Statement, Token, has
 from pbmserver.reading.names import words
 
@@ -14,6 +15,20 @@ SHAPES = r"(?<![\w,])-?[1-9]\d{0,2}(?:[,'\ ]\d{3})+(?:\.\d\d?)?(?![\w,]\d)\b|(?<
 """Thousands in groups, and numbers below zero."""
 _NUMERIC = re.compile(r"-?\d[\d,.' ]*k?")
 _CUE = r"\b(?:tie[- ]?break(?:er)?)"
+_COUNT = re.compile(r"(?m)^([A-Za-z ]{3,40}+)[ :=-]{0,4}(\d[\d,]{0,14})\.? *$")
+_ASKED = "COUNTED LEAD SAY"
+"""The classes of the question's own words."""
+_SMALL = frozenset({"the", "will", "be", "in", "for", "of", "my"})
+
+
+def _units(text: str) -> set[str]:
+    return {word.removesuffix("s") for word in words(text)} - _SMALL
+
+
+def _is_label(text: str, question: str) -> bool:
+    """Say whether words only name what is counted, as "Total votes" does."""
+    said, asked = _units(text), _units(question)
+    return bool(said & asked) and said <= asked | {"total", "number", "count", "cast", "gues", "estimated"}
 
 
 def labelled(text: str, question: str) -> str:
@@ -22,6 +37,7 @@ def labelled(text: str, question: str) -> str:
         return text
     asked = r"\s+".join(map(re.escape, question.rstrip("?.: ").split()))
     text = re.sub(rf"(?i)(?:{_CUE}[ :(]{{0,3}})?\b{asked}[?.:)]*", f"{LABEL}:", text)
+    text = _COUNT.sub(lambda it: f"{LABEL}: {it[2]}" if _is_label(it[1], question) else it[0], text)
     # A number under a long list is not its wrapped end.
     text = re.sub(r"(?m)(?<=.{55})\n(?=\d{3,} *$)", "\n\n", text)
     return re.sub(rf"(?i)({_CUE}:) *\n(?=[\d,.]{{1,20}} *(?:\n|$))", r"\1 ", text)
@@ -29,14 +45,7 @@ def labelled(text: str, question: str) -> str:
 
 def with_figures(text: str, tokens: list[Token], question: str, most: int | None) -> list[Token]:
     """Make one FIGURE of each number that may be a guess. One above `most` may be a guess with no label."""
-    units = {word.removesuffix("s") for word in words(question)} - {
-        "the",
-        "will",
-        "be",
-        "in",
-        "for",
-        "of",
-    } | {"total"}
+    units = _units(question) | {"total"}
     found: list[Token] = []
     at = 0
     while at < len(tokens):
@@ -52,17 +61,25 @@ def with_figures(text: str, tokens: list[Token], question: str, most: int | None
         after = [it for it in tokens[at : at + 2] if it.word not in (".", ")", "-")]
         if token.word.removesuffix("s") in units and not token.names:
             counted = has(before[-1:], "FIGURE", "UNIT")
-            token = reclassed(token, "UNIT" if counted else "TIEBREAK" if has(after[:1], "COLON") else "")
+            token = reclassed(token, "UNIT" if counted else "TIEBREAK" if has(after[:1], "COLON") else _ASKED)
         elif numeric and has(before, "TIEBREAK") >= bool(token.names):
             digits = token.value if "NUMERAL" in token.kinds else token.word
             small = most is None or (digits.isdigit() and len(digits) < 4 and int(digits) <= most)
             ends = not tokens[at : at + 1] or has(tokens[at : at + 1], "STOP", "INSTEAD", "GLUE", "COMMA")
-            opens = not before or has(before[-1:], "STOP", "ABOUT", "REVISE", "INSTEAD")
-            if not (small and has(after[:1], "NAME")):
+            opens = not before or has(before[-1:], "STOP", "ABOUT", "REVISE", "INSTEAD", "CHOSEN")
+            opens |= _follows_label(found[-12:])
+            relative = has(before[-1:], "TIEBREAK") and has(before, "RAISE")  # "Raise my tie-break 50"
+            if not (relative or (small and has(after[:1], "NAME"))):
                 alone = " ALONE" if opens and ends and not small else ""
                 token = reclassed(token, f"FIGURE{alone}")._replace(value=token.value or token.word)
         found.append(token)
     return found
+
+
+def _follows_label(before: Sequence[Token]) -> bool:
+    """Say whether words lead up to a guess: "For the tie-break, no idea," or "The vote count is"."""
+    labels = ("TIEBREAK", "COUNTED") if has(before[-1:], "SAY") else ("TIEBREAK",)
+    return has(before[-1:], "MARK", "SAY") and has(before, *labels) and not may_be_anothers(before)
 
 
 def _end_of_words(tokens: Sequence[Token], at: int) -> int:

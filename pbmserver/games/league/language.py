@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from pbmserver.games.league import calendar
 from pbmserver.games.league.lexicon import PlayerLexicon, lexicon_of
 from pbmserver.games.league.state import LeagueView
+from pbmserver.games.name_lists.language import antecedent
 from pbmserver.reading import Grammar, Heading, Language, Token, has, talk
 from pbmserver.reading.statements import Line
 from pbmserver.resources import GRAMMAR
@@ -16,6 +17,9 @@ BENCH = " bench"
 _GRAMMAR = Grammar(GRAMMAR / "lineups.lark", costs={"BARE": 6}, longest=40)
 _BESIDE_NAMES = talk.BEFORE_ORDER | {"NAME", "POSITION", "NUMBER", "PART", "PERCENT"}
 _NEARBY = 30
+_ROLES = ("COMING", "GOING", "NEW", "OLD")
+_AFTER_APOSTROPHE = ("IN", "OUT", "UNFIT", "PLACE", "STARTS", "SITS")
+_ABOUT_STARTING = talk.AFTER_ORDER | {"IS", "IN", "STARTS", "SITS", "FILLER", "FOR", "NAME", "AT", "POSITION"}
 _VERBS = ("START", "BENCH", "SWAP", "SUPPLANT")
 
 
@@ -42,14 +46,30 @@ class LineupLanguage(Language):
                 tokens[at] = _with(token, "LABEL")
             elif token.word == "-" and token.text.endswith((">", "→")):
                 tokens[at] = _with(token, "ARROW")
-            elif token.word == "except" and has(tokens[max(0, at - 2) : at], "SAME", "LAST"):
+            elif token.word in ("except", "apart from") and has(tokens[max(0, at - 2) : at], "SAME", "LAST"):
                 tokens[at] = token._replace(word="but", kinds=frozenset())
-            elif token.word == "him" and (names := _antecedent(tokens[max(0, at - _NEARBY) : at])):
-                tokens[at] = _with(token._replace(names=names), "GOING", "OLD")
-            elif token.names and (not token.text.endswith("'s") or has(after, "IN", "OUT", "UNFIT", "PLACE")):
-                tokens[at] = _with(token, "COMING", "GOING", "NEW", "OLD")
+            elif token.word in ("he", "hes", "him", "his") and (names := _referent(tokens, at)):
+                tokens[at] = _with(token._replace(names=names), *_ROLES)
+            elif "LINKING" in token.kinds and has(after, "NUMBER") and "RELATIVE" not in token.kinds:
+                tokens[at] = token._replace(kinds=token.kinds - {"LINKING"})  # "Bump me to 36 passes"
+            elif token.names and (not token.text.endswith("'s") or has(after, *_AFTER_APOSTROPHE)):
+                tokens[at] = _with(token, *_ROLES)
+        tokens = [word for at in range(len(tokens)) for word in self._with_replaced(tokens, at)]
         parts = groupby(tokens, lambda token: has([token], "STOP", "COLON") or token.word == "so")
         return [token for _, part in parts for token in _listed(list(part))]
+
+    def _with_replaced(self, tokens: Sequence[Token], at: int) -> list[Token]:
+        """In "Monk has been poor, so use Largent instead", take "instead" to mean "for Monk"."""
+        token, players = tokens[at], self._view["players"]
+        if token.word != "instead":
+            return [token]
+        before = tokens[max(0, at - _NEARBY) : at]
+        named = [word for word in before if "NAME" in word.kinds]
+        old = antecedent(named[:-1])
+        if not old or players[old[0]] != players[named[-1].names[0]] or has(before, "BENCH", "OUT", "SITS"):
+            return [token]
+        link = token._replace(kinds=frozenset({"FOR"}), end=token.start)
+        return [link, token._replace(kinds=frozenset({"OLD", "GOING"}), names=old)]
 
     def heading(self, words: Sequence[Token], line: Line, above: Heading) -> Heading | None:
         week = next((word.value for word in words if "WEEK" in word.kinds), None)
@@ -78,11 +98,19 @@ def _with(token: Token, *kinds: str) -> Token:
     return token._replace(kinds=token.kinds.union(kinds))
 
 
-def _antecedent(before: Sequence[Token]) -> tuple[str, ...]:
-    """Return whom "him" means, if only one player was named before the X of "X for him"."""
-    named = [token.names for token in before if "NAME" in token.kinds]
-    others = set(named[:-1] if has(before[-1:], "FOR") else named)
-    return others.pop() if len(others) == 1 else ()
+def _referent(tokens: Sequence[Token], at: int) -> tuple[str, ...]:
+    """Return whom a pronoun means, in a clause with no unknown word. In "X takes his place" it is not X."""
+    clause = list(takewhile(lambda word: "MARK" not in word.kinds, tokens[at + 1 : at + _NEARBY]))
+    before = tokens[max(0, at - _NEARBY) : at]
+    if has(before[-1:], "FOR") or (has(clause[:1], "PLACE") and not has(clause, "NAME")):
+        named = [token for token in before if "NAME" in token.kinds]
+        return antecedent(named[:-1])
+    plain = (
+        tokens[at].word == "him"
+        or has(clause[:1], "PLACE")
+        or (tokens[at].word != "his" and talk.only(clause, _ABOUT_STARTING))
+    )
+    return antecedent(before) if plain else ()
 
 
 def _listed(tokens: list[Token]) -> list[Token]:

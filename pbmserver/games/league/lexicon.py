@@ -18,6 +18,10 @@ from pbmserver.reading.words import Words
 from pbmserver.ruleset import Problem
 
 _WEEK = r"(?i:\b(?:(?:for|in)\ )?w(?:ee)?k\ ?\d{1,3}\b)"
+_IF_GONE = (
+    r"(?i:\bif\ (?:(?:he|they|both)(?:'?s|'?re)?\ )?(?:(?:is|are|has|have|been|gets|already)\ ){0,3}"
+    r"(?:gone|goes|taken|picked|drafted|unavailable|off\ the\ board|(?:not|isn'?t)\ (?:available|there))\b)"
+)
 _LONGEST_TAG = 7
 _MOST_SUGGESTIONS = 20
 """Each is a search of the whole pool."""
@@ -32,10 +36,11 @@ class PlayerLexicon(NameLexicon):
         for name, position in players.items():
             self._namesakes[name.removesuffix(f" {position}")].append(name)
         self._index = name_index(self._namesakes, people=True)
-        super().__init__({"NAME": self._index}, *files, pattern=_WEEK)
+        super().__init__({"NAME": self._index}, *files, pattern=f"{_WEEK}|{_IF_GONE}")
         slots = {position: position for position in schemes.positions(scheme)}
         slots |= {word: name for name, slot in scheme["slots"].items() for word in (name, *slot["also"])}
         slots |= {"backfield": slots["Back"]} if "Back" in slots else {}
+        self._slots = set(slots.values())
         self._parts = scheme["split"]["parts"] if scheme["split"] else []
         self._own: dict[Words, tuple[str, str]] = {}
         for word, slot in slots.items():
@@ -57,6 +62,10 @@ class PlayerLexicon(NameLexicon):
             return sense._replace(kinds=sense.kinds | {kind}, value=value)
         if "OTHER_PART" in sense.kinds and sense.value in self._parts:
             return sense._replace(kinds=sense.kinds | {"PART"})
+        if "OTHER_POSITION" in sense.kinds and sense.value in self._slots:
+            return sense._replace(kinds=sense.kinds | {"POSITION"})
+        if re.fullmatch(_IF_GONE, sense.word):
+            return Sense(sense.word, frozenset({"CONDITION", "FALLBACK"}))
         if re.fullmatch(_WEEK, sense.word):
             return Sense(sense.word, frozenset({"WEEK"}), re.sub(r"\D", "", sense.word))
         return sense
@@ -106,7 +115,7 @@ def _tag(after: Sequence[Token]) -> Sequence[Token]:
         plain = all(has([it], "MARK", "POSITION") or _is_club(it, beside_position=placed) for it in tag)
         return tag if plain and not has(tag, "STOP") else ()
     heads = has(after[1:2], "COLON", "NAME") or (has(after[1:2], "DASH") and has(after[2:3], "NAME"))
-    return () if heads else after[:1]
+    return () if heads or has(after[:1], "OTHER_POSITION") else after[:1]
 
 
 def _is_club(word: Token, *, beside_position: bool) -> bool:

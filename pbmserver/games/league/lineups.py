@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from pbmserver import reading
 from pbmserver.games.league import plays, squads
@@ -9,10 +10,12 @@ from pbmserver.games.league.language import BENCH, LineupLanguage
 from pbmserver.games.league.selection import Selection
 from pbmserver.games.league.state import LeagueState, LeagueView, Lineup, team_of
 from pbmserver.games.name_lists.sheet import listed, parts, series, shortened, wrapped
+from pbmserver.games.name_lists.sources import may_be_anothers
 from pbmserver.reading import Doubt, Meaning, OrderPhrase, Parse, Statement, Token, has, talk
 from pbmserver.ruleset import Problem, Reading
 
 PLAYS = "Plays"
+_ABOUT_CHANGES = ("WEEK", "NUMBER", "POSITION", "START", "BENCH", "REVISE")
 _HOW = "Write a slot, a colon and its players, or: Start Smith for Jones."
 
 
@@ -20,6 +23,7 @@ def read(view: LeagueView, text: str, on_file: Sequence[str]) -> Reading:
     language = LineupLanguage(view)
     parsed = reading.parse(language, "\n".join(language.lexicon.without_sign_off(text)))
     _doubt_signature(parsed.statements)
+    _trust_explained(parsed.statements)
     later, now = parsed.written_for, language.phase
     if later and now and later.rank > now.rank:
         week = later.title.removesuffix(" line-ups")
@@ -35,6 +39,25 @@ def _doubt_signature(statements: list[Statement]) -> None:
         above, last = statements[-2:]
         if last.paragraph != above.paragraph and not last.heading.topic and len(last.line.tokens) == 1:
             last.doubt = last.doubt or Doubt.UNCLEAR
+
+
+def _trust_explained(statements: list[Statement]) -> None:
+    """Despite unknown words, take "Start Elway against the Bears", and a whole split of the plays."""
+    for it in statements:
+        if it.phrase and it.doubt in (Doubt.UNCLEAR, Doubt.DENIAL) and not it.heading.doubt:
+            after = it.line.tokens[it.phrase.at + len(it.tokens) :]
+            rest = list(takewhile(lambda word: "STOP" not in word.kinds, after))
+            plain = talk.leads_order(it.lead, False) and not talk.cue(rest[1:]) and not _may_be_news(it)
+            explained = plain and has(rest[:1], "CIRCUMSTANCE") and not has(rest, *_ABOUT_CHANGES)
+            whole_split = len(it.phrase.words(it.phrase.parses[0], "PART")) == 2 and not rest
+            own = it.doubt is Doubt.UNCLEAR and not has(it.lead, "NAME") and not may_be_anothers(it.lead)
+            if explained or (whole_split and own):
+                it.doubt = None
+
+
+def _may_be_news(statement: Statement) -> bool:
+    """Say whether it is only such as "Elway plays"."""
+    return len(statement.tokens) < 3 and bool(statement.tokens[0].names)
 
 
 def _rule(statement: Statement) -> str:
@@ -176,7 +199,7 @@ class _LineupEditor(Meaning):
 
     def _swap(self, quote: str, new: str, old: str, *, either_way: bool) -> None:
         selection = self._selection
-        slot, other = selection.slot_of(old), selection.slot_of(new)
+        slot, other = selection.slot_of(old) or selection.vacated_by(old), selection.slot_of(new)
         if either_way and other and not slot:
             if old in squads.starters(self._standing):  # It may be an earlier letter, sent again.
                 self.problems.append(

@@ -41,6 +41,12 @@ class Selection:
         left = (slot for slot in self.slots if len(self._named.get(slot, ())) < self._count(slot))
         return next((slot for slot in left if name in self.slots[slot] and name not in self._going), None)
 
+    def vacated_by(self, name: str) -> str | None:
+        """Return the slot that a player has left, if the letter has put nobody there yet."""
+        return next(
+            (slot for slot in self.slots if name in self.slots[slot] and slot not in self._named), None
+        )
+
     def _count(self, slot: str) -> int:
         return self._scheme["slots"][slot]["count"]
 

@@ -1,5 +1,7 @@
 """Changes to a ranked list on file. Each returns the new list, or says why there is none."""
 
+import re
+
 from pbmserver.games.name_lists.places import Item
 from pbmserver.reading import has, talk
 
@@ -16,8 +18,12 @@ def changed(names: list[str], items: list[Item], size: int | None) -> list[str] 
                 return f'I cannot find the place of "{old.quote}". {SEND_ALL}'
             names = swapped(names, item.name, others.pop())
         return names
-    said = [*first.statement.lead, *items[-1].statement.tokens, *first.statement.line.tokens[-3:]]
-    if not names or not has(said, "CHANGE", "REVISE", "REPLACE") or talk.cue(first.statement.lead):
+    said = [word for it in items for word in (*it.statement.lead, *it.statement.tokens)]
+    said += first.statement.line.tokens[-3:]
+    moves = all(
+        re.search(r"(?i)\bto \w+(st|nd|rd|th)$", it.statement.quote) for it in items
+    )  # "Cubs to third"
+    if not names or not (moves or has(said, "CHANGE", "REVISE", "REPLACE")) or talk.cue(first.statement.lead):
         return ""
     if len(items) == 2 and items[1].link in ("above", "below") and items[1].name in names:
         rest = [name for name in names if name != first.name]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+from pbmserver.games.name_lists.sources import SHORTEST_LIST, reported
 from pbmserver.reading import Grammar, Heading, Language, OrderPhrase, Token, has, talk
 from pbmserver.reading.names import NameIndex, NameLexicon, name_index
 from pbmserver.reading.sentences import Clause, split
@@ -19,7 +20,8 @@ _WRAPPED_NUMBER = re.compile(
     r"(?m)((?:^|[,;] |\d[.)] .{1,60} )(?:\d\d?[.)]|#\d\d?)) *\n(?= *\S)(?! *\d+[.)] )"
 )
 _BY_CONTEXT = frozenset({"OPEN", "CLOSE", "COMMA", "BEFORE_GROUP", "PLACE", "NUMBER", "LEAD", "GLUE"})
-_SHORTEST_LIST = 3
+_NEARBY = 30
+_HAVING = ("take", "have", "i have", "ive got")
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,6 @@ def is_bare(phrase: OrderPhrase) -> bool:
     return len(said) == 1 and has(said, "NAME", "STRANGER", "NONE", "SKIP")
 
 
-def is_personal(word: Token) -> bool:
-    return word.word.split()[0] in ("i", "ill", "im", "id", "my")
-
-
 class ListLanguage(Language):
     def __init__(self, lists: Lists, shapes: str = "", *, revising: bool = False) -> None:
         """`shapes` are more patterns for the lexicon, each followed by "|".
@@ -86,6 +84,9 @@ class ListLanguage(Language):
         tokens = list(_with_strangers(text, self.lexicon.lex(text)))
         depth = 0
         for at, token in enumerate(tokens):
+            if "PRONOUN" in token.kinds and _is_moved(tokens, at) and (names := antecedent(tokens[:at])):
+                tokens[at] = token._replace(kinds=frozenset({"NAME"}), names=names)
+                continue
             if token.kinds and token.kinds.isdisjoint(_BY_CONTEXT):
                 continue
             before, after = tokens[max(at - 1, 0) : at], tokens[at + 1 : at + 2]
@@ -110,7 +111,12 @@ class ListLanguage(Language):
                 tokens[at] = reclassed(token, remove="NUMBER LINKING")
             elif "NUMBER" in token.kinds and not re.fullmatch(r"\d{1,6}(\.\d{1,3})?", token.value):
                 tokens[at] = reclassed(token, remove="NUMBER")
-        return _with_sources(tokens) if self.revising else tokens
+        short = self.revising and 0 < len(tokens) < 6 and not has(tokens, "MARK", "NAME", "BYE")
+        if short and has(tokens, "OTHER_TIME", "REPORT"):
+            tokens.append(_mark(":", "COLON", tokens[-1].end))  # A heading: "Today's table".
+        for at in reported(tokens, revising=self.revising):
+            tokens[at] = reclassed(tokens[at], "REPORT")
+        return tokens
 
     def line(self, text: str) -> Line:
         """A name or two in a sentence of talk are no list, and say nothing about the list beside them."""
@@ -147,21 +153,19 @@ def _mark(word: str, kind: str, at: int) -> Token:
     return Token(word, frozenset({"MARK", kind}), "", (), "", False, word, at, at)
 
 
-def _with_sources(tokens: list[Token]) -> list[Token]:
-    """Take unknown words before a colon, as in "1985 final:", to say whose list follows, or of when."""
-    start = 0
-    if 0 < len(tokens) < 6 and has(tokens, "OTHER_TIME", "REPORT") and not has(tokens, "MARK", "NAME", "BYE"):
-        tokens.append(_mark(":", "COLON", tokens[-1].end))  # A heading: "Today's table".
-    for at, token in enumerate(tokens):
-        if "COLON" in token.kinds:
-            label = tokens[start:at]
-            dated = any(re.fullmatch(r"\d{4}", it.word) and not it.names for it in label)
-            own = has(label, "REVISE", "REPLACE", "HEAD", "ENTRY") or any(map(is_personal, label))
-            if not own and (dated or not (all(it.kinds for it in label) or has(label, "OWN"))):
-                tokens[start:at] = [reclassed(it, "REPORT") for it in label]
-        if token.kinds & {"COLON", "STOP", "COMMA"} or token.word == "so":
-            start = at + 1
-    return tokens
+def antecedent(before: Sequence[Token]) -> tuple[str, ...]:
+    """Return whom a pronoun means, if just one name stands shortly before it."""
+    named = {token.names for token in before[-_NEARBY:] if "NAME" in token.kinds}
+    return named.pop() if len(named) == 1 else ()
+
+
+def _is_moved(tokens: Sequence[Token], at: int) -> bool:
+    """Say whether a word is what a change moves: "drop them to last", "they should be second"."""
+    before, after = tokens[max(at - 1, 0) : at], tokens[at + 1 : at + 2]
+    if tokens[at].word in ("he", "they"):
+        return has(after, "CHANGE")
+    verb = has(before, "CHANGE", "DROP", "SWAP") or tokens[at - 1].word in _HAVING
+    return verb and has(after, "AT", "PLACE", "UP", "DOWN", "ABOVE", "BELOW", "OUT", "OFF", "WITH", "AND")
 
 
 def _with_strangers(text: str, tokens: list[Token]) -> Iterator[Token]:
@@ -230,7 +234,7 @@ def _mentions(line: Line) -> Iterator[OrderPhrase]:
             touched |= talks
             if talks and (aside or (isinstance(right, Clause) and right.aside)):
                 asides.add(part.at)
-        few = touched and len(phrases) < _SHORTEST_LIST
+        few = touched and len(phrases) < SHORTEST_LIST
         for phrase in filter(is_bare, phrases):
             explained = phrase is phrases[0] and has(
                 line.tokens[phrase.at + len(phrase.tokens) :][:1], "DASH", "OPEN"

@@ -60,7 +60,7 @@ def _link(statement: Statement, phrase: OrderPhrase) -> str:
 
 def in_order(items: Sequence[Item]) -> list[Item] | str:
     """Return a whole list from first to last, or say why its order is in doubt."""
-    if any(item.tie or item.link == "=" for item in items):
+    if any(item.tie for item in items) or any(item.link == "=" for item in items[1:]):
         return "It has a tie. Give each name a place of its own."
     written: list[Item] = []
     last = -1

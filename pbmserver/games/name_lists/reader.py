@@ -3,48 +3,50 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import takewhile
 
 from pbmserver import reading
+from pbmserver.games.name_lists import sources
 from pbmserver.games.name_lists.changes import SEND_ALL, changed, moved, swapped
-from pbmserver.games.name_lists.language import ListLanguage, is_bare, is_personal
+from pbmserver.games.name_lists.language import ListLanguage, is_bare
+from pbmserver.games.name_lists.narration import plain_lists
 from pbmserver.games.name_lists.places import Item, in_order, item_of
 from pbmserver.games.name_lists.sheet import EntrySheet, listed, numbered, series, shortened
-from pbmserver.reading import Doubt, Meaning, OrderPhrase, ParsedText, Statement, Token, has, talk
+from pbmserver.reading import Doubt, Meaning, OrderPhrase, ParsedText, Statement, Token, has
 from pbmserver.reading.statements import Line
+from pbmserver.reading.text import clean
 from pbmserver.ruleset import Problem, Reading
 
 SKIP = "skip"
 _NEARBY = 300
+_LONGEST_STORY = 5000
+"""A longer letter is not searched for narrated lists, as each means reading it all again."""
 
 
 def read_lists(language: ListLanguage, text: str, start: Callable[[], "ListReader"]) -> Reading:
     """`start` makes a new reader. The orders are "Label: first; second; third"."""
-    parsed = reading.parse(language, language.rejoined(text))
-    _trust_own_lists(parsed, first=language.lists.size is None and not language.revising)
+    text = language.rejoined(text)
+    parsed = _parse(language, text)
+    if parsed.unread and len(text) <= _LONGEST_STORY:
+        plain = plain_lists(language, clean(text), _understood(parsed), start().sheet.parts)
+        if plain != clean(text) and _understood(again := _parse(language, plain)) - _understood(parsed):
+            parsed = replace(again, unread=parsed.unread)
+    sources.doubt_if_disowned(parsed)
     return reading.read(parsed, start)
 
 
-def _trust_own_lists(parsed: ParsedText, *, first: bool) -> None:
-    """Take the list after "In the bullpen I like", though the receipt quotes that as unread.
+def _understood(parsed: ParsedText) -> set[str]:
+    return {name for it in parsed.statements if not it.doubt for name in it.names}
 
-    A `first` ranking of every name has nothing to replace, so any "I" or "my" before it will do.
-    """
-    own: dict[str, bool] = {}
+
+def _parse(language: ListLanguage, text: str) -> ParsedText:
+    parsed = reading.parse(language, text)
+    sources.weigh(parsed.statements)
     for statement in parsed.statements:
-        unclear = statement.doubt is Doubt.UNCLEAR and not statement.cancels
-        trusted = own.setdefault(statement.sentence, unclear and _is_own(statement.lead, first))
         # Words around "worst to best", as in "(that's worst to best)", seldom change what it means.
         aside = statement.doubt in (Doubt.UNCLEAR, Doubt.REMARK) and statement.phrase
-        if (trusted and unclear) or (aside and _is_backwards(aside)):
+        if aside and _is_backwards(aside):
             statement.doubt = None
-
-
-def _is_own(lead: Sequence[Token], anywhere: bool) -> bool:
-    """Say whether unknown words are followed by words such as "I pick"."""
-    known = list(takewhile(lambda word: word.kinds & talk.BEFORE_ORDER, reversed(lead)))
-    own = any(map(is_personal, lead if anywhere else known))
-    return own and len(known) < len(lead)
+    return parsed
 
 
 class ListReader(Meaning):
@@ -276,7 +278,7 @@ class ListReader(Meaning):
         name = self._name(phrase.words(parse, "NAME", "STRANGER")[0], labels)
         if len(labels) != 1 or name not in (names := self._filed(labels[0])):
             return False
-        steps = next((int(float(word.value)) for word in phrase.words(parse, "NUMBER")), 1)
+        steps = next((int(float(word.value)) for word in phrase.words(parse, "NUMBER", "NUMERAL")), 1)
         to = names.index(name) + (-steps if parse.leaves("UP") else steps)
         self._take(labels[0], moved(names, name, to, self.lists.size) if 0 <= to < len(names) else SEND_ALL)
         return True
