@@ -40,13 +40,13 @@ class ReceivedMail:
 
     def __init__(self, raw: bytes) -> None:
         self._raw = raw
-        self._head = email.message_from_bytes(raw[: raw.find(b"\r\n\r\n")], policy=email.policy.default)
-        self._headers: dict[str, str] = {}
+        self._head = email.message_from_bytes(raw[: raw.find(b"\r\n\r\n")])
 
     def __getitem__(self, name: str) -> str:
-        if name not in self._headers:
-            self._headers[name] = str(self._head.get(name, "")).strip()
-        return self._headers[name]
+        value = str(self._head.get(name, "")).replace("\r\n", "")
+        if "=?" in value:
+            value = str(email.policy.default.header_fetch_parse(name, value))
+        return value.strip()
 
     @cached_property
     def text(self) -> str:
