@@ -1,7 +1,9 @@
 import gc
+import itertools
 import logging
 import logging.handlers
 import os
+import shutil
 import sys
 
 import pytest
@@ -18,16 +20,36 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 _FIRST_TICKS = FirstTicks()
+_FOLDER_NUMBERS = itertools.count()
 
 # Many containers set this, and each child process would then compile the package again.
 if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
     os.environ.setdefault("PYTHONPYCACHEPREFIX", str(ROOT / ".pytest_cache" / "bytecode"))
 
 
+def pytest_configure():
+    """Keep temporary folders in memory if there is room, as the server syncs every letter and mail."""
+    memory = "/dev/shm"
+    if "TMPDIR" not in os.environ and os.access(memory, os.W_OK):
+        stats = os.statvfs(memory)
+        if stats.f_bavail * stats.f_frsize > 2**31 and not stats.f_flag & os.ST_NOEXEC:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", memory)
+
+
 def pytest_collection_finish():
     # Otherwise the garbage collector walks every module and collected test again and again.
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+@pytest.fixture
+def tmp_path(request, tmp_path_factory):
+    """Like pytest's, which lists all earlier folders to number each new one. Kept only if the test fails."""
+    folder = tmp_path_factory.mktemp(f"test{next(_FOLDER_NUMBERS)}", numbered=False)
+    failures = request.session.testsfailed
+    yield folder
+    if request.session.testsfailed == failures:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @pytest.fixture(scope="session", autouse=True)

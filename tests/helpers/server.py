@@ -254,12 +254,14 @@ class LocalServer:
 
     def play(self, but=(), **orders):
         """Have each power order, holding unless told otherwise, and run the deadline."""
-        position = self.show()
-        for power in POWERS:
-            holds = position["phase"][-1] == "M" and power.upper() in position["units"] and power not in but
-            if text := orders.get(power, "All units hold" if holds else ""):
-                self.reply(power, text)
-        return self.tick(self.deadline)
+        with Store(self.database):  # Kept open for the same reason as in `send`.
+            position = self.show()
+            moving = position["units"] if position["phase"][-1] == "M" else ()
+            for power in POWERS:
+                holds = power.upper() in moving and power not in but
+                if text := orders.get(power, "All units hold" if holds else ""):
+                    self.reply(power, text)
+            return self.tick(self.deadline)
 
     def cli(self, command, *arguments, input=None):
         arguments = [command, "--config", str(self.path), *arguments]
