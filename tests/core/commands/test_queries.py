@@ -121,6 +121,7 @@ LINES = st.tuples(
 ).map(lambda line: " ".join([line[0].upper(), *line[1]]))
 
 
+@pytest.mark.usefixtures("cheap_pictures")
 @settings(max_examples=25, suppress_health_check=list(HealthCheck))
 @given(
     st.lists(
@@ -129,7 +130,7 @@ LINES = st.tuples(
         max_size=4,
     )
 )
-def test_any_jumble_of_commands_gets_an_answer(tmp_path_factory, letters):
-    club = LocalServer(tmp_path_factory.mktemp("club")).start('identity = "sender"')
+def test_any_jumble_of_commands_gets_an_answer(tmp_path_factory, first_ticks, letters):
+    club = LocalServer(tmp_path_factory.mktemp("club"), first_ticks).start('identity = "sender"')
     for who, lines in letters:
         assert club.write(who, "\n".join(lines), to="judge+heron@judge.example.net")

@@ -3,6 +3,7 @@
 from datetime import datetime
 from itertools import pairwise
 
+import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
@@ -135,6 +136,7 @@ PRYING = [
 ]
 
 
+@pytest.mark.usefixtures("cheap_pictures")
 @settings(max_examples=2, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
 @given(st.permutations(PRYING), st.permutations(POWERS))
 def test_no_mail_shows_a_seat_anothers_orders_votes_press_or_name(tmp_path_factory, prying, powers):

@@ -194,7 +194,7 @@ def test_a_province_that_is_no_centre_takes_its_owners_colour():
     )
 
 
-def test_the_demo_plays_to_the_end_by_real_mail(tmp_path):
+def test_the_demo_plays_to_the_end_by_real_mail(tmp_path, cheap_pictures):
     result = CliRunner().invoke(main, ["demo", "--rules", "fall-of-civilization", "--out", str(tmp_path)])
 
     assert result.exit_code == 0 and re.search("(has|have) won", result.output)

@@ -131,7 +131,7 @@ def test_names_stay_text_in_html(club):
     assert not any("<i>Sean" in page for page in pages)
 
 
-def test_the_demo_plays_two_seasons(tmp_path):
+def test_the_demo_plays_two_seasons(tmp_path, cheap_pictures):
     result = CliRunner().invoke(
         main, ["demo", "--rules", "league", "--out", str(tmp_path)], catch_exceptions=False
     )
