@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from pbmserver.config.club import TAG
 from pbmserver.config.schedule import HOUR
 from pbmserver.core.commands import addresses, creating, dispatch, doubts, lookalikes, misdirected, press
 from pbmserver.core.commands.request import Answer, Needs, Request
@@ -139,7 +138,7 @@ class GameLetterHandler(LetterHandler[Member]):
     def _answer_without_game(self, why: Phrase) -> Disposition:
         subject, server = self.blank(self._letter.subject), self._context.server
         if isinstance(self._name, Phrase) and routing.signs_on_to_club(self._script):
-            address = server.judge.tagged(TAG) if server.plus_addressing else server.judge.address
+            address = server.judge.tagged(routing.CLUB) if server.plus_addressing else server.judge.address
             why = Phrase("letters.for_the_club", address=address)
         receipt = receipts.send_without_game(self._context, self._incoming, self._script, subject, why)
         return Disposition("answered", data={"receipt": receipt})

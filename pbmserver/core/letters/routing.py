@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from pbmserver.config.club import TAG
 from pbmserver.core.commands import creating
 from pbmserver.core.game.record import Member
 from pbmserver.core.game.session import GameSession
@@ -15,6 +14,8 @@ from pbmserver.core.notify.templates import Phrase
 from pbmserver.core.parsing.game_script import GameScript
 from pbmserver.store import Store
 
+CLUB = "club"
+"""The same as `config.club.TAG`, whose module a server with no club does not load."""
 MAX_CHOICES = 30
 JOINING = ("join", "observe", "standby", "takeover")
 _NAMING = ("signon", *JOINING, "resign", "leave")
@@ -62,7 +63,7 @@ def sign_on(script: GameScript, store: Store, sender: str) -> SignOn | Phrase | 
 
 
 def signs_on_to_club(script: GameScript) -> bool:
-    return any(c.name == "signon" and c.args[0].lower() == TAG for c in script.commands)
+    return any(c.name == "signon" and c.args[0].lower() == CLUB for c in script.commands)
 
 
 def sign_on_for(
