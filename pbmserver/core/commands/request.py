@@ -53,6 +53,8 @@ class Request:
     """`Turn.letters` as of the receipt that it answers: 0 if that is not about orders, None if unknown."""
     unsettled: bool = False
     """Its YES or UNDO was refused, so an earlier letter's doubts stand."""
+    asked_again: bool = False
+    """Its receipt repeats a query, so YES or NO may answer that receipt."""
     before: dict[str, tuple[Filing, list[str]]] = field(default_factory=dict)
     """By seat, the filing and `teams.marked` as the letter found them."""
     ordered: set[str] = field(default_factory=set)

@@ -294,7 +294,8 @@ class GameLetterHandler(LetterHandler[Member]):
         """If so, "undo that" in answer to its receipt may mean a vote or some press, and not any orders."""
         others = [c for c in self._script.commands if c.name not in (*doubts.COMMANDS, "ready", "become")]
         was_press = "press" in self._thread or self._script.first("send") is not None
-        return self._request.unsettled or was_press or dispatch.any_needs(others, Needs.PROOF)
+        refused = self._request.unsettled and not self._request.asked_again
+        return refused or was_press or dispatch.any_needs(others, Needs.PROOF)
 
     def _letters_so_far(self) -> int:
         turn = self._request.game.turn

@@ -305,14 +305,23 @@ def test_an_undo_with_a_limit_says_that_nothing_was_undone(club):
     assert club.orders("France") == []
 
 
-@pytest.mark.parametrize(
-    ("words", "filed"), [("OK", [BUR]), ("No thanks", []), ("OK\nA Mar - Spa", [SPA]), ("Thanks", [])]
-)
+@pytest.mark.parametrize(("words", "filed"), [("No thanks", []), ("OK\nA Mar - Spa", [SPA]), ("Thanks", [])])
 def test_ok_and_no_answer_a_query(club, words, filed):
     club.start().reply("France", ASKED)
     receipt = club.reply("France", words)
 
     assert club.orders("France") == filed and ("are not filed" in receipt) == (words == "No thanks")
+    assert "running early" not in club.reply(GM, "STATUS")
+
+
+def test_ok_clears_talk_but_files_no_queried_order(club):
+    club.start().reply("France", ASKED)
+    assert "Reply YES to file them" in club.reply("France", "OK, thanks") and club.orders("France") == []
+    club.reply("France", "Yes")
+    assert club.orders("France") == [BUR]
+
+    club.reply("France", f"A Mar - Spa\n\n{TALK}")
+    club.reply("France", "OK")
     assert "running early" not in club.reply(GM, "STATUS")
 
 
