@@ -156,7 +156,9 @@ class _GameReader(ScriptReader[Command]):
         said = game_lines.answer(line) if self._answers <= MAX_ANSWERS_TRIED else None
         if said is None or (self._continues_sentence() and line not in ("CONFIRM", "SEND")):
             return None
-        if said.name in ("okay", "no") and not talk.is_one_line(self._text.splitlines()):
+        # Press cannot be taken back, so "Send it" must not have a second thought below it.
+        alone = said.name in ("okay", "no") or (said.name == "send" and line != "SEND")
+        if alone and not talk.is_one_line(self._text.splitlines()):
             return None
         following = said.after or next((later for later in islice(self._lines, 3) if later.strip()), "")
         if _QUALIFIES.match(following):

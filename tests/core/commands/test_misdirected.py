@@ -90,7 +90,15 @@ def test_send_as_people_say_it(club, press):
 
 def test_an_unclear_answer_about_held_press_is_told_both_words(club, press):
     query = club.reply("France", "My plan.\n\nA Par - Bur", press)
-    for words in ("Yes", "OK", "No", "Don't send it", "Send it to England", "Send it\nif he agrees"):
+    for words in (
+        "Yes",
+        "OK",
+        "No",
+        "Don't send it",
+        "Send it to England",
+        "Send it\nif he agrees",
+        "Yes, send it\nActually no, wait",
+    ):
         receipt = club.reply("France", words, query)
         assert "SEND passes it on" in receipt and "CONFIRM files" in receipt, words
 

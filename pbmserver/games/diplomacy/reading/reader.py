@@ -1,5 +1,6 @@
 """Merging one power's statements into its orders on file, with a problem for each that is refused."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,7 +12,6 @@ from pbmserver.games.diplomacy.orders import (
     DISBAND,
     HOLD,
     MOVE,
-    RETREAT,
     SUPPORT,
     WAIVE,
     Order,
@@ -19,6 +19,7 @@ from pbmserver.games.diplomacy.orders import (
 )
 from pbmserver.games.diplomacy.position import Position
 from pbmserver.games.diplomacy.reading import complaints
+from pbmserver.games.diplomacy.reading.corrections import CORRECTABLE, corrected
 from pbmserver.games.diplomacy.reading.forms import Form, actors, form_of
 from pbmserver.games.diplomacy.reading.meaning import (
     Interpreter,
@@ -34,7 +35,6 @@ from pbmserver.ruleset import Problem, Reading
 
 UNDER_RIVAL = "It stands under the name of another power."
 _ONE_OR_TWO = "Is this one order or two? Write each on one line."
-_CORRECTABLE = (MOVE, RETREAT, BUILD)
 
 
 def subject(statement: Statement) -> set[str]:
@@ -95,7 +95,8 @@ class OrderReader(Meaning):
         else:
             legal = []
             if form_of(phrase.parses[0]).verb == "correction":
-                self._recall(statement)
+                alone = self._orders_in[statement.line.text, statement.sentence] == 1
+                self._moved = corrected(statement, self._moved, self.sheet, self.interpreter, alone=alone)
             for meaning in self._meanings(phrase, statement):
                 self._settle(meaning, statement)
                 legal += meaning.legal
@@ -104,17 +105,6 @@ class OrderReader(Meaning):
                 self._strike([it for it in self._legal(statement.replaces) if it not in legal])
             return [self.sheet.spell(order) for order in legal]
         return []
-
-    def _recall(self, correction: Statement) -> None:
-        """Find the order that "I meant Picardy, not Burgundy" or "For Paris, make that Picardy" corrects."""
-        words = [*correction.lead, *(correction.replaces.tokens if correction.replaces else ())]
-        places = {name for word in words for name in word.names}
-        known = [it for it in (*self.sheet.orders, self._moved) if it and it.verb in _CORRECTABLE]
-        found = {it for it in known if places & {it.province, province_of(it.to)}}
-        if not places and (kinds := {word.value for word in correction.lead if "UNIT_WORD" in word.kinds}):
-            places, found = kinds, {it for it in known if it.kind in kinds}
-        if places and self._moved not in found:
-            self._moved = found.pop() if len(found) == 1 else None
 
     def skip(self, statement: Statement) -> None:
         """A unit whose order is in doubt is not one of "the rest", and only a retracted order can be "it"."""
@@ -169,6 +159,10 @@ class OrderReader(Meaning):
             remarks=tuple(dict.fromkeys([*self.remarks, *sheet.remarks()])),
             missing=sheet.missing(),
         )
+
+    @cached_property
+    def _orders_in(self) -> Counter[tuple[str, str]]:
+        return Counter((it.line.text, it.sentence) for it in self._parsed.statements if it.phrase)
 
     @cached_property
     def _subjects(self) -> set[str]:
@@ -370,7 +364,7 @@ class OrderReader(Meaning):
         else:
             self.sheet.enter(order)
             self.remarks += complaints.interpretations(self.sheet, meaning.wish, order)
-        self._moved = order if order and order.verb in _CORRECTABLE else None
+        self._moved = order if order and order.verb in CORRECTABLE else None
         if meaning.wish.verb not in (SUPPORT, CONVOY):
             self._helped = order
         elif order and order.helped:
