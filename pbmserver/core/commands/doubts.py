@@ -1,17 +1,15 @@
 """What a letter leaves in doubt, and the commands that settle it: UNDO, YES and NO."""
 
-import re
-
 from pbmserver.core.commands.request import OWN, Needs, Reply, Request, verb
 from pbmserver.core.game import orders, teams
 from pbmserver.core.game.record import LastLetter, Undo
 from pbmserver.core.notify.templates import Phrase, Refusal
+from pbmserver.core.parsing import game_lines
 from pbmserver.core.parsing.script import Command
 
 COMMANDS = ("undo", "yes", "no")
 MAX_QUOTED = 20
 MAX_QUOTE_LENGTH = 300
-_SAYS_YES = re.compile(r"(?i)\by(es|ep|eah|up)\b")
 
 
 def quoted(request: Request, sentences: list[str]) -> list[str]:
@@ -124,7 +122,7 @@ def settle(request: Request, command: Command) -> Reply:
     if not harmless and (refusal := _means_another(request, latest)):
         return refusal
     queried = {seat: last.queried for seat, last in letters.items() if last.number == latest.number}
-    if any(queried.values()) and command.name == "yes" and not _SAYS_YES.search(command.line):
+    if any(queried.values()) and command.name == "yes" and not game_lines.YES.search(command.line):
         request.asked_again = True  # "OK, thanks" may only acknowledge that nothing was filed.
         return Refusal("doubts.yes_or_no")
     for seat, offered in queried.items():

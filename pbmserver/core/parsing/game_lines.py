@@ -14,7 +14,8 @@ GRAMMAR = CommandGrammar(
 )
 _BRANCH = re.compile(r"(?i)\s*(if|els|end)")
 UNDO = re.compile(r"(?i)\b(undo|(ignore|disregard|forget|scrap|cancel) my \w+ (letter|(e-?)?mail|message))\b")
-_YES_OR_UNDO = re.compile(rf"{UNDO.pattern}|\b(yes|yep|yeah|yup)\b")
+YES = re.compile(r"\b(yes|yep|yeah|yup)\b", re.I)
+_YES_OR_UNDO = re.compile(f"{UNDO.pattern}|{YES.pattern}")
 _WHOLE_LINE_ANSWER = re.compile(r"(?i)\b(ok(ay)?|no|nope|send|pass|confirm(ed)?)\b")
 _CLAUSE_BREAK = re.compile(r"(?i)(?<=[,;:]) +| +(?=[-–—]+ |\(|(?:because|as|since) )")
 _MOST_CLAUSES = 5
