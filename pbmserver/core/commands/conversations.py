@@ -36,6 +36,16 @@ def behind(game: Game, party: Press) -> list[Member]:
     return [member for member in game.members if member.id == party["member"]]
 
 
+def is_bot(game: Game, name: str) -> bool:
+    """Say whether only a bot is behind this name. A player who has dropped out still gets press."""
+    seat = game.seats.get(name)
+    return seat is not None and (seat.status == "bot" or (game.has_stand_in(name) and not game.holder(name)))
+
+
+def without_bots(game: Game, audience: list[str]) -> list[str]:
+    return [name for name in audience if not is_bot(game, name)]
+
+
 def _named(game: Game, shown: str | None) -> list[str]:
     """Return the seats, or the GM, in a signature. An observer's has none."""
     if shown in game.seats or shown == names.MASTER:
@@ -93,7 +103,8 @@ def deliver(
         topic = f"press {reader.id} {among or (shown, to)}"
         code = hmac.digest(game.seed.encode(), topic.encode(), "sha256").hex()[: keys.CODE_LENGTH]
         envelope = replace(envelope, about=envelope.about | {"conversation": code})
-    replies = {"may_reply": may_reply, "group": group if may_reply_all else [], "grey": press["stay_grey"]}
+    reached = without_bots(game, group) if may_reply_all else []
+    replies = {"may_reply": may_reply, "group": reached, "grey": press["stay_grey"]}
     footer = mailer.say(Phrase("press.footer", sender=shown, **replies), reader)
     heading = Phrase("press.delivery", sender=shown, to=to, ref=code, among=among)
     mail = replace(mailer.notice(reader, heading, text, footer), footer=footer, attachments=files)

@@ -59,9 +59,8 @@ def press(request: Request, command: Command) -> Phrase:
     if not _forbidden(request, options) and (refusal := _hold_if_unclosed(request, command)):
         return refusal
     sent = _send(request, options, recipients, text)
-    return sent or _noted(
-        request, Phrase("press.sent", to=options.to, grey=_is_grey(request, options)), heading
-    )
+    to = options.to and conversations.without_bots(request.game, options.to)
+    return sent or _noted(request, Phrase("press.sent", to=to, grey=_is_grey(request, options)), heading)
 
 
 def _noted(request: Request, outcome: Phrase, route: dict[str, Any]) -> Phrase:
@@ -139,6 +138,7 @@ def _reply(request: Request, answered: dict[str, Any], text: str) -> Phrase:
     if "all" not in answered and conversations.is_group(game, answered, member):
         group = conversations.everybody_else(game, answered, member) or ["everybody"]
     to, grey = answered.get("all") or ([shown] if shown else []), _is_grey(request, options)
+    to, group = conversations.without_bots(game, to), conversations.without_bots(game, group)
     return Phrase("press.replied", to=to, grey=grey, orders=holds_orders(request, text), group=group)
 
 
@@ -189,13 +189,8 @@ def holds_orders(request: Request, text: str) -> bool:
 
 
 def _no_talks(request: Request, seats: list[str]) -> Phrase | None:
-    """The answer of any bots among these seats. A player who has dropped out still gets press."""
-    game = request.game
-    bots = [
-        name
-        for name, seat in game.seats.items()
-        if name in seats and (seat.status == "bot" or (game.has_stand_in(name) and not game.holder(name)))
-    ]
+    """The answer of any bots among these seats."""
+    bots = [name for name in request.game.seats if name in seats and conversations.is_bot(request.game, name)]
     return Phrase("bots.no_talks", seats=bots) if bots else None
 
 
@@ -314,6 +309,11 @@ def _send(
         None if text.strip() or request.files else Phrase("press.empty")
     ):
         return _unsent(why, request)
+    # Any other game has a GM and an archive, which get a broadcast.
+    addressed = options.to or (list(request.game.seats) if request.game.practice else [])
+    no_talks = _no_talks(request, addressed) if knows_recipient else None
+    if no_talks and all(recipient is member for recipient in recipients):
+        return _unsent(no_talks, request)
     grey = _is_grey(request, options)
     text = _cleaned(request, text, grey or options.shown_from is not None)
     shown = options.shown_from or (None if grey else names.MASTER if options.as_gm else _byline(request))
@@ -338,7 +338,7 @@ def _send(
                 "stay_grey": not knows_recipient or (recipient not in listed and bool(recipient.seats)),
             }
             _deliver(replace(request, member=recipient), answered | own, text, files)
-    if knows_recipient and (no_talks := _no_talks(request, options.to or [])):
+    if no_talks:
         request.note(no_talks)
     waits = Phrase("budget.over_share")
     if session.context.cause.over_share and not request.has_said(waits.key):
