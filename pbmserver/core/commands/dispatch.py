@@ -67,8 +67,6 @@ def any_needs(commands: list[Command], need: Needs) -> bool:
 
 
 def obey(request: Request, commands: list[Command]) -> None:
-    if request.game.practice and request.proven:
-        request.game.practice = "accepted"
     split = next((i for i, command in enumerate(commands) if command.name == "become"), len(commands))
     # In a letter that acts for a seat, the files are that seat's.
     files, request.files = (

@@ -258,6 +258,8 @@ class GameLetterHandler(LetterHandler[Member]):
 
     def _reconsider(self, who: Identity[Member]) -> Identity[Member]:
         assert self._session is not None
+        if who.proven and (refusal := practice.accept(self._session)):
+            return replace(who, refusal=refusal)
         if self._is_confirmed():
             return who
         self._only_claims = who.account is None and bool(other_address.claimed(self._script))

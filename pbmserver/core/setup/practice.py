@@ -1,7 +1,7 @@
 """Starts a private game against bots for whoever asks, within the operator's rations.
 
 Anybody can forge the letter. So without proof the game is only offered: it costs one mail from the unproven
-pool, and no bot thinks until a proven letter comes, as any reply to that mail is.
+pool. It takes no place, and no bot thinks, until a proven letter comes, as any reply to that mail is.
 """
 
 import hashlib
@@ -14,7 +14,7 @@ from pbmserver.core.context import Context
 from pbmserver.core.game import endings
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.envelope import Envelope, Rank
-from pbmserver.core.notify.templates import Phrase
+from pbmserver.core.notify.templates import Phrase, Refusal
 from pbmserver.core.setup import forming, reconfigure
 from pbmserver.mailboxes import mailbox
 from pbmserver.store.games import PRACTICE
@@ -22,6 +22,8 @@ from pbmserver.store.games import PRACTICE
 STARTS_PER_DAY = 3
 """For one address, and on average for each of the server's places."""
 OFFER_STANDS = 2 * DAY
+SPARE_OFFERS = 100
+"""How many games, with the offered ones, there may be beyond the places. Then the oldest offer ends."""
 PACE = "7d"
 YEARS = 30
 _META_KEY = "practice games started"
@@ -49,8 +51,15 @@ def start(context: Context, sender: str, word: str, *, proven: bool) -> GameSess
     seat = seat_named(word, config.setup.seats)
     if word and seat is None:
         return Phrase("practice.no_such_seat", seats=[each.name for each in config.setup.seats])
-    if refusal := _take_place(context, sender, proven=proven):
+    live = _live(context)
+    own = next((session for session in live if session.game.member(sender)), None)
+    if own and own.game.practice == "accepted":
+        return Phrase("practice.one_at_a_time", game=own.game.name)
+    if refusal := _ration(context, live, sender, proven=proven):
         return refusal
+    if displaced := own or _oldest_offer_if_crowded(context, live):
+        endings.close(displaced, "terminated", [])
+        displaced.save()
     session = reconfigure.create(context, _free_name(context), config)
     game = session.game
     game.practice, game.members = "accepted" if proven else "offered", []
@@ -62,32 +71,45 @@ def start(context: Context, sender: str, word: str, *, proven: bool) -> GameSess
     return session
 
 
+def accept(session: GameSession) -> Phrase | None:
+    """Give an offered game a place, now that its player has written with proof, or say why there is none."""
+    context, game = session.context, session.game
+    if game.practice != "offered" or game.ending:
+        return None
+    if _ration(context, _live(context), game.members[0].address, proven=True):
+        return Refusal("practice.no_place_left", deadline=session.turn.deadline)
+    game.practice = "accepted"
+    return None
+
+
 def _free_name(context: Context) -> str:
     name = f"practice-{secrets.token_hex(3)}"
     return _free_name(context) if context.store.games.exists(name) else name
 
 
-def _take_place(context: Context, sender: str, *, proven: bool) -> Phrase | None:
-    """Count a new game against the rations, or say why there is no room for it."""
+def _live(context: Context) -> list[GameSession]:
+    names = context.store.games.names(PRACTICE)
+    return [session for name in names if (session := GameSession.load(context, name))]
+
+
+def _oldest_offer_if_crowded(context: Context, live: list[GameSession]) -> GameSession | None:
+    if len(live) < context.server.practice_games + SPARE_OFFERS:
+        return None
+    offers = (session for session in live if session.game.practice == "offered")
+    return min(offers, key=lambda session: session.turn.opened, default=None)
+
+
+def _ration(context: Context, live: list[GameSession], sender: str, *, proven: bool) -> Phrase | None:
+    """Count a start, or without proof an offer, or say why there is no room for it."""
     store, places, now = context.store, context.server.practice_games, context.now.timestamp()
-    live = [session for name in store.games.names(PRACTICE) if (session := GameSession.load(context, name))]
-    own = next((session for session in live if session.game.member(sender)), None)
-    if own and own.game.practice == "accepted":
-        return Phrase("practice.one_at_a_time", game=own.game.name)
-    # Forged letters must not use up the rations of proven ones.
     today = [entry for entry in store.meta(_META_KEY) or () if 0 <= now - entry["at"] < DAY.total_seconds()]
-    counted = [entry["who"] for entry in today if entry["proven"] or not proven]
+    # An offer may be a forger's doing, so it counts only against further offers to the same address.
+    starts, offers = ([entry["who"] for entry in today if entry["proven"] is kind] for kind in (True, False))
     who = hashlib.sha256(re.sub(r"\+[^@]*", "", mailbox(sender)).encode()).hexdigest()[:16]
-    if counted.count(who) >= STARTS_PER_DAY:
+    if starts.count(who) >= STARTS_PER_DAY or (not proven and offers.count(who) >= STARTS_PER_DAY):
         return Phrase("practice.enough_today", most=STARTS_PER_DAY)
-    displaced = own
-    if displaced is None and proven and len(live) >= places:
-        offers = (session for session in live if session.game.practice == "offered")
-        displaced = min(offers, key=lambda session: session.turn.opened, default=None)
-    if len(live) - bool(displaced) >= places or len(counted) >= places * STARTS_PER_DAY:
+    taken = sum(session.game.practice == "accepted" for session in live)
+    if taken >= places or len(starts) >= places * STARTS_PER_DAY:
         return Phrase("practice.full")
-    if displaced:
-        endings.close(displaced, "terminated", [])
-        displaced.save()
     store.set_meta(_META_KEY, [*today, {"at": now, "who": who, "proven": proven}])
     return None

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from pbmserver.core.setup import practice
 from tests.core.identity.test_unchecked_signatures import Dns, sign
 from tests.helpers.club_server import ClubServer, zine
 from tests.helpers.fake_bots import Holding
@@ -146,15 +147,56 @@ def test_it_is_rationed_by_address(club):
     assert f"{games[1]} is still going on" in club.write("pat", "PRACTICE")
 
 
-def test_it_is_rationed_for_the_server_and_a_signed_letter_displaces_an_unanswered_game(club):
-    first, second = begin(club, "pat"), begin(club, "sam")
-    club.reply("pat", "STATUS")
-    assert "no room" in club.write("zoe", "PRACTICE")
+def test_forged_letters_take_no_place_and_end_no_newcomers_offer(club):
+    early = begin(club, "pat")
+    for number in range(7):  # More than the places, and than a day's starts.
+        begin(club, f"victim{number}")
+    late = begin(club, "sam")
 
+    for who, game in (("pat", early), ("sam", late)):
+        club.reply(who, ORDERS)
+        assert club.show(game)["phase"] == "F1901M"
+    assert "no room" in club.write("zoe", "PRACTICE")
+    assert "no room" in club.send(sign(letter("kim", "PRACTICE")))[0]
+
+
+def test_a_reply_to_an_offer_is_refused_until_a_place_is_free(club, strong):
+    game = begin(club, "pat")
+    begin(club, "sam"), club.reply("sam", "STATUS")
     (opening,) = club.send(sign(letter("zoe", "PRACTICE")))
     assert "You are" in opening.subject and "never wrote it" not in opening
-    assert [club.show(game)["status"] for game in (first, second)] == ["running", "over"]
-    assert "no room" in club.send(sign(letter("kim", "PRACTICE")))[0]
+    strong.asked.clear()
+
+    assert "has run out of room" in club.reply("pat", ORDERS)
+    assert club.orders("Italy", game) == [] and not strong.asked
+
+    club.reply("sam", "RESIGN")
+    club.reply("pat", ORDERS)
+    assert club.show(game)["phase"] == "F1901M"
+
+
+def test_a_days_starts_are_rationed_for_the_server(club):
+    club.edit("practice_games = 2", "practice_games = 1")
+    for who in ("pat", "sam", "zoe"):
+        begin(club, who), club.reply(who, "RESIGN")
+    assert "no room" in club.write("kim", "PRACTICE")
+    club.tick("+1d")
+    begin(club, "kim")
+
+
+def test_the_oldest_of_too_many_offers_ends(club, monkeypatch):
+    monkeypatch.setattr(practice, "SPARE_OFFERS", 1)
+    games = [begin(club, "pat")]
+    club.reply("pat", "STATUS")
+    games += [begin(club, who) for who in ("sam", "zoe", "kim")]
+    assert [club.show(game)["status"] for game in games] == ["running", "over", "running", "running"]
+
+
+@pytest.mark.parametrize("heading", ["PRESS TO Russia", "BROADCAST"])
+def test_press_gets_only_the_bots_answer(club, heading):
+    begin(club)
+    receipt = club.reply("pat", f"{heading}\nPeace?\nENDPRESS")
+    assert "not read press or negotiate" in receipt and "Sent to" not in receipt
 
 
 def test_its_results_wait_behind_real_mail_and_never_move_up(club):
