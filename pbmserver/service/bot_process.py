@@ -13,8 +13,11 @@ from pbmserver.service.child_process import ChildDied, ChildProcess, Parent
 
 log = logging.getLogger(__name__)
 
-LONGEST_THOUGHT_SECONDS = 120.0
-"""For one seat. A bot counts its effort in work, so this only catches one that is stuck."""
+LONGEST_THOUGHT_SECONDS = 600.0
+"""For one seat. A bot counts its effort in work, so this must catch only one that is stuck.
+
+A large map takes about 5 s of CPU, and a slow machine that is also busy may take twenty times as long.
+"""
 
 Question = tuple[str, View, tuple[str, str]]
 """A ruleset's name, one seat's view, and the seed of the dice."""

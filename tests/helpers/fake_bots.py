@@ -2,12 +2,15 @@
 
 import os
 import signal
+import sys
 import threading
 from concurrent.futures import Future
 from functools import partial
 
+from pbmserver.games.diplomacy.board import board_named
 from pbmserver.games.diplomacy.rules import Diplomacy
 from pbmserver.service import bot_process, bot_runner
+from tests.helpers.fault_switches import faults
 
 _answer_questions = bot_process._answer_questions
 
@@ -18,15 +21,25 @@ def holds(view):
     return "\n".join(f"{unit} H" for unit in units)
 
 
+def rolls(view, dice):
+    """Each unit moves where the dice say, so these orders show the seed. It suits only a movement phase."""
+    orders = []
+    for unit in view["position"]["units"][view["power"]]:
+        places = sorted(board_named("standard").adjacency(unit[0])[unit[2:]])
+        orders.append(f"{unit} - {places[dice.roll(len(places)) - 1]}")
+    return "\n".join(orders)
+
+
 class Holding:
     """Takes the place of `BotProcess`. It answers in this process, at once unless `stuck` is set."""
 
     def __init__(self, monkeypatch):
-        self.asked, self.stuck, self.unanswered = [], False, []
+        self.asked, self.seeds, self.stuck, self.unanswered = [], [], False, []
         monkeypatch.setattr(bot_runner, "BotProcess", lambda on_answer: self)
 
     def ask(self, question):
         self.asked.append(view := question[1])
+        self.seeds.append(question[2])
         self.unanswered.append((answer := Future(), view))
         if not self.stuck:
             self.release()
@@ -57,7 +70,22 @@ def _answer_faultily(fault, flag, parent):
             os.kill(os.getpid(), signal.SIGKILL)
         if fault == "raises":
             raise ZeroDivisionError
+        if fault == "rolls":
+            return rolls(view, dice)
         return "A Paris - Moscow" if fault == "talks nonsense" else holds(view)
+
+    Diplomacy.strong_bot = strong_bot
+    _answer_questions(parent)
+
+
+def answer_as_switched(parent):
+    """The bot's process for a `ServerProcess`. The fault "Italy's bot hangs" stops it in mid-thought."""
+
+    def strong_bot(rules, view, dice):
+        if f"{view['seat']}'s bot hangs" in faults():
+            print(f"The stuck bot runs as process {os.getpid()}", file=sys.stderr, flush=True)
+            threading.Event().wait()
+        return rolls(view, dice)
 
     Diplomacy.strong_bot = strong_bot
     _answer_questions(parent)

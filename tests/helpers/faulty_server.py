@@ -19,10 +19,10 @@ from pbmserver.cli.options import start_logging
 from pbmserver.clock import system_clock
 from pbmserver.core import worker
 from pbmserver.core.phases import turns
-from pbmserver.service import child_process, courier_supervisor
+from pbmserver.service import bot_process, child_process, courier_supervisor
 from pbmserver.service.server import Server
 from pbmserver.store import connection
-from tests.helpers import fault_switches, placeholder_pictures
+from tests.helpers import fake_bots, fault_switches, placeholder_pictures
 from tests.helpers.fault_switches import fail_if_asked, faults
 from tests.helpers.server import LocalServer
 
@@ -62,6 +62,7 @@ def run(folder, port_pipe):
     if "short timeouts" in faults():
         courier_supervisor.SILENCE_TIMEOUT_SECONDS = 5
     courier_supervisor.send_mail = fault_switches.send_mail
+    bot_process._answer_questions = fake_bots.answer_as_switched
     jumps = "clock jumps are downtime" in faults()
     settings = config.load(folder / "pbm.toml")
     server = Server(settings, clock, lambda name: None, jumps_are_downtime=jumps, poll_seconds=0.05)

@@ -13,6 +13,7 @@ import time
 from collections import Counter, defaultdict
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from aiosmtpd.smtp import SMTP
 
@@ -44,6 +45,13 @@ def until(condition, what="something that never happened"):
         assert time.monotonic() < give_up, f"waited in vain for {what}"
         time.sleep(0.02)
     return found
+
+
+def has_ended(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "Z"
+    except OSError:
+        return True
 
 
 class Relay:

@@ -1,7 +1,13 @@
 """The strong bot's process: its faults, and what happens to a game while it thinks."""
 
+import os
+import signal
+
 import pytest
 
+from pbmserver import config
+from pbmserver.core.game.session import GameSession
+from pbmserver.dice import seeded
 from pbmserver.service import bot_process
 from pbmserver.service.bot_runner import BotRunner
 from pbmserver.service.wiring import make_worker
@@ -9,7 +15,7 @@ from pbmserver.store import Store
 from tests.helpers import fake_bots
 from tests.helpers.loopback_services import serving
 from tests.helpers.server import GM, POWERS, address, game_table, letter
-from tests.helpers.server_process import rows, until
+from tests.helpers.server_process import ServerProcess, has_ended, rows, until
 
 HOLDS = ["A ROM H", "A VEN H", "F NAP H"]
 TWO_BOTS = {power: address(power) for power in POWERS} | {"Italy": "bot", "Turkey": "bot"}
@@ -32,6 +38,58 @@ def test_one_kill_of_the_bots_process_changes_nothing(club, monkeypatch):
     fake_bots.in_child(monkeypatch, "killed once", club.folder / "struck")
     club.start(SETTINGS, players=TWO_BOTS)
     assert club.orders("Italy") == HOLDS and (club.folder / "struck").exists()
+
+
+@pytest.fixture
+def served(tmp_path):
+    if os.name != "posix":
+        pytest.skip("needs SIGKILL")
+    served = ServerProcess(tmp_path)
+    yield served
+    served.end()
+
+
+def spring_orders(served, seat, *, easy):
+    """What the easy bot, or else the one in `fake_bots`, orders with the seat's seed."""
+    with Store(served.database) as store:
+        context = make_worker(store, config.load(served.folder / "pbm.toml"), served.clock).context()
+        session = GameSession.load(context, "heron")
+        bot = session.rules.bot if easy else fake_bots.rolls
+        text = bot(session.view(seat, 1), seeded(session.game.seed, f"bot:{seat}:S1901M"))
+        return list(session.read(seat, text, (), snapshot=1).orders)
+
+
+@pytest.mark.parametrize(
+    ("victims", "by_easy_bot"),
+    [
+        (["server"], []),
+        (["bot"], []),
+        (["bot", "server"], []),
+        (["bot", "bot"], ["Italy", "Russia", "Turkey"]),
+    ],
+)
+def test_a_phase_runs_once_whoever_is_killed_while_a_bot_thinks(served, victims, by_easy_bot):
+    served.faults("Italy's bot hangs")
+    served.begin(settings='missed = "bot"', server='downtime_grace = "0"').order("France", "A Par - Bur")
+    served.set_clock("2031-03-07 18:01Z")
+
+    for number, victim in enumerate(victims):
+        stuck = until(lambda at=number: served.children("stuck bot")[at:], "the bot to reach Italy")[0]
+        assert served.played() == []
+        if number == len(victims) - 1:
+            served.faults()
+        if victim == "bot":
+            os.kill(stuck, signal.SIGKILL)
+        else:
+            served.kill()
+            until(lambda pid=stuck: has_ended(pid), "the bot to end with its parent")
+            served.start()
+
+    assert "Army Paris -> Burgundy" in served.results()
+    assert served.audit() == 1
+    silent = [seat for seat in POWERS if seat != "France"]
+    expected = {seat: spring_orders(served, seat, easy=seat in by_easy_bot) for seat in silent}
+    assert served.played()[0]["stand_ins"] == expected
 
 
 def test_receipts_and_other_games_go_on_while_a_bot_is_stuck(club, monkeypatch):

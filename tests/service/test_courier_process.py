@@ -6,7 +6,6 @@ import subprocess
 import sys
 import threading
 from functools import partial
-from pathlib import Path
 
 import pytest
 
@@ -14,7 +13,7 @@ from pbmserver.service.child_process import ChildDied, ChildProcess, next_restar
 from pbmserver.store.lock import FairLock
 from tests.helpers.loopback_services import Relay, in_background, serving, token_server
 from tests.helpers.server import GM, letter
-from tests.helpers.server_process import ServerProcess, until
+from tests.helpers.server_process import ServerProcess, has_ended, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 DEADLINE = "2031-03-07 18:00:01Z"
@@ -26,13 +25,6 @@ def served(tmp_path):
     served = ServerProcess(tmp_path)
     yield served
     served.end()
-
-
-def has_ended(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "Z"
-    except OSError:
-        return True
 
 
 def test_a_killed_courier_is_replaced_and_its_mail_still_goes(served):

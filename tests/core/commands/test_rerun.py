@@ -276,7 +276,7 @@ def test_a_contests_answer_can_be_rerun_after_the_end(club):
 
 
 def test_bots_order_afresh(club):
-    club.start("bots = true", players=["France"])
+    club.start('bots = true\nbot_level = "easy"', players=["France"])
     club.reply("France", "A Par - Bur")
     club.tick(club.deadline)
     club.reply(GM, "RERUN\nEngland: F Lon - Wal, F Edi - Cly, A Lvp H")

@@ -11,10 +11,11 @@ from pbmserver.club.records import Result
 from pbmserver.dice import seeded
 from pbmserver.ruleset import Ruleset
 from tests.helpers.club_server import ClubServer, zine
-from tests.helpers.fake_bots import Holding
-from tests.helpers.server import GM, POWERS, address, game_table, letter
+from tests.helpers.fake_bots import Holding, in_child, rolls
+from tests.helpers.server import GM, POWERS, LocalServer, address, game_table, letter
 
 FRIENDS = ("England", "France", "Germany")
+BOTS = ("Austria", "Italy", "Russia", "Turkey")
 STAND_IN = 'missed = "bot"'
 HOLDS = ["A ROM H", "A VEN H", "F NAP H"]
 
@@ -34,12 +35,51 @@ def played(club):
         return session.last_played().data["turn"]
 
 
-def test_the_strong_bot_orders_from_its_seats_view_and_seed_in_another_process(club):
+def test_the_strong_bot_orders_from_its_seats_view_and_seed_in_another_process(club, monkeypatch):
+    in_child(monkeypatch, "rolls")
     club.start(players={power: address(power) for power in POWERS} | {"Italy": "bot"})
 
     with club.session("heron") as session:
-        text = session.rules.strong_bot(session.view("Italy"), seeded(session.game.seed, "bot:Italy:S1901M"))
+        text = rolls(session.view("Italy"), seeded(session.game.seed, "bot:Italy:S1901M"))
     assert club.orders("Italy") == sorted(text.splitlines()) and len(club.orders("Italy")) == 3
+
+
+def test_the_real_strong_bot_orders_by_mail(club, caplog):
+    club.start(players={power: address(power) for power in POWERS} | {"Italy": "bot"})
+    assert len(club.orders("Italy")) == 3 and "failed" not in caplog.text
+
+
+def first_rolls(strong):
+    """What Diplomacy gives its strong bot as a seed, for each question so far."""
+    return [seeded(*seed).roll(2**32) for seed in strong.seeds]
+
+
+def test_no_two_seats_phases_or_servers_share_a_seed(tmp_path, cheap_pictures, strong):
+    for name in ("ours", "a copy with the same config and clock"):
+        (tmp_path / name).mkdir()
+        LocalServer(tmp_path / name).start("bots = true", players=FRIENDS).play(but=BOTS)
+    assert len(set(first_rolls(strong))) == 2 * 2 * len(BOTS)
+
+
+def test_a_hint_has_a_seed_of_its_own(club, strong):
+    club.start("bots = true", server="practice_games = 1", players=FRIENDS)
+    club.send(letter("pat", "PRACTICE Italy"))
+    club.reply("pat", "HINT")
+    assert [view["seat"] for view in strong.asked].count("Italy") == 2
+    assert len(set(first_rolls(strong))) == len(BOTS) + len(POWERS)
+
+
+def test_nothing_that_players_can_read_has_a_bots_seed(club, strong):
+    club.start("bots = true", server='site = "www"', players=FRIENDS).play(but=BOTS)
+    club.reply("France", "STATUS\nHISTORY\nWHOGAME\nSUMMARY\nPRESS TO England\nPeace?\nENDPRESS")
+    for power in FRIENDS:
+        club.reply(power, "DRAW")  # An ending publishes the seeds of the dice, in games that have them.
+
+    texts = [club.cli("export", "heron").stdout, *(mail.text + mail.raw.decode() for mail in club.mails)]
+    texts += [page.read_text("latin-1") for page in (club.folder / "www").rglob("*") if page.is_file()]
+    (secret,) = {secret for secret, _ in strong.seeds}
+    assert len(secret) >= 32 and "heron" in texts[0]
+    assert not [word for word in (secret, *map(str, first_rolls(strong))) if word in "".join(texts)]
 
 
 def test_the_strong_bot_takes_spare_seats_and_those_that_the_gm_gives_it(club, strong):
@@ -56,7 +96,7 @@ def test_the_easy_bot_can_be_chosen_and_changed_for_the_strong_one(club, strong)
     assert club.orders("Italy") not in ([], HOLDS) and not strong.asked
 
     club.reply(GM, "SET bot_level = strong")
-    club.play(but=set(POWERS) - set(FRIENDS))
+    club.play(but=BOTS)
     assert {order[-1] for order in club.orders("Italy")} == {"H"}
 
 
@@ -68,7 +108,7 @@ def test_a_game_from_before_there_was_a_strong_bot_keeps_the_easy_one(club, stro
 
     club.edit("bots = true", 'bots = true\ngrace = "1h"')
     club.tick()
-    club.play(but=set(POWERS) - set(FRIENDS))
+    club.play(but=BOTS)
     assert club.show()["phase"] == "F1901M" and club.orders("Italy") and not strong.asked
 
 
@@ -81,7 +121,7 @@ def test_a_ruleset_with_one_bot_needs_no_other_process(club, strong, monkeypatch
 def test_results_and_rosters_name_the_bots_below_the_classic_block(club, strong):
     club.start("bots = true\nanonymous = true", players=FRIENDS)
     assert "Italy: (played by a bot)" in club.last("France")
-    club.play(but=set(POWERS) - set(FRIENDS))
+    club.play(but=BOTS)
 
     results, line = club.last("France", "Results"), "Bots play Austria, Italy, Russia and Turkey."
     assert results.text.index(line) > results.text.index("Turkey: Fleet Ankara")
@@ -89,14 +129,35 @@ def test_results_and_rosters_name_the_bots_below_the_classic_block(club, strong)
     assert line in club.reply("France", "HISTORY")
 
 
-@pytest.mark.parametrize("heading", ["PRESS TO Italy", "PRESS GREY TO Italy, England"])
-def test_press_to_a_bot_is_answered_in_the_receipt(club, strong, heading):
+@pytest.mark.parametrize(
+    ("heading", "sent"),
+    [
+        ("PRESS TO Italy", None),
+        ("PRESS TO Italy, France", None),
+        ("PRESS TO Italy, England", "Sent to England."),
+        ("PRESS GREY TO Italy, England", "Sent unsigned to England."),
+    ],
+)
+def test_press_to_a_bot_is_answered_in_the_receipt(club, strong, heading, sent):
     club.start('bots = true\npress = "white/grey"', players=FRIENDS)
     mails = club.send(club.answer("France", f"{heading}\nPeace?\nENDPRESS"))
 
-    assert "Italy is played by a bot, which does not read press or negotiate" in club.last("France")
-    assert len(mails) == 1 + ("England" in heading)
+    receipt = club.last("France")
+    assert "Italy is played by a bot, which does not read press or negotiate" in receipt
+    assert (sent in receipt) if sent else ("Sent " not in receipt)
+    assert len(mails) == 1 + bool(sent)
     assert "bot" not in club.reply("France", "BROADCAST\nPeace?\nENDPRESS").text
+
+
+def test_a_reply_to_a_group_does_not_claim_to_reach_its_bot(club, strong):
+    club.start("bots = true", players=FRIENDS)
+    club.reply("France", "PRESS TO England, Germany, Italy\nPeace?\nENDPRESS")
+    press = club.last("England")
+    assert "a reply goes to France and Germany." in press
+
+    assert "To reach France and Germany, make" in club.reply("England", "Gladly.", press)
+    receipt = club.reply("England", "REPLY ALL\nPeace for all.", press)
+    assert "went to France and Germany." in receipt and "Italy is played by a bot" in receipt
 
 
 def test_a_reply_to_grey_press_does_not_show_that_its_writer_is_now_a_bot(club, strong):
