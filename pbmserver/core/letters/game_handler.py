@@ -3,19 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from pbmserver.core.commands import (
-    attachments,
-    creating,
-    dispatch,
-    doubts,
-    lookalikes,
-    misdirected,
-    offers,
-)
-from pbmserver.core.commands.practice import asked_for
+from pbmserver.core.commands import attachments, creating, dispatch, doubts, lookalikes, offers
 from pbmserver.core.commands.request import Answer, Needs, Request
 from pbmserver.core.context import Context
-from pbmserver.core.game import orders, timetable
+from pbmserver.core.game import timetable
 from pbmserver.core.game.directory import GameDirectory
 from pbmserver.core.game.record import Member
 from pbmserver.core.game.session import GameSession
@@ -28,11 +19,13 @@ from pbmserver.core.letters import (
     large_sheets,
     other_address,
     plain_words,
+    read_ahead,
     receipts,
     releasing,
     routing,
-    staleness,
     triage,
+    without_game,
+    yes_or_undo,
 )
 from pbmserver.core.letters.handler import Disposition, LetterHandler, Overdue
 from pbmserver.core.letters.incoming import Incoming
@@ -43,7 +36,7 @@ from pbmserver.core.notify.templates import Phrase
 from pbmserver.core.parsing import game_script
 from pbmserver.core.parsing.game_script import GameScript
 from pbmserver.core.parsing.script import Command
-from pbmserver.core.setup import entries, practice
+from pbmserver.core.setup import practice
 from pbmserver.mail.incoming.body import MORE_UNREAD
 from pbmserver.mail.outgoing.compose import Mail
 from pbmserver.mailboxes import is_among
@@ -85,26 +78,8 @@ class GameLetterHandler(LetterHandler[Member]):
 
     def prepare(self) -> None:
         """Read the orders as `handle` will, unless the position or the orders on file change meanwhile."""
-        incoming, text = self._incoming, self._letter.text
-        if incoming.ignore or self._load() or (session := self._session) is None:
-            return
-        game, sender, arrived = session.game, self._letter.sender, incoming.arrived
-        member = game.member(sender) or Member(id=0, address=sender)
-        request = Request(session, member, sender, arrived, arrived)
-        written = replace(self._script, commands=list(self._script.commands))
-        lookalikes.reclassify(request, written, asked=self._asked)
-        seats = game.orders_for(member)
-        if triage.press_answered(request, written, self._thread):
-            misdirected.has_own_orders(session, seats, text)
-            return
-        for block in (c for c in written.commands if c.name in game_script.PRESS and not c.closed):
-            misdirected.has_own_orders(session, seats, "\n".join(block.body))
-        entries.is_entry(session, member, written.orders)
-        has_key = keys.serial_of(member, incoming.key, game.serial) == game.serial
-        if not (has_key or incoming.signed or game.policy.identity == "sender"):
-            orders.trial(session, seats, written.orders)  # For the query.
-        for seat in seats:
-            orders.preview(session, seat, written.orders, arrived, orders.partners(seats, seat))
+        if not (self._incoming.ignore or self._load()) and self._session:
+            read_ahead.rehearse(self._session, self._incoming, self._script, self._thread, asked=self._asked)
 
     def _load(self) -> Overdue | None:
         if kept := self._held_by_code():
@@ -144,41 +119,25 @@ class GameLetterHandler(LetterHandler[Member]):
         self._named = routing.sign_on(self._script, store, self._letter.sender)
 
     def _settle_early(self) -> Disposition | None:
-        if disposition := self._start_practice():
+        context, incoming, script, kept = self._context, self._incoming, self._script, self._held_by_code()
+        if "press" not in self._thread and (
+            disposition := without_game.start_practice(context, incoming, script, self._session)
+        ):
             return disposition
-        if self._answers_notice():
-            phrase = Phrase("addresses.confirm_there", address=self._letter.sender)
-            receipt = receipts.send_plain(self._context, self._incoming, "", phrase, not_on_file=True)
-            return Disposition("answered", data={"receipt": receipt})
+        to_notice = "not_on_file" in self._thread and not kept
+        if to_notice and (disposition := without_game.answer_reply_to_notice(context, incoming, script)):
+            return disposition
         if isinstance(self._name, Phrase):
-            return self._answer_without_game(self._name)
-        kept = self._held_by_code()
-        creates = self._script.first("create") or (kept and kept.why == "create")
+            return self._answer_without_game(without_game.club_address(context, script) or self._name)
+        creates = script.first("create") or (kept and kept.why == "create")
         if creates and (disposition := self._create(kept)):
             return disposition
         assert self._session is not None
-        session = self._session
-        self._signon = routing.sign_on_for(session, self._script, self._named, self._letter.sender)
+        self._signon = routing.sign_on_for(self._session, script, self._named, self._letter.sender)
         return None
 
-    def _answers_notice(self) -> bool:
-        """Say whether an address that is not on file tries to settle that by answering our notice."""
-        sender = self._letter.sender
-        return (
-            "not_on_file" in self._thread
-            and other_address.needs_main_address(self._script, sender)
-            and not (self._held_by_code() or self._context.store.games.of_member(sender, 1))
-        )
-
     def _unsubscribe_by_link(self, *, tell: bool) -> Disposition | None:
-        if (found := routing.unsubscriber(self._context, self._letter.subject)) is None:
-            return None
-        session, leaver = found
-        leaver.observer = False
-        if tell:
-            session.mailer.tell([leaver], Phrase("seats.unsubscribed", game=session.game.name))
-        session.save()
-        return Disposition("obeyed", session.game.name)
+        return without_game.unsubscribe(self._context, self._letter.subject, tell=tell)
 
     def _player(self) -> tuple[str, Member, SignOn | None] | None:
         if self._session is None or self._session.game.ending:
@@ -209,31 +168,9 @@ class GameLetterHandler(LetterHandler[Member]):
             "held", data={"receipt": receipts.send_plain(context, self._incoming, topic, text)}
         )
 
-    def _start_practice(self) -> Disposition | None:
-        context, incoming, sender = self._context, self._incoming, self._letter.sender
-        is_reply = "press" in self._thread
-        if is_reply or (command := asked_for(context, self._script, sender, self._session)) is None:
-            return None
-        context.cause.proven = incoming.signed
-        started = practice.start(context, sender, command.args[0], proven=incoming.signed)
-        if isinstance(started, GameSession):
-            return Disposition("obeyed" if incoming.signed else "answered", started.game.name)
-        subject = f"your letter to {context.server.code}"
-        return Disposition(
-            "answered", data={"receipt": started and receipts.send_plain(context, incoming, subject, started)}
-        )
-
     def _answer_without_game(self, why: Phrase) -> Disposition:
-        subject, server = self.blank(self._letter.subject), self._context.server
-        if other_address.claimed(self._script) and not self._context.store.games.of_member(
-            self._letter.sender, 1
-        ):
-            return Disposition("answered", data={"receipt": self._answer_other_address()})
-        if isinstance(self._name, Phrase) and routing.signs_on_to_club(self._script):
-            address = server.judge.tagged(routing.CLUB) if server.plus_addressing else server.judge.address
-            why = Phrase("letters.for_the_club", address=address)
-        receipt = receipts.send_without_game(self._context, self._incoming, self._script, subject, why)
-        return Disposition("answered", data={"receipt": receipt})
+        subject = self.blank(self._letter.subject)
+        return without_game.answer(self._context, self._incoming, self._script, subject, why)
 
     def _directory(self) -> GameDirectory:
         assert self._session is not None
@@ -265,15 +202,6 @@ class GameLetterHandler(LetterHandler[Member]):
         self._only_claims = who.account is None and bool(other_address.claimed(self._script))
         member = other_address.likely_writer(self._session.game, who, self._script, self._incoming)
         return Identity(member, doubt=other_address.DOUBT, key_owner=who.key_owner) if member else who
-
-    def _answer_other_address(self) -> str | None:
-        """The words are the same whoever is in the game, which may be anonymous."""
-        phrase = Phrase(
-            "addresses.not_on_file",
-            address=self._letter.sender,
-            claims=bool(other_address.claimed(self._script)),
-        )
-        return receipts.send_plain(self._context, self._incoming, "", phrase, not_on_file=True)
 
     def _begin(self) -> None:
         assert self._session is not None
@@ -336,7 +264,8 @@ class GameLetterHandler(LetterHandler[Member]):
         request, written, answered = self._request, self._script, self._press_answered()
         plain_words.take_as_talk(request, written, self._thread)
         if written.first(*doubts.COMMANDS) and not answered and self._who.doubt != other_address.DOUBT:
-            self._place_answer()
+            subject, serial = self._letter.subject, self._who.key_serial
+            yes_or_undo.place(request, written, self._thread, subject, serial, asked=self._asked)
         if self._who.doubt == other_address.DOUBT:
             if meant := other_address.vouched_for(request, written):
                 # Only CONFIRM releases it, so the question is put again.
@@ -344,7 +273,7 @@ class GameLetterHandler(LetterHandler[Member]):
                 request.query = meant.code
                 request.note(Phrase("addresses.asked_again"))
             self._query(meant or self._held("unproven", other_address.DOUBT, answered))
-            self._answer_other_address()
+            without_game.send_not_on_file(self._context, self._incoming, self._script)
             return None
         if (
             "press" in self._thread
@@ -373,25 +302,6 @@ class GameLetterHandler(LetterHandler[Member]):
         )
         return None
 
-    def _place_answer(self) -> None:
-        """Work out which letter a YES or an UNDO is about."""
-        request, written, thread = self._request, self._script, self._thread
-        asked = self._asked or written.first("confirm", "send")
-        if asked and (yes := written.first("yes", "okay", "no")):
-            # YES does not confirm: the query may be about a forgery, or offer both CONFIRM and SEND.
-            written.commands.remove(yes)
-            if not written.first("confirm", "send"):
-                request.answers.append(Answer(yes.line, doubts.still_held(request)))
-        subject, key_serial = self._letter.subject, self._who.key_serial
-        stale = staleness.why_stale(request, written, subject, key_serial, thread, whatever_it_says=True)
-        elsewhere = asked or stale or "press" in thread or thread.get("game") not in (None, request.game.name)
-        request.answering = 0 if elsewhere else thread.get("letters")
-        kept = next((each for each in request.held_letters() if each.code == request.query), None)
-        if kept and kept.why == "undo" and request.proven and written.first("undo"):
-            # Asked whether they meant UNDO, the writer has said it again.
-            self._context.store.inbox.release(kept.code)
-            request.answering = kept.answering
-
     def _held(self, kind: held.Kind, why: str, answered: dict[str, Any] | None) -> Held:
         request, written = self._request, self._script
         for_this_phase = kind != "signup" and (
@@ -418,7 +328,7 @@ class GameLetterHandler(LetterHandler[Member]):
 
     def _send_receipt(self) -> str | None:
         if self._only_claims:
-            return self._answer_other_address()
+            return without_game.send_not_on_file(self._context, self._incoming, self._script)
         facts = {"was_member": self._was_member, "released": self._released, "queried": bool(self._queries)}
         return answering.send_receipt(self._request, self._incoming, self._script, self._thread, **facts)
 
