@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from pbmserver.dice.kept import KeptRolls
 from pbmserver.ruleset import Dice
 
 T = TypeVar("T")
@@ -43,6 +44,8 @@ class Roll:
     """Whether the value is from 0 to 9, and not from 1 to 10."""
     stock: int | None = None
     """Which of the phase's figures gave the digit, counting from 1."""
+    kept: bool = False
+    """Whether it stands from an earlier playing of its phase."""
 
 
 class KeyedDice:
@@ -54,12 +57,22 @@ class KeyedDice:
         self.secret = KeyedDice(secret_key) if secret_key else self
         self.secret._unused = self._unused
         self.rolls: list[Roll] = []
+        self.kept = KeptRolls()
+
+    @property
+    def has_new_rolls(self) -> bool:
+        return not all(roll.kept for roll in (*self.rolls, *self.secret.rolls))
 
     def roll(self, sides: int, why: str = "") -> int:
-        self.rolls.append(Roll(sides, face(self._key, len(self.rolls) + 1, sides), why))
-        return self.rolls[-1].value
+        kept = self.kept.take(why, sides, False)
+        value = face(self._key, len(self.rolls) + 1, sides) if kept is None else kept
+        self.rolls.append(Roll(sides, value, why, kept=kept is not None))
+        return value
 
     def digit(self, why: str = "", seat: str = "") -> int:
+        if (kept := self.kept.take(why, 10, True)) is not None:
+            self.rolls.append(Roll(10, kept, why, digit=True, kept=True))
+            return kept
         stock = next((n for n, (owner, _) in self._unused.items() if owner in (seat, "")), None)
         if stock is None:
             value = face(self._key, len(self.rolls) + 1, 10) - 1

@@ -10,7 +10,8 @@ from functools import partial
 from pbmserver import rulesets
 from pbmserver.core.game import at_once, dice_sources
 from pbmserver.core.phases.results import visible
-from pbmserver.dice import beacon, face, orders_hash, sha256
+from pbmserver.dice import beacon, face, kept, orders_hash, sha256
+from pbmserver.dice.kept import KeptRolls
 from pbmserver.ruleset import Dice, Json, Outcome, Problem, Ruleset
 
 _SOURCE_KEYS = {"commit": "seed", "beacon": "round", "stock": "figures"}
@@ -42,6 +43,7 @@ def check_export(export: Json) -> Iterator[PhaseCheck]:
         start.notes.append("secret rolls, orders and results can be checked once the game is over")
     yield start
     for turn in export["turns"]:
+        yield from _check_earlier(turn, terms, seeds)
         finding = PhaseCheck(str(turn["phase"]))
         secret = seeds[turn["dice"]["era"]] if seeds and turn["dice"] else ""
         if turn["dice"]:
@@ -51,6 +53,16 @@ def check_export(export: Json) -> Iterator[PhaseCheck]:
         yield finding
     if terms.get("at_once"):
         yield from _check_calls(export, terms["at_once"], seeds)
+
+
+def _check_earlier(turn: Json, terms: Json, seeds: list[str] | None) -> Iterator[PhaseCheck]:
+    """Check the playings that a rollback or a rerun undid, as their rolls may stand."""
+    earlier = (turn["dice"] or {}).get("earlier", [])
+    for number, dice in enumerate(earlier):
+        finding = PhaseCheck(str(turn["phase"]), notes=["this playing was undone"])
+        playing = {"dice": dice | {"earlier": earlier[:number]}, "orders": dice.get("orders")}
+        _check_phase(finding, turn | playing, terms, seeds[dice["era"]] if seeds else "")
+        yield finding
 
 
 def _check_calls(export: Json, listed: Json, seeds: list[str] | None) -> Iterator[PhaseCheck]:
@@ -84,6 +96,8 @@ def _check_calls(export: Json, listed: Json, seeds: list[str] | None) -> Iterato
             finding = PhaseCheck(
                 "at once", basis=f"first seed's hash {chain['hash']}, last seed {latest[place]}"
             )
+            if export["dice"]["source"] != "commit":
+                finding.notes.append("calls at once use the server's seeds, which the operator could read")
             if counts[place] != chain["used"]:
                 finding.faults.append(f"{chain['used']} calls were made, but {counts[place]} are listed")
             yield finding
@@ -113,14 +127,29 @@ def _check_phase(finding: PhaseCheck, turn: Json, terms: Json, secret: str) -> N
         salt = dice_sources.salt(secret, turn["phase"]) if secret and terms["secrets"] else ""
         if orders_hash(dice["orders"], salt) != dice["orders_hash"]:
             finding.faults.append("the orders do not match their hash")
-        if orders_hash(dice["orders"]) != orders_hash(turn["orders"]):
+        is_changed = orders_hash(dice["orders"]) != orders_hash(turn["orders"])
+        if is_changed and not dice.get("earlier"):
             finding.notes.append(
                 "its orders changed after the dice were drawn, as only a rollback or a rerun allows"
             )
     key, figures = dice_sources.key(dice), [quote["figure"] for quote in dice.get("figures", ())]
-    _check_rolls(finding, dice["rolls"], key, "roll", figures)
+    _check_rolls(finding, dice["rolls"], key, "roll", figures, kept.of(dice, "rolls"))
     if secret:
-        _check_rolls(finding, dice["secret_rolls"], f"{secret}:{key}", "secret roll", figures)
+        standing = kept.of(dice, "secret_rolls")
+        _check_rolls(finding, dice["secret_rolls"], f"{secret}:{key}", "secret roll", figures, standing)
+    if dice.get("earlier"):
+        _check_played_again(finding, dice)
+
+
+def _check_played_again(finding: PhaseCheck, dice: Json) -> None:
+    rolls = [*dice["rolls"], *dice.get("secret_rolls", ())]
+    if dice_sources.has_old_source(dice):
+        if not all(roll.get("kept") for roll in rolls):
+            finding.faults.append("a new roll comes from dice that were known already")
+    elif dice.get("rerun"):
+        finding.notes.append("its new rolls were made in a rerun, so this hash was not mailed beforehand")
+    for roll in kept.of(dice, "rolls").without(dice["rolls"]):
+        finding.notes.append(f"a roll of {roll['value']} ({roll['why']}) was withdrawn")
 
 
 def _check_source(finding: PhaseCheck, dice: Json) -> None:
@@ -144,10 +173,20 @@ def _check_source(finding: PhaseCheck, dice: Json) -> None:
 
 
 def _check_rolls(
-    finding: PhaseCheck, rolls: Sequence[Json], key: str, what: str, figures: Sequence[str] = ()
+    finding: PhaseCheck,
+    rolls: Sequence[Json],
+    key: str,
+    what: str,
+    figures: Sequence[str] = (),
+    standing: KeptRolls | None = None,
 ) -> None:
     for number, roll in enumerate(rolls, 1):
-        if roll["stock"]:
+        old = standing and standing.take(roll["why"], roll["sides"], roll["digit"])
+        if bool(roll.get("kept")) != (old is not None):
+            finding.faults.append(f"{what} {number} ({roll['why']}) is wrongly given as kept, or as new")
+        if old is not None:
+            expected = old
+        elif roll["stock"]:
             expected = int(figures[roll["stock"] - 1][-1])
         else:
             expected = face(key, number, roll["sides"]) - bool(roll["digit"])
@@ -189,4 +228,4 @@ def _replay(
 
 
 def _calls(rolls: Sequence[Json]) -> list[tuple[object, ...]]:
-    return [(roll["sides"], roll["digit"], roll["stock"]) for roll in rolls]
+    return [(roll["sides"], roll["digit"], roll["stock"], bool(roll.get("kept"))) for roll in rolls]

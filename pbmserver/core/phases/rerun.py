@@ -47,11 +47,12 @@ def play_again(
     changed = changes.in_orders(session, old.turn, turn, before)
     if not changed:
         return Refusal("rerun.no_change", phase=turn.phase)
-    keyed = dice_sources.same_dice(session, turn.phase, old.dice)
+    basis = dice_sources.rerun_basis(session, turn.phase, session.state(before), orders.filed(turn), old.dice)
+    keyed = dice_sources.phase_dice(session, turn.phase, basis)
     outcome = session.rules.resolve(session.state(before), orders.filed(turn), keyed)
-    if game.setup.dice and not old.dice and (keyed.rolls or keyed.secret.rolls):
+    if game.setup.dice and not basis and keyed.has_new_rolls:
         return Refusal("rerun.no_dice", phase=turn.phase)
-    new = results.Played(turn, outcome.events, old.dice and old.dice | dice_sources.rolls_made(keyed))
+    new = results.Played(turn, outcome.events, basis and basis | dice_sources.rolls_made(keyed))
 
     was_state, was_over = session.state(), game.ending is not None
     moved = not same_position(was_state, outcome.state)

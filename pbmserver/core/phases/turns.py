@@ -51,9 +51,10 @@ def play(session: GameSession, due: datetime) -> None:
     """Adjudicate the open phase, open the next, and mail the results."""
     game, turn = session.game, session.turn
     before = game.snapshot
-    keyed = dice_sources.phase_dice(session)
+    basis = dice_sources.closed_basis(session)
+    keyed = dice_sources.phase_dice(session, turn.phase, basis)
     outcome = session.rules.resolve(session.state(), orders.filed(turn), keyed)
-    rolled = dice_sources.record(session, keyed)
+    rolled = basis and basis | dice_sources.rolls_made(keyed)
     seats = {name: [seat.status, seat.misses, len(seat.holders)] for name, seat in game.seats.items()}
     dropouts = _mark_conduct(session)
     changes.report_revisions(session)

@@ -4,13 +4,15 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import cast
 
-from pbmserver.dice import take
+from pbmserver.dice import sha256, take
 from pbmserver.games.referee import charts, now, turns, views, write_ups
 from pbmserver.games.referee.calls import Call, CardCall, DealCall, ShuffleCall, VerdictCall
 from pbmserver.games.referee.reading import call_on_file
 from pbmserver.games.referee.rolls import RollCall
 from pbmserver.games.referee.state import RefereeState, RefereeView, RollAnswer
 from pbmserver.ruleset import GM, Dice, Event, Json, Outcome, Problem
+
+_LONGEST_WHY = 56
 
 
 def deal(state: RefereeState, deck: str, count: int, seat: str, dice: Dice) -> list[str]:
@@ -112,7 +114,7 @@ class RefereedPhase:
             answer["column"], answer["result"] = call.column["name"], call.column.get("result")
         if answer["result"]:
             return answer
-        why = f"{seat}: {line.strip()}"[:56]
+        why = self._why(seat, line)
         dice = self._dice.secret if self._blind else self._dice
         if call.dice == charts.DIGIT:
             faces = [dice.digit(why, seat)]
@@ -122,6 +124,13 @@ class RefereedPhase:
         total = sum(faces) + call.modifier
         result = charts.result(call.column, total) if call.column else None
         return {**answer, "faces": faces, "modifier": call.modifier, "total": total, "result": result}
+
+    def _why(self, seat: str, line: str) -> str:
+        """After a rollback, a roll stands for the same `why`. So a line that is cut ends with its hash."""
+        why = f"{seat}: {line.strip()}"
+        if len(why) <= _LONGEST_WHY or self._before["version"] == 1:
+            return why[:_LONGEST_WHY]
+        return f"{why[: _LONGEST_WHY - 16]}... {sha256(why.casefold().rstrip('.!'))[:12]}"
 
     def _move_card(self, seat: str, call: CardCall) -> Json | None:
         hands = self._state["hands"]

@@ -54,7 +54,7 @@ def test_after_a_rollback_the_phase_keeps_its_rolls(refereed):
 
     assert rolls(refereed.turn(Axis="And the Italians follow.")) == first and len(first) == 3
     checked = verify(refereed.export())
-    assert checked.exit_code == 0 and "only a rollback or a rerun allows" in checked.output
+    assert checked.exit_code == 0 and "this playing was undone" in checked.output
 
 
 def change(export, path, how):
@@ -183,8 +183,26 @@ def test_a_rerun_keeps_the_beacons_round_and_cannot_call_for_one(refereed, relay
     assert rolls(club.last("Axis")) == first and len(relay.asked) == 1
     assert verify(refereed.export()).exit_code == 0
 
+    assert "none were drawn" in club.reply("gm", "RERUN\nAllies: ROLL d1000")
+
     refereed.turn()
     assert "none were drawn" in club.reply("gm", "RERUN\nAxis: ROLL d6")
+
+
+def test_after_a_rollback_only_a_new_call_waits_for_a_new_round(refereed, relay):
+    club = by_beacon(refereed, relay)
+    refereed.turn(Axis="ROLL d1000 for Bardia")
+    club.tick("+1m")
+    first = rolls(club.last("Axis"))
+    club.reply("gm", "ROLLBACK")
+    again = refereed.turn(Axis="Rest.")
+    assert rolls(again) == first and "hash of the orders" not in again and len(relay.asked) == 1
+    assert verify(refereed.export()).exit_code == 0
+
+    club.reply("gm", "ROLLBACK")
+    refereed.turn(Axis="CANCEL\nROLL d1000 for Tobruk")
+    club.tick("+1m")
+    assert len(club.mails_to("Axis", "- T1 Results")) == 2 and not relay.asked[-1].endswith("/1000")
 
 
 def test_the_last_digit_of_a_stock_figure_sinks_the_supplies(refereed):
