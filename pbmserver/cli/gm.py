@@ -96,7 +96,9 @@ def gm(
 
 
 def _text_of(sources: Sequence[BinaryIO]) -> str:
-    contents = [source.read(limits.SHEET_BYTES + 1) for source in sources]
+    most = limits.SHEET_BYTES + 1
+    given = (files.File(str(getattr(source, "name", "")), source.read(most)) for source in sources)
+    contents = [files.unpacked(file, most).content for file in given]
     if refusal := limits.sheets_refusal(contents):
         raise click.ClickException(refusal)
     if not all(map(files.is_text, contents)):

@@ -163,7 +163,7 @@ def correct(request: Request, command: Command) -> Reply:
     outcome = session.rules.amend(session.state(), text)
     if not isinstance(outcome, Outcome):
         return Refusal("master.not_corrected"), session.mailer.render(
-            "trial.txt", events="", problems=outcome
+            "trial.txt", events="", problems=outcome, refused=True
         )
     phase = session.rules.phase(outcome.state)
     if isinstance(phase, Finished):

@@ -38,7 +38,7 @@ def amend(state: LeagueState, text: str) -> LeagueOutcome | tuple[Problem, ...]:
 
 
 def _rescore(state: LeagueState, text: str) -> LeagueOutcome | tuple[Problem, ...]:
-    reading = statistics.read(state, text, ())
+    reading = statistics.read(state, text, (), at_once=True)
     figures = statistics.figures(reading.orders)
     if reading.problems:
         return reading.problems
@@ -46,7 +46,8 @@ def _rescore(state: LeagueState, text: str) -> LeagueOutcome | tuple[Problem, ..
         reason = "It has not been scored yet. Send its file without CORRECT, or name an earlier week."
         return (Problem(f"Week {calendar.week(state)}", reason),)
     if not figures:
-        return (Problem("The file", "It changes no starter's figures."),)
+        reason = "There is nothing to score again, as no figure changes."
+        return (Problem("The file", " ".join([reason, *reading.remarks])),)
     scored = scores.apply(statistics.remembered(state, reading.orders), figures)
     return LeagueOutcome(scored.state, (*scored.events, *season.crowning(state, scored.state)))
 

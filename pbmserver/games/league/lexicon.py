@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from pbmserver.games.league import scheme as schemes
+from pbmserver.games.league.nflverse.identities import wanted
 from pbmserver.games.league.players import Players
 from pbmserver.games.league.scheme_types import Scheme
 from pbmserver.games.league.state import LeagueState
@@ -30,7 +31,9 @@ class PlayerLexicon(NameLexicon):
         self._players = players
         self._namesakes: dict[str, list[str]] = defaultdict(list)
         for name, position in players.items():
-            self._namesakes[name.removesuffix(f" {position}")].append(name)
+            # "Mike Williams NYJ" is also "Mike Williams", whose surname is Williams.
+            for form in dict.fromkeys([name.removesuffix(f" {position}"), wanted(name, position, {}).name]):
+                self._namesakes[form].append(name)
         super().__init__(
             {"NAME": name_index(self._namesakes, people=True)}, *files, pattern=f"{_WEEK}|{_IF_GONE}"
         )
@@ -74,7 +77,7 @@ class PlayerLexicon(NameLexicon):
         while at < len(plain):
             token, at = plain[at], at + 1
             if token.names:
-                names = tuple(name for each in token.names for name in self._namesakes[each])
+                names = tuple(dict.fromkeys(name for each in token.names for name in self._namesakes[each]))
                 tag = _tag(plain[at : at + _LONGEST_TAG])
                 positions = {word.value for word in tag if "POSITION" in word.kinds}
                 fitting = tuple(name for name in names if self._players[name] in positions)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from pbmserver.games.league.lexicon import lexicon_of
 from pbmserver.games.league.state import LeagueView, team_of
@@ -31,6 +32,14 @@ class Sentence:
     @property
     def players(self) -> list[Token]:
         return [token for token in self.tokens if token.names]
+
+    @property
+    def listed_on(self) -> list[int]:
+        """The places in `players` of those who follow another with only "and" or a comma between."""
+        gaps = (self.text[one.end : other.start] for one, other in pairwise(self.players))
+        return [
+            at for at, gap in enumerate(gaps, 1) if gap.strip(" ,").lower() in ("", "and", "&", "+", "plus")
+        ]
 
     @property
     def teams(self) -> set[str]:
@@ -86,7 +95,8 @@ class Finder:
             is_plain = not it.doubt and any(self._own.isdisjoint(word.names) for word in it.players)
             return has(it.tokens, "DEAL") or (is_plain and has(it.tokens, "HAND", "TEAM"))
         named = any(token.word.startswith(("trad", "deal", "offer")) for token in it.tokens)
-        return named and (it.cancels or (has(it.tokens, "DEAL") and bool(it.players) and not it.doubt))
+        is_offer = has(it.tokens, "DEAL") and bool(it.players) and not it.doubt
+        return named and (is_offer or has(it.tokens, "CANCEL"))
 
     def _has_both_sides(self, it: Sentence) -> bool:
         names = [set(token.names) for token in it.players]

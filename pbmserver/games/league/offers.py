@@ -2,17 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import product
+from math import prod
 
 from pbmserver.games.league import trades
 from pbmserver.games.league.offer_sentences import Finder, Sentence
 from pbmserver.games.league.state import LeagueView, team_of
 from pbmserver.games.league.trades import Offer
 from pbmserver.games.name_lists.sheet import capped, series, shortened, wrapped
-from pbmserver.reading import Doubt
+from pbmserver.reading import Doubt, has
 from pbmserver.reading.text import LONGEST_TEXT, MOST_LINES
 from pbmserver.ruleset import Edit, Problem, Reading
 
 ReadRest = Callable[[LeagueView, str, Sequence[str]], Reading]
+_MOST_CHOICES = 1000
+_STILL_ON_FILE = 'Your trade is still on file. Write "Cancel the trade" if it is off.'
 _HOW = 'Name the players on both sides, as in "Trade Smith for Jones".'
 
 
@@ -54,16 +58,16 @@ class _OfferEditor:
             return
         offer = self._offer(sentence)
         if isinstance(offer, Problem):
-            if doubt:
+            if self._offers and has(sentence.tokens, "CANCEL"):
+                self._problems.append(Problem(quote, _STILL_ON_FILE))
+            elif doubt:
                 self._unread.append(quote)
             else:
                 self._problems.append(offer)
         elif doubt is None:
             self.take(offer)
         elif offer in self._offers:
-            self._problems.append(
-                Problem(quote, 'This trade is still on file. Write "Cancel the trade" if it is off.')
-            )
+            self._problems.append(Problem(quote, _STILL_ON_FILE))
         elif doubt in (Doubt.CHOICE, Doubt.DENIAL):
             self._unread.append(quote)
         else:
@@ -96,17 +100,8 @@ class _OfferEditor:
         quote, partners = shortened(sentence.text), sentence.teams - {self._team}
         if self._view["stage"] not in trades.STAGES:
             return Problem(quote, "Owners trade between the draft and the final. Ask the commissioner.")
-        names = set()
-        for word in sentence.players:
-            owned = [name for name in word.names if name in self._owners]
-            meant = (
-                [name for name in owned if self._owners[name] in (self._team, *partners)] if partners else []
-            )
-            if not owned:
-                return Problem(word.text, f"On nobody's roster: {series(word.names, 3)}.")
-            if len(meant or owned) > 1:
-                return Problem(word.text, "Write the name in full.", tuple(meant or owned)[:6])
-            names.update(meant or owned)
+        if isinstance(names := self._players_meant(sentence), Problem):
+            return names
         gives = tuple(sorted(name for name in names if self._owners[name] == self._team))
         gets = tuple(sorted(names.difference(gives)))
         if not (gives and gets):
@@ -117,6 +112,34 @@ class _OfferEditor:
         offer = Offer(self._owners[gets[0]], gives, gets)
         fault = trades.fault(self._view, self._team, offer)
         return Problem(quote, fault) if fault else offer
+
+    def _players_meant(self, sentence: Sentence) -> set[str] | Problem:
+        """Of namesakes, take those who make a trade with one other team, if only one choice does."""
+        words = sentence.players
+        owned = [[name for name in word.names if name in self._owners] for word in words]
+        if free := next((word for word, names in zip(words, owned, strict=True) if not names), None):
+            return Problem(free.text, f"On nobody's roster: {series(free.names, 3)}.")
+        vague = next((at for at, names in enumerate(owned) if len(names) > 1), None)
+        if vague is None:
+            return {names[0] for names in owned}
+        choices = product(*owned) if prod(map(len, owned)) <= _MOST_CHOICES else ()
+        teams = sentence.teams | {self._team}
+        possible = [names for names in choices if self._is_between(teams, names)]
+        # In "Allen and Monk for Toon", the two who are listed together are one team's.
+        orderly = [
+            names
+            for names in possible
+            if all(self._owners[names[at - 1]] == self._owners[names[at]] for at in sentence.listed_on)
+        ]
+        if len(meant := {frozenset(names) for names in orderly or possible}) == 1:
+            return set(*meant)
+        vague = next((at for at in range(len(words)) if len({names[at] for names in possible}) > 1), vague)
+        whose = series([f"{self._owners[name]} has {name}" for name in owned[vague][:6]])
+        return Problem(words[vague].text, f"That fits several players: {whose}. Write the name in full.")
+
+    def _is_between(self, teams: set[str], names: Sequence[str]) -> bool:
+        owners = {self._owners[name] for name in names}
+        return len(owners) == 2 and teams <= owners
 
     def added_to(self, rest: Reading) -> Reading:
         taken = [offer for offer in self._offers if offer in self._taken]

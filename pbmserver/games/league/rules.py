@@ -16,6 +16,7 @@ from pbmserver.games.league import (
     season,
     spreadsheet,
     statistics,
+    upgrades,
     views,
 )
 from pbmserver.games.league.language import LineupLanguage
@@ -90,6 +91,9 @@ class League(Ruleset):
     def resolve(self, state: State, orders: Mapping[str, Sequence[str]], dice: Dice) -> Outcome:
         played = season.resolve(cast(LeagueState, state), orders)
         return Outcome(dict(played.state), played.events)
+
+    def upgrade(self, state: State) -> State:
+        return dict(upgrades.upgraded(cast(LeagueState, state)))
 
     def standings(self, state: State) -> Mapping[str, int]:
         records = fixtures.records(cast(LeagueState, state))

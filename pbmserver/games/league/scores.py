@@ -19,9 +19,10 @@ Figures = Mapping[int, boxes.Statistics]
 
 
 def apply(state: LeagueState, figures: Figures) -> LeagueOutcome:
-    scheme, weeks, events = state["scheme"], list(state["weeks"]), []
+    weeks, events = list(state["weeks"]), []
     for number in sorted(figures):
         old = weeks[number - 1]
+        scheme: Scheme = {**state["scheme"], "scores": old.get("scored_by", state["scheme"]["scores"])}
         rows = {**old["statistics"], **figures[number]}
         week: LockedWeek = {**old, "statistics": {name: dict(row) for name, row in rows.items() if row}}
         games = [_game(scheme, week, away, home) for away, home in week["games"]]

@@ -12,6 +12,7 @@ from pbmserver.games.league import (
     scores,
     statistics,
     trades,
+    upgrades,
 )
 from pbmserver.games.league.list_language import DRAFT, KEEP
 from pbmserver.games.league.state import (
@@ -31,7 +32,13 @@ Orders = Mapping[str, Sequence[str]]
 
 def first(options: LeagueOptions) -> LeagueState:
     teams = options["teams"]
-    league: AcrossSeasons = {**options, "version": 1, "retired": [], "champions": [], "lineups": {}}
+    league: AcrossSeasons = {
+        **options,
+        "version": upgrades.VERSION,
+        "retired": [],
+        "champions": [],
+        "lineups": {},
+    }
     return _new_season(league, 1, list(teams), {team: [] for team in teams})
 
 
@@ -89,9 +96,12 @@ def _lock(state: LeagueState, orders: Orders) -> LeagueOutcome:
     teams = [team for game in due.games for team in game]
     locked = {team: lineups.from_orders(state, team, orders.get(team, ())) for team in teams}
     stood = [team for team in teams if not orders.get(team)]
-    news = {**due.to_json(), "lineups": locked, "week": calendar.week(state), "stood": stood}
+    games = due.to_json()
+    news = {**games, "lineups": locked, "week": calendar.week(state), "stood": stood}
     week: LockedWeek = {
-        **due.to_json(),
+        "games": games["games"],
+        "round": games["round"],
+        "game": games["game"],
         "lineups": locked,
         "statistics": {},
         "scores": {},

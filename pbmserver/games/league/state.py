@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
-from pbmserver.games.league.scheme_types import Scheme
+from pbmserver.games.league.scheme_types import Scheme, ScoringRule
 from pbmserver.games.name_lists.votes import Award
 from pbmserver.ruleset import Event
 
@@ -53,6 +53,8 @@ class LockedWeek(WeekGames):
     """What each starter who played was worth."""
     real: NotRequired[str]
     """The real week whose published statistics it took, such as "NFL week 3 of 2030"."""
+    scored_by: NotRequired[list[ScoringRule]]
+    """The rules that it was published under, if the league's have changed since."""
 
 
 class AcrossSeasons(LeagueOptions):

@@ -9,7 +9,7 @@ from pbmserver.games.league import calendar, fixtures, rows, scores, spreadsheet
 from pbmserver.games.league import scheme as schemes
 from pbmserver.games.league.nflverse import letters, notes
 from pbmserver.games.league.nflverse.tables import Table
-from pbmserver.games.league.nflverse.weeks import MENTION, RealWeek
+from pbmserver.games.league.nflverse.weeks import RealWeek
 from pbmserver.games.league.rows import Rows
 from pbmserver.games.league.state import (
     LeagueState,
@@ -20,6 +20,8 @@ from pbmserver.ruleset import Problem, Reading
 MAX_CHARACTERS = 200_000
 ABSENT = "did not play"
 Weeks = dict[int, Rows]
+_READY_ALONE = "To go on with these figures, write READY in a letter of its own."
+_WITHOUT_CORRECT = "To use these figures all the same, send the files without CORRECT."
 _CORRECTING = re.compile(r"(?i)\b(?:correct|revis|amend)")
 _FORGET = re.compile(r"(?im)^ {0,9}forget week (\d{1,2})[. ]{0,9}$")
 _ON_FILE = re.compile(
@@ -37,14 +39,18 @@ class _Given:
     problems: list[Problem] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    """The warnings that also refuse a correction which would take effect at once."""
 
 
-def read(state: LeagueState, text: str, on_file: Sequence[str]) -> Reading:
+def read(state: LeagueState, text: str, on_file: Sequence[str], *, at_once: bool = False) -> Reading:
     forgotten = {int(number) for number in _FORGET.findall(text)}
     kept = [order for order in on_file if not order.startswith(tuple(f"Week {n} " for n in forgotten))]
     filed, before = figures(kept), remembered(state, kept)
     letter = _given(before, _FORGET.sub("", text), filed)
     given, problems = letter.weeks, letter.problems
+    if at_once:
+        problems += [Problem("The files", f"{doubt} {_WITHOUT_CORRECT}") for doubt in letter.doubts]
     # Figures on file from another real week must not be mixed with this one's.
     now_real = notes.real_weeks(letter.state)
     forgotten |= {n for n, real in notes.real_weeks(before).items() if n in filed and real != now_real[n]}
@@ -76,7 +82,11 @@ def read(state: LeagueState, text: str, on_file: Sequence[str]) -> Reading:
         remarks=(*remarks, *_outlook(state, merged, due)),
         missing=(f"The statistics of week {due}, as a CSV file",) if due and due not in merged else (),
         chat=not (given or taken or problems or forgotten) and bool(text.strip()),
-        warnings=(*_wrong_week(given, merged, due), *letter.warnings),
+        warnings=(
+            *_wrong_week(given, merged, due),
+            *letter.warnings,
+            *(f"{it} {_READY_ALONE}" for it in letter.doubts),
+        ),
     )
 
 
@@ -123,11 +133,6 @@ def _given(state: LeagueState, text: str, filed: Weeks) -> _Given:
     published = letters.contents(state, "\n".join(x for x in text.splitlines() if not _ON_FILE.fullmatch(x)))
     said = notes.read(state, published.rest)
     given = _Given(notes.applied(state, said), typed, published.problems + said.problems)
-    given.warnings += [
-        f'"{shortened(line)}" did not choose a week. To choose one, write a line such as "NFL week 5".'
-        for line in said.rest
-        if MENTION.search(line)
-    ][:3]
     given.problems += _misfiled(state, typed)
     given.problems += [Problem(f"Week {n}", why) for n in said.real if n and (why := _no_such_week(state, n))]
     headings = [f"Week {number}" for number in said.real if number]
@@ -142,7 +147,10 @@ def _given(state: LeagueState, text: str, filed: Weeks) -> _Given:
     for named, week in found.weeks.items():
         if number := _week_meant(given, named, week, found):
             _add_own(given, number, week, filed, may_replace=not published.tables)
-    if published.tables and not published.problems:
+    # Without any figures, "It should be NFL week 5, I think" is about those that are on file.
+    if (published.tables or (filed and not sheet.columns)) and (unclear := letters.unclear_week(said)):
+        given.problems += unclear
+    elif published.tables and not published.problems:
         _add_published(given, published.tables, said, filed, notes.real_weeks(state))
     elif None in said.real and said.real[None].week and not sheet.columns:
         given.problems.append(Problem(str(said.real[None]), "Send this line together with the files."))
@@ -177,22 +185,29 @@ def _add_published(
     given: _Given, tables: Sequence[Table], said: notes.Notes, filed: Weeks, earlier: Mapping[int, RealWeek]
 ) -> None:
     """Add the rows that nflverse's files give. The commissioner's own rows in the same letter stand."""
-    state, found = given.state, rows.Checked(notes=said.rest)
+    state, found = given.state, rows.Checked()
     named = letters.league_week(state, said, found)
     given.problems += found.problems
     if named and _no_such_week(state, named):
         given.problems.append(Problem(f"Week {named}", f'For the real season\'s, write "NFL week {named}".'))
+        return
     if not (number := _week_meant(given, named, {}, found)):
         return
     own = given.weeks.get(number, {})
     taken = letters.take(state, tables, said, number, own)
     given.problems += taken.problems
     given.remarks += taken.remarks
+    given.doubts += taken.doubts
     given.weeks[number] = taken.rows | own
     given.state = notes.applied(state, notes.Notes(real={number: taken.real}))
     held = _changed(state["weeks"][number - 1]["statistics"], filed.get(number, {}))
     is_same_week = earlier.get(number, taken.real) == taken.real
-    given.warnings += letters.missing_files(state, tables, number, own | held if is_same_week else own)
+    if is_same_week:
+        given.warnings += [
+            f"{it} {_READY_ALONE}" for it in letters.missing_files(state, tables, number, own | held)
+        ]
+    else:
+        given.doubts += letters.missing_files(state, tables, number, own)
 
 
 def _changed(old: Rows, new: Rows) -> Rows:

@@ -79,6 +79,7 @@ class BodyReader:
         self._facts, self._writer = facts, writer
         self._bytes = self._lines = self._tags = 0
         self._budget = Budget()
+        self._unpacked_sheets: list[bytes] = []
 
     def read(self, tree: Tree) -> Body:
         for part in tree.top.walk():
@@ -149,7 +150,16 @@ class BodyReader:
             return _Found(unread=[] if is_logo else [Unread(name or f"picture.{kind[6:]}", "", part)])
         if kind.startswith(("image/", "video/", "audio/")):
             return _unread(name, files.not_read(File(name, b"")), part)  # They are large, so not decoded.
-        return _file(File(name, part.content, part.parameters.get("charset", ""), kind))
+        return _file(self._unpacked(File(name, part.content, part.parameters.get("charset", ""), kind)))
+
+    def _unpacked(self, file: File) -> File:
+        """The limit is for the whole letter, as each small attachment may unpack to a great size."""
+        inner = files.unpacked(file, limits.SHEET_BYTES + 1)
+        if inner is not file:
+            self._unpacked_sheets.append(inner.content)
+            if refusal := limits.sheets_refusal(self._unpacked_sheets):
+                raise Refused(refusal)
+        return inner
 
     def _multipart(self, tree: Tree, part: Part) -> _Found:
         versions = [self._part(tree, child) for child in part.children]

@@ -1,7 +1,10 @@
 """Which attached files are the writer's own words, and what to say of the rest."""
 
+import gzip
 import re
+import zlib
 from dataclasses import dataclass
+from io import BytesIO
 
 from pbmserver.mail import limits
 from pbmserver.mail.incoming.lines import is_notation, is_only_moves, mentions_a_move
@@ -10,7 +13,8 @@ from pbmserver.mail.mime import Part, charsets, richtext
 
 _TEXT_FILE = re.compile(r"[^.]*|.*\.(?:txt|text|md|[ct]sv|html?|orders?|ord|dip|moves)", re.I)
 _SHEET_TYPES = ("text/csv", "application/csv", "text/comma-separated-values", "text/tab-separated-values")
-_WORKBOOK = re.compile(r"\.(?:xls[xmb]?|f?ods|numbers|[ct]sv)$", re.I)
+_WORKBOOK = re.compile(r"\.(?:xls[xmb]?|f?ods|numbers|parquet|rds|[ct]sv)$", re.I)
+_PACKED_SHEET = re.compile(r"\.[ct]sv\.gz$", re.I)
 _OTHER_FILE = re.compile(
     r"(?<![a-z])(?:old(?:er)?(?![a-z])|previous|last(?!.?minute)|draft|suggest|propos|result"
     r"|notes?(?![a-z])|readme|log(?![a-z])|press|signature|disclaimer|history|ideas?|chat|from(?![a-z]))",
@@ -70,6 +74,16 @@ class Unread:
         return self.source if isinstance(self.source, bytes) else self.source.content
 
 
+def unpacked(file: File, most: int) -> File:
+    """Return the CSV file within a .csv.gz, cut off after `most` bytes. Any other file stays as it is."""
+    if not (_PACKED_SHEET.search(file.name) and file.content.startswith(b"\x1f\x8b")):
+        return file
+    try:
+        return File(file.name[: -len(".gz")], gzip.GzipFile(fileobj=BytesIO(file.content)).read(most))
+    except (OSError, EOFError, zlib.error):
+        return file
+
+
 def is_text(content: bytes) -> bool:
     if content.startswith((b"%PDF", b"{\\rtf", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return False
@@ -117,6 +131,8 @@ def came_with_a_forward(name: str) -> str:
 
 
 def not_read(file: File) -> str:
+    if _PACKED_SHEET.search(file.name):
+        return f"{_shown(file.name)} was not read, as it could not be unpacked. Download it again."
     if _WORKBOOK.search(file.name) and not file.may_be_text:
         return f"{_shown(file.name)} was not read. Save the spreadsheet as CSV, and send that."
     if file.is_sheet:

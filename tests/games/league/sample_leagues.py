@@ -112,12 +112,13 @@ def start_league(club, **options):
     return club
 
 
-def send_file(club, note, content, who="gm"):
+def send_file(club, note, content, who="gm", name="stats.csv"):
     """Answer the latest mail with a file or a list of files attached, and return the receipt."""
     message = email.message_from_bytes(club.answer(who, note), policy=email.policy.default)
     for each in content if isinstance(content, list) else [content]:
         data = each.encode() if isinstance(each, str) else each
-        message.add_attachment(data, "text", "csv", filename="stats.csv")
+        kind = ("text", "csv") if name.endswith(".csv") else ("application", "octet-stream")
+        message.add_attachment(data, *kind, filename=name)
     return next(m for m in club.send(message.as_bytes()) if m.to == address(who) and m.message["In-Reply-To"])
 
 

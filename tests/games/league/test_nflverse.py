@@ -1,10 +1,12 @@
 """Weeks that are scored from nflverse's files."""
 
+import gzip
 import sqlite3
 from contextlib import closing
 
 import pytest
 
+from pbmserver.games.league.nflverse import clubs
 from pbmserver.mail import limits
 from pbmserver.ruleset import GM
 from tests.games.league import nflverse_files as files
@@ -119,7 +121,21 @@ def test_files_read_alike_however_they_were_saved(league, delimiter):
 
 @pytest.mark.parametrize(
     "note",
-    ["NFL week 5", "Real week 5", "Week 1 = NFL week 5", "Here is real week 5 of 2030.", "2030 NFL week 5"],
+    [
+        *(
+            "NFL week 5",
+            "Real week 5",
+            "Week 1 = NFL week 5",
+            "Here is real week 5 of 2030.",
+            "2030 NFL week 5",
+        ),
+        *(
+            "NFL week five",
+            "NFL 2030 week five",
+            "Here’s the 5th week of the NFL season.",
+            "The NFL's week #5",
+        ),
+    ],
 )
 def test_the_commissioner_says_which_real_week_it_is(league, note):
     assert scores(league.play(GM=letter(note, *season(real_week=5, weeks=6)))) == SCORES
@@ -127,15 +143,97 @@ def test_the_commissioner_says_which_real_week_it_is(league, note):
 
 @pytest.mark.parametrize(
     "remark",
-    ["Last time I sent NFL week 5. Here are the files.", "Next time it is NFL week 5.", "NFL week five"],
+    [
+        "Last time I sent NFL week 5. Here are the files.",
+        "Next time it is NFL 2030 week five.",
+        "Not NFL week one, as that was a washout.",
+        "week five",
+        "Please score the fifth week.",
+        "NFL week V",
+    ],
 )
-def test_a_remark_chooses_no_week_and_holds_ready_back(league, remark):
-    files = season(real_week=1, weeks=6)
-    reading = league.read(letter(remark, *files), seat=GM)
-    assert not any("NFL week 5" in order for order in reading.orders)
-    assert "did not choose a week" in " ".join(reading.warnings) or 'write "NFL week 5"' in problem_text(
-        reading
+def test_a_remark_about_a_week_gets_no_week_scored(club, remark):
+    start_league(club).tick(club.deadline)
+
+    receipt = send_file(club, f"{COACHES}\n{remark}\nREADY", list(season(real_week=5, weeks=6)))
+    club.tick(club.deadline)
+
+    assert '"NFL week 5"' in receipt and "Nothing in this letter was taken" in receipt
+    assert club.show()["scores"] == []
+
+
+@pytest.mark.parametrize(
+    "note",
+    ["Here are this week's NFL stats.", "Week one", "A real mess this week. Next week one of you can do it."],
+)
+def test_other_talk_of_weeks_is_no_obstacle(league, note):
+    assert scores(league.play(GM=letter(note, *season(real_week=1, weeks=2)))) == SCORES
+
+
+def test_a_real_week_that_is_used_twice_holds_ready_back(club):
+    start_league(club).tick(club.deadline)
+    both_files = list(season(real_week=5, weeks=6))
+    send_file(club, f"{COACHES}\nNFL week 5\nREADY", both_files)
+    club.tick(club.deadline)
+
+    assert "is the one that week 1 took" in send_file(club, "NFL week 5\nREADY", both_files)
+    assert len(club.show()["scores"]) == 1
+    club.reply("gm", "READY")
+    assert len(club.show()["scores"]) == 2
+
+
+def test_correct_says_why_it_changes_nothing(club):
+    start_league(club).tick(club.deadline)
+    players, teams = season(real_week=1, weeks=3)
+    send_file(club, f"{COACHES}\nREADY", [players, teams])
+    club.tick(club.deadline)
+    send_file(club, "READY", [players, teams])
+    before = club.show()["scores"]
+
+    for note, sent, said in [
+        (
+            "",
+            [players, teams],
+            "nothing to score again, as no figure changes. Week 1 is taken from NFL week 1",
+        ),
+        ("NFL week 2", [players, teams], "is the one that week 2 took"),
+        ("NFL week 3", [players], "that takes the team file"),
+        ("It may be NFL week 3", [players, teams], "does not choose a real week"),
+    ]:
+        receipt = send_file(club, f"CORRECT\nWeek 1\n{note}", sent)
+        assert said in receipt and "Not understood" not in receipt
+    assert club.show()["scores"] == before
+
+
+def test_a_file_from_before_the_weeks_last_games_is_noticed(league):
+    league.play(GM=letter(*both())).play()
+    codes = sorted(clubs.CODES)
+    first = [player(200 + n, f"Extra Man{n}", "LB", code) for n, code in enumerate(codes)]
+
+    def read(playing):
+        text = files.file(files.PLAYER_HEADINGS, [*first, *(row | {"week": 2} for row in first[:playing])])
+        return league.read(RULES.condense(RULES.view(league.state, GM), text), seat=GM)
+
+    assert "too many for byes" in " ".join(read(2).warnings)
+    assert "no game in NFL week 2 of 2030 for TEN and WAS" in " ".join(read(30).remarks)
+    assert "no game" not in " ".join(read(32).remarks + read(32).warnings)
+
+
+def test_the_files_may_be_packed_with_gzip(club):
+    start_league(club).tick(club.deadline)
+    players, teams = (gzip.compress(text.encode()) for text in season(real_week=1, others=40))
+
+    assert "Download it again" in send_file(club, "READY", players[:-50], name="stats.csv.gz")
+    assert "limit of 20 MB" in send_file(
+        club, "READY", [gzip.compress(b"a" * 11_000_000, 1)] * 2, name="a.csv.gz"
     )
+    assert "as CSV" in send_file(club, "READY", b"PAR1\0\1", name="stats.parquet")
+    send_file(club, COACHES, players, name="stats_player_week_2030.csv.gz")
+    (path := club.folder / "stats_team_week_2030.csv.gz").write_bytes(teams)
+    club.cli("gm", "heron", "ready", "--file", str(path), "--at", club.clock.now.isoformat())
+    club.tick("+1m")
+
+    assert club.show()["scores"] == [SCORES]
 
 
 def test_the_season_and_its_part_are_told_apart(league):

@@ -3,7 +3,9 @@
 import pytest
 
 from tests.games.league.sample_leagues import (
+    FOOTBALL,
     LISTS,
+    POOL,
     STATISTICS,
     LeagueGame,
     problem_text,
@@ -93,6 +95,13 @@ def test_a_question_waits_for_yes_and_a_trade_can_be_called_off(club):
         ("I am sending Joe Montana and Art Monk to Bob in return for Al Toon and Dan\nMarino.", DOUBLE),
         ("Trade with Bob\nI give:\n- Montana\n- Monk\nI get:\n- Marino\n- Toon", DOUBLE),
         (DOUBLE, DOUBLE),
+        ("Trade Allen for Toon", "Trade with Bob: I give Marcus Allen, and get Al Toon"),
+        ("Trade Monk for Allen", "Trade with Bob: I give Art Monk, and get Anthony Allen"),
+        ("Trade my Allen for his Allen", "Trade with Bob: I give Marcus Allen, and get Anthony Allen"),
+        (
+            "I give Allen and Monk, and get Toon and Kelly",
+            "Trade with Bob: I give Art Monk; Marcus Allen, and get Al Toon; Jim Kelly",
+        ),
     ],
 )
 def test_terms_in_an_owners_own_words(league, text, meant):
@@ -128,7 +137,7 @@ def test_talk_of_a_trade_files_none(league, text):
     ("text", "said"),
     [
         ("Trade Montana and Monk for Marino", "give Bob 15 players, and a roster holds 14"),
-        ("Trade Allen for Toon", "Anthony Allen Marcus Allen"),
+        ("Trade Rice, Allen, Largent", "Bob has Anthony Allen and Ann has Marcus Allen"),
         ("Trade Montana for Warner", "On nobody's roster: Curt Warner"),
         ("Trade Montana for Elway", "players on both sides"),
     ],
@@ -146,7 +155,28 @@ def test_a_trade_and_a_line_up_are_kept_apart(league):
     assert {OFFER, "QB: John Elway", "RB: Roger Craig; Walter Payton"} < set(reading.orders)
     assert league.read("\n".join(reading.orders)).orders == reading.orders
     assert OFFER not in league.read("The trade is off.", reading.orders).orders
+    assert "still on file" in problem_text(
+        league.read("Bob backed out, so the trade is off.", reading.orders)
+    )
     assert {"QB: John Elway", "Trade with Bob: I give Art Monk, and get Al Toon"} < set(
         league.read("Swap Elway for Montana. Trade Monk for Toon.").orders
     )
     assert "short at P" in " ".join(league.read("Trade Landeta for Marino").remarks)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Trade Williams for Williams",
+        "Trade Mike Williams for Mike Williams",
+        "Trade Williams LAC for Williams NYJ",
+    ],
+)
+def test_players_who_are_named_with_their_teams_are_found_by_surname(text):
+    pool = POOL | {"WR": ["Mike Williams LAC", "Mike Williams NYJ", *POOL["WR"]]}
+    lists = {"Ann": f"Mike Williams LAC, {LISTS['Ann']}", "Bob": f"Mike Williams NYJ, {LISTS['Bob']}"}
+    league = LeagueGame(FOOTBALL | {"draft_pool": pool}).play(**lists)
+
+    assert league.read(text).orders == (
+        "Trade with Bob: I give Mike Williams LAC, and get Mike Williams NYJ",
+    )

@@ -37,6 +37,7 @@ _CLUBS = {
     "WAS": ("Washington", "Commanders", "WSH"),
 }
 """Each has its place, its nickname, and any other names."""
+CODES = frozenset(_CLUBS)
 _CODES = {
     key(name): code
     for code, (place, nickname, *others) in _CLUBS.items()

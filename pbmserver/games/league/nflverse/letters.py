@@ -1,17 +1,20 @@
 """A commissioner's letter that has nflverse's files: which week it is for, and what to say of it."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from pbmserver.games.league import calendar, rows, spreadsheet, squads
-from pbmserver.games.league.nflverse import figures, identities, notes, tables, weeks
+from pbmserver.games.league.nflverse import clubs, figures, identities, notes, tables, weeks
 from pbmserver.games.league.nflverse.notes import Notes
 from pbmserver.games.league.nflverse.tables import Contents, Table
 from pbmserver.games.league.nflverse.weeks import RealWeek
 from pbmserver.games.league.rows import Rows
 from pbmserver.games.league.state import LeagueState
-from pbmserver.games.name_lists.sheet import series
+from pbmserver.games.name_lists.sheet import series, shortened
 from pbmserver.ruleset import Problem
+
+_MOST_BYES = 6
 
 
 @dataclass
@@ -20,6 +23,8 @@ class Taken:
     rows: Rows = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    """Reasons to think that these are not the figures that the commissioner wants scored."""
 
 
 def contents(state: LeagueState, text: str) -> Contents:
@@ -28,8 +33,17 @@ def contents(state: LeagueState, text: str) -> Contents:
 
 def league_week(state: LeagueState, said: Notes, found: rows.Checked) -> int | None:
     """Return the league's week that the letter names, if any. Doubts are added to `found`."""
-    lines = [*(f"Week {number}" for number in said.real if number), *said.rest]
+    found.notes = [weeks.MENTION.sub("", line) for line in said.rest]
+    lines = [*(f"Week {number}" for number in said.real if number), *found.notes]
     return rows.week_in(found, lines, len(state["weeks"]))
+
+
+def unclear_week(said: Notes) -> list[Problem]:
+    """Query talk of a real week in a letter that chooses none, as the usual week may then be wrong."""
+    if any(real.week for real in said.real.values()):
+        return []
+    reason = 'This does not choose a real week. Send the files again with a line such as "NFL week 5".'
+    return [Problem(shortened(line), reason) for line in said.rest if weeks.MENTION.search(line)][:1]
 
 
 def _wanted(state: LeagueState, said: Notes, number: int) -> RealWeek:
@@ -59,7 +73,29 @@ def take(state: LeagueState, found: Sequence[Table], said: Notes, number: int, o
             f"Not in any week of the file: {'; '.join(made.strangers)}. If one is there under another name, "
             'send the file again with a line such as "NAME is 00-0012345", giving the player_id.'
         )
-    return Taken(real, made.rows, made.problems, remarks)
+    doubts = [
+        f"{real} is the one that week {other} took. If week {number} is another, send the files again with a "
+        f'line such as "NFL week {real.week + 1}".'
+        for other, used in notes.real_weeks(state).items()
+        if other != number and used.week == real.week and used.season in (0, real.season)
+    ]
+    idle = max((_without_a_game(table, real) for table in found), key=len)
+    lacking = f"The file has no game in {real} for {series(idle, 12)}."
+    if len(idle) > _MOST_BYES:
+        doubts.append(f"{lacking} That is too many for byes. Download it again when all the games are in it.")
+    elif idle:
+        remarks.append(f"{lacking} Unless each has a bye, download it again later.")
+    return Taken(real, made.rows, made.problems, remarks, doubts)
+
+
+def _without_a_game(table: Table, real: RealWeek) -> list[str]:
+    """A season's file grows after each game, so its latest week may be incomplete."""
+    teams: dict[RealWeek, set[str]] = defaultdict(set)
+    for record in table.records:
+        teams[weeks.of(record)].add(clubs.named(record.get("team", "")))
+    every = set().union(*teams.values()) - {""}
+    is_latest = real == max(teams) and not real.post
+    return sorted(every - teams[real]) if is_latest and every == clubs.CODES else []
 
 
 def missing_files(
@@ -74,7 +110,7 @@ def missing_files(
             kind = _kind(of_players)
             warnings.append(
                 f"No row could be made for {series(names, 12)}: that takes the {kind} file, "
-                f"stats_{kind}_week. Send it too, or write READY in a letter of its own to go without."
+                f"stats_{kind}_week. Send it too."
             )
     return warnings
 
@@ -110,7 +146,8 @@ def _kept(table: Table, ids: Collection[str], week: int) -> Iterator[tables.Reco
         real, who = weeks.of(record), identities.id_of(record) if table.of_players else ""
         matters = who in ids or not table.of_players
         team = record.get("team")
-        shows = {real, team, (who, team, record.get("position"))} if matters else {real, team}
+        shows: set[object] = {real, team, (who, team, record.get("position"))} if matters else {real, team}
+        shows |= {(real, team)} if real.week == week else set()
         if (matters and real.week == week) or not shows <= seen:
             seen |= shows
             yield record

@@ -33,7 +33,7 @@ def read(state: LeagueState, lines: Iterable[str]) -> Notes:
                 continue
             if "id" in identity:
                 notes.problems.append(register.unknown(found[1], "Write the name as the league has it."))
-        said, rest = weeks.said_in(line)
+        said, rest = weeks.said_in(weeks.in_digits(line))
         notes.rest.append(rest)
         if said:
             old, new = notes.real.get(said.league_week, RealWeek()), said.real

@@ -13,7 +13,29 @@ _SAID = re.compile(
     rf"\b(?:real|nfl)(?: nfl)?(?:,? (?:{_YEAR}|{_KIND})){{0,2}},? (?:week|wk):? ?(?P<week>\d{{1,2}})\b"
     rf"(?:,? (?:of |in )?(?:the )?(?:{_YEAR}|{_KIND})\b){{0,2}}"
 )
-MENTION = re.compile(r"(?i)\b(?:real|nfl) (?:week|wk)\b")
+MENTION = re.compile(
+    r"(?i)\b(?:real|nfl)\b(?:[^.!?;]{0,30}?\b(?:week|wk)s?\W{0,3}\d+|\W{1,3}(?:\w+ )?(?:week|wk)\b)"
+)
+"""Words about a real week, whether or not `said_in` can read them."""
+_CARDINALS = "one two three four five six seven eight nine ten eleven twelve"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_TEENS = ("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen")
+_NUMBERS = {
+    word: number
+    for words in (
+        (*_CARDINALS.split(), *_TEENS, "twenty", "twenty-one", "twenty-two"),
+        (*_ORDINALS.split(), *(f"{teen}th" for teen in _TEENS), "twentieth", "twenty-first", "twenty-second"),
+    )
+    for number, word in enumerate(words, 1)
+}
+_NUMBER = rf"(\d{{1,2}}(?:st|nd|rd|th)?|{'|'.join(reversed(_NUMBERS)).replace('-', '[- ]')})"
+_NUMBER_AFTER = re.compile(
+    rf"(?i)(?<!this )(?<!last )(?<!next )\b(?:week|wk)(?: number| no\b)?[ .:#_-]{{1,3}}{_NUMBER}\b"
+)
+_NUMBER_BEFORE = re.compile(
+    rf"(?i)\b(?:the|(?<=nfl's )|(?<=nfl’s )) ?{_NUMBER}(?<=st|nd|rd|th) ((?:real |nfl )?)week\b"
+)
+_OF_THE_NFL = re.compile(r"(?i)\b(week \d+) (?:of|in) the (\d{4} )?(?:real|nfl)\b(?: season)?")
 _POINTING = frozenset(
     re.findall(
         r"\S+",
@@ -46,6 +68,17 @@ def of(record: Record) -> RealWeek:
     )
 
 
+def in_digits(line: str) -> str:
+    """Give "week five" and "the fifth week" as "week 5", and "week 5 of the NFL season" as "NFL week 5"."""
+
+    def number(words: str) -> str:
+        return str(_NUMBERS.get(words.lower().replace(" ", "-")) or words.lower().rstrip("stndrh"))
+
+    line = _NUMBER_BEFORE.sub(lambda found: f"{found[2]}week {number(found[1])}", line)
+    line = _NUMBER_AFTER.sub(lambda found: f"week {number(found[1])}", line)
+    return _OF_THE_NFL.sub(r"\2NFL \1", re.sub(r"(?i)\bnfl['’]s\b", "NFL", line))
+
+
 def said_in(line: str) -> tuple[Said | None, str]:
     """Return what a line says of the real week, as in "Week 1 is NFL week 3", and the rest of the line."""
     if season := _SEASON.fullmatch(line[:100]):
@@ -55,7 +88,7 @@ def said_in(line: str) -> tuple[Said | None, str]:
         return None, line
     # "Last time I sent NFL week 5" chooses nothing, so its sentence may only point at the files.
     before, after = re.split(r"[.!;]", line[: found.start()])[-1], re.split(r"[.!;]", line[found.end() :])[0]
-    if not set(re.findall(r"[\w'’?]+", f"{before} {after}".lower())) <= _POINTING:
+    if not set(re.findall(r"[\w'?]+", f"{before} {after}".lower().replace("’", "'"))) <= _POINTING:
         return None, line
     year, post = re.search(r"\d{4}", found[0]), re.search("(?i)post|play", found[0])
     real = RealWeek(int(year[0]) if year else 0, int(found["week"]), bool(post))
