@@ -28,13 +28,48 @@ def carry_out(request: Request, text: str) -> None:
     wanted = {seat: reading.at_once for seat, reading in request.readings.items() if reading.at_once}
     if not wanted:
         return
-    caller = _Caller(request, sha256(_plain(text))[:16])
+    caller, before = _Caller(request, text), request.game.snapshot
     for seat, lines in wanted.items():
         others = {line for other in wanted if other != seat for line in wanted[other]}
         problems = caller.answer(seat, lines, others)
         reading = request.readings[seat]
         request.readings[seat] = replace(reading, at_once=(), problems=(*reading.problems, *problems))
     caller.report()
+    for seat in wanted if request.game.snapshot != before else ():
+        _drop_lapsed(request, seat, before)
+
+
+def repeats(request: Request, text: str, read_as: str, lines: Sequence[str]) -> list[str]:
+    """Return those of a held letter's calls that would only be shown their first result."""
+    if not lines:
+        return []
+    caller = _Caller(request, text)
+    return [line for line in lines if caller.made_before(_seat(request, read_as), line)]
+
+
+def _seat(request: Request, read_as: str) -> str:
+    """Out of turn, the letter of a GM who plays is read as the GM's. The roll is still the seat's."""
+    return request.member.order_seats[0] if read_as == GM and request.member.order_seats else read_as
+
+
+def _drop_lapsed(request: Request, seat: str, before: int) -> None:
+    """Take off the file what the calls have made illegal, such as playing a card that is now spent."""
+    session = request.session
+    filed = orders.on_file(session, seat)
+    was, now = (
+        Counter(session.read(seat, "\n".join(filed), (), snapshot=at).orders) for at in (before, None)
+    )
+    lapsed = [order for order in (was - now).elements() if order in filed]
+    if lapsed:
+        kept = filed[::-1]
+        for order in lapsed:
+            kept.remove(order)
+        left = session.read(seat, "", kept[::-1])
+        orders.record(session, seat, left, request.arrived)
+        request.readings[seat] = replace(
+            request.readings[seat], orders=left.orders, spelt=left.spelt, missing=left.missing
+        )
+        request.note(Phrase("at_once.lapsed", orders=lapsed))
 
 
 def note_that_calls_stand(request: Request) -> None:
@@ -53,8 +88,8 @@ def _plain(text: str) -> str:
 
 
 class _Caller:
-    def __init__(self, request: Request, letter: str) -> None:
-        self._request, self._session, self._letter = request, request.session, letter
+    def __init__(self, request: Request, text: str) -> None:
+        self._request, self._session, self._letter = request, request.session, sha256(_plain(text))[:16]
         self._phase = request.session.turn.phase
         self._earlier = at_once.answered(request.session)
         self._share = f"calls {request.game.name} {request.member.id}"
@@ -63,11 +98,10 @@ class _Caller:
 
     def answer(self, read_as: str, lines: Sequence[str], for_other_seats: set[str]) -> list[Problem]:
         request, problems = self._request, []
-        # Out of turn, the letter of a GM who plays is read as the GM's. The roll is still the seat's.
-        seat = request.member.order_seats[0] if read_as == GM and request.member.order_seats else read_as
+        seat = _seat(request, read_as)
         seen: Counter[str] = Counter()
         for line in map(request.blank, lines):
-            made = self._made_before(seat, line)[seen[_plain(line)] :]
+            made = self.made_before(seat, line)[seen[_plain(line)] :]
             seen[_plain(line)] += 1
             if made:
                 self._repeated.append(made[0])
@@ -92,7 +126,7 @@ class _Caller:
         self._new.append(call)
         return []
 
-    def _made_before(self, seat: str, line: str) -> list[Answered]:
+    def made_before(self, seat: str, line: str) -> list[Answered]:
         """Return the calls that this one may repeat. A letter may also come again after its phase has run."""
         request, plain = self._request, _plain(line)
         same = [call for call in self._earlier if call.seat == seat and _plain(call.line) == plain]

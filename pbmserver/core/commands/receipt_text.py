@@ -5,7 +5,7 @@ from typing import Any
 
 from pbmserver.core.commands import doubts
 from pbmserver.core.commands.request import Request
-from pbmserver.core.game import endings, orders, teams
+from pbmserver.core.game import at_once, endings, orders, teams
 from pbmserver.core.notify.templates import Phrase
 from pbmserver.core.parsing import game_lines
 from pbmserver.core.phases import ahead
@@ -29,6 +29,7 @@ def render(request: Request) -> str:
             "team": teams.render_team(session, seat, member),
             "plans": ahead.pending(session, seat) if seat != GM else [],
             "wishes": _wishes(request, seat),
+            "unwritten": _unwritten(request, seat),
         }
         for seat in game.orders_for(member)
         if turn and request.proven and (seat not in game.out or seat in turn.phase.waiting)
@@ -67,12 +68,25 @@ def render(request: Request) -> str:
         answers=answers,
         seats=[] if brief else seats,
         silent=[
-            s["name"] for s in seats if brief and s["waiting"] and not orders.on_file(session, s["name"])
+            s["name"]
+            for s in seats
+            if brief and s["waiting"] and not (s["unwritten"] or orders.on_file(session, s["name"]))
         ],
         turn=turn,
         closing=session.mailer.say(closing, member),
         figures=request.figures,
     )
+
+
+def _unwritten(request: Request, seat: str) -> str:
+    """Say what a seat's turn consists of, if it has no orders on file and yet is no pass."""
+    session, phase = request.session, request.session.turn.phase
+    if orders.on_file(session, seat) or seat not in phase.waiting:
+        return ""
+    files = orders.filing(session, seat).files if orders.files_only(session, seat) else []
+    called = any(call.seat == seat and call.phase == phase.code for call in at_once.answered(session))
+    phrase = Phrase("at_once.unwritten", seat=seat, phase=phase, files=files, called=called)
+    return session.mailer.say(phrase, request.member) if files or called else ""
 
 
 def _needs_no_orders(request: Request) -> bool:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from pbmserver.core.game.record import Cancel, Filing, Turn, Undo
 from pbmserver.core.game.session import GameSession
-from pbmserver.ruleset import Reading
+from pbmserver.ruleset import GM, Reading
 
 MAX_CANCELS = 100
 MAX_SLOT_LENGTH = 200
@@ -29,6 +29,12 @@ def filed(turn: Turn) -> dict[str, list[str]]:
 def standing(session: GameSession, seat: str) -> Reading:
     """Return what is on file, spelt out."""
     return session.read(seat, "", on_file(session, seat))
+
+
+def files_only(session: GameSession, seat: str) -> bool:
+    """Say whether a seat's turn is wholly in its files, in a game where that is a way to play."""
+    filed = filing(session, seat)
+    return session.rules.passes_files and seat != GM and bool(filed.files) and not filed.orders
 
 
 def trial(

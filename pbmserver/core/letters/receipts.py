@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from pbmserver.core.commands import dispatch, queries, receipt_text
+from pbmserver.core.commands import calling, dispatch, queries, receipt_text
 from pbmserver.core.commands.request import Needs, Request
 from pbmserver.core.context import Context
 from pbmserver.core.game import orders
@@ -75,7 +75,12 @@ def query(request: Request, kept: Held, order_text: str, *, show_text: bool) -> 
         others = request.held_letters()
         readings = orders.trial(session, request.game.orders_for(member), order_text)
         shown = kept.text[: held.MAX_SHOWN]
-        text = request.blank(mailer.render("held.txt", readings=readings, text=shown, others=others))
+        repeats = {
+            seat: calling.repeats(request, order_text, seat, it.at_once) for seat, it in readings.items()
+        }
+        text = request.blank(
+            mailer.render("held.txt", readings=readings, repeats=repeats, text=shown, others=others)
+        )
     phrase = Phrase(
         f"held.{kept.kind}", held=kept, arrived=kept.arrived, turn=turn, deadline=turn and turn.deadline
     )

@@ -83,7 +83,7 @@ def _remind(session: GameSession) -> None:
             missing = [
                 what
                 for seat in member.seats
-                if seat in owing
+                if seat in owing and not orders.files_only(session, seat)
                 for what in orders.standing(session, seat).missing
             ]
             if missing:

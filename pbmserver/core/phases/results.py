@@ -122,7 +122,8 @@ def _for_seat(session: GameSession, template: str, seat: str, **values: Any) -> 
 
 def _report(session: GameSession, turn: Turn, events: Sequence[Event], **after: Any) -> str:
     played = {"turn": turn.number, "played": turn.phase, "played_deadline": session.local(turn.deadline)}
-    return session.mailer.report("results", events=events, **played, **after)
+    with_files = [seat for seat, filing in turn.filed.items() if filing.files]
+    return session.mailer.report("results", events=events, with_files=with_files, **played, **after)
 
 
 def past_report(session: GameSession, entry: LogEntry, following: Turn | None) -> str:

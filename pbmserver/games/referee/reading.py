@@ -191,7 +191,9 @@ class _LinesOnFile:
         view, orders = self._view, self._orders
         gm = view["seat"] == GM
         owed = not orders and (view["writing"] or not gm)
-        missing = "The write-up" if gm else "Your whole turn (without orders, you pass)"
+        missing = (
+            "The write-up" if gm else "Your orders (without them, you make no further move)"
+        )
         return Reading(
             orders=tuple(orders),
             spelt=tuple(f"{n}. {line}{_meaning(self._calls[line])}" for n, line in enumerate(orders, 1)),

@@ -249,3 +249,34 @@ def test_a_stranger_cannot_roll(refereed):
     club.send(letter("mallory", ROLL, "judge+heron@judge.example.net"))
 
     assert calls(refereed) == []
+
+
+def test_the_others_are_not_told_that_a_turn_stays_open_which_ready_has_ended(refereed):
+    club = refereed.start(rotation=True)
+    receipt = club.reply("Axis", f"{ROLL}\nREADY")
+
+    assert "open" not in club.last("Allies", "called") and "unordered" not in receipt
+    assert "Axis sent nothing besides its calls at once" in club.last("Allies", "T1.1 Results")
+
+
+def test_the_held_copy_of_a_letter_does_not_promise_a_second_roll(refereed):
+    club = refereed.start(rotation=True)
+    copies = [club.answer("Axis", f"{ROLL}\nREADY") for _ in range(2)]
+    for raw in copies:
+        club.set_clock("+3h")
+        club.send(raw)
+
+    query = club.last("Axis", "confirm")
+    assert "would not be rolled again" in query and "answered at once" not in query
+    assert "answered before" in club.reply("Axis", "CONFIRM", query) and len(calls(refereed)) == 1
+
+
+@pytest.mark.parametrize(("copies", "left"), [(1, []), (2, ["PLAY Mines on the port"])])
+def test_a_sealed_play_lapses_when_its_card_is_spent_at_once(refereed, copies, left):
+    club = refereed.start(decks={"events": {"Mines": 4}}, deal={"events": copies})
+    club.reply("Axis", "Advance.\nPLAY Mines on the port")
+
+    receipt = club.reply("Axis", "PLAY NOW Mines")
+
+    assert club.show()["orders"]["AXIS"] == ["Advance.", *left]
+    assert ("no longer on file" in receipt) == ("[plays Mines]" not in receipt) == (not left)

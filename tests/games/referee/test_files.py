@@ -1,3 +1,6 @@
+import base64
+from datetime import timedelta
+
 import pytest
 
 from pbmserver.mail.incoming import file_kinds
@@ -214,3 +217,42 @@ def test_two_photographs_of_one_name_both_go(refereed):
     club.send(raw.replace(b"other.jpg", b"image.jpg"))
     refereed.turn()
     assert sorted(got(club, "Allies")) == ["2-image.jpg", "image.jpg"]
+
+
+def test_a_turn_that_is_only_a_log_is_no_pass(refereed):
+    club = refereed.start(rotation=True)
+    receipt = send(club, "Axis", "", LOG)
+    assert "consists of turn.vlog" in receipt and "unordered" not in receipt
+    assert "Axis: only files" in club.reply("gm", "STATUS")
+    club.tick(club.deadline - timedelta(hours=1))
+    assert club.last("Axis") == receipt
+
+    club.reply("Axis", "ROLL NOW d6 for Bardia\nREADY")
+
+    results = club.last("Allies", "T1.1 Results")
+    assert "Axis sent its turn as a file" in results and "no orders" not in results
+
+
+def holds_photo(club):
+    """The file is kept as it is, and its letter keeps it in base64."""
+    data = b"".join(file.read_bytes() for file in club.folder.glob("pbm.db*"))
+    return [part in data for part in (PHOTO[:300], base64.b64encode(PHOTO)[76:152])]
+
+
+@pytest.mark.parametrize("how", ["retention", "erase"])
+@pytest.mark.parametrize("text", ["Advance.", PRESS, "held"])
+def test_neither_copy_of_a_file_is_left(refereed, how, text):
+    club = refereed.start(server='keep_letters = "10d"')
+    raw = letter("Axis", "Advance.") if text == "held" else club.answer("Axis", text)
+    club.send(with_files(raw, {"board.jpg": PHOTO}))
+    refereed.turn()
+    assert holds_photo(club) == [True, True]
+
+    if how == "erase":
+        club.edit("axis@example.org", "sam@example.org")
+        club.tick()
+        assert club.cli("erase", "axis@example.org", "--yes").exit_code == 0
+    else:
+        club.tick("+40d")
+
+    assert holds_photo(club) == [False, False]
