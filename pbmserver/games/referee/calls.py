@@ -25,6 +25,7 @@ _SECOND_CALL = re.compile(
     r"(?i)([,;]| and| then) ((roll )?[0-9]*d[0-9]+\b|(roll|attack [0-9]|draw|play|discard))"
 )
 _CARD_CALL_TOO = re.compile(r"(?i)([,;]| and| then) (draw|play|discard)\b|^(draw|play|discard)\b")
+_DASH = re.compile(r"[‐‑‒－]|(?<=[0-9])—(?=[0-9])")
 _BULLET = re.compile(r"(?:[-*•]|[0-9]{1,3}[.)]) +")
 
 
@@ -72,7 +73,7 @@ def parsed(line: str) -> Tree[Token] | None:
 
 def bare(line: str) -> list[str]:
     """Return a line without its bullet, and then without each label in turn, as in "North: Tobruk: ROLL"."""
-    line = " ".join(line.split())
+    line = _DASH.sub("-", " ".join(line.split()))
     parts = (line[found.end() :] if (found := _BULLET.match(line)) else line).split(": ", 2)
     return [": ".join(parts[first:]) for first in range(len(parts))]
 
@@ -102,6 +103,12 @@ def looks_like_one(view: RefereeView, line: str) -> bool:
         _CARDS.search(line) or any(_CARD_TALK.match(_from_verb(text)) for text in texts)
     )
     return bool(of_cards) or rolls.looks_like_one(texts[0])
+
+
+def how_to_write(view: RefereeView, line: str) -> str:
+    """Return examples for a line that was not read as a call, with its own odds if it has any."""
+    odds = rolls.stated_odds(view, bare(line)[0])
+    return f'"ATTACK at {odds}"' if odds else examples(view)
 
 
 def examples(view: RefereeView, *, now: bool = False) -> str:

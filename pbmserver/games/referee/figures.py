@@ -1,7 +1,7 @@
 """The figures in a line that may call for dice: odds, factors, dice, modifiers and turns."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, lru_cache
 
@@ -22,6 +22,12 @@ _LOOKALIKES = str.maketrans("ſıİ", "sii")  # With case ignored, these match t
 _BEFORE_ODDS = re.compile(
     r"(?:^|[(=,:;@–—-]|\b(?i:at|odds|of|is|so|gives|now|roll)|\b(?i:attack)(?: on)?(?: [A-Z]\w+){0,3}) ?$"
 )
+# In "Savena attacks the fortress 1-3" they end the clause, and no word such as "his" makes them a counter.
+_AFTER_A_TARGET = re.compile(
+    r"(?i)\b(?:attacks?|assaults?|soaks?[- ]off)(?: (?!with\b)\S+){0,4}"
+    r"(?<!\bhis)(?<!\bher)(?<!\bthe)(?<!\bmy)(?<!our)(?<!\btheir)(?<!\ban)(?<!\ba)(?<!\benemy) $"
+)
+_ENDS_A_CLAUSE = re.compile(r"$|[,;]| \(| [-+−][0-9]")
 _NAMES_A_PLACE = re.compile(r"(?i)\bhex(es)? $")
 _LABELS_A_NUMBER = re.compile(r"\b([A-Z]\w*|hex|battle|combat|no\.) $")
 
@@ -74,10 +80,10 @@ def find(text: str) -> Figures | None:
         if isinstance(item, Tree) and kind == "ratio":
             found.ratios.append(_ratio(item, start(first), end(last), text))
         elif kind == "ODDS":
-            is_counter = re.match(r"(?i) (vs?|versus)\b", after) or re.search(r"(?i)\bvs? $", before[-5:])
-            if not is_counter and (_BEFORE_ODDS.search(before[-60:]) or re.match(r" (odds|attack)\b", after)):
-                attack, defence = map(Fraction, re.split(r" ?[-–] ?", first))
-                found.ratios.append(Ratio(attack, defence, start(first), end(last), "-"))
+            attack, defence = map(Fraction, re.split(r" ?[-–] ?", first))
+            ratio = Ratio(attack, defence, start(first), end(last), "-")
+            if _are_odds(ratio, before[-60:], after):
+                found.ratios.append(ratio)
         elif kind == "dice":
             # "D12" is a hex, unless it is what is rolled.
             if not first.startswith("D") or re.search(r"(?i)\broll( now)?:?( an?)? $", before[-15:]):
@@ -89,6 +95,27 @@ def find(text: str) -> Figures | None:
         elif kind == "side" and not _is_name(first, before, after):
             found.loose.append(first)
     return found
+
+
+def _are_odds(ratio: Ratio, before: str, after: str) -> bool:
+    if before.lower().endswith(" at "):
+        return True
+    if re.match(r"(?i) (vs?|versus)\b", after) or re.search(r"(?i)\bvs? $", before):
+        return False  # They are counters.
+    ends_an_attack = ratio.is_reduced and _AFTER_A_TARGET.search(before) and _ENDS_A_CLAUSE.match(after)
+    return bool(ends_an_attack or _BEFORE_ODDS.search(before) or re.match(r" (odds|attack|column)\b", after))
+
+
+def scaled(ratio: Ratio, scale: Token) -> Ratio | None:
+    """Apply a "doubled to 8" that stands apart from its factors, if only one side's can come to that."""
+    found = re.fullmatch(r"(?i)\W*([a-z]+)\D*([0-9]+)", scale)
+    if found is None or found[1].lower() not in _MULTIPLES:
+        return None
+    times, total = _MULTIPLES[found[1].lower()], Fraction(found[2])
+    attack, defence = (abs(side * times - total) < 1 for side in (ratio.attack, ratio.defence))
+    if attack == defence or total in (ratio.attack, ratio.defence):
+        return None
+    return replace(ratio, attack=total) if attack else replace(ratio, defence=total)
 
 
 def start(token: Token) -> int:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pbmserver.games.referee import calls, views
+from pbmserver.games.referee import calls, views, write_ups
 from pbmserver.games.referee.calls import Call, VerdictCall
 from pbmserver.games.referee.rolls import CONDITIONAL
 from pbmserver.games.referee.state import RefereeView
@@ -13,8 +13,15 @@ from pbmserver.ruleset import GM, Problem
 MAX_A_LETTER = 50
 MAX_LINE = 300
 _VERBS = r"roll|attack|draw|play|discard|give|deal|shuffle"
-# "Now attack" only tells what comes next, and "for now" is no hurry.
-_NOW = re.compile(rf"(?i)\b({_VERBS}) now\b[:,]?|(?<!for) (?:right )?now[.!]?$|(?<=\S) (?-i:NOW(?= [^A-Z]))")
+_SAYS_NOW = re.compile(r"(?i)\b(?:(?:for |right )?now|immediately|at once|(?:right|straight) ?away)\b,?")
+# "Now attack" may only tell what comes next, and "the Guards, now in Tobruk" where they are.
+_SURELY_NOW = re.compile(
+    rf"(?i)\b({_VERBS})[ -]now\b(?::|,| [-–—](?= ))?| \(now\)"
+    r"|(?<!\bfor) (?:right )?now(?:,? please)?[.!]?$"
+    r"|(?<!\bfor)(?<!\bis)(?<!\bare)(?<!,) (?:right )?now(?=[,:;)]| \(| for\b| (?:at )?[-+−]?[0-9])"
+    r"|(?<=[0-9]) now(?= (?:on|against|with|from)\b)"
+)
+_IN_CAPITALS = re.compile(r"(?<=\S)() NOW\b")
 _PLAINLY_NOW = re.compile(rf"(?:{_VERBS.upper()}) NOW\b|(?i:roll now\b)")
 _PRINTED = re.compile(r" *(\||=>)")
 
@@ -22,18 +29,43 @@ _PRINTED = re.compile(r" *(\||=>)")
 def call(view: RefereeView, line: str) -> Call | Problem | None:
     """Return what a line asks to have done at once, or None if it asks for nothing of the kind."""
     line = " ".join(line.split())
-    plain = _NOW.sub(lambda found: found[1] or "", line, 1)
+    plain, is_sure = _without_now(view, line)
     if plain == line:
         return None
     plain = "DRAW 1" if plain.lower().strip(".!") == "draw" else plain
     found = calls.call({**view, "version": views.VERSION}, plain)
-    if isinstance(found, Problem):
-        return Problem(line[:200], found.reason)
     if found is None or isinstance(found, VerdictCall):
-        meant = is_plainly_one(line) or calls.looks_like_one(view, plain)
+        meant = is_sure and (is_plainly_one(line) or calls.looks_like_one(view, plain))
         reason = f"No call can be read here. Write it like {calls.examples(view, now=True)}."
         return Problem(line[:200], reason) if meant and found is None else None
+    if isinstance(found, Problem):
+        return Problem(line[:200], found.reason)
+    if not is_sure:
+        return Problem(line[:200], _which_is_meant(plain))
     return found if len(line) <= MAX_LINE else Problem(line[:200], f"Keep it to {MAX_LINE} characters.")
+
+
+def _without_now(view: RefereeView, line: str) -> tuple[str, bool]:
+    """Take out a line's "now", and say whether that surely asks for the result at once."""
+    if not _SAYS_NOW.search(line):
+        return line, False
+    masked = line
+    for card in {card for deck in view["decks"].values() for card in deck if _SAYS_NOW.search(card)}:
+        masked = re.sub(f"(?i){re.escape(card)}", "_" * len(card), masked)
+    sure = _SURELY_NOW.search(masked) or (None if line.isupper() else _IN_CAPITALS.search(masked))
+    if (found := sure or _SAYS_NOW.search(masked)) is None:
+        return line, False
+    verb = (sure and sure[1]) or ""
+    return " ".join(f"{line[: found.start()]}{verb}{line[found.end() :]}".split()).lstrip(": "), bool(sure)
+
+
+def _which_is_meant(plain: str) -> str:
+    plain = plain[:200].replace(" ,", ",").strip(" ,")
+    with_now, count = re.subn(rf"(?i)\b({_VERBS})\b", lambda verb: f"{verb[1].upper()} NOW", plain, count=1)
+    return (
+        f'Do you want the result at once? Then write "{with_now if count else plain + " NOW"}". '
+        f'To have it sealed until the turn runs, write "{plain}".'
+    )
 
 
 def is_plainly_one(line: str) -> bool:
@@ -51,7 +83,11 @@ def split(view: RefereeView, lines: Sequence[str]) -> tuple[list[str], list[str]
             found = None  # It is copied from one of our mails.
         elif view["seat"] == GM:
             # A write-up may say "now". And a GM who plays calls for a seat, which only `act` is told.
-            found = is_plainly_one(line)
+            plain, is_sure = _without_now(view, line)
+            is_call = plain != line and write_ups.is_call(view, plain)
+            found = is_plainly_one(line) or (is_call and (is_sure or call(view, line)))
+        elif _SAYS_NOW.fullmatch(line.strip(" :.!*")) and _is_beside_a_call(view, lines, at):
+            found = Problem(line.strip(), "Put NOW in the call's own line. As it is, the call is sealed.")
         else:
             found = call(view, line)
         if not found:
@@ -65,6 +101,11 @@ def split(view: RefereeView, lines: Sequence[str]) -> tuple[list[str], list[str]
         else:
             at_once.append(calls.bare(line)[0])
     return sealed, at_once, problems[:MAX_A_LETTER]
+
+
+def _is_beside_a_call(view: RefereeView, lines: Sequence[str], at: int) -> bool:
+    beside = [*lines[max(0, at - 1) : at], *lines[at + 1 : at + 2]]
+    return any(calls.call(view, line) and not call(view, line) for line in beside)
 
 
 def _is_hedged(lines: Sequence[str], at: int) -> bool:

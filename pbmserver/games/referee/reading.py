@@ -184,16 +184,14 @@ class _LinesOnFile:
             self._unread.append(line.strip())
             self._remarks.append(
                 f'"{line.strip()[:80]}" is sealed as text. It rolls no dice and moves no card. '
-                f"If it should, send it again like {calls.examples(self._view)}."
+                f"If it should, send it again like {calls.how_to_write(self._view, line)}."
             )
 
     def reading(self) -> Reading:
         view, orders = self._view, self._orders
         gm = view["seat"] == GM
         owed = not orders and (view["writing"] or not gm)
-        missing = (
-            "The write-up" if gm else "Your orders (without them, you make no further move)"
-        )
+        missing = "The write-up" if gm else "Your orders (without them, you make no further move)"
         return Reading(
             orders=tuple(orders),
             spelt=tuple(f"{n}. {line}{_meaning(self._calls[line])}" for n, line in enumerate(orders, 1)),

@@ -13,9 +13,14 @@ from pbmserver.reading import free_text
 
 TWO_CALLS = "Give each call a line of its own."
 CONDITIONAL = "The server cannot judge a condition. Ask for it outright, or leave it out."
+NOT_SECRET = (
+    "Everybody sees each roll in this game, with its line. Leave out what must stay secret, "
+    "and tell that to the GM by press."
+)
 
 _FIGHT = (
     r"(?:counter-?)?attack(?:s|ing)?|assault(?:s|ing)?|overruns?|soak(?:s|ing)?[- ]?off|combat|battle|odds"
+    r"|(?:hits?|strikes?|storms?|vs?|versus|av)(?=.{1,80} at [0-9]{1,2} ?[-–:] ?[0-9]\b)"
 )
 _FIGHTS = re.compile(rf"(?i)\b(?:{_FIGHT})\b")
 _ROLLS = re.compile(r"(?i)(?<!die )\broll(?:ing)?\b")
@@ -46,6 +51,16 @@ _A_TIME = re.compile(
     r"(?i)\b(?:next|last|turn|month|spring|summer|autumn|winter|jan(?:uary)?|feb(?:ruary)?|march|april"
     r"|(?-i:May)|june|july|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|19[0-9]{2})\b"
 )
+_IN_SECRET = re.compile(
+    r"(?i)\b(?:secretly|privately|in (?:secret|private)|(?:gm|referee)(?:['’]s eyes)? only)\b"
+    r"|\b(?:secret|hidden|private)(?: roll\b| [0-9]*d[0-9])"
+    r"|(?:[0-9,] |\()(?:secret|hidden|private)(?:$|\)| for\b)"
+)
+_UNPRICED = re.compile(r"(?i)\bodds\b|[0-9] factors\b")
+_MORE_FACTORS = re.compile(r"(?i)\b(?:[0-9]+ (?:more|extra|additional)|another [0-9]+) (?:\w+ )?factors?\b")
+# After stated odds, "against the 22", "with 1 supply" and "advance 2 hexes" cannot change the roll.
+_COUNTS_THINGS = re.compile(r"(?i)\b(?:against|vs?\.?|on|the|with|using|in|supply|advanc\w+|retreat\w*) $")
+_OF_THE_DIE = re.compile(r"(?i) ?(?:off|to|on|from|for|up|down|left|right|more|less|added|pips?|extra)\b")
 WRAPPED_FROM = 55
 """A shorter line was ended by its writer."""
 
@@ -70,7 +85,7 @@ def with_continuations(lines: Sequence[str]) -> list[str]:
     for line in lines:
         has_verb = _ROLLS.search(line) or _FIGHTS.search(line)
         if start is not None and not has_verb and any(it.search(line) for it in _CHANGES):
-            joined[start:] = [f"{' '.join(joined[start:])}, {line.strip()}"]
+            joined[start:] = [f"{' '.join(joined[start:]).rstrip(',')}, {line.strip()}"]
             continue
         if has_verb:
             start = len(joined)
@@ -85,6 +100,7 @@ def looks_like_one(text: str) -> bool:
         _LOOKS_LIKE_ONE.search(text)
         or _BARE_ODDS.search(text)
         or (_FIGHTS.search(text) and _ANY_RATIO.search(text))
+        or (_FIGHTS.search(_UNPRICED.sub("", text)) and _UNPRICED.search(text))
     ):
         return True
     found = figures.find(text) if _MAY_HAVE_RATIO.search(text) else Figures()
@@ -96,6 +112,14 @@ def looks_like_one(text: str) -> bool:
         or (it.mark == ":" and not re.search(r":[0-5][05]$", text[it.start : it.end]))
         for it in found.ratios
     )
+
+
+def stated_odds(view: RefereeView, text: str) -> str:
+    """Return the one thing in a line that looks like a column of odds, if there is a table for it."""
+    found = re.findall(r"(?<![\w/-])([0-9]{1,2}) ?(?:[-–:/]|to) ?([0-9])(?![\w/-])", text)
+    odds = [f"{attack}-{defence}" for attack, defence in found if "1" in (attack, defence)]
+    has_table = any(table["by"] == "odds" for table in view["tables"].values())
+    return odds[0] if has_table and len(odds) == 1 else ""
 
 
 def roll(view: RefereeView, text: str) -> RollCall | str | None:
@@ -111,6 +135,8 @@ def roll(view: RefereeView, text: str) -> RollCall | str | None:
     call = line.call(has_verb=bool(verbs))
     if call is None or line.is_talk(opening):
         return None
+    if _IN_SECRET.search(text) and not view["double_blind"]:
+        return NOT_SECRET
     return CONDITIONAL if free_text.is_conditional(text) else call
 
 
@@ -131,6 +157,8 @@ class _Line:
         if not self._odds_tables:
             return False
         before = self._text[: ratio.start]
+        if re.match(r"(?i) (odds|column)\b", self._text[ratio.end :]):
+            return ratio.is_reduced or self._fights
         if before.lower().endswith(("from ", "on ", "needs ", "need ")) and ratio.mark != "vs":
             return False
         if ratio.mark == "vs" or re.search(r"(?i)(\b(at|odds|odds of) |@ ?)$", before[-10:]):
@@ -244,31 +272,57 @@ class _Line:
             return TWO_CALLS
         if _SHIFT.search(self._without_figures()):
             return 'The server does not shift columns. Give only the final odds, like "ATTACK at 2-1".'
-        if fault := self._loose_figure(stated=bool(stated)) or ("" if stated else ratios[0].fault):
+        loose = list(self._found.loose)
+        scales = [it for it in loose if it.type == "SCALE"]
+        if not stated and len(scales) == 1 and (ratio := figures.scaled(ratios[0], scales[0])):
+            ratios = [ratio]
+            loose.remove(scales[0])
+        if fault := self._after_odds(loose) if stated else self._beside_factors(loose) or ratios[0].fault:
             return fault
         columns = [charts.at_odds(table, it.attack, it.defence) if it.attack else None for it in ratios]
         if columns[0] != columns[-1]:
             return "Its factors do not give the odds that it states. Correct one, or leave it out."
         return columns[0] or f"The odds are below {table['columns'][0]['name']}, the table's worst column."
 
-    def _loose_figure(self, *, stated: bool) -> str:
+    def _after_odds(self, loose: list[Token]) -> str:
         """Stated odds have the factors and multiples in them already, but not a number that follows them."""
-        first = self._ratios[-1].end if stated else 0
-        loose = [str(it) for it in self._found.loose if it.type == "SCALE"] + _SCALES.findall(self._text)
-        numbers = [it for it in self._found.loose if first <= figures.start(it) < self._purpose]
-        for text in [str(it) for it in numbers if it.type != "SCALE"] + ([] if stated else loose):
-            return f'"{text.strip(", ")}" may change the roll. Write it like "ATTACK 12 vs 4, -1 DRM".'
+        for it in loose:
+            before, after = self._text[: figures.start(it)], self._text[figures.end(it) :]
+            counts_things = _COUNTS_THINGS.search(before[-12:]) and not _OF_THE_DIE.match(after)
+            if (
+                it.type != "SCALE"
+                and self._ratios[-1].end <= len(before) < self._purpose
+                and not counts_things
+            ):
+                odds = next(self._text[r.start : r.end] for r in self._ratios if r.is_reduced)
+                return (
+                    f'"{it}" may change the roll. Write a modifier like "ATTACK at {odds}, -1 DRM". '
+                    f'Put anything else after "for": "ATTACK at {odds} for ...".'
+                )
+        return ""
+
+    def _beside_factors(self, loose: list[Token]) -> str:
+        doubtful = [str(it) for it in loose if it.type == "SCALE" or figures.start(it) < self._purpose]
+        for text in (*doubtful, *_SCALES.findall(self._text), *_MORE_FACTORS.findall(self._text)):
+            return (
+                f'"{text.strip(", ")}" may change the roll. Give the final factors or odds, '
+                'and any modifier, like "ATTACK 12 vs 8, -1 DRM".'
+            )
         return ""
 
     def _in_turn(self, name: str) -> ChartColumn | str:
         view, table = self._view, self._view["tables"][name]
         turns = {self._turn(token) for token in self._found.turns} if table["by"] == "turns" else set()
         said = re.sub(r"(?i)\b(?:this|the present|the current) turn\b", "", self._text)
-        vague = table["by"] == "turns" and not turns and _A_TIME.search(said)
+        vague = table["by"] == "turns" and not turns and (_A_TIME.search(said) or self._has_bare_number())
         if len(turns) > 1 or vague:
             return f'Name one turn, like "ROLL {name} for turn {view["turn"] + 1}".'
         turn = turns.pop() if turns else view["turn"]
         return charts.in_turn(table, turn) or f"That table has no column for turn {turn}."
+
+    def _has_bare_number(self) -> bool:
+        """In "ROLL supply for 7" it may be the turn."""
+        return bool(re.search(r"(?<![\w/#-])[0-9]+(?![\w/]| [A-Za-z]{3}|-[0-9]+-)", self._without_figures()))
 
     def _turn(self, token: Token) -> int:
         if digits := re.search(r"[0-9]+", token):

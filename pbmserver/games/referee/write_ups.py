@@ -44,7 +44,7 @@ def addressed(view: RefereeView, lines: Sequence[str]) -> tuple[list[str], list[
             readers = ""
         elif not line:
             gap = bool(kept) and kept[-1].startswith(f"TO {readers}: ")
-        elif _is_call(view, line):
+        elif is_call(view, line):
             kept.append(line)
             continue
         if line and readers:
@@ -73,7 +73,7 @@ def _may_be_heading(view: RefereeView, line: str, readers: str | None) -> bool:
     others = [seat for seat in view["seats"] if readers == _ALL or seat not in calls.seats_in(view, readers)]
     named = any(re.search(rf"(?i)(?<!\w){re.escape(seat)}(?!\w)", label) for seat in others)
     is_short = len(label.split()) <= (_LONGEST_HEADING if colon else 3) and not label.endswith((".", "!"))
-    return named and is_short and not _is_call(view, line)
+    return named and is_short and not is_call(view, line)
 
 
 def _readers(view: RefereeView, names: str) -> tuple[str, str]:
@@ -86,7 +86,7 @@ def _readers(view: RefereeView, names: str) -> tuple[str, str]:
     return ", ".join(seats), ""
 
 
-def _is_call(view: RefereeView, line: str) -> bool:
+def is_call(view: RefereeView, line: str) -> bool:
     tree = calls.parsed(line) if len(line) < 100 else None
     if tree is not None and tree.data == "cancel":
         return True

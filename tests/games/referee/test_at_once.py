@@ -280,3 +280,10 @@ def test_a_sealed_play_lapses_when_its_card_is_spent_at_once(refereed, copies, l
 
     assert club.show()["orders"]["AXIS"] == ["Advance.", *left]
     assert ("no longer on file" in receipt) == ("[plays Mines]" not in receipt) == (not left)
+
+
+def test_the_gm_may_put_now_later_too_and_a_write_up_may_say_it(refereed):
+    club = refereed.start()
+    receipt = club.reply("gm", "Roll d6 now for the weather\nTO ALL:\nThe tanks roll now.")
+
+    assert len(answers(receipt)) == 1 and "TO ALL: The tanks roll now." in receipt

@@ -228,7 +228,7 @@ def test_a_modifier_on_the_next_line_belongs_to_the_call(below):
 
 def test_a_wrapped_call_is_not_rolled_without_its_end():
     call = "ATTACK 21 vs 4 for Tobruk with 21st Panzer, Trento, Brescia and Pavia"
-    reading = read(f"{call}\n(defender doubled to 8)")
+    reading = read(f"{call}\n(defender doubled)")
     assert reading.problems and not reading.orders
     assert len(read("ATTACK 21 vs 4\nTrento to Bardia\nPavia is doubled there").orders) == 3
 
@@ -240,6 +240,6 @@ def test_odds_with_no_word_for_an_attack_are_a_doubt(line):
     assert read(line).unread == (line,)
 
 
-@pytest.mark.parametrize("turn", [" for July I", ", 7th turn", " for your turn"])
+@pytest.mark.parametrize("turn", [" for July I", " for 7", " on the 17+ column", " for your turn"])
 def test_a_turn_that_is_not_understood_is_not_taken_for_the_present_one(turn):
     assert "Name one turn" in read(f"Roll supply{turn}").problems[0].reason

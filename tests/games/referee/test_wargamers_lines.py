@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -51,3 +52,27 @@ def test_the_next_turn_of_a_side_that_has_yet_to_move_is_this_one():
 
     assert meaning(line, turn=6, rotation=True) == "digit on supply 2-6"
     assert meaning(line, turn=6) == "digit on supply 7-16"
+
+
+@pytest.mark.parametrize(
+    ("line", "meant"),
+    [
+        ("Now roll d6 for Tobruk", ["now 1d6", "1d6"]),
+        ("I now attack Tobruk at 3-1", ["now d6 on combat 3-1", "d6 on combat 3-1"]),
+        ("Now soak off at 1-3", ["now d6 on combat 1-3", "d6 on combat 1-3"]),
+        ("Trento v. Poles 2:1", ["d6 on combat 2-1"]),
+    ],
+)
+def test_a_doubt_says_exactly_what_to_write(line, meant):
+    reading = RULES.read(RULES.view(started(tables=TABLES), "Axis"), line, ())
+    advice = reading.problems[0].reason if reading.problems else reading.remarks[0].partition("like")[2]
+
+    assert [meaning(offer) for offer in re.findall(r'"(.*?)"', advice)] == meant
+
+
+def test_now_on_a_line_of_its_own_is_not_passed_over():
+    assert meaning("ATTACK 12 vs 4\nNOW") == "doubt" and meaning("Advance.\nNow!") == "text"
+
+
+def test_a_secret_roll_is_taken_only_where_it_stays_secret():
+    assert meaning("Roll d6 in secret", double_blind=True) == "1d6"
