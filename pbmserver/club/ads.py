@@ -71,8 +71,8 @@ def _place(request: ClubRequest, command: ClubCommand) -> Reply:
     placed = Phrase("ads.placed", ad=ad, **facts)
     live = [piece for piece in club.records.all(Piece) if zine.is_live(club, piece)]
     known = named_games.known(club, live)
-    wanted = club.censor(named_games.wanted(ad, known))
-    matches = Phrase("ads.matches", count=_introduce(club, ad, live, known), games=wanted)
+    asked, refused = map(club.censor, named_games.in_ad(ad, known))
+    matches = Phrase("ads.matches", count=_introduce(club, ad, live, known), games=asked, refused=refused)
     return [placed, _shown(club, ad), matches]
 
 
@@ -91,8 +91,8 @@ def shared_games(one: Piece, other: Piece, known: list[str]) -> list[str]:
     unlike = len({_bare(one.level), _bare(other.level)} - {""}) > 1
     if same_side or unlike:
         return []
-    theirs = {named_games.key(game) for game in named_games.wanted(other, known) if _bare(game)}
-    return [game for game in named_games.wanted(one, known) if named_games.key(game) in theirs]
+    theirs = {named_games.key(game) for game in named_games.in_ad(other, known).asked if _bare(game)}
+    return [game for game in named_games.in_ad(one, known).asked if named_games.key(game) in theirs]
 
 
 def _introduce(club: ClubContext, ad: Piece, live: list[Piece], known: list[str]) -> int:

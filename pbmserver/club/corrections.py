@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from pbmserver.club import games, standings
-from pbmserver.club.context import ClubContext
+from pbmserver.club import games, scoring, standings
+from pbmserver.club.context import ClubContext, mention
 from pbmserver.club.records import Fixture, Issue, Tournament
 from pbmserver.core.game import endings
 from pbmserver.core.game.session import GameSession
@@ -13,9 +13,27 @@ from pbmserver.ruleset import Json
 def result_of(club: ClubContext, session: GameSession) -> Json:
     """Return the result that stands for a game, in words. All its values are None while the game is open."""
     ending = session.game.ending
-    verdict = standings.verdict(club, club.records.get(Fixture, session.game.name)) if ending else None
-    sentence = verdict or endings.sentence(session)
-    return {"ending": sentence, "ended": ending and ending.at.isoformat(), "verdict": verdict}
+    fixture = club.records.get(Fixture, session.game.name)
+    verdict = standings.verdict(club, fixture) if ending else None
+    return {
+        "ending": verdict or endings.sentence(session),
+        "ended": ending and ending.at.isoformat(),
+        "verdict": verdict,
+        "winners": list(map(mention, _winners(club, session, fixture))) if ending else None,
+    }
+
+
+def _winners(club: ClubContext, session: GameSession, fixture: Fixture | None) -> list[int | None]:
+    """Return who won a finished game or shared its draw. A bot has no number."""
+    game = session.game
+    if fixture and (tournament := club.records.get(Tournament, fixture.tournament)):
+        bout = next((bout for bout in tournament.bouts() if bout.game == game.name), None)
+        return [bout.players[side] for side in scoring.winners(bout.finishes)] if bout else []
+    # A contest's entrants are not listed.
+    seats = game.ending.winners if game.ending and not game.setup.open else []
+    return list(
+        dict.fromkeys(games.number_of(club, it.address) if it else None for it in map(game.holder, seats))
+    )
 
 
 class Printed:
@@ -37,6 +55,8 @@ class Printed:
         if old is None or old["ending"] is None:
             return
         new = result_of(self._club, games.load(self._club, name))
+        if new["winners"] and new["winners"] == old.get("winners"):
+            return
         # Comparing the words alone would take a reworded template for a new result.
         if new["ending"] != old["ending"] and any(new[key] != old.get(key) for key in ("ended", "verdict")):
             self.corrections.append(new | {"name": name, "issue": old["number"]})

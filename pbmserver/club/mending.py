@@ -102,15 +102,17 @@ class Mender:
                 holds.void(club, tournament, bout)
             else:
                 tournament.held.append(bout)
+        is_mended = bool(finishes) and fixture.open_again and not before
         fixture.counted, fixture.open_again = bool(finishes), not finishes
+        fixture.withdrawn = [] if finishes else before
         club.records.put(fixture)
         self.tournament, director = tournament, Director(club, tournament)
         director.advance()
         voided = [*played, *self._settle_held()]
         club.records.put(tournament)
-        if changed or cause == "gm":
+        if changed or is_mended or cause == "gm":
             facts |= {"cause": cause, "voided": voided, "held": [bout.game for bout in tournament.held]}
-            facts["limit"] = fixture.limit
+            facts |= {"limit": fixture.limit, "was_withdrawn": is_mended}
             facts["former"] = club.name_of(champion) if champion not in (None, tournament.champion) else None
             told = [*players, *sorted(rework.affected)]
             director.tell(told, "mending.mended", standings.text(club, tournament), gm=True, **facts)
@@ -148,7 +150,7 @@ class Mender:
             "title": self.tournament.terms.title,
             "game": self.fixture.game,
             "rated": not ratings.had_bots(self.session),
-            "old": self._winners(self.bout.finishes),
+            "old": self._winners(self.bout.finishes or self.fixture.withdrawn),
             "new": self._winners(finishes),
         }
 

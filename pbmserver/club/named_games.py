@@ -1,7 +1,8 @@
-"""Finds the games that an ad asks for in its own words. In doubt it leaves one out, as the receipt shows."""
+"""Finds the games that an ad asks for in its own words. In doubt, a game that is named is asked for."""
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from pbmserver import rulesets
 from pbmserver.club.context import ClubContext
@@ -14,23 +15,23 @@ _NOT_NAMES = {"referee", "league", *CONTESTS, "standard", "any", "anything", "al
 _NOT_NAMES |= {"game", "games", "any game", "other", "others", "more", "etc", "similar", "refereed game"}
 
 # These patterns read a text in which each game's name has become its number in angle brackets.
-_GAME = r"<(\d+)>"
-_CLAUSE_END = re.compile(r"([.!?;:,()]+|\n\n|\s[-–—]+\s|—|\b(?:but|though|however|so|now|and(?= i\b))\b)")
-_BUT_FOR = re.compile(r"\b(?:any|every|all\b|whatever)\w*(?: \w+){0,3},? (?:but|bar|save)\b")
-_ONLY = re.compile(r"\b(?:nothing but|why not)\b")
-_PREFERENCE = re.compile(rf"(\bprefer\b[^.;]*?{_GAME}) (?:to|over)\b")
-_DISLIKE = r"hate|dislike|loathe|detest|avoid|tired|sick|bore[sd]?|boring|enough|done|quit|g[ai]ven? up"
-_NEGATIVE = rf"no|not|never|neither|nor|none|\w+n['’]t|dont|cant|wont|cannot|(?:{_DISLIKE})s?"
-_AGAINST_WHAT_FOLLOWS = re.compile(
-    rf"\b(?:{_NEGATIVE}|except\w*|exclud\w+|without|than|instead of|apart from|besides|unless|unlike"
-    r"|fed up|used to|former(?:ly)?|break from)\b"
+_GAME = re.compile(r"<(\d+)>")
+_LIST = r"(?P<games><\d+>(?:(?:[ ,/&]|\b(?:or|and|nor)\b)+<\d+>)*)"
+_AGAINST = (
+    r"no|not|neither|except(?: for)?|(?:any|every|all\b|whatever)\w*(?: \w+){0,3},? but|(?:other|rather) than"
+    r"|instead of|apart from|(?:tired|sick) of|hate|(?:not|\w+n'?t) (?:play|want|like)|not interested in"
 )
-_AGAINST_WHAT_WENT_BEFORE = re.compile(
-    rf"\b(?:{_DISLIKE}|excluded|excepted|need not|isn['’]t|aren['’]t"
-    rf"|(?:is|are|i|i['’]m) (?:\w+ )?(?:{_NEGATIVE})|not for me|no thank\w*)\b|\b(?:no|not|never|out)\s*$"
+# A refusal stands right beside the names, and ends its clause: "no Diplomacy experience" is none.
+_REFUSALS = (
+    re.compile(
+        rf"\b(?:{_AGAINST}):? {_LIST}(?: (?:please|thanks|for me|again))? ?(?=[.,;!)\n]|$| - | but\b)"
+    ),
+    re.compile(r"(?P<games><\d+>)(?: is(?: not|n't) (?:for me|my thing)|[?,:] no thank)"),
 )
-_REFUSAL = re.compile(r"\s*(?:no(?: thanks| thank you| way| more)?|not (?:for me|again)|never(?: again)?)\s*")
-_MORE_OF_A_LIST = re.compile(rf"(?:{_GAME}|\b(?:or|and|nor|either)\b|[\s/&])*")
+# These turn a refusal round: "never tired of hex", "I don't play hex, but would love to".
+_NEGATED = re.compile(r"\b(?:no|not|never|why|\w+n't)\b[^.,;:!?\n<]*$")
+_SECOND_THOUGHT = re.compile(r"[, -]*(?:but|yet|though)\b[^.;!?\n<]*(?:[.;!?\n]|$)")
+_PREFERENCE = re.compile(r"(\bprefer <\d+>) (?:to|over)\b")
 _EXCEPTION = re.compile(r"^(?:(?:any|every|all\b).* )?(?:but|except|other than|apart from) ")
 
 
@@ -64,13 +65,19 @@ def known(club: ClubContext, ads: Iterable[Piece]) -> list[str]:
     return list({key(name): name for name in reversed(list(fit))}.values())
 
 
-def wanted(ad: Piece, names: list[str]) -> list[str]:
-    """Return the games that an ad lists, and those of `names` that its text asks for."""
-    found = [*_listed(ad), *in_text(ad.text, names)]
-    return list({key(name): name for name in found}.values())
+class Named(NamedTuple):
+    asked: list[str]
+    refused: list[str]
 
 
-def in_text(text: str, names: list[str]) -> list[str]:
+def in_ad(ad: Piece, names: list[str]) -> Named:
+    """Return the games that an ad lists, with those of `names` that its text asks for or turns down."""
+    said = in_text(ad.text, names)
+    asked = {key(name): name for name in [*_listed(ad), *said.asked]}
+    return Named(list(asked.values()), [name for name in said.refused if key(name) not in asked])
+
+
+def in_text(text: str, names: list[str]) -> Named:
     text = re.sub(r"(?<!\n)\n(?!\n)", " ", re.sub(r"[<>]", " ", text))
     bare = "".join(filter(str.isalnum, text.casefold()))
     present = sorted((name for name in names if key(name) in bare), key=len, reverse=True)
@@ -79,21 +86,15 @@ def in_text(text: str, names: list[str]) -> list[str]:
         # A name as short as "Go" is also an everyday word, so it needs its capital.
         words = f"(?=[^a-z])(?i:{words})" if len(key(name)) < 3 else f"(?i:(?:the )?{words})"
         text = re.sub(rf"(?<![\w@<-])(?<!\w\.){words}(?![\w@>]|[-.]\w)", f"<{number}>", text)
-    text = _BUT_FOR.sub("except", _ONLY.sub("", text.lower()))
-    clauses = _CLAUSE_END.split(_PREFERENCE.sub(r"\1, not", text))
-    asked: list[str] = []
-    refusing = False
-    for index in range(0, len(clauses), 2):
-        clause, following = clauses[index], "".join(clauses[index + 2 : index + 3])
-        goes_on = index > 0 and clauses[index - 1] in (",", ":") and _MORE_OF_A_LIST.fullmatch(clause)
-        carried = refusing and bool(goes_on)
-        for game in re.finditer(_GAME, clause):
-            against = carried or _AGAINST_WHAT_FOLLOWS.search(clause[: game.start()])
-            against = against or _AGAINST_WHAT_WENT_BEFORE.search(clause[game.end() :])
-            if not (against or _REFUSAL.fullmatch(following)):
-                asked.append(present[int(game[1])])
-        # "No hex, chess or Go" refuses all three, but "No beginners, Diplomacy" refuses no game.
-        word = _AGAINST_WHAT_FOLLOWS.search(clause)
-        rest = clause[word.end() :] if word else ""
-        refusing = carried or bool(word and (not rest.strip() or re.search(_GAME, rest)))
-    return list(dict.fromkeys(asked))
+    text = _PREFERENCE.sub(r"\1, not", text.lower().replace("’", "'"))
+    refusals = [
+        range(*found.span("games"))
+        for pattern in _REFUSALS
+        for found in pattern.finditer(text)
+        if not (_NEGATED.search(text[: found.start()]) or _SECOND_THOUGHT.match(text, found.end()))
+    ]
+    mentions = [
+        (present[int(it[1])], any(it.start() in span for span in refusals)) for it in _GAME.finditer(text)
+    ]
+    asked = list(dict.fromkeys(name for name, is_refused in mentions if not is_refused))
+    return Named(asked, list(dict.fromkeys(name for name, _ in mentions if name not in asked)))

@@ -1,6 +1,7 @@
 """Articles, letters and questions, and what the editor does with them."""
 
 import re
+from collections import Counter
 from typing import Literal, cast
 
 from pbmserver.club import zine
@@ -14,6 +15,7 @@ from pbmserver.core.notify.templates import Phrase
 MAX_CHARACTERS = {"article": 12_000, "letter": 4000, "question": 1000, "answer": 4000}
 MAX_TITLE = 80
 MAX_WAITING = 5
+MAX_UNDOS = 20
 
 
 def _bad_text(command: ClubCommand) -> Reply:
@@ -151,6 +153,8 @@ def _edit(request: ClubRequest, command: ClubCommand) -> Reply:
         return [piece]
     if piece.issue is not None or piece.sort == "ad":
         return [_accept(club, piece)]
+    if command.undoes:
+        return _undo(club, piece)
     found = _replaced(piece, *command.replacement) if command.replacement else _rewritten(piece, command)
     if isinstance(found, Phrase):
         return [found]
@@ -161,9 +165,27 @@ def _edit(request: ClubRequest, command: ClubCommand) -> Reply:
         return [Phrase("zine.needs_title", most=MAX_TITLE)]
     if len(text) > most:
         return [Phrase("zine.too_long", length=len(text), most=most)]
-    piece.title, piece.text = title, text
+    earlier = [*piece.earlier[: MAX_UNDOS - 1], (piece.title, piece.text)]
+    edited = piece.model_copy(update={"title": title, "text": text, "earlier": earlier})
+    reply = _save_edit(club, edited, undone=False)
+    if command.replacement:
+        return reply
+    old, new = (Counter(re.findall(r"\w+", it.casefold())) for it in (piece.text, text))
+    loss = Phrase("zine.little_left", piece=piece, kept=(old & new).total(), words=old.total())
+    warning = [loss] if 2 * (old & new).total() < old.total() else []
+    return [*warning, *reply, Phrase("zine.it_read"), _shown(piece)]
+
+
+def _undo(club: ClubContext, piece: Piece) -> Reply:
+    if not piece.earlier:
+        return [Phrase("zine.nothing_to_undo", piece=piece)]
+    piece.title, piece.text = piece.earlier.pop()
+    return _save_edit(club, piece, undone=True)
+
+
+def _save_edit(club: ClubContext, piece: Piece, *, undone: bool) -> Reply:
     club.records.put(piece)
-    facts, shown = {"piece": piece, "number": club.state.number}, _shown(piece)
+    facts, shown = {"piece": piece, "number": club.state.number, "undone": undone}, _shown(piece)
     _tell_writer(club, piece, Phrase("zine.yours_edited", **facts), shown)
     return [Phrase("zine.edited", **facts), shown]
 

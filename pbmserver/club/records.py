@@ -98,6 +98,8 @@ class Piece(Record):
     level: str = ""
     closed: bool = False
     """The ad takes no more replies."""
+    earlier: list[tuple[str, str]] = []
+    """Its title and text before each edit, as sent first."""
 
     @property
     def key(self) -> int:
@@ -252,6 +254,8 @@ class Fixture(Record):
     endings: int = 1
     """How often it had ended when the tournament last looked at its result."""
     open_again: bool = False
+    withdrawn: list[Finish] = []
+    """The result that was taken out of the draw when it was reopened."""
     overruled: list[list[str]] = []
     """The sides that the tournament counts as its winners, if the game itself ended otherwise."""
     waits_for: str = ""

@@ -53,6 +53,10 @@ class ClubCommand(Command):
         return "\n".join(line.rstrip() for line in lines).strip("\n")
 
     @property
+    def undoes(self) -> bool:
+        return self.name == "edit" and _bare(self.words.strip()) == "undo"
+
+    @property
     def replacement(self) -> tuple[str, str] | None:
         """The old words and the new, for an EDIT that gives them in quotes."""
         found = _REPLACEMENT.fullmatch(" ".join(self.words.split())) if self.name == "edit" else None
@@ -148,7 +152,7 @@ class _ClubReader(ScriptReader[ClubCommand]):
             self._count -= 1
             return
         self._script.commands.append(command)
-        if command.name in BLOCKS and not command.replacement:
+        if command.name in BLOCKS and not (command.replacement or command.undoes):
             self._below_text = True
             self._take_body(command)
 

@@ -51,3 +51,17 @@ def test_the_whole_text_is_replaced(club):
 )
 def test_an_edit_that_is_in_doubt_changes_nothing(club, who, text, answer):
     assert answer in club.ask(who, text) and not club.mails_to("Ann", "has corrected")
+
+
+def test_a_note_that_replaced_the_text_is_shown_and_can_be_undone(club):
+    club.ask("editor", 'EDIT 1 "lnog" TO "long"\nAPPROVE 1')
+    receipt = club.ask("editor", "EDIT 1 tidy up\nPlease mend the spelling.\nEND")
+    assert "keeps only 0 of its 16 words" in receipt and "That replaces this: | Slow gmaes" in receipt
+
+    assert "A week is a long" in club.reply("editor", "EDIT 1 UNDO\nSorry.", receipt)
+    assert "A week is a long" in club.last("Ann", "taken back a change")
+    assert "lnog" in club.ask("editor", "EDIT 1 undo")
+    assert "as its writer sent it" in club.ask("editor", "EDIT 1 UNDO")
+    assert "Warning" not in club.ask("editor", f"EDIT 1\n{TEXT.replace('lnog', 'long')}\nEND")
+    club.tick(APRIL)
+    assert "Slow gmaes" in club.issue("Ann", 1) and "spelling" not in club.issue("Ann", 1)

@@ -79,7 +79,8 @@ def test_a_rollback_and_a_new_winner_change_the_champion_and_the_zine_corrects_i
 
     assert ratings(club_server) == {"ben": "1516", "ann": "1484"}
     second = club_server.issue("ann", 2)
-    assert "cup-1: the result in number 1 no longer stands" in second and "ben beat ann" in second
+    assert "cup-1: the result in number 1 no longer stands. It is now a win for ben." in second
+    assert "ben beat ann" in second
     assert "number 1 named ann as champion. A result has changed since, and ben is the champion" in second
     assert "The Cup" not in club_server.issue("ann", 3) and "CORRECTIONS" not in club_server.issue("ann", 3)
     assert "ben is the champion" in club_server.page("tournament-cup")
@@ -94,6 +95,8 @@ def test_a_final_with_no_phase_played_waits_and_then_gets_the_new_winner(club_se
     assert "cup-1 has been reopened" in club_server.last(other, "This game is paused")
     win(club_server, "cup-1", second)
 
+    told = club_server.last(GM, "the result of cup-1 has changed")
+    assert f"a win for {second}. It was a win for {first}" in told and "cup-3 is void" in told
     assert list(club_server.in_play()) == ["cup-4"]
     assert players(club_server, "cup-4") == sorted([second, other])
     assert club_server.game("cup-3").ending and club_server.mails_to(first, "This game is void")
@@ -112,7 +115,7 @@ def test_the_same_winner_again_lets_the_final_go_on_with_its_orders(club_server,
 
     assert list(club_server.in_play()) == ["cup-3"] and club_server.game("cup-3").status == "running"
     assert any(orders.values()) and club_server.show("cup-3")["orders"] == orders
-    assert ratings(club_server) == rated
+    assert ratings(club_server) == rated and club_server.mails_to(GM, "cup-1 counts again")
 
 
 def test_once_the_final_is_under_way_the_gm_is_asked_and_both_answers_work(club_server, final):

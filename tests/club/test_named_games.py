@@ -24,6 +24,16 @@ KNOWN = ["Diplomacy", "Hex", "chess", "Go", "The Russian Campaign", "No Retreat"
         ("Chess rather than Diplomacy", "chess"),
         ("Hex? No thanks. 1914!", "1914"),
         ("Seeking No Retreat or Go.", "No Retreat, Go"),
+        ("Never played Diplomacy but would love to", "Diplomacy"),
+        ("I can't get enough of Diplomacy!", "Diplomacy"),
+        ("No Diplomacy experience at all.", "Diplomacy"),
+        ("Never tired of hex.", "Hex"),
+        ("Why not chess?", "chess"),
+        ("I don't play Go, but would like to learn.", "Go"),
+        ("I won't play anything but hex.", "Hex"),
+        ("Haven't had a game of 1914 since I gave up chess", "1914, chess"),
+        ("No hex, but chess is fine", "chess"),
+        ("Chess, hex is not for me", "chess"),
         ("Will play anything but hex", ""),
         ("Any game at all, but hex.", ""),
         ("Anything except: hex, chess or Diplomacy", ""),
@@ -34,13 +44,14 @@ KNOWN = ["Diplomacy", "Hex", "chess", "Go", "The Russian Campaign", "No Retreat"
     ],
 )
 def test_only_a_game_that_is_asked_for_is_found(text, games):
-    assert ", ".join(named_games.in_text(text, KNOWN)) == games
+    assert ", ".join(named_games.in_text(text, KNOWN).asked) == games
 
 
 def test_ads_are_matched_by_their_text(club_server):
     club_server.open(zine('identity = "sender"')).subscribe("Ann", "Ben", "Cal", "Dee")
     assert "taken to ask for Hex" in club_server.ask("Ann", "AD Who will play hex or Afrika Korps?")
-    assert "no game that we know" in club_server.ask("Ben", "AD Anything but hex.")
+    receipt = club_server.ask("Ben", "AD Anything but hex.")
+    assert "no game that we know" in receipt and "turn down Hex" in receipt and '"GAMES: Hex"' in receipt
     club_server.ask("Cal", "AD Hex, twice a week.")
     club_server.ask("Dee", "AD\nGAMES: Afrika Korps\nKeen.")
 
