@@ -59,7 +59,7 @@ def _check_earlier(turn: Json, terms: Json, seeds: list[str] | None) -> Iterator
     """Check the playings that a rollback or a rerun undid, as their rolls may stand."""
     earlier = (turn["dice"] or {}).get("earlier", [])
     for number, dice in enumerate(earlier):
-        finding = PhaseCheck(str(turn["phase"]), notes=["this playing was undone"])
+        finding = PhaseCheck(str(turn["phase"]), notes=["a rollback or a rerun undid this playing"])
         playing = {"dice": dice | {"earlier": earlier[:number]}, "orders": dice.get("orders")}
         _check_phase(finding, turn | playing, terms, seeds[dice["era"]] if seeds else "")
         yield finding
@@ -194,7 +194,7 @@ def _check_rolls(
             finding.faults.append(
                 f"{what} {number} ({roll['why']}) is given as {roll['value']}, but is {expected}"
             )
-    finding.rolls += len(rolls)
+    finding.rolls += sum(not roll.get("kept") for roll in rolls)
 
 
 def _resolve(turn: Json, rules: Ruleset, dice: Dice) -> Outcome:

@@ -54,7 +54,7 @@ def test_after_a_rollback_the_phase_keeps_its_rolls(refereed):
 
     assert rolls(refereed.turn(Axis="And the Italians follow.")) == first and len(first) == 3
     checked = verify(refereed.export())
-    assert checked.exit_code == 0 and "this playing was undone" in checked.output
+    assert checked.exit_code == 0 and "undid this playing" in checked.output
 
 
 def change(export, path, how):
