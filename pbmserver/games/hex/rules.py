@@ -51,6 +51,8 @@ class Hex(Ruleset):
             dice=True,
             secrets=True,  # Standing instructions are secret even on an open board.
             blind=scenario.rules.searches > 0,
+            # Every unit has a hex to start in, so a set-up need not wait for a silent player.
+            defaults={"silent_start": True} if scenario.setup else {},
         )
 
     def sample(self) -> Json:

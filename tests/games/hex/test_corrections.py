@@ -77,7 +77,7 @@ def test_an_advance_is_cleared_even_if_none_is_on_file():
 
 
 def test_cancel_all_is_one_clear():
-    assert read("cancel all", "Lancers to F-5").edits == (Edit(""), Edit("move Lancers", "Lancers holds"))
+    assert read("cancel all", "Lancers to F-5").edits == (Edit(""),)
 
 
 def test_an_order_on_file_is_corrected_only_if_no_other_could_be_meant():

@@ -235,7 +235,7 @@ def test_an_illegal_revision_leaves_the_order_before_it():
     ("text", "left"),
     [
         ("cancel 20th", {"3rd to S-17", "3rd attacks R-18", "20th holds"}),
-        ("Cancel all my orders", {"3rd holds", "20th holds"}),
+        ("Cancel all my orders", set()),
         ("call off the attack on R-18", {"3rd to S-17", "20th to S-17"}),
         ("cancel 3rd's attack", ASSAULT - {"3rd attacks R-18"}),
     ],

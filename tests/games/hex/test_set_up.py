@@ -47,6 +47,25 @@ def test_a_silent_player_gets_the_hexes_shown(club):
     assert (club.results(), places(club)["R-4"]) == (["Setup-Orange", "Setup-Blue"], "F-3")
 
 
+def test_the_first_set_up_does_not_wait_for_a_silent_player_either(club):
+    club.start(PASS, players=("Blue", "Orange"))
+    club.tick(club.deadline)
+    assert club.results() == [] and "Orange" in club.last("gm").subject
+
+    club.tick("+25h")
+
+    assert club.results() == ["Setup-Orange"]
+    assert f"5 Gds at {places(club)['5 Gds']}" in club.mails_to("Orange")[0]
+
+
+@pytest.mark.parametrize(("cancel", "left"), [("cancel all", []), ("cancel 5 Gds", ["2 Gds to F-9"])])
+def test_what_the_receipt_calls_cancelled_is_off_the_file(club, cancel, left):
+    club.start(PASS, players=("Blue", "Orange"))
+    club.reply("Orange", "2 Gds at F-9\n5 Gds holds")
+
+    assert "Cancelled: 5 Gds holds" in club.reply("Orange", cancel) and club.orders("Orange") == left
+
+
 def test_each_member_of_a_team_places_only_their_own(club):
     teams = f'[games.heron.teams]\norange = ["{address("bob")}"]'
     club.configure(game_table(settings=PASS, players=("Blue", "Orange")), teams)

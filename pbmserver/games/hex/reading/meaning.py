@@ -111,10 +111,12 @@ def _rebuild(it: Subjects) -> list[Change]:
 def cancelled(sheet: HexSheet, units: list[str] | None = None) -> list[Change]:
     """Clear every slot of some units, or else of all units and areas."""
     names = [*sheet.own, *sheet.position.scenario.areas] if units is None else units
-    # A unit that is told to hold has been ordered, so its side is not silent and its team knows by whom.
-    ordered = [name for name in names if {("move", name), ("attack", name)} & sheet.orders.keys()]
+    # A unit whose move or attack is called off by name holds, so that its side does not count as silent.
+    active = {
+        order.unit for order in (*sheet.given("move"), *sheet.given("attack")) if order.hexes or order.foes
+    }
     cleared: list[Change] = [((kind, name), None) for name in names for kind in get_args(Kind)]
-    return [*cleared, *holds(ordered)]
+    return [*cleared, *holds([name for name in units or () if name in active])]
 
 
 def _cancel(it: Subjects) -> list[Change]:
