@@ -52,6 +52,12 @@ class Sentence:
         return has(self.tokens, "CANCEL") and not _doubt(rest)
 
     @property
+    def is_command(self) -> bool:
+        """Whether it has the form "Trade ... for ...", even if its names are not known."""
+        words = [token.text.lower() for token in self.tokens]
+        return words[:1] == ["trade"] and "for" in words[2:] and self.doubt in (None, Doubt.UNCLEAR)
+
+    @property
     def doubt(self) -> Doubt | None:
         return _doubt(self.tokens)
 
@@ -96,7 +102,7 @@ class Finder:
             return has(it.tokens, "DEAL") or (is_plain and has(it.tokens, "HAND", "TEAM"))
         named = any(token.word.startswith(("trad", "deal", "offer")) for token in it.tokens)
         is_offer = has(it.tokens, "DEAL") and bool(it.players) and not it.doubt
-        return named and (is_offer or has(it.tokens, "CANCEL"))
+        return named and (is_offer or it.is_command or has(it.tokens, "CANCEL"))
 
     def _has_both_sides(self, it: Sentence) -> bool:
         names = [set(token.names) for token in it.players]

@@ -60,7 +60,7 @@ class _OfferEditor:
         if isinstance(offer, Problem):
             if self._offers and has(sentence.tokens, "CANCEL"):
                 self._problems.append(Problem(quote, _STILL_ON_FILE))
-            elif doubt:
+            elif doubt and not sentence.is_command:
                 self._unread.append(quote)
             else:
                 self._problems.append(offer)

@@ -79,6 +79,7 @@ def test_a_question_waits_for_yes_and_a_trade_can_be_called_off(club):
             for text in (
                 "TRADE Montana FOR Marino",
                 "trade marino for montana",
+                "Trade accepted: Marino for Montana",
                 "Montana to Bob for Marino",
                 "I accept Bob's offer of Marino for Montana.",
                 "I'd like to trade Joe Montana to Bob in exchange for Dan Marino, please.",
@@ -140,6 +141,7 @@ def test_talk_of_a_trade_files_none(league, text):
         ("Trade Rice, Allen, Largent", "Bob has Anthony Allen and Ann has Marcus Allen"),
         ("Trade Montana for Warner", "On nobody's roster: Curt Warner"),
         ("Trade Montana for Elway", "players on both sides"),
+        ("Trade Montana for Zorn", "players on both sides"),
     ],
 )
 def test_terms_that_cannot_be_met_are_explained(league, text, said):
