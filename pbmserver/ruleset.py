@@ -307,10 +307,6 @@ class Ruleset(ABC):
         """Apply a GM's corrections to the position. If any is wrong, apply none and return the problems."""
         return (Problem(text, "This game's position cannot be corrected."),)
 
-    def upgrade(self, state: State) -> State:
-        """Bring an older `version` up to date before a phase is played. `verify` replays without this."""
-        return state
-
     def condense(self, view: View, text: str) -> str | Problem:
         """Cut a GM's text, whose CSV files make it too long for a letter, down to what the game needs."""
         return text

@@ -1,5 +1,6 @@
 """One game's table in the config, checked."""
 
+import hashlib
 import json
 import re
 import string
@@ -136,6 +137,8 @@ class GameConfig:
     """The table as the GM wrote it, in JSON's types."""
     policy: Policy
     setup: Setup
+    files: str = ""
+    """A hash of the files that it names, if any."""
 
 
 def check_game(table: object, load: Callable[[str], str]) -> GameConfig:
@@ -154,14 +157,21 @@ def check_game(table: object, load: Callable[[str], str]) -> GameConfig:
                 (f"players.{key}", "this is the game's key. Move it above the players' heading.")
             )
     options = {key: value for key, value in written.items() if key not in KEYS and key not in kinds}
+    texts: list[str] = []
+
+    def load_and_note(name: str) -> str:
+        texts.append(load(name))
+        return texts[-1]
+
     try:
-        setup = set_up(rules, options, load, players)
+        setup = set_up(rules, options, load_and_note, players)
     except OptionError as error:
         near = get_close_matches(error.key.lower(), [*KEYS, *kinds], 1, 0.75)
         raise SettingError(
             (error.key, f"unknown key. Did you mean {near[0]}?" if near else error.fix)
         ) from None
-    return GameConfig(written, check_policy(written, setup), setup)
+    files = hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:32] if texts else ""
+    return GameConfig(written, check_policy(written, setup), setup, files)
 
 
 def set_up(

@@ -50,8 +50,6 @@ def open_phase(
 def play(session: GameSession, due: datetime) -> None:
     """Adjudicate the open phase, open the next, and mail the results."""
     game, turn = session.game, session.turn
-    if (upgraded := session.rules.upgrade(session.state())) != session.state():
-        session.save_state(upgraded)
     before = game.snapshot
     basis = dice_sources.closed_basis(session)
     keyed = dice_sources.phase_dice(session, turn.phase, basis)

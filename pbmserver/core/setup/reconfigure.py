@@ -21,9 +21,8 @@ ROSTER_KEYS = ("gm", "deputies", "players", "teams", "observers", "standbys")
 
 
 def digest(config: GameConfig) -> str:
-    return hashlib.sha256(
-        json.dumps([config.written, config.setup.options], sort_keys=True).encode()
-    ).hexdigest()[:32]
+    facts = json.dumps([config.written, config.setup.options], sort_keys=True) + config.files
+    return hashlib.sha256(facts.encode()).hexdigest()[:32]
 
 
 def create(context: Context, name: str, config: GameConfig) -> GameSession:
@@ -50,7 +49,7 @@ def apply(context: Context, name: str, config: GameConfig) -> None:
         _update(session, config)
     else:
         _update(session, config)
-    session.game.config_digest = digest(config)
+    session.game.config_digest, session.game.files_digest = digest(config), config.files
     forming.start_if_full(session)
     session.save()
 
@@ -65,6 +64,11 @@ def too_late(session: GameSession, new: Mapping[str, Any]) -> list[str]:
     return [key for key in _changed(session.game, new) if key not in free]
 
 
+def _has_new_files(game: Game, config: GameConfig) -> bool:
+    """Other options alone are no sign, as a new release may give those from the same files."""
+    return game.files_digest not in ("", config.files) and config.setup.options != game.setup.options
+
+
 def _update(session: GameSession, config: GameConfig) -> None:
     game = session.game
     new = dict(config.written)
@@ -77,7 +81,7 @@ def _update(session: GameSession, config: GameConfig) -> None:
         new = {k: v for k, v in new.items() if k not in fixed} | {
             k: v for k, v in game.written.items() if k in fixed
         }
-    elif not changed and config.setup.options != game.setup.options and not game.ending:
+    elif not changed and _has_new_files(game, config) and not game.ending:
         session.mailer.tell(game.masters, Phrase("config.file_changed"))
     overrides = {key: value for key, value in game.overrides.items() if key not in changed}
     try:

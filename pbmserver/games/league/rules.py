@@ -89,11 +89,8 @@ class League(Ruleset):
         return replace(offers.read(seen, "", on_file, _read_owner), problems=(Problem("Statistics", reason),))
 
     def resolve(self, state: State, orders: Mapping[str, Sequence[str]], dice: Dice) -> Outcome:
-        played = season.resolve(cast(LeagueState, state), orders)
+        played = season.resolve(upgrades.upgraded(cast(LeagueState, state)), orders)
         return Outcome(dict(played.state), played.events)
-
-    def upgrade(self, state: State) -> State:
-        return dict(upgrades.upgraded(cast(LeagueState, state)))
 
     def standings(self, state: State) -> Mapping[str, int]:
         records = fixtures.records(cast(LeagueState, state))

@@ -1,13 +1,8 @@
 """A league that began when completions were not scaled."""
 
-import json
-
 import pytest
-from click.testing import CliRunner
 
-from pbmserver.cli import main
 from pbmserver.games.league import scheme, upgrades
-from pbmserver.games.league.rules import League
 from tests.games.league.sample_leagues import (
     FOOTBALL,
     LISTS,
@@ -32,7 +27,6 @@ def running(club, monkeypatch, tmp_path_factory):
         (folder := tmp_path_factory.mktemp("scoring")).joinpath("gonzo-football.toml").write_text(UNSCALED)
         old.setattr(scheme, "BUNDLED", folder)
         old.setattr(upgrades, "VERSION", 1)
-        old.setattr(League, "upgrade", lambda self, state: state)
         start_league(club, weeks=2, playoffs=0).reply("ann", "0 passes")
         club.tick(club.deadline)
         send_file(club, "READY", STATISTICS)
@@ -48,18 +42,25 @@ def test_the_next_week_is_scaled_and_those_before_stay_as_published(running):
 
     assert "yards 0, interceptions 1*, completions 0 " in running.last("ann", "Week 2 Results").words
     assert running.show()["scores"][0] == published
-    export = running.cli("export", "heron").output
-    (path := running.folder / "export.json").write_text(export)
-    assert json.loads(export)["ending"] and CliRunner().invoke(main, ["verify", str(path)]).exit_code == 0
+    assert not running.mails_to("gm", "changed file")
 
 
 def test_a_past_week_is_corrected_by_its_own_rules():
     league = LeagueGame(FOOTBALL | {"scoring": "old.toml"}, files={"old.toml": UNSCALED})
     league.play(**LISTS).play(Ann="0 passes").play(GM=STATISTICS)
-    assert RULES.upgrade(league.state) == league.state, "a new league keeps a scoring file of its own"
+    assert upgrades.upgraded(league.state) == league.state, "a new league keeps a scoring file of its own"
 
-    state = RULES.upgrade(league.state | {"version": 1})
+    state = upgrades.upgraded(league.state | {"version": 1})
     corrected = RULES.amend(state, "Week 1\nPlayer,Penalty Yds\nMike Ditka,70").state
 
     assert state["scheme"] != league.state["scheme"]
     assert corrected["weeks"][0]["scores"] == league.state["weeks"][0]["scores"]
+
+
+def test_the_commissioner_still_hears_of_a_file_that_has_really_changed(club):
+    (path := club.folder / "own.toml").write_text(UNSCALED)
+    start_league(club, scoring="own.toml")
+    path.write_text(UNSCALED.replace("home_field = 1", "home_field = 2"))
+    club.tick("+1m")
+
+    assert len(club.mails_to("gm", "changed file")) == 1

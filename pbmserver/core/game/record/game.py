@@ -43,6 +43,8 @@ class Game(BaseModel):
     """Its table in the config as last applied."""
     overrides: dict[str, Any] = {}
     """Keys that the GM set by mail. Each stands until the config changes that key."""
+    files_digest: str = ""
+    """Of the files that its config named when it was last applied."""
     config_digest: str = ""
     policy: Policy
     setup: Setup
