@@ -36,7 +36,8 @@ class Judge:
         return self.address.replace("@", f"+{game}.{key}@" if key else f"+{game}@")
 
     def owns(self, address: str) -> bool:
-        return mailbox(_TAG.sub("@", address.lower(), count=1)) == mailbox(self.address)
+        untagged = _TAG.sub("@", address, count=1) if "+" in address else address
+        return mailbox(untagged.lower()) == mailbox(self.address)
 
     def spelt(self, address: str) -> str:
         """Return one of our addresses as we spell it."""

@@ -209,8 +209,8 @@ class _LetterReader:
         elif sentence.phrases and not (reader.unread and not end and has(sentence.tokens[-1:], "UNFINISHED")):
             # A seat's name at the start of a line holds for that line. A phase holds to the letter's end.
             ends_line = sentence.tokens[-1] is line.tokens[-1] and reader.heading.seat
-            dated = replace(reader.heading, phase=heading.phase)
-            self._scope.heading = replace(above, phase=heading.phase) if ends_line else dated
+            kept = above if ends_line else reader.heading
+            self._scope.heading = kept if kept.phase is heading.phase else replace(kept, phase=heading.phase)
             self._carried = Doubt.CHOICE if has(sentence.tokens[-1:], "CHOICE") else self._carried
         elif heading != above:
             # A seat's name with no colon may be a signature.

@@ -44,6 +44,10 @@ class Games:
         return self._db.value("SELECT 1 FROM games WHERE name = ?", name) is not None
 
     def save(self, name: str, status: str, due: datetime | None, config_digest: str, data: str) -> None:
+        # Most saves change only the record. Setting the other columns would rewrite their indexes even so.
+        same = "UPDATE games SET data = ? WHERE name = ? AND status = ? AND due IS ? AND config_digest = ?"
+        if self._db.run(same, data, name, status, due, config_digest).rowcount:
+            return
         self._db.run(
             "INSERT INTO games VALUES (?, ?, ?, ?, ?) ON CONFLICT (name) DO UPDATE SET"
             " status = excluded.status, due = excluded.due,"

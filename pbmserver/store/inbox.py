@@ -109,9 +109,13 @@ class Inbox:
 
     def earlier_retry(self, number: int, arrived: datetime, game: str, writer: str) -> datetime | None:
         """Return when the writer's postponed letters from before this one will be tried again."""
+        # SQLite would not bound its scan by (arrived, id), and many letters can have one arrival time.
+        unread = (
+            "SELECT data FROM inbox INDEXED BY inbox_new WHERE status = 'new' AND game = ?3 AND sender = ?4"
+        )
         retry = self._db.value(
-            "SELECT max(json_extract(data, '$.retry')) FROM inbox INDEXED BY inbox_new"
-            " WHERE status = 'new' AND (arrived, id) < (?, ?) AND game = ? AND sender = ?",
+            "SELECT max(json_extract(data, '$.retry'))"
+            f" FROM ({unread} AND arrived < ?1 UNION ALL {unread} AND arrived = ?1 AND id < ?2)",
             *(arrived, number, game, writer),
         )
         return None if retry is None else instant(retry)

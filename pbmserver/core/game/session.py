@@ -41,9 +41,11 @@ class GameSession:
         if unused and unused._record == record:
             session = cls(context, unused.game)
             session._states, session._views, session.readings = unused._states, unused._views, unused.readings
+            session._indexed = unused._indexed
         else:
             session = cls(context, Game.model_validate_json(record))
-        session._indexed, session._record = session._index(), record
+            session._indexed = session._index()
+        session._record = record
         return session
 
     def save(self) -> None:

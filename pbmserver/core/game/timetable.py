@@ -59,10 +59,12 @@ def _all_in(game: Game, turn: Turn) -> bool:
 def _all_done(game: Game, turn: Turn) -> bool:
     """Say whether a phase that need not wait for its deadline has all that it needs."""
     phase = turn.phase
+    if phase.runs == "deadline":
+        return False
     people = [seat for seat in phase.waiting if game.seats[seat].status not in ("bot", "unplayed")]
     if phase.gm == "must":
         people.append(GM)
-    if phase.runs == "deadline" or not (people or game.voters) or gm_owes(turn):
+    if not (people or game.voters) or gm_owes(turn):
         return False
     if phase.runs == "ready":
         return all(seat in turn.ready for seat in people)
@@ -114,7 +116,10 @@ def stood_in_for(game: Game, turn: Turn) -> list[str]:
 
 def awaited_bots(game: Game, turn: Turn) -> list[str]:
     """Return the seats for which the strong bot must order before the phase runs."""
-    seats = [seat for seat in silent(turn) if game.seats[seat].status == "bot"] + stood_in_for(game, turn)
+    bots = [name for name, seat in game.seats.items() if seat.status == "bot"]
+    if not bots and game.policy.missed != "bot":
+        return []
+    seats = [seat for seat in silent(turn) if seat in bots] + stood_in_for(game, turn)
     seats = [seat for seat in seats if seat not in turn.bot_orders]
     return seats if seats and not turn.draw and game.has_strong_bots else []
 

@@ -42,6 +42,8 @@ class Account(BaseModel):
 
     @property
     def addresses(self) -> list[str]:
+        if not self.second_addresses:  # Each letter asks this of every member, twice.
+            return [self.address]
         return [self.address, *(second.address for second in self.second_addresses)]
 
     def second_address(self, address: str) -> SecondAddress | None:

@@ -55,7 +55,7 @@ def new_code() -> str:
 
 
 def without_keys(text: str) -> str:
-    if "+" in text or "%" in text:
+    if "+" in text or "%2" in text:
         text = _KEY_IN_ADDRESS.sub(lambda address: address[1] + BLANK, text)
     # Few texts have a word as long as a key, and this finds out many times quicker than the pattern.
     has_long_word = b"x" * 19 in text.encode(errors="replace").translate(_LETTERS)
@@ -73,11 +73,12 @@ def blanker(text: str, passwords: Collection[str], names_game: Callable[[str], b
     anywhere = re.compile(rf"(?i)(?<!\w)(?:{'|'.join(map(re.escape, words))})(?!\w)") if words else None
 
     def blank(part: str) -> str:
-        pieces, at = [], 0
-        for start, end in password_lines.spans(part, names_game):
-            pieces += [part[at:start], BLANK]
-            at = end
-        part = "".join([*pieces, part[at:]])
+        if spans := password_lines.spans(part, names_game):
+            pieces, at = [], 0
+            for start, end in spans:
+                pieces += [part[at:start], BLANK]
+                at = end
+            part = "".join([*pieces, part[at:]])
         return without_keys(anywhere.sub(BLANK, part) if anywhere else part)
 
     return blank

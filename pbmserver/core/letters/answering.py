@@ -25,7 +25,7 @@ def query(request: Request, script: GameScript, kept: Held, *, show_text: bool) 
         envelope = replace(envelope, empty=True)  # It may be an automatic reply.
     if kept.serial is not None and (kept.kind != "press" or kept.why == "orders"):
         _ask(request, envelope.ref, confirm=True)
-    return replace(envelope, recipient=_recipient(request)), mail
+    return replace(envelope, recipient=receipts.recipient(request)), mail
 
 
 def send_receipt(
@@ -40,16 +40,17 @@ def send_receipt(
 ) -> str | None:
     """`released` says that the letter confirmed a held one, and `queried` that it has drawn a query too."""
     seen = letters_so_far(request) if request.ordered or not _did_other_things(request, script, thread) else 0
-    envelope = receipts.envelope(request, script, seen, was_member=was_member)
-    envelope = replace(envelope, about=envelope.about | offers.noted(request))
+    about: dict[str, Any] = {"letters": seen, **offers.noted(request)}
     if route := receipts.press_route(request):
-        envelope = replace(envelope, about=envelope.about | {"sent": route})
+        about["sent"] = route
+    envelope = receipts.envelope(request, script, about, was_member=was_member)
+    if route:
         request.note(Phrase("press.about_replies"))
     if released and (others := request.held_letters()):
         request.note(Phrase("held.others", others=others))
     if released or triage.press_answered(request, script, thread):
         envelope = replace(envelope, empty=False)
-    ref = receipts.send(request, incoming, replace(envelope, recipient=_recipient(request)))
+    ref = receipts.send(request, incoming, envelope)
     has_answered = request.gave_orders or released or script.first("ready")
     if request.proven and has_answered and not queried:
         questions.settle(request.session, request.member, request.at)
@@ -61,11 +62,6 @@ def send_receipt(
 def letters_so_far(request: Request) -> int:
     turn = request.game.turn
     return turn.letters if turn else 0
-
-
-def _recipient(request: Request) -> str:
-    """Return the address on file that the letter came from, or else the writer's main one."""
-    return request.member.writing_from(request.sender).address
 
 
 def _ask(request: Request, ref: str | None, *, confirm: bool) -> None:

@@ -26,8 +26,8 @@ _PRESS_WENT = {"press.sent", "press.replied", "teams.sent", "files.with_press"}
 _BESIDE_PRESS = ("press.", "held.", "budget.", "bots.", "files.")
 
 
-def envelope(request: Request, script: GameScript, letters: int, *, was_member: bool) -> Envelope:
-    """Address a receipt. `letters` becomes the `Request.answering` of a reply."""
+def envelope(request: Request, script: GameScript, about: dict[str, Any], *, was_member: bool) -> Envelope:
+    """Address a receipt. The "letters" in `about` becomes the `Request.answering` of a reply."""
     has_orders = request.gave_orders
     matters = has_orders or any(dispatch.any_needs(script.commands, need) for need in (Needs.TURN, Needs.GM))
     # A newcomer's receipt ranks lower: where the From address is trusted, anybody can be one many times.
@@ -36,7 +36,8 @@ def envelope(request: Request, script: GameScript, letters: int, *, was_member: 
     unread = request.unread or any(reading.unread for reading in request.readings.values())
     only_press = bool(said) and said <= _PRESS_WENT and not (has_orders or unread)
     return replace(
-        request.session.mailer.envelope(request.member, rank, letters=letters),
+        request.session.mailer.envelope(request.member, rank, **about),
+        recipient=recipient(request),
         # The result of a call is in its writer's receipt alone, so no later mail may replace that.
         topic="" if only_press or request.calls else "orders" if has_orders else "answer",
         for_digest=only_press,
@@ -44,6 +45,11 @@ def envelope(request: Request, script: GameScript, letters: int, *, was_member: 
         stranger=not (was_member or request.member.belongs),
         empty=not has_orders and all(command.name == "orders" for command in script.commands),
     )
+
+
+def recipient(request: Request) -> str:
+    """Return the address on file that the letter came from, or else the writer's main one."""
+    return request.member.writing_from(request.sender).address
 
 
 def press_route(request: Request) -> dict[str, Any] | None:
@@ -64,7 +70,9 @@ def send(request: Request, incoming: Incoming, envelope: Envelope) -> str | None
     subject = CODE_IN_SUBJECT.sub("", request.blank(incoming.letter.subject))
     subject = subject if subject and not envelope.stranger else mailer.subject("Receipt")
     mail = _reply(incoming, subject, text, request.figures)
-    return request.context.post(envelope, replace(mail, attachments=request.attachments))
+    if request.attachments:
+        mail = replace(mail, attachments=request.attachments)
+    return request.context.post(envelope, mail)
 
 
 def query(request: Request, kept: Held, order_text: str, *, show_text: bool) -> tuple[Envelope, Mail]:

@@ -65,5 +65,7 @@ class Cause:
 
 def words_hash(text: str) -> str:
     """Words with digits are left out, as an automatic reply may give a date or a ticket's number."""
-    words = (word for word in text[:2000].lower().split() if not any(map(str.isdigit, word)))
+    words = [
+        word for word in text[:2000].lower().split() if word.isalpha() or not any(map(str.isdigit, word))
+    ]
     return hashlib.sha256(" ".join(words).encode(errors="replace")).hexdigest()[:12]

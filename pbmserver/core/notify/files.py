@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from pbmserver.mail.limits import MB
 from pbmserver.mail.outgoing.compose import Attachment, attachment
@@ -28,8 +28,8 @@ class StoredFile(BaseModel):
 class LetterFiles(BaseModel):
     """What came with one letter."""
 
-    taken: list[StoredFile] = []
-    refused: list[tuple[str, str]] = []
+    taken: list[StoredFile] = Field(default_factory=list)
+    refused: list[tuple[str, str]] = Field(default_factory=list)
     """Each is a name, and the reason as templates/phrases/files.txt knows it."""
 
     def __bool__(self) -> bool:

@@ -47,7 +47,7 @@ class MailQueue:
             int(not mail.answer),
             self._now,
             envelope.reply_to,
-            vars(self._formatted(mail, envelope)),
+            vars(mail) | self._formatted(mail, envelope),
         )
         terms = Terms(allowed.rank, allowed.share, envelope.topic, envelope.lapses, merges)
         outbox.add(queued, about, terms, allowed.waits_until)
@@ -69,11 +69,11 @@ class MailQueue:
             text = markup.Text("\n\n".join(parts), lambda: "".join(map(markup.rich, parts)))
         return replace(mail, text=text, figures=figures, attachments=files)
 
-    def _formatted(self, mail: Mail, envelope: Envelope) -> Mail:
-        """Add the HTML part. A reader who wants plain text gets no HTML, and only the pictures asked for."""
+    def _formatted(self, mail: Mail, envelope: Envelope) -> dict[str, object]:
+        """Return the fields that the reader's format changes. Plain text has only the pictures asked for."""
         text = mail.text.rstrip("\n") + "\n"
         if self._store.people.preferences(envelope.recipient).get("plain"):
-            return replace(mail, text=text, appointment=(), figures=mail.figures if mail.answer else ())
+            return {"text": text, "appointment": (), "figures": mail.figures if mail.answer else ()}
         frame = {"judge": self._budget.server.code, "game": envelope.game, "subject": mail.subject}
         html = self._templates.render("mail.html", body=mail.text, figures=(), cut=False, **frame)
         length, cut = MAX_CUT_TEXT, False
@@ -81,4 +81,4 @@ class MailQueue:
             opening = text.partition("\n")[2][:length].rpartition("\n")[0] or text[:length]
             html = self._templates.render("mail.html", body=opening, figures=mail.figures, cut=True, **frame)
             length, cut = length // 2, True
-        return replace(mail, text=text, html=html, text_attached=cut)
+        return {"text": text, "html": html, "text_attached": cut}

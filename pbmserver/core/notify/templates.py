@@ -28,6 +28,7 @@ from pbmserver.resources import TEMPLATES
 
 log = logging.getLogger(__name__)
 WIDTH = 72
+_DICT_ATTRIBUTES = frozenset(dir(dict))
 
 
 class Phrase:
@@ -133,9 +134,12 @@ class _TrustedEnvironment(Environment):
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         # Jinja would first try the attribute, and catch the error.
-        if type(obj) is dict and attribute in obj and not hasattr(obj, attribute):
+        if type(obj) is dict and attribute in obj and attribute not in _DICT_ATTRIBUTES:
             return obj[attribute]
-        return super().getattr(obj, attribute)
+        try:
+            return getattr(obj, attribute)
+        except AttributeError:
+            return super().getattr(obj, attribute)
 
 
 def _environment(folders: list[Path]) -> Environment:

@@ -1,7 +1,7 @@
 """Finds the passwords in a text, also where the command before one is misspelt."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 
 
@@ -72,21 +72,26 @@ def _takes_password(verb: str) -> bool:
     return not _NEAR_VERBS.isdisjoint(_shortened(re.sub("[ -]", "", verb.lower())))
 
 
-def _matches(text: str, names_game: Callable[[str], bool]) -> Iterator[re.Match[str]]:
-    lower = text.lower()
+def _matches(text: str, names_game: Callable[[str], bool]) -> list[re.Match[str]]:
+    lower, matches = text.lower(), []
     for pattern, clues in _PATTERNS:
-        for found in re.finditer(f"(?im){pattern}", text) if any(map(lower.__contains__, clues)) else ():
-            # "JOIN heron plover" gives a password, and "Join me in Munich" does not.
-            if found.lastgroup != "named" or names_game(found["game"]):
-                yield found
-    for found in _THREE_WORDS.finditer(text):
-        if _takes_password(found["verb"]) and names_game(found["game"]):
-            yield found
+        for clue in clues:
+            if clue in lower:
+                # "JOIN heron plover" gives a password, and "Join me in Munich" does not.
+                found = re.finditer(f"(?im){pattern}", text)
+                matches += [it for it in found if it.lastgroup != "named" or names_game(it["game"])]
+                break
+    for it in _THREE_WORDS.finditer(text):
+        if _takes_password(it["verb"]) and names_game(it["game"]):
+            matches.append(it)
+    return matches
 
 
 def spans(text: str, names_game: Callable[[str], bool]) -> list[tuple[int, int]]:
     """Return where each word stands that is given as a password, in order."""
-    given = (found.span(found.lastgroup or 0) for found in _matches(text, names_game))
+    if not (matches := _matches(text, names_game)):
+        return []
+    given = (found.span(found.lastgroup or 0) for found in matches)
     # Two patterns may find the same word.
     starts = {word.end(): word.start() for span in given for word in _ANY_WORD.finditer(text, *span)}
     return sorted((start, end) for end, start in starts.items())

@@ -53,7 +53,10 @@ class Script(Generic[C]):
     commands: list[C] = field(default_factory=list)
 
     def first(self, *names: str) -> C | None:
-        return next((command for command in self.commands if command.name in names), None)
+        for command in self.commands:
+            if command.name in names:
+                return command
+        return None
 
 
 def visible(text: str) -> str:

@@ -36,6 +36,11 @@ def unit_at(power: str, kind: str, place: str) -> Unit:
     return Unit(power, kind, place, province_of(place), f"{kind} {place}")
 
 
+@lru_cache(maxsize=1 << 14)
+def _stored_unit(power: str, text: str) -> Unit:
+    return unit_at(power, *text.split())
+
+
 class Dislodged(NamedTuple):
     unit: Unit
     retreats: tuple[str, ...]
@@ -80,9 +85,9 @@ class Position:
     @classmethod
     def from_json(cls, data: PositionJson) -> "Position":
         """Read what `to_json` wrote. Positions from outside go through `checks.checked_position`."""
-        units = [unit_at(power, *text.split()) for power, texts in data["units"].items() for text in texts]
+        units = [_stored_unit(power, text) for power, texts in data["units"].items() for text in texts]
         dislodged = [
-            Dislodged(unit_at(power, *text.split()), tuple(retreats))
+            Dislodged(_stored_unit(power, text), tuple(retreats))
             for power, entries in data.get("dislodged", {}).items()
             for text, retreats in entries.items()
         ]

@@ -143,10 +143,11 @@ class _Redactor:
         if len(field[0]) > limits.FIELD_BYTES:
             return b""
         value = parts.unfold(field[2])
-        readings = [headers.words(value), value]
+        decoded = headers.words(value)
+        readings = [value] if decoded == value else [decoded, value]
         if "*" in value and field[1].lower() in (b"content-type", b"content-disposition"):
             readings.insert(0, f'{value.partition(";")[0]}; name="{part.filename}"')
-        for reading in dict.fromkeys(readings):
+        for reading in readings:
             if (kept := self._blank(reading)) != reading:
                 # RFC 6532 allows UTF-8 here, and it keeps the addresses readable.
                 return field[1] + b": " + " ".join(kept.split()).encode("utf-8", "replace") + _line_end(part)

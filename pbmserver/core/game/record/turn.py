@@ -46,7 +46,7 @@ class Undo(BaseModel):
     by_gm: bool = False
     before: Filing
     added: list[str]
-    marked: list[str] = []
+    marked: list[str] = Field(default_factory=list)
     """The pieces that it added to `Assignments.heard` or `Assignments.overridden`."""
     done: bool = False
 
