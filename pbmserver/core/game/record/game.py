@@ -114,6 +114,8 @@ class Game(BaseModel):
         """Whether the players have all left or dropped out. A game set up for bots alone is not deserted."""
         if self.voters or (self.setup.open and self.turn and self.turn.number == 1):
             return False
+        if self.turn and not self.turn.phase.waiting and not rulesets.find(self.policy.rules).period:
+            return False  # A contest that waits only for its GM's result needs no players.
         watched = any(seat.status == "playing" for seat in self.seats.values())  # By an eliminated player.
         return any(
             self.seats[name].status in ("dropped", "vacant")
