@@ -13,6 +13,7 @@ from pbmserver.core.identity.held import Held
 from pbmserver.core.letters.incoming import Incoming
 from pbmserver.core.letters.restoring import Past, silenced
 from pbmserver.core.notify.templates import Phrase
+from pbmserver.mailboxes import is_among
 
 _RECOVERED = ("enter", "withdraw", "unsubscribe", "result")
 
@@ -60,9 +61,16 @@ def correct_dates(club: ClubContext, correction: Correction) -> None:
 
 def announce_address(club: ClubContext) -> None:
     entrants = {entry.person for entry in club.records.all(Entry)}
-    for person in club.records.all(Person):
-        if person.subscribed or person.id in entrants or club.is_editor(person.address):
-            club.tell(person.address, Phrase("recovery.club_address", address=club.context.server.address))
+    told = [
+        person.address
+        for person in club.records.all(Person)
+        if person.subscribed or person.id in entrants or club.is_editor(person.address)
+    ]
+    for tournament in club.records.all(Tournament):
+        if tournament.status in ("open", "running") and not is_among(tournament.terms.gm, told):
+            told.append(tournament.terms.gm)
+    for address in told:
+        club.tell(address, Phrase("recovery.club_address", address=club.context.server.address))
 
 
 class AnsweredLetterHandler(ClubLetterHandler):

@@ -4,7 +4,9 @@ from contextlib import closing
 
 import pytest
 
+from pbmserver.club.records import Person
 from pbmserver.store.lock import sole_worker
+from tests.helpers.club_server import CLUB, ClubServer, zine
 from tests.helpers.server import GM, LocalServer, letter
 from tests.helpers.server_process import rows
 
@@ -64,6 +66,17 @@ def test_a_letter_that_was_held_after_the_backup_can_still_be_confirmed(club):
 
     club.reply("Austria", "CONFIRM", query)
     assert club.orders("Austria") == ["A VIE - GAL"]
+
+
+def test_a_letter_that_the_club_held_after_the_backup_can_still_be_confirmed(tmp_path, cheap_pictures):
+    club = ClubServer(tmp_path).open(zine())
+    copy = back_up(club)
+    query = club.write("sam", "SUBSCRIBE", CLUB)
+    restore(club, copy)
+    club.tick("+1m")
+
+    club.reply("sam", "CONFIRM", query)
+    assert [person.address for person in club.records(Person) if person.subscribed] == ["sam@example.org"]
 
 
 def test_a_letter_held_in_a_later_phase_is_reported_and_not_filed(club):

@@ -4,8 +4,10 @@ from datetime import datetime
 
 import pytest
 
-from pbmserver.club.records import ClubState, Tournament
-from tests.helpers.club_server import ClubServer, cup, zine
+from pbmserver.club.records import ClubState, Person, Tournament
+from pbmserver.dice import beacon
+from tests.games.referee.sample_game import RefereedGame, rolls, verify
+from tests.helpers.club_server import CLUB, ClubServer, cup, zine
 from tests.helpers.loopback_services import serving
 from tests.helpers.server import GM, POWERS, game_table, letter
 from tests.helpers.server_process import rows, until
@@ -174,3 +176,91 @@ def test_a_game_that_the_wrong_clock_ended_is_reopened(club):
         deadline,
         ["A PAR - BUR"],
     )
+
+
+def test_orders_that_closed_early_for_a_stock_figure_reopen_and_get_a_later_day(club):
+    refereed = RefereedGame(club)
+    refereed.start(dice="stock", decks=None)
+    club.reply("Axis", "ROLL d1000"), club.reply("Allies", "Dig in.")
+    club.tick(AHEAD)
+    assert "10 Mar 2031" in club.last("Axis")
+    club.tick(TRUE)
+    club.reply(GM, "RESUME")
+    assert club.deadline == DEADLINE
+
+    club.reply(GM, "DEADLINE 2031-03-12 18:00")  # The first figure is now known before the orders close.
+    club.tick("2031-03-11 09:00Z")
+    assert "have closed" not in club.reply("Allies", "ROLL d6")
+    club.tick(club.deadline)
+    assert "13 Mar 2031" in club.last("Axis")
+    club.tick("2031-03-14 10:00Z")
+    club.reply(GM, "FIGURE IBM 4,217,303")
+    assert len(rolls(club.last("Axis", "Results"))) == 2 and verify(refereed.export()).exit_code == 0
+
+
+def test_orders_that_closed_early_for_the_beacon_reopen_and_get_a_later_round(club, monkeypatch):
+    def fetch(relay, number):
+        asked.append(number)
+        raise beacon.BeaconTrouble("there is no such round yet")
+
+    asked = []
+    monkeypatch.setattr(beacon, "fetch", fetch)
+    RefereedGame(club).start(dice="beacon", decks=None)
+    club.reply("Axis", "ROLL d1000"), club.reply("Allies", "Dig in.")
+    club.tick(AHEAD)
+    assert asked == [beacon.round_after(DEADLINE)]
+    club.tick(TRUE)
+    club.reply(GM, "RESUME")
+
+    club.reply(GM, "DEADLINE 2031-03-12 18:00")
+    club.tick("2031-03-11 09:00Z")
+    assert "have closed" not in club.reply("Allies", "ROLL d6")
+    club.tick("2031-03-12 18:05Z")
+    assert asked[1:] == [beacon.round_after(datetime.fromisoformat("2031-03-12 18:00Z"))]
+
+
+STANDBYS = 'standbys = ["sam@example.org", "sue@example.org"]'
+
+
+def test_a_standby_whose_true_offer_lapsed_early_is_asked_again(club):
+    club.start(STANDBYS).reply("Italy", "RESIGN")
+    club.tick(AHEAD)
+    assert club.mails_to("sue", "take over")
+    club.tick(TRUE)
+    club.reply(GM, "RESUME")
+
+    club.tick("+49h")  # Sue's offer runs for its two days, and not until next year.
+    assert len(club.mails_to("sam", "take over")) == 2
+    club.reply("sam", "TAKEOVER", club.last("sam", "take over"))
+    assert club.mails_to("sam", "You now play")
+
+
+def test_standbys_who_let_a_false_offer_lapse_stay_on_the_list(club):
+    club.start(f"{STANDBYS}\nsilent_start = true\ndropout_after = 1")
+    for power in set(POWERS) - {"Italy"}:
+        club.reply(power, "All units hold")
+    for time in (AHEAD, "2032-03-02 12:00Z", "2032-03-05 12:00Z"):
+        club.tick(time)
+    with club.session("heron") as session:
+        assert not session.game.free_standbys and not session.game.on_offer
+    club.tick(TRUE)
+    club.reply(GM, "RESUME")
+
+    with club.session("heron") as session:
+        assert [it.address for it in session.game.free_standbys] == ["sam@example.org", "sue@example.org"]
+    club.reply("France", "RESIGN")
+    club.reply("sam", "TAKEOVER", club.last("sam", "take over"))
+    assert club.mails_to("sam", "You now play")
+
+
+@pytest.mark.parametrize(("wait", "subscribed"), [("+1h", True), ("+15d", False)])
+def test_a_letter_that_the_club_held_at_the_wrong_time_lapses_by_the_true_one(
+    tmp_path, cheap_pictures, wait, subscribed
+):
+    club = ClubServer(tmp_path).open(zine())
+    club.tick(AHEAD)
+    query = club.write("sam", "SUBSCRIBE", CLUB)
+    club.tick(TRUE)
+    club.tick(wait)
+    club.reply("sam", "CONFIRM", query)
+    assert any(person.subscribed for person in club.records(Person)) == subscribed

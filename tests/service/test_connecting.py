@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from pbmserver.store import Store
+from tests.helpers.club_server import ClubServer, cup, zine
 from tests.helpers.loopback_services import Relay, in_background
 from tests.helpers.server import GM, POWERS, address, game_table
 
@@ -61,6 +62,18 @@ def test_a_new_address_is_announced_with_fresh_time(club):
     assert len(mails) == 9 and all("umpire@example.com" in mail for mail in mails)
     assert club.deadline >= club.clock() + timedelta(days=7)
     assert "Burgundy" in club.reply("France", "A Par - Bur")
+
+
+def test_a_new_address_is_announced_to_the_clubs_readers_entrants_and_officers(tmp_path, cheap_pictures):
+    club = ClubServer(tmp_path).open(zine(), cup(identity="key")).subscribe("sam", "leaver")
+    club.ask("leaver", "UNSUBSCRIBE")
+    club.ask("ann", "ENTER cup\nNAME Ann")
+    club.edit("judge@judge.example.net", "umpire@example.com")
+
+    mails = club.tick("+1h")
+    assert sorted(mail.to for mail in mails) == sorted(map(address, ("sam", "ann", "editor", GM)))
+    assert all("umpire@example.com" in mail for mail in mails) and club.tick("+1h") == []
+    assert "[confirm" not in club.reply("sam", "UNSUBSCRIBE", club.last("sam")).subject
 
 
 def test_another_folder_briefs_nobody(club):
