@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pbmserver.games.civilization import bureaucracy
-from pbmserver.games.civilization.decrees import ACCEPT, BUY, GIVE, PASS, SELL, Decree, spell, those
+from pbmserver.games.civilization.decrees import ACCEPT, BUY, GIVE, KEEP, PASS, SELL, Decree, spell, those
 from pbmserver.games.civilization.events import AidEvent, DiscardEvent, NoDealEvent, SaleEvent
 from pbmserver.games.civilization.ledger import Ledger
 from pbmserver.games.civilization.world import World
@@ -82,7 +82,7 @@ def _sell(world: World, seller: str, decree: Decree, ledgers: Mapping[str, Ledge
 
 
 def play_cards(world: World, decrees: Decrees) -> list[PendingDisaster]:
-    """Return the disasters that will strike. A kept card that is not passed is discarded."""
+    """Return the disasters that will strike. A kept card is discarded unless it is passed or kept again."""
     pending = []
     for key in world.living:
         nation = world.nations[key]
@@ -92,8 +92,9 @@ def play_cards(world: World, decrees: Decrees) -> list[PendingDisaster]:
             PendingDisaster(card, targets[card], key) for card in (*dealt, *nation.kept) if card in targets
         ]
         pending += [PendingDisaster(card, key) for card in dealt if card not in targets]
+        keeping = {decree.item for decree in those(decrees[key], KEEP)}
         for card in nation.kept:
-            if card not in targets:
+            if card not in targets and card not in keeping:
                 world.announce(DiscardEvent, key, card=card)
-        nation.kept = []
+        nation.kept = [card for card in nation.kept if card in keeping and card not in targets]
     return pending

@@ -157,8 +157,6 @@ def _card(world: World, nation: str, decree: Decree) -> str:
         return f"{card} can be neither passed nor discarded, and is not kept."
     if decree.verb == d.DISCARD and card not in own.kept:
         return f"{card} was dealt to you, so it strikes you unless you pass it to another nation."
-    if decree.verb == d.KEEP and card not in own.books.hand:
-        return f"You have kept {card} for a turn already. Pass it on now, or it is discarded."
     return ""
 
 

@@ -151,7 +151,7 @@ def test_the_orders_to_copy_can_be_sent_back_as_they_are_and_each_example_is_leg
 
     assert reading.orders and not reading.problems and not reading.missing
     examples = re.findall(r"example: (.+)", text.replace("\n#   ", " "))
-    assert len(examples) == {"movement": 1, "retreat": 0, "treasury": 12}[stage]
+    assert len(examples) == {"movement": 1, "retreat": 0, "treasury": 13}[stage]
     assert all(game.read(example).orders for example in examples)
     # Copied from the HTML, the advice has no # before it.
     advice = re.sub(r"(?m)^# ", "", text.replace("\n#   ", " "))

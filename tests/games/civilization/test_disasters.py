@@ -160,11 +160,23 @@ def test_a_dealt_card_strikes_and_is_kept_to_pass_on_next_turn(card, order):
     game = dealt(card).play(France=order)
     assert [told["card"] for told in game.told("disaster")] == game["France"].kept == [card]
     assert card not in TradeDeck(game.world).cards
-    assert "for a turn already" in game.play().refusal(f"keep {card}")
 
-    game.play(France=f"pass {card} to Italy")
+    game.play().play(France=f"pass {card} to Italy")
 
     assert (game["France"].kept, game["Italy"].kept, game.told("disaster")) == ([], [card], [])
+
+
+@pytest.mark.parametrize("card", ["Terrorism", "Liberation Movement", "Religious Fanaticism"])
+def test_a_card_may_be_kept_for_several_turns_and_strikes_its_keeper_once(card):
+    game = dealt(card).play()
+    for _ in range(2):
+        assert "does not strike you again" in " ".join(game.play().read(f"keep {card}").remarks)
+        game.play(France=f"keep {card}")
+        assert (game["France"].kept, game.told("disaster"), game.told("discard")) == ([card], [], [])
+
+    game.play().play(France=f"pass {card} to Italy")
+
+    assert (game["France"].kept, game["Italy"].kept) == ([], [card])
 
 
 def test_a_stored_turn_keeps_its_card_and_still_deals_from_the_deck_that_it_had():

@@ -21,7 +21,10 @@ def cautions(world: World, nation: str, decrees: Sequence[Decree]) -> Iterator[s
         reply = spell(world, answer(nation, decree))
         yield f'{world.name(decree.other)} must order "{reply}", or there is no deal.'
     for decree in those(decrees, d.KEEP):
-        yield f"{decree.item} strikes you this turn. To play it next turn, send the order then."
+        if decree.item in world.nations[nation].books.hand:
+            yield f"{decree.item} strikes you this turn. To play it next turn, send the order then."
+        else:
+            yield f"{decree.item} does not strike you again. Next turn, pass it on or keep it once more."
     moves = those(decrees, d.MIGRATE)
     if any(move.place in world.lands and move.to not in world.lands for move in moves):
         yield "Boat people pay no taxes and never come home. They land only in a nation of higher level."
