@@ -20,6 +20,7 @@ _NEARBY = 30
 _ROLES = "COMING GOING NEW OLD"
 _AFTER_APOSTROPHE = ("IN", "OUT", "UNFIT", "PLACE", "STARTS", "SITS")
 _ABOUT_STARTING = talk.AFTER_ORDER | {"IS", "IN", "STARTS", "SITS", "FILLER", "FOR", "NAME", "AT", "POSITION"}
+_NOTHING = ("no", "zero", "none", "nil", "nought")
 _VERBS = ("START", "BENCH", "SWAP", "SUPPLANT")
 
 
@@ -40,6 +41,8 @@ class LineupLanguage(Language):
             if "WEEK" in token.kinds:
                 now = int(token.value) == self._view["week"]
                 tokens[at] = reclassed(token, "LABEL GLUE FILLER" if now else "LABEL OTHER_TIME")
+            elif token.word in _NOTHING and _stands_for_a_share(tokens, at):
+                tokens[at] = token._replace(kinds=frozenset({"NUMBER"}), value="0")
             elif heading and (
                 has([token], "POSITION", "BENCH") or (has([token], "START") and has(after, "COLON"))
             ):
@@ -92,6 +95,14 @@ class LineupLanguage(Language):
         """Say whether a line is an owner's, though it opens like a command: "Replace Payton with Craig"."""
         tokens = self.lex(line)
         return has(tokens[:1], "HEAD", "LEAD", "PUT", *_VERBS) and has(tokens, "NAME") and "@" not in line
+
+
+def _stands_for_a_share(tokens: Sequence[Token], at: int) -> bool:
+    """Tell "no passes" and "passes: none" from "No, pass 40" and "pass no more than 20"."""
+    after = tokens[at + 1 : at + 2]
+    if has(after, "PART") or tokens[at].word == "no":
+        return has(after, "PART") and not has(tokens[at + 2 : at + 3], "PART")  # "No pass rush"
+    return has(tokens[max(0, at - 3) : at], "PART") and (not after or has(after, "MARK", "AND"))
 
 
 def _referent(tokens: Sequence[Token], at: int) -> tuple[str, ...]:

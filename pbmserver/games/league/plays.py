@@ -1,7 +1,7 @@
 """The owner's split of a team's plays: "35 passes, 25 rushes"."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from pbmserver.games.league import squads
 from pbmserver.games.league.scheme_types import Scheme
@@ -23,6 +23,8 @@ def shares(scheme: Scheme, statement: Statement, phrase: OrderPhrase) -> dict[st
     parts = [word.value for word in phrase.words(parse, "PART")] or scheme["split"]["parts"]
     if not all(each.isdecimal() and len(each) < 6 for each in written) or len(set(parts)) < len(parts):
         return None
+    if _may_count_another_part(statement, phrase, parts):
+        return None
     numbers = [int(each) for each in written]
     percent = bool(phrase.words(parse, "PERCENT"))
     if len(numbers) == 2 and sum(numbers) == 100:
@@ -33,6 +35,15 @@ def shares(scheme: Scheme, statement: Statement, phrase: OrderPhrase) -> dict[st
     elif percent:
         return None
     return dict(zip(parts, numbers, strict=False))
+
+
+def _may_count_another_part(statement: Statement, phrase: OrderPhrase, parts: Sequence[str]) -> bool:
+    """In "Few passes, 60 rushes", the 60 of "passes, 60" stands beside a part that the phrase leaves out."""
+    tokens, end = statement.line.tokens, phrase.at + len(phrase.tokens)
+    beside = [*tokens[phrase.at - 1 : phrase.at]] if has(phrase.tokens[:1], "NUMBER") else []
+    if has(phrase.tokens[-1:], "NUMBER", "PERCENT", "PLAYS"):
+        beside += tokens[end : end + 1]
+    return any("PART" in word.kinds and word.value not in parts for word in beside)
 
 
 def split_of(scheme: Scheme, given: Mapping[str, int]) -> dict[str, int] | None:

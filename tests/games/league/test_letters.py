@@ -72,3 +72,12 @@ def test_the_shared_letters_are_read_as_they_were_meant(shared):
                 filed = game.play(Ann=letters[0], Bob=letters[1]).read(letters[2]).orders
             meant = "\n".join(case["same_as"])
             assert verdict(game, case["letters"], meant, case["may_query"], filed) == "right", case["id"]
+
+
+@pytest.mark.parametrize(
+    "letter", ["Few passes, 60 rushes", "Hardly any passes 55 rushes", "Rushes 60 passes few"]
+)
+def test_a_number_is_not_offered_for_a_part_that_it_may_not_count(leagues, letter):
+    reading = leagues["lineups"].read(letter)
+
+    assert (reading.problems or reading.unread) and not (reading.queried or reading.taken)
