@@ -89,6 +89,7 @@ class _Names(NamedTuple):
     places: tuple[tuple[str, str], ...]
     fronts: tuple[str, ...]
     areas: tuple[str, ...]
+    roads: tuple[str, ...]
     setting_up: bool
     targets: frozenset[str]
     """The hexes that the enemy holds, of those that share a name with one of its units."""
@@ -120,7 +121,7 @@ class HexLexicon(Lexicon):
     def __init__(self, names: _Names) -> None:
         groups = {split(group): group for _, group in names.units if group}
         whole = [*(name for name, _ in (*names.units, *names.places)), *groups.values()]
-        every = (*whole, *names.foes, *names.fronts, *names.areas)
+        every = (*whole, *names.foes, *names.fronts, *names.areas, *names.roads)
         unsplit = [
             rf"(?i:\b{re.escape(name)}\b)" for name in every if len(_plain().lex(name)) > LONGEST_ENTRY
         ]
@@ -129,6 +130,7 @@ class HexLexicon(Lexicon):
         self._setting_up, self._targets = names.setting_up, names.targets
         self._whole = {split(name) for name in whole}
         self._names: dict[Words, Sense] = {}
+        self._long_names: list[str] = []
         units = _unit_names([name for name, _ in names.units])
         units |= {words: [name for name, it in names.units if it == group] for words, group in groups.items()}
         foes = _unit_names(list(names.foes))
@@ -147,6 +149,11 @@ class HexLexicon(Lexicon):
         self._add(split(names.side), {"LABEL", "FILLER", "SIDE"}, seat=names.side)
         for name in (names.enemy, f"{names.enemy}'s"):
             self._add(split(name), {"ENEMY", "REPORT", "SIDE"})
+        for name in names.roads:
+            # A road may be called anything, so one word that means something else keeps that meaning.
+            words = split(name)
+            if words and words not in self._names and (words[1:] or not self.sense(words).kinds):
+                self._names[words] = Sense(" ".join(words), frozenset({"SCENERY", "ROAD"}), name)
         self._numbered = {words for words in units | foes if words[0].isdigit() or "/" in words}
         self._openers = {words[0] for words in self._names if words[1:]}
         self._long_names = [words[0] for words in self._names if len(words) == 1 and len(words[0]) > 4]
@@ -158,6 +165,15 @@ class HexLexicon(Lexicon):
 
     def may_go_on(self, word: str) -> bool:
         return _spelling(word) in self._openers or super().may_go_on(word)
+
+    def _longest_entry(self, words: Words) -> tuple[int, Sense]:
+        """A phrase of ours ends where a name begins: "hold the fort" is not in "hold the Fort Capuzzo"."""
+        length, sense = super()._longest_entry(words)
+        spelt = tuple(map(_spelling, words))
+        for start in () if spelt[:length] in self._names else range(1, length):
+            if any(spelt[start:end] in self._names for end in range(length + 1, len(words) + 1)):
+                return super()._longest_entry(words[:start])
+        return length, sense
 
     def sense(self, words: Words) -> Sense:
         if (name := tuple(map(_spelling, words))) in self._names:
@@ -193,6 +209,8 @@ class HexLexicon(Lexicon):
                 token = tokens[at] = token._replace(kinds=_HEX_KINDS, value=named, names=(named,))
             if self._setting_up and "AT" in token.kinds and has(before[-1:], "UNIT", "TYPE"):
                 tokens[at] = token._replace(kinds=token.kinds - {"AT"})  # It says where the unit is to be.
+            elif token.word == "pass" and before and before[-1].word == "the":
+                tokens[at] = token._replace(kinds=frozenset({"SCENERY"}))
             elif token.word in _SPELT.values() and not _is_unit(before[-1:], after[:1]):
                 tokens[at] = token._replace(
                     kinds=token.kinds - {"UNIT"}, names=token.names[len(own(token)) :]
@@ -224,5 +242,5 @@ def lexicon_of(position: HexPosition, side: str) -> HexLexicon:
     places = tuple((name, place.at) for name, place in scenario.places.items())
     shared = {hex_named(word) for name in foes for word in split(name)}
     targets = frozenset(unit.at for unit in position.troops(enemy) if unit.at in shared)
-    regions = (*scenario.fronts,), (*scenario.areas,)
+    regions = (*scenario.fronts,), (*scenario.areas,), (*scenario.roads,)
     return _lexicon(_Names(side, enemy, units, foes, places, *regions, bool(position.placing), targets))

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
-from pbmserver.games.hex import grid
+from pbmserver.games.hex import grid, paths
 from pbmserver.games.hex.orders import HexOrder, series
 from pbmserver.games.hex.position import HexUnit
 from pbmserver.games.hex.reading.lexicon import point
@@ -14,6 +15,7 @@ from pbmserver.reading import Doubt, has
 from pbmserver.reading.interpreting import Unclear, same_sentence, words_before
 
 _STEPS = {"E": (0, 1), "W": (0, -1), "NE": (-1, 1), "NW": (-1, 0), "SE": (1, 0), "SW": (1, -1)}
+_CROSSING = ("across", "cross", "crosses")
 _COPIED = re.compile(r".+ (?:holds +\([\d-]+ in \S+\)|at \S+ +\([\d-]+\))")
 """A line of the list to copy. Left unedited below a move, it would undo that move."""
 _WHICH_ORDER = (
@@ -77,7 +79,25 @@ def _way(it: Subjects, unit: HexUnit) -> tuple[str, ...]:
     *stops, goal = *first, *stops
     if stops and via:
         raise Unclear('Give the way either with "via" or hex by hex, not both.')
-    return *stops, *via, goal
+    return *stops, *(via or ([] if stops else _by_road(it, unit, goal))), goal
+
+
+def _by_road(it: Subjects, unit: HexUnit, goal: str) -> list[str]:
+    """Return a hex halfway along each road that the move is to follow, unless the cheapest path has it."""
+    position, tokens = it.sheet.position, it.statement.tokens
+    at_goal = [word for part in it.parse.find("goal") for word in it.words("SCENERY", of=part)]
+    halfway = []
+    for word in it.words("SCENERY", "ROAD"):
+        before = [each for each in tokens[: tokens.index(word)] if "FILLER" not in each.kinds][-1:]
+        passes_by = has(before, "BESIDE") or any(each.word in _CROSSING for each in before)
+        if "ROAD" in word.kinds and word not in at_goal and not passes_by:
+            hexes = position.scenario.roads[word.value].hexes
+            on, off = (min(hexes, key=partial(grid.distance, end)) for end in (unit.at, goal))
+            halfway.append(hexes[(hexes.index(on) + hexes.index(off)) // 2])
+    if not halfway or position.placing:
+        return []
+    path = paths.route(position.board, unit, [goal], paths.Front.facing(position, it.sheet.side))
+    return [] if isinstance(path, str) or {*halfway} <= {*path} else halfway
 
 
 def _by_compass(it: Subjects, unit: HexUnit, stated: list[str]) -> str:
