@@ -105,7 +105,7 @@ class _Caller:
             seen[_plain(line)] += 1
             if made:
                 self._repeated.append(made[0])
-                why = None if made[0].letter == self._letter else Phrase("at_once.same_words")
+                why = self._why_only_shown(made[0])
             elif not (why := self._why_not(seat, line, for_other_seats)):
                 problems += self._roll(seat, line)
             if why:
@@ -113,6 +113,12 @@ class _Caller:
                     Problem(line, " ".join(self._session.mailer.say(why, request.member).split()))
                 )
         return problems
+
+    def _why_only_shown(self, call: Answered) -> Phrase | None:
+        """As a problem, this keeps READY from ending a turn whose writer may want a new roll."""
+        if call.phase != self._phase.code:
+            return Phrase("at_once.earlier_phase", code=call.phase)
+        return None if call.letter == self._letter else Phrase("at_once.same_words")
 
     def _roll(self, seat: str, line: str) -> list[Problem]:
         who = {"seat": seat, "member": self._request.member.id, "letter": self._letter}

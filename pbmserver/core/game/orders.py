@@ -68,7 +68,13 @@ def as_of(session: GameSession, seat: str, arrived: datetime) -> list[str]:
 
 def preview(session: GameSession, seat: str, text: str, arrived: datetime, others: Sequence[str]) -> Reading:
     """Read a text over the orders that were on file when it arrived, and record nothing."""
-    return session.read(seat, text, as_of(session, seat, arrived), others)
+    return session.read(seat, text, as_of(session, seat, arrived), others, called=_called(session, seat))
+
+
+def _called(session: GameSession, seat: str) -> list[str]:
+    """Return the lines that a seat has had answered at once in the open phase."""
+    calls = [entry.data for entry in session.entries("at_once")] if session.rules.acts_at_once else []
+    return [it["line"] for it in calls if (it["seat"], it["phase"]) == (seat, session.turn.phase.code)]
 
 
 def submit(

@@ -98,11 +98,14 @@ class GameSession:
         on_file: Sequence[str],
         partners: Sequence[str] = (),
         snapshot: int | None = None,
+        called: Sequence[str] = (),
     ) -> Reading:
         """Read orders with the ruleset. The result is cached, as several steps of a letter need it."""
-        key = (snapshot or self.game.snapshot, seat, text, tuple(on_file), tuple(partners))
+        key = (snapshot or self.game.snapshot, seat, text, tuple(on_file), tuple(partners), *called)
         if key not in self.readings:
             view = self.view(seat, snapshot)
+            if called:
+                view = {**view, "called": list(called)}
             self.readings[key] = self._without_own_notes(
                 self.rules.read(view, text, on_file, partners), view, seat
             )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from pbmserver.core.commands import dispatch, doubts, press
+from pbmserver.core.commands import dispatch, doubts, misdirected, press
 from pbmserver.core.commands.request import Needs, Request
 from pbmserver.core.identity import held
 from pbmserver.core.letters import plain_words
@@ -13,9 +13,11 @@ from pbmserver.core.parsing import game_script, talk
 from pbmserver.core.parsing.game_script import GameScript
 from pbmserver.core.setup import entries
 from pbmserver.mail.incoming.extract import Letter
+from pbmserver.reading import free_text
 
 MAX_SEARCHED = 5000
 _POINTS_AT_QUOTE = re.compile(r"(?i)\b(below|in-?line|see|here (are|is|they)|as follows|filled in|edited)\b")
+_CONTACT = re.compile(r"(?i)\w@\w|https?://|www\.|(?:[0-9][ ().-]{0,2}){9}")
 
 
 def add(
@@ -70,4 +72,20 @@ def _quoted(request: Request, letter: Letter) -> str:
 
 def _would_count(request: Request, text: str, *, commands_too: bool) -> bool:
     found = game_script.read(text, request.context.store.games.exists).commands if commands_too else []
-    return dispatch.any_needs(found, Needs.PROOF) or press.holds_orders(request, text)
+    if dispatch.any_needs(found, Needs.PROOF):
+        return True
+    if not press.holds_orders(request, text):
+        return False
+    seats = request.game.orders_for(request.member)
+    return not misdirected.is_free_text(request.session, seats) or not _only_signs(request, text)
+
+
+def _only_signs(request: Request, text: str) -> bool:
+    """A game of free text would take even a name or a phone number for an order."""
+    return all(
+        not re.search(r"\w", line)
+        or free_text.is_name(line)
+        or free_text.is_courtesy(line, "FOOTER")
+        or _CONTACT.search(line)
+        for line in request.without_name(talk.among(text.splitlines()))
+    )

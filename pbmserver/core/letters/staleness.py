@@ -6,6 +6,7 @@ from typing import Any
 
 from pbmserver.core.commands.request import Request
 from pbmserver.core.game import orders
+from pbmserver.core.letters import copies
 from pbmserver.core.parsing.game_script import GameScript
 from pbmserver.ruleset import Reading
 
@@ -63,6 +64,9 @@ def why_stale(
         return "heading"
     if key_serial not in (None, game.serial):
         return "old_key"
+    own = game.orders_for(request.member)
+    if not script.first("press", "broadcast") and copies.has_old_log(request, own):
+        return "old_file"
     answers = thread.get("serial") if thread.get("game") == game.name else None
     if heading or answers == game.serial:
         return None
@@ -79,6 +83,8 @@ def why_stale(
         )
     if key_serial is None and last and _fits_better(request, script, readings, last.data["before"]):
         return "fits"
+    if key_serial is None and copies.is_copy(request, own, script.orders):
+        return "copy"
     return None
 
 

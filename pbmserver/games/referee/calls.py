@@ -7,7 +7,7 @@ from functools import cache
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
-from pbmserver.games.referee import first_version, rolls
+from pbmserver.games.referee import first_version, reports, rolls
 from pbmserver.games.referee.first_version import number
 from pbmserver.games.referee.rolls import RollCall
 from pbmserver.games.referee.state import RefereeView
@@ -102,7 +102,12 @@ def looks_like_one(view: RefereeView, line: str) -> bool:
     of_cards = view["decks"] and (
         _CARDS.search(line) or any(_CARD_TALK.match(_from_verb(text)) for text in texts)
     )
-    return bool(of_cards) or rolls.looks_like_one(texts[0])
+    # After a result, only the rest of the line can ask for a roll.
+    result = reports.stated(view["tables"].values(), texts[0])
+    is_report = result and rolls.asks_for_none(texts[0][: result.start()])
+    return bool(of_cards) or rolls.looks_like_one(
+        texts[0][result.end() :] if result and is_report else texts[0]
+    )
 
 
 def how_to_write(view: RefereeView, line: str) -> str:
@@ -127,7 +132,9 @@ def _from_verb(text: str) -> str:
 def _hedged(line: str, text: str, found: Call) -> str | None:
     if isinstance(found, CardCall):
         line, text = (re.sub(f"(?i){re.escape(found.card)}", "", each) for each in (line, text))
-    if free_text.is_conditional(line) or free_text.takes_back(line):
+    if free_text.takes_back(line):
+        return rolls.TAKEN_BACK
+    if free_text.is_conditional(line):
         return rolls.CONDITIONAL
     return rolls.TWO_CALLS if _SECOND_CALL.search(text) else None
 

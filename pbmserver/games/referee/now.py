@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from pbmserver.games.referee import calls, views, write_ups
+from pbmserver.games.referee import calls, rolls, views, write_ups
 from pbmserver.games.referee.calls import Call, VerdictCall
-from pbmserver.games.referee.rolls import CONDITIONAL
+from pbmserver.games.referee.rolls import RollCall
 from pbmserver.games.referee.state import RefereeView
 from pbmserver.reading import free_text
 from pbmserver.ruleset import GM, Problem
@@ -23,6 +24,7 @@ _SURELY_NOW = re.compile(
 )
 _IN_CAPITALS = re.compile(r"(?<=\S)() NOW\b")
 _PLAINLY_NOW = re.compile(rf"(?:{_VERBS.upper()}) NOW\b|(?i:roll now\b)")
+_ANOTHER = re.compile(r"(?i)\b(?:again|another|second|third|round [0-9])\b")
 _PRINTED = re.compile(r" *(\||=>)")
 
 
@@ -94,8 +96,8 @@ def split(view: RefereeView, lines: Sequence[str]) -> tuple[list[str], list[str]
             sealed.append(line)
         elif isinstance(found, Problem):
             problems.append(found)
-        elif _is_hedged(lines, at):
-            problems.append(Problem(line.strip(), CONDITIONAL))
+        elif hedge := _hedge(lines, at):
+            problems.append(Problem(line.strip(), hedge))
         elif len(at_once) >= MAX_A_LETTER:
             problems.append(Problem(line.strip(), f"A letter may have {MAX_A_LETTER} calls with NOW."))
         else:
@@ -108,11 +110,27 @@ def _is_beside_a_call(view: RefereeView, lines: Sequence[str], at: int) -> bool:
     return any(calls.call(view, line) and not call(view, line) for line in beside)
 
 
-def _is_hedged(lines: Sequence[str], at: int) -> bool:
-    """Say whether a line stands under "If he stays:", or above "Scratch that"."""
+def _hedge(lines: Sequence[str], at: int) -> str | None:
+    """Return why a line is refused that stands under "If he stays:", or above "Scratch that"."""
     below = next((line for line in lines[at + 1 : at + 3] if line.strip()), "")
     while at and is_plainly_one(lines[at - 1]):
         at -= 1
     above = next((line.strip() for line in reversed(lines[max(0, at - 2) : at]) if line.strip()), "")
     opens = above.endswith((":", ",")) or (above.lower().startswith("if ") and not above.endswith("."))
-    return (opens and free_text.is_conditional(above)) or free_text.takes_back(below)
+    if free_text.takes_back(below):
+        return rolls.TAKEN_BACK
+    return rolls.CONDITIONAL if opens and free_text.is_conditional(above) else None
+
+
+def rolled_already(view: RefereeView, line: str, roll: RollCall) -> str | None:
+    """Return the call with NOW that a sealed roll repeats: one for the same place, on the same column."""
+    if not view.get("called") or _ANOTHER.search(line):
+        return None
+    named = rolls.names(line)
+    for earlier in view["called"]:
+        theirs = rolls.names(earlier)
+        if named and theirs and (named <= theirs or theirs <= named):
+            made = call(view, earlier)
+            if isinstance(made, RollCall) and replace(made, modifier=roll.modifier) == roll:
+                return earlier
+    return None

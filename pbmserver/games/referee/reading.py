@@ -160,6 +160,11 @@ class _LinesOnFile:
             return self._fault_in_prose(line)
         if self._view["version"] < VERSION and found != calls.call({**self._view, "version": VERSION}, line):
             return f"Not all of this would count. Write it like {calls.examples(self._view)}."
+        if isinstance(found, RollCall) and (earlier := now.rolled_already(self._view, line, found)):
+            return (
+                f'This would roll again for "{earlier[:80]}". If you want that, add "again". '
+                "To tell how it went, leave out the odds and dice."
+            )
         asked = [call for order in self._orders if (call := self._calls[order])]
         if len(asked) >= MAX_CALLS:
             return f"At most {MAX_CALLS} lines a turn may call for dice or cards."

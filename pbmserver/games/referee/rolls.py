@@ -6,13 +6,16 @@ from dataclasses import dataclass
 
 from lark import Token
 
-from pbmserver.games.referee import charts, figures
+from pbmserver.games.referee import charts, figures, reports
 from pbmserver.games.referee.figures import Figures, Ratio
 from pbmserver.games.referee.state import ChartColumn, RefereeView
 from pbmserver.reading import free_text
 
 TWO_CALLS = "Give each call a line of its own."
 CONDITIONAL = "The server cannot judge a condition. Ask for it outright, or leave it out."
+TAKEN_BACK = (
+    "Your letter seems to take this back, so it was left out. If you want it, send it again by itself."
+)
 NOT_SECRET = (
     "Everybody sees each roll in this game, with its line. Leave out what must stay secret, "
     "and tell that to the GM by press."
@@ -25,7 +28,7 @@ _FIGHT = (
 _FIGHTS = re.compile(rf"(?i)\b(?:{_FIGHT})\b")
 _ROLLS = re.compile(r"(?i)(?<!die )\broll(?:ing)?\b")
 _RECOUNTED = re.compile(rf"(?i)\b(?:after|since|the|that) (?:\S+ )?(?:{_FIGHT})\b(?! (?:results? )?table)")
-_OUTCOME = re.compile(r"(?i)\b(?:rolled|failed|got)\b")
+_OUTCOME = re.compile(r"(?i)\b(?:rolled|failed|succeeded|got|ended|outcome|result(?:ed|s?(?!s? table)))\b")
 _PURPOSE = re.compile(r"(?i)\b(?:for|to (?:see|decide|determine))\b")
 _SHIFT = re.compile(
     r"(?i)\bshift|\b[0-9](?-i:[LR])\b|\bto (?:the )?odds"
@@ -36,6 +39,10 @@ _MODIFIES = re.compile(r"(?i)\b(?:drms?|modifiers?|minus)\b|(?<![\w)])[-+−][0-
 _AFTER_MODIFIER = re.compile(r"(?i)$| ?[^\w ]| (?:for|on|to|from|because|due|against|at|in|and|now|please)\b")
 _LOOKS_LIKE_ONE = re.compile(
     r"(?i)(?:^|: |\b(?:please|die|dice|i|to) )(?:re-?)?roll\b|\broll (?:for|please|now)\b|\b(?:dice|drm)\b"
+    r"|\b(?:a|the|one|another|my|your|needs?)(?: (?:new|second|more|combat))? (?:die|(?:re-?)?roll|throw)\b"
+    r"|\b(?:die|rolls|throw)(?:,? (?:please|pls|needed|wanted)| for)\b|\bdie[- ]rolls?\b|\brandom number"
+    r"|\b(?:you|server|judge) (?:re-?)?roll\b|\bneeds? (?:rolls|rolling)\b|\bbe rolled\b"
+    r"|\b(?:please|you) resolve\b|\bresolve\b.{0,40}\b(?:attack|battle|combat|please)"
     r"|(?-i:\b[0-9]*d[0-9]+\b|\b[0-9]+D[0-9]+\b)"
 )
 _SCALES = re.compile(r"(?i)\b(?:(?:doubl|tripl|trebl|halv)(?:e|es|ing)|half)\b")
@@ -61,6 +68,8 @@ _MORE_FACTORS = re.compile(r"(?i)\b(?:[0-9]+ (?:more|extra|additional)|another [
 # After stated odds, "against the 22", "with 1 supply" and "advance 2 hexes" cannot change the roll.
 _COUNTS_THINGS = re.compile(r"(?i)\b(?:against|vs?\.?|on|the|with|using|in|supply|advanc\w+|retreat\w*) $")
 _OF_THE_DIE = re.compile(r"(?i) ?(?:off|to|on|from|for|up|down|left|right|more|less|added|pips?|extra)\b")
+_NEW_CLAUSE = re.compile(r"(?i)[.,;(] ?\w|\b(?:after|since|because|as|but|and|like|now)\b")
+_NO_NAME = re.compile(rf"(?i)\b(?:{_FIGHT}|roll|now|drm|vs?|die|dice|(?-i:d)[0-9]+)\b")
 WRAPPED_FROM = 55
 """A shorter line was ended by its writer."""
 
@@ -114,6 +123,22 @@ def looks_like_one(text: str) -> bool:
     )
 
 
+def asks_for_none(text: str) -> bool:
+    """Say whether the words before a result can only name its battle, so that they hide no call."""
+    if _LOOKS_LIKE_ONE.search(text) or _FIGHTS.findall(text)[1:] or free_text.is_conditional(text):
+        return False
+    *between, last = _ANY_RATIO.split(text)[1:] or [""]
+    return all(gap.strip(" ,") in ("=", "(", "at") for gap in between) and not _NEW_CLAUSE.search(last)
+
+
+def names(text: str) -> set[str]:
+    """Return the places, hexes and units that a call names."""
+    plain = _NO_NAME.sub(" ", text)
+    found = re.findall(r"\b[^\W\d_]+(?:-?[0-9]+)?\b|\b[0-9]{4}\b", plain)
+    found = [word for word in found if not word.isalpha() or not free_text.words(word)[0].kinds]
+    return {word.casefold() for word in [word for word in found if not word.islower()] or found}
+
+
 def stated_odds(view: RefereeView, text: str) -> str:
     """Return the one thing in a line that looks like a column of odds, if there is a table for it."""
     found = re.findall(r"(?<![\w/-])([0-9]{1,2}) ?(?:[-–:/]|to) ?([0-9])(?![\w/-])", text)
@@ -133,7 +158,7 @@ def roll(view: RefereeView, text: str) -> RollCall | str | None:
     if not verbs and text[:opening].rpartition(":")[2].strip(" ("):
         return None
     call = line.call(has_verb=bool(verbs))
-    if call is None or line.is_talk(opening):
+    if call is None or line.is_talk(opening) or line.may_report(call, opening):
         return None
     if _IN_SECRET.search(text) and not view["double_blind"]:
         return NOT_SECRET
@@ -185,6 +210,15 @@ class _Line:
                 and free_text.is_unsure(re.sub(r"(?i)\bno (drm|mod\w*)", "", said[opening:]))
             )
         )
+
+    def may_report(self, call: RollCall | str, opening: int) -> bool:
+        """Say whether the line may give the result of its roll."""
+        if isinstance(call, str):
+            return reports.stated(self._view["tables"].values(), self._text) is not None
+        target = range(opening, min(self.figure_starts, default=opening))
+        if not self._ratios:
+            target = range(self._purpose, len(self._text))
+        return bool(call.table) and reports.may_be_one(self._view["tables"][call.table], self._text, target)
 
     def call(self, *, has_verb: bool) -> RollCall | str | None:
         found, named = self._found, self._named_table()

@@ -56,6 +56,8 @@ class RefereeView(PublicState):
     hands: dict[str, list[str]]
     hand_sizes: dict[str, int]
     pile_sizes: dict[str, int]
+    called: NotRequired[list[str]]
+    """The seat's calls with NOW in this phase. The core adds them for reading a letter."""
 
 
 class RollAnswer(TypedDict):
