@@ -64,13 +64,15 @@ class Timer:
 def match(title, board, rival, rounds, seed, timer):
     """Play `rounds` games as each power, and return the share that the bot won outright."""
     powers, wins, years, first = list(board.powers) * rounds, Counter(), [], len(timer.moves)
-    games = []
+    games, failures = [], []
     for number, power in enumerate(powers):
         bots = dict.fromkeys(board.powers, rival) | {power: timer.bot}
         game = list(play_game(board, bots, f"{seed} {title} {number}", YEARS))
         if winner(game[-1][2], board.victory_centers) == power:
             wins[power] += 1
             years.append(int(game[-1][0].phase[1:-1]) - board.first_year + 1)
+        else:
+            failures.append(f"{power.title()} {len(game[-1][2].centers_by_power().get(power, ()))}")
         games.append(game)
         if len(games) == len(board.powers):
             if board.name == "standard":
@@ -79,6 +81,7 @@ def match(title, board, rival, rounds, seed, timer):
             print(f"{title}: {wins.total()} of {number + 1} so far", file=sys.stderr, flush=True)
     print(f"{title}: won {wins.total()} of {len(powers)}, in {mean(years or [0]):.1f} years on average")
     print(" ", ", ".join(f"{power.title()} {wins[power]}" for power in board.powers))
+    print("  final centres in the other games:", ", ".join(failures) or "none")
     moves = timer.moves[first:]
     print(f"  {mean(moves):.2f} CPU s a movement phase, and {max(moves):.2f} at most", flush=True)
     return wins.total() / len(powers)

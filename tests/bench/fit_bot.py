@@ -1,4 +1,4 @@
-"""Make the strong bot's weights.json, from games that it plays against the DumbBot yardstick.
+"""Make the strong bot's weights.json, from games that it plays against itself and the DumbBot yardstick.
 
     python -m tests.bench.fit_bot
 
@@ -10,6 +10,7 @@ import json
 from collections import Counter, defaultdict
 from functools import partial
 from itertools import product
+from random import Random
 
 from pbmserver.games.diplomacy.board import board_named
 from pbmserver.games.diplomacy.bots import odds
@@ -18,7 +19,9 @@ from pbmserver.games.diplomacy.bots.value import Valuation
 from tests.helpers.bot_games import play_game
 from tests.helpers.dumbbot import dumbbot_orders
 
-ROUNDS, GAMES, YEARS, EFFORT = 2, 35, 8, 4
+ROUNDS, GAMES, YEARS, EFFORT = 2, 42, 9, 5
+STRONG_SEATS = (2, 4, 7)
+"""The games take these in turn. DumbBot's method plays the other seats."""
 NEXT_COUNTS = (0.6, 0.4)
 RIDGE = 3.0
 """How firmly a weight is held to the first guess."""
@@ -41,7 +44,7 @@ def observe(board, players, seed, table):
             seasons.append((before, after, len(counts)))
     for (before, after, counted), power in product(seasons, players):
         later = counts[counted : counted + len(NEXT_COUNTS)]
-        if len(later) == len(NEXT_COUNTS):
+        if len(later) == len(NEXT_COUNTS) and before.units_of(power):
             valuation = Valuation(before, power, board.victory_centers, table)
             tallies = valuation.tallies(valuation.total(after.units.values()))
             for center, tally in zip(sorted(board.centers), tallies, strict=True):
@@ -69,8 +72,7 @@ def main():
     powers = list(board.powers)
     seen, owned = defaultdict(Counter), defaultdict(Counter)
     for number in range(ROUNDS * GAMES):
-        # With two strong bots in a game, some of what is learnt is against a rival that defends itself.
-        players = [powers[number % 7], powers[(number + 1 + number // 7 % 6) % 7]]
+        players = Random(number).sample(powers, STRONG_SEATS[number % len(STRONG_SEATS)])
         for situation, tally, share in observe(board, players, f"fit {number}", odds.odds_from(weights)):
             seen[situation][odds.features(tally)] += 1
             owned[situation][odds.features(tally)] += share

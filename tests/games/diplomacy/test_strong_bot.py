@@ -85,14 +85,14 @@ def test_playing_only_the_touched_groups_agrees_with_playing_the_whole_phase():
     random = Random(1)
     for position, _, _ in play_game(STANDARD, dict.fromkeys(STANDARD.powers, easy_orders), "groups", 5):
         if position.phase[-1] == "M":
-            guessers = {power: Guesser(Choices(position, power)) for power in STANDARD.powers}
+            guessers = {power: Guesser(Choices(position, power), "ENGLAND") for power in STANDARD.powers}
             ours = guessers.pop("ENGLAND")
-            theirs = {power: guesser.guess(random) for power, guesser in guessers.items()}
+            theirs = {power: random.choice(guesser.guesses(5, random)) for power, guesser in guessers.items()}
             guess = {origin: order for orders in theirs.values() for origin, order in orders.items()}
             valuation = Valuation(position, "ENGLAND", 18, fitted_odds())
-            trials = Trials(Choices(position, "ENGLAND"), valuation, ours.guess(random), [guess])
-            for _ in range(5):
-                orders = ours.guess(random)
+            trials = Trials(Choices(position, "ENGLAND"), valuation)
+            trials.start(ours.guesses(1, random)[0], [guess])
+            for orders in ours.guesses(5, random):
                 change = dict(orders.items() - trials.orders.items())
                 expected = trials.value() + trials.gain(change)
                 trials.adopt(change)
@@ -143,6 +143,29 @@ def test_it_covers_a_threatened_centre():
         "F1902M", {"RUSSIA": "A LVN", "GERMANY": "A SIL"}, {"RUSSIA": "WAR MOS STP", "GERMANY": "BER MUN KIE"}
     )
     assert orders_of(position, "RUSSIA") == ["A LVN - WAR"]
+
+
+def test_where_it_must_guess_it_varies_its_attack():
+    centers = {"FRANCE": "PAR MAR BRE", "GERMANY": "MUN KIE BER BEL"}
+    position = position_of("F1903M", {"FRANCE": "A GAS", "GERMANY": "A BUR"}, centers)
+    attacks = {orders_of(position, "GERMANY", seed)[0] for seed in range(20)}
+    assert attacks == {"A BUR - PAR", "A BUR - MAR"}
+
+
+def test_where_it_must_guess_it_varies_its_defence():
+    centers = {"FRANCE": "PAR MAR BRE SPA POR", "GERMANY": "MUN KIE BER BEL"}
+    position = position_of("F1903M", {"FRANCE": "A GAS", "GERMANY": "A BUR"}, centers)
+    covered = {orders_of(position, "FRANCE", seed)[0] for seed in range(20)}
+    assert covered >= {"A GAS - PAR", "A GAS - MAR"}
+
+
+def test_it_keeps_its_last_centre_rather_than_chase_the_leader():
+    centers = {
+        "GERMANY": "MUN STP MOS WAR SEV RUM BUL CON ANK SMY GRE SER BUD NWY SWE BEL HOL",
+        "ITALY": "TUN",
+    }
+    position = position_of("F1910M", {"FRANCE": "F TUN", "GERMANY": "A MOS"}, centers)
+    assert orders_of(position, "FRANCE") == ["F TUN H"]
 
 
 def test_it_leaves_a_home_centre_free_for_a_build():

@@ -24,7 +24,7 @@ _FADE = 0.6
 
 
 def choose_orders(position: Position, power: str, dice: Dice) -> list[Order]:
-    bot = _Bot(position, power, Random(dice.roll(1_000_000)))
+    bot = EasyBot(position, power, Random(dice.roll(1_000_000)))
     return {"M": bot.moves, "R": bot.retreats, "A": bot.adjustments}[position.phase[-1]]()
 
 
@@ -33,7 +33,7 @@ def write_orders(position: Position, power: str, dice: Dice) -> str:
     return "".join(f"{spell(position.board, order, winter=position.phase[-1] == 'A')}\n" for order in orders)
 
 
-class _Bot:
+class EasyBot:
     def __init__(self, position: Position, power: str, random: Random) -> None:
         self.position, self.board, self.power, self.random = position, position.board, power, random
         sizes = {owner: len(centers) for owner, centers in position.centers_by_power().items()}

@@ -1,12 +1,14 @@
 """Quick, varied guesses at a power's orders, for the search to play against."""
 
 from collections import Counter
+from itertools import cycle, islice
 from operator import mul
 from random import Random
 from typing import NamedTuple
 
 from pbmserver.games.diplomacy.board import province_of
 from pbmserver.games.diplomacy.bots.choices import Choices, OrderSet, hold, move
+from pbmserver.games.diplomacy.bots.easy import EasyBot
 from pbmserver.games.diplomacy.bots.geography import geography_of
 from pbmserver.games.diplomacy.position import Unit
 
@@ -22,21 +24,33 @@ class _Style(NamedTuple):
     """How much its liking for a place varies from one guess to the next."""
     convoying: float
     """The chance that an army thinks of a convoy."""
+    hostile: bool = False
+    """It wants the bot's centres as much as any, whatever the bot's size."""
 
 
-_STYLES = {
-    _Style(envy=1.8, caution=0.55, patience=0.9, noise=0.08, convoying=0.0): 3,
-    _Style(envy=1.5, caution=0.6, patience=1.0, noise=0.12, convoying=0.1): 3,
-    _Style(envy=0.5, caution=1.0, patience=0.5, noise=0.25, convoying=0.6): 1,
-    _Style(envy=-1.0, caution=0.2, patience=0.0, noise=0.25, convoying=0.6): 1,
-}
-"""With how often each is drawn."""
+_GREEDY = _Style(envy=1.8, caution=0.55, patience=0.9, noise=0.08, convoying=0.0)
+_LOOSE = _Style(envy=1.5, caution=0.6, patience=1.0, noise=0.12, convoying=0.1)
+_HOSTILE = _Style(envy=0.0, caution=0.5, patience=0.4, noise=0.25, convoying=0.6, hostile=True)
+_STYLES = (_GREEDY, None, _LOOSE, None, _HOSTILE, _GREEDY, None, _LOOSE)
+"""The guesses take these in turn. None stands for the easy bot, which preys on small powers."""
 
 
 class Guesser:
-    def __init__(self, choices: Choices) -> None:
-        self._choices = choices
-        self._appeals = {style: self._appeal(style) for style in _STYLES}
+    def __init__(self, choices: Choices, bot: str) -> None:
+        """`bot` is the power that is guessing."""
+        self._choices, self._bot = choices, bot
+        self._appeals = {style: self._appeal(style) for style in set(_STYLES) if style}
+
+    def guesses(self, count: int, random: Random) -> list[OrderSet]:
+        """The first always fits together as `Search` needs."""
+        return [
+            self._in_style(style, random) if style else self._as_easy_bot(random)
+            for style in islice(cycle(_STYLES), count)
+        ]
+
+    def _as_easy_bot(self, random: Random) -> OrderSet:
+        orders = EasyBot(self._choices.position, self._choices.power, random).moves()
+        return {order.province: str(order) for order in orders}
 
     def _appeal(self, style: _Style) -> dict[str, list[tuple[float, str]]]:
         """Return the places where each unit could end the phase, each with its appeal."""
@@ -64,6 +78,8 @@ class Guesser:
         sizes = Counter(map(position.centers.get, geography.centers))
         prizes = {owner: float((size + 3) ** style.envy) for owner, size in sizes.items()}
         prizes[None] = max(prizes.values()) if style.envy < 1 else prizes.get(None, 0.0)
+        if style.hostile:
+            prizes[self._bot] = max(prizes.values())
         found = [
             0.0 if (owner := position.centers.get(center)) == power else prizes[owner]
             for center in geography.centers
@@ -74,9 +90,8 @@ class Guesser:
                     found[index] = max(found[index], style.caution * prizes.get(unit.power, 0.0))
         return found
 
-    def guess(self, random: Random) -> OrderSet:
+    def _in_style(self, style: _Style, random: Random) -> OrderSet:
         """Send each unit to about the best place that it can reach, or have it support the unit there."""
-        [style] = random.choices(list(_STYLES), list(_STYLES.values()))
         choices, appeals = self._choices, self._appeals[style]
         orders: OrderSet = {}
         claims: dict[str, str] = {}  # The order of the unit that means to end in each province.

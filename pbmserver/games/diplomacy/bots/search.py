@@ -22,7 +22,7 @@ class Search:
     def run(self, work: int) -> OrderSet:
         """Climb to the best orders nearby. While work remains, upset some of them and climb again."""
         trials, units = self._trials, list(self._units.values())
-        while self._climb(units, work):
+        while self.climb(units, work):
             pass
         best, best_value = dict(self._orders), trials.value()
         for _ in range(2 * len(units)):
@@ -33,8 +33,8 @@ class Search:
                 continue
             change = self._random.choice(changes)
             trials.adopt(change)
-            self._climb([unit for unit in self._around(change) if unit.province not in change], work)
-            self._climb(self._around(change), work)
+            self.climb([unit for unit in self._around(change) if unit.province not in change], work)
+            self.climb(self._around(change), work)
             if trials.value() > best_value + _LEAST_GAIN:
                 best, best_value = dict(self._orders), trials.value()
             elif undo := {origin: order for origin, order in best.items() if order != self._orders[origin]}:
@@ -49,7 +49,7 @@ class Search:
         near = {unit for province in provinces for unit in self._choices.beside.get(province, ())}
         return [unit for unit in self._units.values() if unit in near or unit.province in change]
 
-    def _climb(self, units: list[Unit], work: int) -> bool:
+    def climb(self, units: list[Unit], work: int) -> bool:
         """Make the best change for each unit in turn, and say whether there was any."""
         improved = False
         for unit in self._random.sample(units, len(units)):

@@ -1,22 +1,19 @@
-"""The default bot. It searches for the orders that do best against guesses at its rivals' orders."""
+"""The default bot. It searches for the orders that do best against its rivals' likely orders."""
 
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 from pbmserver.games.diplomacy.board import ARMY, FLEET, province_of
-from pbmserver.games.diplomacy.bots.choices import Choices, OrderSet, hold
-from pbmserver.games.diplomacy.bots.guesses import Guesser
 from pbmserver.games.diplomacy.bots.odds import Odds, fitted_odds
-from pbmserver.games.diplomacy.bots.search import Search
-from pbmserver.games.diplomacy.bots.trials import Trials
+from pbmserver.games.diplomacy.bots.rounds import Rounds
 from pbmserver.games.diplomacy.bots.value import Valuation
 from pbmserver.games.diplomacy.orders import BUILD, DISBAND, RETREAT, Order
+from pbmserver.games.diplomacy.plans import planner
 from pbmserver.games.diplomacy.position import Position, Unit, unit_at
 
-EFFORT = 32
-"""How many guesses the moves are tried against. The limit on work grows with it."""
-_UNIT_WORK, _GUESS_WORK = 400, 55
-"""The work allowed for each of the power's units, and what each guess adds to that. `Trials` counts it."""
+EFFORT = 64
+"""How many guesses the moves are tried against. The rounds of answers and the limit on work grow with it."""
 
 
 def choose_orders(
@@ -49,27 +46,9 @@ class _Bot:
         return Valuation(position, self._power, self._victory_centers, self._odds)
 
     def moves(self, position: Position, effort: int) -> list[Order]:
-        choices = Choices(position, self._power)
-        start = {province: hold(unit) for province, unit in choices.units.items()}
-        trials = Trials(choices, self._valuation(position), start, self._guesses(choices, effort))
-        work = len(start) * (_UNIT_WORK + _GUESS_WORK * effort)
-        orders = Search(choices, trials, self._random).run(work)
-        return [choices.plan(order).order for order in orders.values()]
-
-    def _guesses(self, choices: Choices, count: int) -> list[OrderSet]:
-        position = choices.position
-        distance = position.board.distances(choices.units)
-        landings = {to for convoys in choices.convoys.values() for to in convoys}
-        near = {
-            unit.power
-            for province, unit in position.units.items()
-            if distance.get(province, 4) <= 3 or province in landings
-        }
-        guessers = [Guesser(Choices(position, rival)) for rival in sorted(near - {self._power})]
-        return [
-            {origin: order for guesser in guessers for origin, order in guesser.guess(self._random).items()}
-            for _ in range(count)
-        ]
+        valuation_of = partial(Valuation, position, victory_centers=self._victory_centers, odds=self._odds)
+        orders = Rounds(position, self._power, valuation_of, self._random, effort).choose()
+        return [planner(position.board)(order).order for order in orders.values()]
 
     def retreats(self, position: Position) -> list[Order]:
         valuation = self._valuation(position)

@@ -30,19 +30,21 @@ class _Trial:
 
 
 class Trials:
-    def __init__(
-        self, choices: Choices, valuation: Valuation, orders: OrderSet, guesses: Sequence[OrderSet]
-    ) -> None:
-        self._position, self._power, self._plan = choices.position, choices.power, choices.plan
-        self._valuation = valuation
-        self.orders = dict(orders)
+    def __init__(self, choices: Choices, valuation: Valuation) -> None:
+        self._position, self._plan, self._valuation = choices.position, choices.plan, valuation
+        self.orders: OrderSet = {}
         self.work = 0
         self._effects: dict[_Group, int] = {_NOBODY: 0}
-        self._trials = [_Trial() for _ in guesses]
-        start = valuation.total(self._position.units.values())
+        self._trials: list[_Trial] = []
+
+    def start(self, orders: OrderSet, guesses: Sequence[OrderSet]) -> None:
+        """Begin afresh. Groups that were resolved before are not resolved again."""
+        self.orders, self._trials = dict(orders), [_Trial() for _ in guesses]
+        total = self._valuation.total(self._position.units.values())
         for trial, guess in zip(self._trials, guesses, strict=True):
-            trial.total = start
+            trial.total = total
             self._add(trial, [*guess.values(), *orders.values()])
+        self.work = 0
 
     def value(self) -> float:
         return sum(trial.value for trial in self._trials) / len(self._trials)

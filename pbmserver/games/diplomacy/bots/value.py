@@ -38,6 +38,7 @@ _HOME = 1.6
 _BUILD = 0.4
 """For each build that there is both a centre and room for."""
 _VICTORY = 3.0
+"""For winning, and against being left with no centre."""
 _ALARM = 0.66
 """The share of the centres needed for victory above which a leader is everybody's enemy."""
 _SCALE = 10_000
@@ -160,6 +161,8 @@ class Valuation:
         centers = sum(map(owned_after_count, self._owned, tallies))
         if centers >= self._victory_centers:
             return _VICTORY
+        if not centers:
+            return -_VICTORY
         room = sum(not tallies[index] & OCCUPANT for index in self._sites)
         return _BUILD * max(0, min(room, centers - len(self._units)))
 
