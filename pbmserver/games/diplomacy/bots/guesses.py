@@ -31,21 +31,27 @@ class _Style(NamedTuple):
 _GREEDY = _Style(envy=1.8, caution=0.55, patience=0.9, noise=0.08, convoying=0.0)
 _LOOSE = _Style(envy=1.5, caution=0.6, patience=1.0, noise=0.12, convoying=0.1)
 _HOSTILE = _Style(envy=0.0, caution=0.5, patience=0.4, noise=0.25, convoying=0.6, hostile=True)
-_STYLES = (_GREEDY, None, _LOOSE, None, _HOSTILE, _GREEDY, None, _LOOSE)
-"""The guesses take these in turn. None stands for the easy bot, which preys on small powers."""
+_EASY = None
+"""The easy bot's own orders. It goes for small powers."""
+# The guesses take these in turn. Each list has more of the styles that would then go for the bot.
+_WHEN_SMALL = (_GREEDY, _EASY, _LOOSE, _EASY, _HOSTILE, _GREEDY, _EASY, _LOOSE)
+_WHEN_LARGEST = (_GREEDY, _LOOSE, _GREEDY, _EASY, _LOOSE, _GREEDY, _HOSTILE, _GREEDY)
 
 
 class Guesser:
     def __init__(self, choices: Choices, bot: str) -> None:
         """`bot` is the power that is guessing."""
         self._choices, self._bot = choices, bot
-        self._appeals = {style: self._appeal(style) for style in set(_STYLES) if style}
+        sizes = Counter(choices.position.centers.values())
+        largest = all(sizes[bot] > size for power, size in sizes.items() if power != bot)
+        self._styles = _WHEN_LARGEST if largest else _WHEN_SMALL
+        self._appeals = {style: self._appeal(style) for style in set(self._styles) if style}
 
     def guesses(self, count: int, random: Random) -> list[OrderSet]:
         """The first always fits together as `Search` needs."""
         return [
             self._in_style(style, random) if style else self._as_easy_bot(random)
-            for style in islice(cycle(_STYLES), count)
+            for style in islice(cycle(self._styles), count)
         ]
 
     def _as_easy_bot(self, random: Random) -> OrderSet:
