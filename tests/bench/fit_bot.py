@@ -9,7 +9,7 @@ the bot owned a centre at the next two counts. No outside data is used.
 import json
 from collections import Counter, defaultdict
 from functools import partial
-from itertools import product
+from itertools import compress, product
 from random import Random
 
 from pbmserver.games.diplomacy.board import board_named
@@ -47,8 +47,13 @@ def observe(board, players, seed, table):
         if len(later) == len(NEXT_COUNTS) and before.units_of(power):
             valuation = Valuation(before, power, board.victory_centers, table)
             tallies = valuation.tallies(valuation.total(after.units.values()))
+            own = valuation.tallies(valuation.total(after.units_of(power)))
+            within_reach = set(compress(sorted(board.centers), own))
             for center, tally in zip(sorted(board.centers), tallies, strict=True):
-                situation = odds.situation(before.phase[0] == "F", before.centers.get(center) == power, tally)
+                owned = before.centers.get(center) == power
+                if not owned and center not in within_reach:
+                    continue  # Most centres are out of reach, and would swamp those that the search weighs.
+                situation = odds.situation(before.phase[0] == "F", owned, tally)
                 shares = zip(NEXT_COUNTS, later, strict=True)
                 yield situation, tally, sum(share for share, owners in shares if owners.get(center) == power)
 
