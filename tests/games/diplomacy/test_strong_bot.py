@@ -74,6 +74,15 @@ def test_its_orders_are_complete_legal_and_fit_together_on_every_map(name):
             assert_sane(position, power, orders[power])
 
 
+@pytest.mark.parametrize("name", map_names())
+def test_its_orders_still_fit_together_once_rivals_have_answered(name):
+    board = board_named(name)
+    game = play_game(board, dict.fromkeys(board.powers, easy_orders), "answers", 3)
+    *_, position = (position for position, _, _ in game if position.phase[-1] == "M")
+    power = min(unit.power for unit in position.units.values())
+    assert_sane(position, power, orders_of(position, power, effort=20))
+
+
 def test_it_outgrows_six_bots_of_either_kind():
     for rival in (easy_orders, dumbbot_orders):
         bots = dict.fromkeys(STANDARD.powers, rival) | {"FRANCE": partial(choose_orders, effort=6)}

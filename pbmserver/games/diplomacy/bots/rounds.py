@@ -1,6 +1,6 @@
 """A movement phase, planned in rounds: the bot answers its rivals' likely orders, and they answer its plans.
 
-This is fictitious play (Brown, 1951). The bot then picks one of its plans at random, so that where it must
+Game theory calls this fictitious play. The bot then picks one of its plans at random, so that where it must
 guess, a rival who knows how it thinks must guess too.
 """
 
