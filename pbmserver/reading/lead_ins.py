@@ -20,7 +20,7 @@ def doubt_below(sentence: Sentence, after_order: bool, opens_paragraph: bool) ->
         return None, False
     doubt = talk.cue(words) or (Doubt.QUESTION if end == "?" else None)
     short, one_clause = len(words) <= _SHORT_SENTENCE, len(sentence.parts) == 1
-    if end in ("", ",") and has(words[-1:], "UNFINISHED"):
+    if end in ("", ",") and has(words[-1:], "UNFINISHED") and not _is_about_a_piece(sentence):
         # Talk often ends in "to" or "about", but seldom in a bare "is": "His advice was".
         rest = [word for word in words if "UNFINISHED" not in word.kinds]
         being = words[-1].word in _BEING and words[-2:][0].word not in ("you", "we", "they")
@@ -58,6 +58,14 @@ def doubt_below(sentence: Sentence, after_order: bool, opens_paragraph: bool) ->
     denies = doubt is Doubt.DENIAL and has(words, "HEAD") and talk.is_about_orders(words)  # "Not my orders"
     heads = len(words) <= 4 and (title or idea or (denies and not after_order))
     return doubt if (proposes if end == "?" else supposes or heads) else None, False
+
+
+def _is_about_a_piece(sentence: Sentence) -> bool:
+    """Say whether its last words finish an order of its own: "R-1 down the road as far as it can go"."""
+    words = sentence.words
+    opens = any(token.names and not token.seat for token in sentence.tokens[:2])
+    ends = any(word.word in ("it", "as far as") for word in words[-4:-1])
+    return opens and ends and not talk.is_first_person(words)
 
 
 def _asks_about_a_list(sentence: Sentence) -> bool:

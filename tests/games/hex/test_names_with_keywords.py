@@ -45,3 +45,21 @@ def test_a_move_takes_the_road_that_it_names_even_if_another_is_shorter(way):
 
 def test_a_road_that_is_only_crossed_is_not_followed():
     assert read("R-4 across the Via Balbia to Q-10") == "R-4 to Q-10"
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [", avoiding the Pass Road", " avoiding the Pass Road", ", not by the Pass Road", ", off Pass Road"],
+)
+def test_a_road_that_may_be_forbidden_is_neither_taken_nor_offered(rest):
+    game = HexGame("R-4 2-2-7 S-10", "5th 1-1-1 Z-25", roads=ROADS, places=PLACES)
+    reading = game.read(f"R-4 to Kestrel{rest}")
+
+    assert not (reading.orders or reading.queried) and "uses the Pass Road" in reading.problems[0].reason
+
+
+def test_an_unread_order_casts_no_doubt_on_the_next():
+    game = HexGame("R-4 2-2-7 S-10;Hold Force 1-1-4 T-11", "5th 1-1-1 Z-25", roads=ROADS, places=PLACES)
+    reading = game.read("R-4 down the Pass Road as far as it can go\nHold Force to T-12")
+
+    assert reading.orders == ("Hold Force to T-12",) and reading.unread

@@ -11,7 +11,7 @@ from pbmserver.games.hex.orders import HexOrder, series
 from pbmserver.games.hex.position import HexUnit
 from pbmserver.games.hex.reading.lexicon import point
 from pbmserver.games.hex.reading.subjects import NEAR_WORDS, Change, Said, Subjects, changes, holds
-from pbmserver.reading import Doubt, has
+from pbmserver.reading import Doubt, has, sentences, talk
 from pbmserver.reading.interpreting import Unclear, same_sentence, words_before
 
 _STEPS = {"E": (0, 1), "W": (0, -1), "NE": (-1, 1), "NW": (-1, 0), "SE": (1, 0), "SW": (1, -1)}
@@ -44,7 +44,27 @@ def move(it: Subjects) -> list[Change]:
     if it.sheet.position.placing and _COPIED.fullmatch(it.statement.sentence):
         _check_unmoved(it, (unit.name for unit in units if goals == [unit.at]))
     ways = [(goal,) for goal in goals] if paired else [_way(it, unit) for unit in units]
+    for unit, way in zip(units, ways, strict=True):
+        _check_roads_named_beside(it, unit, way)
     return changes(HexOrder("move", unit.name, way) for unit, way in zip(units, ways, strict=True))
+
+
+def _check_roads_named_beside(it: Subjects, unit: HexUnit, way: tuple[str, ...]) -> None:
+    """Words that were not understood may forbid a road: "avoiding the Pass Road". So it is not used."""
+    position, line = it.sheet.position, it.statement.line
+    if position.placing or not way or not has(line.tokens, "ROAD"):
+        return
+    own = next((each for each in sentences.split(line) if it.statement.tokens[0] in each.tokens), None)
+    clauses = [part.words for part in (own.parts if own else ()) if isinstance(part, sentences.Clause)]
+    for word in (word for words in clauses if not talk.is_reason(words) for word in words):
+        if "ROAD" in word.kinds:
+            path = paths.route(position.board, unit, way, paths.Front.facing(position, it.sheet.side))
+            road = position.scenario.roads[word.value].hexes
+            if not isinstance(path, str) and any({*step} <= {*road} for step in pairwise((unit.at, *path))):
+                raise Unclear(
+                    f'The cheapest way uses the {word.value}. To take it, write "via the {word.value}". '
+                    'To keep off it, name the hexes of another way after "via".'
+                )
 
 
 def _approaches(it: Subjects, before: Said) -> bool:
