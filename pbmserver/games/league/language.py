@@ -35,7 +35,7 @@ class LineupLanguage(Language):
 
     def lex(self, text: str) -> list[Token]:
         tokens = super().lex(text)
-        heading = not has(tokens, "NAME")
+        heading, split = not has(tokens, "NAME"), self._view["scheme"]["split"]
         for at, token in enumerate(tokens):
             after = tokens[at + 1 : at + 2]
             if "WEEK" in token.kinds:
@@ -43,6 +43,8 @@ class LineupLanguage(Language):
                 tokens[at] = reclassed(token, "LABEL GLUE FILLER" if now else "LABEL OTHER_TIME")
             elif token.word in _NOTHING and _stands_for_a_share(tokens, at):
                 tokens[at] = token._replace(kinds=frozenset({"NUMBER"}), value="0")
+            elif token.word in ("all", "only") and _stands_for_all_plays(tokens, at) and split:
+                tokens[at] = token._replace(kinds=frozenset({"NUMBER"}), value=str(split["total"]))
             elif heading and (
                 has([token], "POSITION", "BENCH") or (has([token], "START") and has(after, "COLON"))
             ):
@@ -103,6 +105,12 @@ def _stands_for_a_share(tokens: Sequence[Token], at: int) -> bool:
     if has(after, "PART") or tokens[at].word == "no":
         return has(after, "PART") and not has(tokens[at + 2 : at + 3], "PART")  # "No pass rush"
     return has(tokens[max(0, at - 3) : at], "PART") and (not after or has(after, "MARK", "AND"))
+
+
+def _stands_for_all_plays(tokens: Sequence[Token], at: int) -> bool:
+    """Tell "no passes, all runs" from "all passes to Rice"."""
+    rest = tokens[at + 2 : at + 3]
+    return has(tokens[at + 1 : at + 2], "PART") and (not rest or has(rest, "MARK", "AND", "GLUE"))
 
 
 def _referent(tokens: Sequence[Token], at: int) -> tuple[str, ...]:

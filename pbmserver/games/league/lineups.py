@@ -11,7 +11,7 @@ from pbmserver.games.league.selection import Selection
 from pbmserver.games.league.state import LeagueState, LeagueView, Lineup, team_of
 from pbmserver.games.name_lists.sheet import Sheet, after, listed, parts, rule_of, series, shortened, wrapped
 from pbmserver.games.name_lists.sources import may_be_anothers
-from pbmserver.reading import Doubt, OrderPhrase, Parse, Statement, Token, has, talk
+from pbmserver.reading import Doubt, OrderPhrase, Parse, Statement, Token, has, sentences, talk
 from pbmserver.ruleset import Problem, Reading
 
 PLAYS = "Plays"
@@ -24,6 +24,8 @@ def read(view: LeagueView, text: str, on_file: Sequence[str]) -> Reading:
     parsed = reading.parse(language, "\n".join(language.lexicon.without_sign_off(text)))
     _doubt_signature(parsed.statements)
     _trust_explained(parsed.statements)
+    if split := view["scheme"]["split"]:
+        _doubt_half_read_plays(parsed.statements, parsed.unread, split["total"])
     later, now = parsed.written_for, language.phase
     if later and now and later.rank > now.rank:
         week = later.title.removesuffix(" line-ups")
@@ -52,6 +54,18 @@ def _trust_explained(statements: list[Statement]) -> None:
             own = it.doubt is Doubt.UNCLEAR and not has(it.lead, "NAME") and not may_be_anothers(it.lead)
             if explained or (whole_split and own):
                 it.doubt = None
+
+
+def _doubt_half_read_plays(statements: list[Statement], unread: Sequence[str], total: int) -> None:
+    """In "20 passes, mostly runs", the unread words may change the plays, unless their number agrees."""
+    for it in statements:
+        if it.phrase and has(it.tokens, "PART") and shortened(it.sentence) in unread:
+            own = next(each for each in sentences.split(it.line) if it.tokens[0] in each.tokens)
+            rest = [word for word in own.words if word.start > it.tokens[0].start]
+            numbers = [word.value for word in own.tokens if "NUMBER" in word.kinds]
+            agrees = sum(int(each) for each in numbers if each.isdecimal() and len(each) < 6) == total
+            if has(rest, "PART") and not (agrees or talk.is_reason(rest)):
+                it.doubt = it.doubt or Doubt.UNCLEAR
 
 
 def _may_be_news(statement: Statement) -> bool:

@@ -81,3 +81,10 @@ def test_a_number_is_not_offered_for_a_part_that_it_may_not_count(leagues, lette
     reading = leagues["lineups"].read(letter)
 
     assert (reading.problems or reading.unread) and not (reading.queried or reading.taken)
+
+
+def test_plays_are_not_changed_by_a_sentence_whose_other_plays_were_not_read(leagues):
+    whole, half = map(leagues["lineups"].read, ["no passes, all runs", "20 passes, mostly long runs"])
+
+    assert whole.taken and not whole.unread
+    assert half.queried and not half.taken
