@@ -261,3 +261,10 @@ def test_its_player_can_be_erased(club):
     begin(club)
     assert club.cli("erase", "pat@example.org", "--yes").exit_code == 0
     assert b"pat@example.org" not in club.database.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "text", ["Practice Germany please", "Please practice as Germany.", "PRACTICE Germany, please"]
+)
+def test_practice_may_be_asked_for_politely(club, text):
+    assert begin(club, text=text) and "Germany" in club.last("pat").subject
