@@ -52,3 +52,8 @@ class Judge:
         """Return the game and the key in one of our addresses; either may be empty."""
         game, _, key = address.lower().partition("@")[0].partition("+")[2].partition(".")
         return game, key
+
+
+def name_in(address: str) -> str:
+    """Return the words of an address that may be its owner's name: "ann smith" of ann.smith7+dip@..."""
+    return " ".join(re.findall(r"[^\W\d_]{2,}", re.split("[+@]", address)[0].lower()))

@@ -94,7 +94,3 @@ def is_conditional(line: str) -> bool:
         )
         for at, word in enumerate(said)
     )
-
-
-def takes_back(text: str) -> bool:
-    return has(words(text), "TAKE_BACK")

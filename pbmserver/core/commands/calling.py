@@ -23,6 +23,20 @@ MAX_A_PHASE = 200
 RESENT_WITHIN = timedelta(days=3)
 
 
+def hold_above(request: Request, stop: str, below: str) -> None:
+    """Make the calls above a command such as UNDO wait for YES. `below` is the order text under it."""
+    phrase = Phrase("at_once.waits", line=request.blank(stop)[:80])
+    for seat, reading in request.readings.items():
+        if waiting := [line for line in reading.at_once if _plain(line) not in _plain(below)]:
+            reason = " ".join(request.session.mailer.say(phrase, request.member).split())
+            request.readings[seat] = replace(
+                reading,
+                at_once=tuple(line for line in reading.at_once if line not in waiting),
+                queried=(*reading.queried, *waiting),
+                problems=(*(Problem(line, reason) for line in waiting), *reading.problems),
+            )
+
+
 def carry_out(request: Request, text: str) -> None:
     """Answer the calls in the letter's readings. `text` is what was read."""
     wanted = {seat: reading.at_once for seat, reading in request.readings.items() if reading.at_once}

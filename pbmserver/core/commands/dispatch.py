@@ -29,7 +29,7 @@ from pbmserver.core.notify.templates import Phrase, Refusal
 from pbmserver.core.parsing import talk
 from pbmserver.core.parsing.game_script import PRESS, RANKED
 from pbmserver.core.parsing.script import Command
-from pbmserver.core.phases import deadlines, standbys
+from pbmserver.core.phases import deadlines
 from pbmserver.core.setup import entries, forming
 
 # Importing the modules registers their commands.
@@ -60,6 +60,7 @@ MAX_LISTED_CHARACTERS = 200_000
 # These were dealt with when the letter was routed and identified.
 _PRELIMINARIES = ("signon", "confirm", "send")
 _GARBLED = ("unreadable", "bad_password", "stray_if", "too_many", "bad_press", "nested_press")
+_STOPS = ("undo", "no", "drop", "clear", "wait", "not_ready", *_GARBLED)
 
 
 def any_needs(commands: list[Command], need: Needs) -> bool:
@@ -88,9 +89,10 @@ def _obey_own(request: Request, commands: list[Command]) -> None:
     for command in sorted((c for c in commands if c.name in doubts.COMMANDS), key=lambda c: c.name)[:1]:
         request.unsettled = isinstance(_carry_out(request, command), Refusal)
     # Orders come next, so that WHAT IF and STATUS see them wherever they stand in the letter.
-    lines = [line for c in commands if c.name == "orders" for line in c.body]
+    lines = _order_text(request, commands)
     if not (request.proven and _take_orders(request, "\n".join(lines))) and request.member.belongs:
         request.unread += request.without_name(talk.among(lines))
+    _hold_calls_above_a_stop(request, commands)
     calling.carry_out(request, "\n".join(lines))
     attachments.place(request, commands)
     spoken = [c for c in commands if c.name not in (*_PRELIMINARIES, *doubts.COMMANDS, "orders")]
@@ -112,6 +114,26 @@ def _obey_own(request: Request, commands: list[Command]) -> None:
     if request.proven and request.game.open_turn and request.game.serial == serial:
         calling.note_that_calls_stand(request)
         doubts.remember(request)
+
+
+def _order_text(request: Request, commands: list[Command]) -> list[str]:
+    """A refereed game would take a closing "Bob" from bob@ for an order, so that is left out."""
+    lines = [line for c in commands if c.name == "orders" for line in c.body]
+    said = [at for at, line in enumerate(lines) if line.strip()]
+    last = next((c for c in reversed(commands) if c.name != "orders" or talk.among(c.body)), None)
+    closes = last and last.name == "orders" and said and (said[1:] or commands[1:])
+    # In other games a closing name may be an answer or a vote, so their readers decide.
+    if closes and request.session.rules.acts_at_once and not request.without_name([lines[said[-1]]]):
+        return lines[: said[-1]]
+    return lines
+
+
+def _hold_calls_above_a_stop(request: Request, commands: list[Command]) -> None:
+    """The ruleset sees no commands, so it cannot know that one of them may take a call back."""
+    at = max((at for at, command in enumerate(commands) if command.name in _STOPS), default=0)
+    if any(command.name == "orders" and talk.among(command.body) for command in commands[:at]):
+        below = [line for command in commands[at:] if command.name == "orders" for line in command.body]
+        calling.hold_above(request, commands[at].line, "\n".join(below))
 
 
 def _carry_out(request: Request, command: Command) -> Phrase | None:
@@ -155,20 +177,20 @@ def _take_orders(request: Request, text: str) -> bool:
         request.submit(seat, text)
     for seat in member.seats:
         if session.game.seats[seat].status == "dropped":
-            standbys.reinstate(session, seat)
+            request.reinstate(seat)
     return bool(seats)
 
 
 def _refusal(request: Request, needs: Needs) -> Phrase | None:
     member, game = request.member, request.game
     if Needs.PROOF in needs and not request.proven:
-        return Refusal("letters.only_members", game=game.name)
+        return request.not_a_member()
     if Needs.GM in needs and not member.gm:
         return Refusal("letters.only_gm")
     if Needs.NEUTRAL in needs and not member.neutral_gm:
         return Refusal("master.you_play")
     if Needs.MEMBER in needs and not member.belongs:
-        return Refusal("letters.only_members", game=game.name)
+        return request.not_a_member()
     if needs & (Needs.TURN | Needs.STARTED) and game.turn is None:
         return Refusal("letters.not_started", game=game.name)
     if Needs.TURN in needs and game.ending:

@@ -31,7 +31,7 @@ def remember(request: Request) -> None:
         unread = request.not_understood(seat)
         problems = [problem.line for problem in (*(reading.problems if reading else ()), *request.problems)]
         undo = _undo_for(request, seat)
-        if undo or unread:
+        if undo or unread or (reading and reading.queried):
             last.number, last.at, last.by_gm = turn.letters, request.at, request.by_gm
             last.queried, last.undo = list(reading.queried if reading else ()), undo or last.undo
         elif request.unsettled:
@@ -146,4 +146,6 @@ def settle(request: Request, command: Command) -> Reply:
         return (Refusal if stands else Phrase)(
             "doubts.declined", queried=any(queried.values()), stands=stands
         )
+    if any(reading.at_once for reading in request.readings.values()):
+        return None  # Their results are the answer.
     return Phrase("doubts.settled", filed=any(queried.values()))

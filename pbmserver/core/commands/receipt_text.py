@@ -134,7 +134,8 @@ def _offer(request: Request) -> str:
         if reading.queried
         for order in session.read(seat, "\n".join(reading.queried), ()).spelt or reading.queried
     ]
-    phrase = Phrase("doubts.offer", orders=spelt, seat=request.by_gm and member.seats[0])
+    seat, calls = request.by_gm and member.seats[0], session.rules.acts_at_once
+    phrase = Phrase("doubts.offer", orders=spelt, seat=seat, calls=calls)
     return session.mailer.say(phrase, member) if spelt else ""
 
 

@@ -14,11 +14,13 @@ from pbmserver.core.game.session import GameSession
 from pbmserver.core.identity import held
 from pbmserver.core.identity.held import Held
 from pbmserver.core.notify.files import LetterFiles, StoredFile
-from pbmserver.core.notify.templates import Phrase
+from pbmserver.core.notify.templates import Phrase, Refusal
 from pbmserver.core.parsing import talk
 from pbmserver.core.parsing.script import Command
 from pbmserver.core.phases import standbys
+from pbmserver.mail.addresses import name_in
 from pbmserver.mail.outgoing.compose import Attachment
+from pbmserver.mailboxes import is_among
 from pbmserver.ruleset import Json, Problem, Reading
 
 MAX_FIGURES = 4
@@ -98,6 +100,17 @@ class Request:
     def note(self, phrase: Phrase) -> None:
         self.answers.append(Answer("", phrase))
 
+    def not_a_member(self) -> Phrase:
+        """Tell a former player what became of the seat, and anybody else to use the address on file."""
+        held = {
+            name: seat.status
+            for name, seat in self.game.seats.items()
+            if any(is_among(self.sender, [tenure.address]) for tenure in seat.holders)
+        }
+        if self.member.belongs or not held:
+            return Refusal("letters.only_members", game=self.game.name)
+        return Refusal("letters.former_player", seats=list(held), by_bot=set(held.values()) == {"bot"})
+
     def has_said(self, *keys: str) -> bool:
         return any(answer.phrase and answer.phrase.key in keys for answer in self.answers)
 
@@ -153,14 +166,27 @@ class Request:
                 problems=earlier.problems + reading.problems,
                 unread=earlier.unread + reading.unread,
                 queried=earlier.queried + reading.queried,
+                at_once=reading.at_once or earlier.at_once,
             )
+            # After "Yes, sorry", a new call is more likely a correction than a second roll.
+            if dropped := [line for line in earlier.at_once if line not in reading.at_once]:
+                self.note(Phrase("at_once.superseded", lines=dropped))
         self.readings[seat] = reading
         self.touch()
         if reading.taken:
             if self.arrived <= turn.deadline and seat in turn.late:
                 turn.late.remove(seat)
             if self.game.holder(seat):
-                standbys.reinstate(self.session, seat)
+                self.reinstate(seat)
+
+    def reinstate(self, seat: str) -> None:
+        """Give a seat back to its player, and say so if a bot has been standing in."""
+        had_bot = self.game.has_stand_in(seat)
+        standbys.reinstate(self.session, seat)
+        if had_bot:
+            self.note(Phrase("bots.you_are_back", seat=seat))
+            masters = [gm for gm in self.game.masters if gm is not self.member]
+            self.session.mailer.tell(masters, Phrase("bots.stepped_down", seat=seat))
 
     def not_understood(self, seat: str) -> list[str]:
         reading = self.readings.get(seat)
@@ -168,7 +194,8 @@ class Request:
         return [*(reading.unread if reading else ()), *self.unread, *garbled]
 
     def without_name(self, sentences: Iterable[str]) -> list[str]:
-        return [sentence for sentence in sentences if not talk.is_name(sentence, self.names)]
+        names = (*self.names, name_in(self.sender))
+        return [sentence for sentence in sentences if not talk.is_name(sentence, names)]
 
     def touch(self) -> None:
         """Record that something happened which may let the phase run."""

@@ -41,6 +41,8 @@ def add(
         request.note(Phrase("letters.orders_unread", place=place))
     elif not member.belongs and entries.are_open(request.game) and not did_something:
         request.note(Phrase("letters.no_entry", game=request.game.name))
+    elif not member.belongs and request.game.has_played(request.sender) and (script.orders.strip() or idle):
+        request.note(request.not_a_member())
     elif stranger and not member.belongs and (script.orders.strip() or not did_something):
         request.note(Phrase("letters.not_in_game", game=request.game.name, address=request.sender))
     elif idle and not is_plain:

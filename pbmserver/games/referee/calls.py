@@ -7,7 +7,7 @@ from functools import cache
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
-from pbmserver.games.referee import first_version, reports, rolls
+from pbmserver.games.referee import first_version, prose, reports, rolls
 from pbmserver.games.referee.first_version import number
 from pbmserver.games.referee.rolls import RollCall
 from pbmserver.games.referee.state import RefereeView
@@ -105,8 +105,19 @@ def looks_like_one(view: RefereeView, line: str) -> bool:
     # After a result, only the rest of the line can ask for a roll.
     result = reports.stated(view["tables"].values(), texts[0])
     is_report = result and rolls.asks_for_none(texts[0][: result.start()])
-    return bool(of_cards) or rolls.looks_like_one(
-        texts[0][result.end() :] if result and is_report else texts[0]
+    rest = texts[0][result.end() :] if result and is_report else texts[0]
+    return bool(of_cards) or rolls.looks_like_one(rest) or _names_a_table_or_deck(view, rest)
+
+
+def _names_a_table_or_deck(view: RefereeView, text: str) -> bool:
+    """A table may share its name with counters, as in "Supply 2 to W-6", or a state: "out of supply"."""
+    stems = (re.escape(name.removesuffix("s")) for name in (*view["tables"], *view["decks"]))
+    names = "|".join(re.sub("(y|ie)$", "(?:y|ie)", stem) for stem in stems)
+    named = re.compile(rf"(?i)(?<!\bout of )(?<!\bin )(?<!\bno )(?<!\bafter )\b(?:{names or '(?!)'})s?\b")
+    counter = re.compile(rf"(?i)\b(?:{names}) (?:units?|#?[0-9]+) (?:is|are|was|were)\b")
+    return any(
+        named.search(counter.sub("", sentence)) and not prose.is_move(sentence)
+        for sentence in re.split(r"(?<=[.!?;]) ", text)
     )
 
 
@@ -132,7 +143,7 @@ def _from_verb(text: str) -> str:
 def _hedged(line: str, text: str, found: Call) -> str | None:
     if isinstance(found, CardCall):
         line, text = (re.sub(f"(?i){re.escape(found.card)}", "", each) for each in (line, text))
-    if free_text.takes_back(line):
+    if prose.corrects(text):
         return rolls.TAKEN_BACK
     if free_text.is_conditional(line):
         return rolls.CONDITIONAL

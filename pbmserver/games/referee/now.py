@@ -1,10 +1,12 @@
-"""Calls with NOW. They cannot be taken back, so one that is in any doubt is refused."""
+"""Calls with NOW. They cannot be taken back, so one is made only if its letter is plainly safe."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
+from itertools import takewhile
+from typing import NamedTuple
 
-from pbmserver.games.referee import calls, rolls, views, write_ups
+from pbmserver.games.referee import calls, prose, rolls, views, write_ups
 from pbmserver.games.referee.calls import Call, VerdictCall
 from pbmserver.games.referee.rolls import RollCall
 from pbmserver.games.referee.state import RefereeView
@@ -74,10 +76,19 @@ def is_plainly_one(line: str) -> bool:
     return any(_PLAINLY_NOW.match(text) for text in calls.bare(line))
 
 
-def split(view: RefereeView, lines: Sequence[str]) -> tuple[list[str], list[str], list[Problem]]:
-    """Return the lines that are to be sealed, the calls with NOW, and the faults in those."""
+class Sorted(NamedTuple):
+    sealed: list[str]
+    at_once: list[str]
+    waiting: list[str]
+    """Calls with NOW that are made only if their writer says YES."""
+    problems: list[Problem]
+
+
+def split(view: RefereeView, lines: Sequence[str]) -> Sorted:
+    """Part the calls with NOW from the lines that are to be sealed."""
     sealed: list[str] = []
-    at_once: list[str] = []
+    made: dict[int, str] = {}
+    refused: set[int] = set()
     problems: list[Problem] = []
     for at, line in enumerate(lines):
         found: Call | Problem | bool | None
@@ -94,15 +105,49 @@ def split(view: RefereeView, lines: Sequence[str]) -> tuple[list[str], list[str]
             found = call(view, line)
         if not found:
             sealed.append(line)
-        elif isinstance(found, Problem):
+            continue
+        if isinstance(found, Problem):
             problems.append(found)
-        elif hedge := _hedge(lines, at):
-            problems.append(Problem(line.strip(), hedge))
-        elif len(at_once) >= MAX_A_LETTER:
+        elif _is_under_a_condition(lines, at):
+            problems.append(Problem(line.strip(), rolls.CONDITIONAL))
+        elif len(made) >= MAX_A_LETTER:
             problems.append(Problem(line.strip(), f"A letter may have {MAX_A_LETTER} calls with NOW."))
+            continue
         else:
-            at_once.append(calls.bare(line)[0])
-    return sealed, at_once, problems[:MAX_A_LETTER]
+            made[at] = calls.bare(line)[0]
+            continue
+        refused.add(at)
+    doubt = _last_doubt(view, lines, made, refused)
+    waiting = [line for at, line in made.items() if at < doubt]
+    if waiting:
+        reason = f'This waits, as "{lines[doubt].strip()[:80]}" below it may take it back or change it.'
+        problems = [*(Problem(line, reason) for line in waiting), *problems]
+    at_once = [line for at, line in made.items() if at >= doubt]
+    return Sorted(sealed, at_once, waiting, problems[:MAX_A_LETTER])
+
+
+def _last_doubt(view: RefereeView, lines: Sequence[str], made: Mapping[int, str], refused: Set[int]) -> int:
+    """Return the place of the last line below a call with NOW that is not plainly harmless to it, or 0."""
+    called = {name for line in made.values() for name in rolls.names(line)}
+    below = [at for at in range(min(made, default=len(lines)) + 1, len(lines)) if lines[at].strip()]
+    if view["seat"] == GM:
+        below = list(takewhile(lambda at: not write_ups.is_heading(view, lines[at]), below))
+    for at in reversed(below):
+        line = lines[at]
+        if at in refused:
+            return at
+        stands_apart = at == below[-1] and not lines[at - 1].strip()
+        if _PRINTED.match(line) or (stands_apart and prose.is_signature(line, called)):
+            continue
+        found = call(view, line) if at in made else calls.call(view, line)
+        if found or at in made:
+            # What stands before a call may put it in the place of another: "Correction: ATTACK NOW ...".
+            lead = re.split(rf"(?i)\b(?:{_VERBS})\b", line)[0]
+            if (isinstance(found, Problem) and at not in made) or prose.corrects(lead):
+                return at
+        elif calls.looks_like_one(view, line) or not prose.is_harmless(calls.bare(line)[0], called):
+            return at
+    return 0
 
 
 def _is_beside_a_call(view: RefereeView, lines: Sequence[str], at: int) -> bool:
@@ -110,16 +155,13 @@ def _is_beside_a_call(view: RefereeView, lines: Sequence[str], at: int) -> bool:
     return any(calls.call(view, line) and not call(view, line) for line in beside)
 
 
-def _hedge(lines: Sequence[str], at: int) -> str | None:
-    """Return why a line is refused that stands under "If he stays:", or above "Scratch that"."""
-    below = next((line for line in lines[at + 1 : at + 3] if line.strip()), "")
+def _is_under_a_condition(lines: Sequence[str], at: int) -> bool:
+    """Say whether a line stands under one such as "If he stays:"."""
     while at and is_plainly_one(lines[at - 1]):
         at -= 1
     above = next((line.strip() for line in reversed(lines[max(0, at - 2) : at]) if line.strip()), "")
     opens = above.endswith((":", ",")) or (above.lower().startswith("if ") and not above.endswith("."))
-    if free_text.takes_back(below):
-        return rolls.TAKEN_BACK
-    return rolls.CONDITIONAL if opens and free_text.is_conditional(above) else None
+    return opens and free_text.is_conditional(above)
 
 
 def rolled_already(view: RefereeView, line: str, roll: RollCall) -> str | None:

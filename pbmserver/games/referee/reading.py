@@ -32,9 +32,10 @@ def read(view: RefereeView, text: str, on_file: Sequence[str]) -> Reading:
         return replace(_read_sealed(view, [], on_file), problems=(Problem(lines[0][:200], reason),))
     if view["seat"] != GM and view["version"] == VERSION:
         lines = rolls.with_continuations(lines[: 4 * MAX_LINES])
-    lines, at_once, faults = now.split(view, lines[: 4 * MAX_LINES])
+    lines, at_once, waiting, faults = now.split(view, lines[: 4 * MAX_LINES])
     reading = _read_sealed(view, lines, on_file)
-    return replace(reading, at_once=tuple(at_once), problems=(*faults, *reading.problems))
+    problems = (*faults, *reading.problems)
+    return replace(reading, at_once=tuple(at_once), queried=tuple(waiting), problems=problems)
 
 
 def _read_sealed(view: RefereeView, lines: list[str], on_file: Sequence[str]) -> Reading:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lark import Token
 
-from pbmserver.games.referee import charts, figures, reports
+from pbmserver.games.referee import charts, figures, prose, reports
 from pbmserver.games.referee.figures import Figures, Ratio
 from pbmserver.games.referee.state import ChartColumn, RefereeView
 from pbmserver.reading import free_text
@@ -27,8 +27,6 @@ _FIGHT = (
 )
 _FIGHTS = re.compile(rf"(?i)\b(?:{_FIGHT})\b")
 _ROLLS = re.compile(r"(?i)(?<!die )\broll(?:ing)?\b")
-_RECOUNTED = re.compile(rf"(?i)\b(?:after|since|the|that) (?:\S+ )?(?:{_FIGHT})\b(?! (?:results? )?table)")
-_OUTCOME = re.compile(r"(?i)\b(?:rolled|failed|succeeded|got|ended|outcome|result(?:ed|s?(?!s? table)))\b")
 _PURPOSE = re.compile(r"(?i)\b(?:for|to (?:see|decide|determine))\b")
 _SHIFT = re.compile(
     r"(?i)\bshift|\b[0-9](?-i:[LR])\b|\bto (?:the )?odds"
@@ -50,6 +48,11 @@ _MAY_HAVE_RATIO = re.compile(  # Parsing is slow, and most prose can do without.
     r"(?i)(?:(?<![a-z])(?:vs?\.?|versus|against|to)|[0-9]\)? ?[-–:])[ (-]*(?:[0-9]|one|two|three|four)"
 )
 _ANY_RATIO = re.compile(r"(?i)(?<![\w/-])[0-9]{1,3} ?(?:[-–:/]|to|vs?\.?) ?[0-9]{1,3}(?![\w-])|\bto one\b")
+# In "21/5 advances after combat" the figures are a unit, and the fight is over or somebody else's.
+_UNIT_IN_A_FIGHT = re.compile(
+    r"(?i)(?<![\w/-])[0-9]+/[0-9]+(?=[^:]{0,80} (?:after|following|from|in|by|out of) (?:the )?"
+    r"(?:combat|battle|attacks?)\b)"
+)
 _BARE_ODDS = re.compile(
     r"(?i)[0-9)] vs?\.? [0-9(]|(?<!from) (?:[0-9]{1,2} ?(?:[-–:]|to) ?1|1 ?[-–:] ?[2-9])[.!]?$"
 )
@@ -108,7 +111,7 @@ def looks_like_one(text: str) -> bool:
     if (
         _LOOKS_LIKE_ONE.search(text)
         or _BARE_ODDS.search(text)
-        or (_FIGHTS.search(text) and _ANY_RATIO.search(text))
+        or (_FIGHTS.search(text) and _ANY_RATIO.search(_UNIT_IN_A_FIGHT.sub("", text)))
         or (_FIGHTS.search(_UNPRICED.sub("", text)) and _UNPRICED.search(text))
     ):
         return True
@@ -158,11 +161,15 @@ def roll(view: RefereeView, text: str) -> RollCall | str | None:
     if not verbs and text[:opening].rpartition(":")[2].strip(" ("):
         return None
     call = line.call(has_verb=bool(verbs))
-    if call is None or line.is_talk(opening) or line.may_report(call, opening):
+    if call is None or line.may_report(call, opening):
         return None
+    if line.is_talk(opening):
+        return CONDITIONAL if free_text.is_conditional(text[opening:]) and not opening else None
     if _IN_SECRET.search(text) and not view["double_blind"]:
         return NOT_SECRET
-    return CONDITIONAL if free_text.is_conditional(text) else call
+    if free_text.is_conditional(text):
+        return CONDITIONAL
+    return TAKEN_BACK if prose.corrects(text[opening:]) else call
 
 
 class _Line:
@@ -201,10 +208,10 @@ class _Line:
         said = text[: self._purpose]
         if not self._ratios and not _ROLLS.search(said[: first_figure + 4]) and said[:opening].strip():
             return not said[:opening].rstrip().endswith(":") or free_text.casts_doubt(said[:opening])
+        label = text.rfind(": ", 0, opening) + 1
         return (
             free_text.casts_doubt(text[:opening])
-            or bool(_RECOUNTED.search(said) or _OUTCOME.search(said))
-            or free_text.takes_back(re.sub(r"(?i)\bno (drm|mod\w*)", "", text[opening:]))
+            or not prose.has_form_of_call(text[label:].lstrip(), len(said[label:].lstrip()))
             or (
                 bool(self._ratios)
                 and free_text.is_unsure(re.sub(r"(?i)\bno (drm|mod\w*)", "", said[opening:]))

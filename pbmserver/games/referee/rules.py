@@ -81,9 +81,10 @@ class Referee(Ruleset):
         return RefereedPhase(cast(RefereeState, state), dice).at_once(seat, line)
 
     def proofread(self, view: View, phase: Phase, text: str, ranked: bool) -> tuple[Problem, ...]:
-        _, at_once, problems = now.split(cast(RefereeView, view), text.splitlines())
+        _, at_once, waiting, problems = now.split(cast(RefereeView, view), text.splitlines())
         reason = "A call with NOW cannot be sent ahead. Leave out NOW, or send it in its turn."
-        return (*problems, *(Problem(line, reason) for line in at_once))
+        faults = [problem for problem in problems if problem.line not in waiting]
+        return (*faults, *(Problem(line, reason) for line in (*waiting, *at_once)))
 
     def standings(self, state: State) -> Mapping[str, int]:
         game = cast(RefereeState, state)

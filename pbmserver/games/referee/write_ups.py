@@ -20,6 +20,10 @@ def is_addressed(view: RefereeView, line: str) -> bool:
     return view["seat"] == GM and line.startswith("TO ") and ": " in line
 
 
+def is_heading(view: RefereeView, line: str) -> bool:
+    return view["seat"] == GM and bool(_HEADING.match(line)) and ":" in line
+
+
 def parts(view: RefereeView, line: str) -> tuple[tuple[str, ...] | None, str]:
     """Return the readers of a line on file, or None for everybody, and its text."""
     readers, _, text = line.removeprefix("TO ").partition(": ")

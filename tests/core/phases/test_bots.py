@@ -277,3 +277,21 @@ def test_only_games_without_bots_are_rated(tmp_path, cheap_pictures, strong, ita
 
     assert json.loads(club.cli("export", "heron").stdout)["ending"]["how"] == "draw"
     assert len(club.records(Result)) == (italy == "plays")
+
+
+def test_a_returning_dropout_and_the_gm_are_told_that_the_bot_has_stepped_down(club, strong):
+    miss(club.start(f"{STAND_IN}\ndropout_after = 1"), "Italy")
+
+    assert "The bot has stepped down" in club.reply("Italy", "A Rom - Tus")
+    assert "the bot has stepped down" in club.last(GM, "Italy has its player back")
+    assert "stepped down" not in club.reply("Italy", "A Rom - Apu")
+
+
+def test_a_player_who_was_replaced_by_a_bot_is_told_so_and_so_is_the_roster(club, strong):
+    club.start()
+    club.reply(GM, "REPLACE France WITH bot")
+
+    assert f"{address('France')}, replaced by a bot" in club.reply("England", "WHOGAME")
+    receipt = club.reply("France", "A Par H")
+    assert "you no longer play France. The GM has replaced you with a bot" in receipt
+    assert "from the address" not in receipt

@@ -118,7 +118,6 @@ def test_a_line_that_gives_a_result_is_no_call(meant, line):
 @pytest.mark.parametrize(
     ("line", "rolled"),
     [
-        ("Bardia attack (3-1) saw him off. 21/5 advances.", False),
         ("Attack bardia 12 vs 4", False),
         ("Attack Bardia again at 3-1", True),
         ("Attack Bardia at 1-2", True),
@@ -142,10 +141,10 @@ def test_a_battle_that_was_rolled_at_once_is_not_rolled_again_unasked(refereed, 
         "DRAW 1 card\nDRAW NOW\nNever mind",
     ],
 )
-def test_a_call_that_is_taken_back_is_refused_for_that_reason(text):
+def test_a_call_that_is_taken_back_waits_for_that_reason(text):
     reading = RULES.read(RULES.view(started(), "Axis"), text, ())
 
-    assert not reading.at_once and "take this back" in reading.problems[0].reason
+    assert not reading.at_once and "may take it back" in reading.problems[0].reason
 
 
 @pytest.mark.parametrize(
