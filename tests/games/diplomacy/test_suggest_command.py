@@ -41,6 +41,19 @@ def test_a_line_gets_the_same_orders_in_any_process_and_after_any_other_lines():
     assert answers(lines, "1") == answers(lines[::-1], "2")[::-1]
 
 
+def test_the_bot_measures_every_map_alike_in_any_process():
+    script = (
+        "from pbmserver.games.diplomacy.board import board_named, map_names\n"
+        "from pbmserver.games.diplomacy.bots.geography import geography_of\n"
+        "print([vars(geography_of(board_named(name))) for name in map_names()])"
+    )
+    tables = {
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed})
+        for seed in "12"
+    }
+    assert len(tables) == 1
+
+
 @pytest.mark.parametrize(
     ("bad", "message"),
     [

@@ -52,6 +52,7 @@ def _links(board: Board, kind: str) -> dict[str, dict[str, int]]:
             for shore in board.shores[sea]:
                 if shore in board.army_adjacency or shore in board.waters:
                     links.setdefault(shore, {}).setdefault(sea, _CROSSING)
+                if shore in board.army_adjacency and shore not in board.waters:
                     links.setdefault(sea, {}).setdefault(shore, 1)
     return links
 
