@@ -13,6 +13,7 @@ from tests.helpers import placeholder_pictures
 from tests.helpers.first_ticks import FirstTicks
 from tests.helpers.paths import ROOT
 from tests.helpers.server import GM, LocalServer
+from tests.helpers.server_process import ServerProcess
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -105,6 +106,15 @@ def shared():
 @pytest.fixture
 def club(tmp_path, cheap_pictures, first_ticks):
     return LocalServer(tmp_path, first_ticks)
+
+
+@pytest.fixture
+def served(tmp_path):
+    if os.name != "posix":
+        pytest.skip("needs SIGKILL")
+    served = ServerProcess(tmp_path)
+    yield served
+    served.end()
 
 
 @pytest.fixture

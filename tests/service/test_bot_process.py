@@ -15,7 +15,7 @@ from pbmserver.store import Store
 from tests.helpers import fake_bots
 from tests.helpers.loopback_services import serving
 from tests.helpers.server import GM, POWERS, address, game_table, letter
-from tests.helpers.server_process import ServerProcess, has_ended, rows, until
+from tests.helpers.server_process import has_ended, rows, until
 
 HOLDS = ["A ROM H", "A VEN H", "F NAP H"]
 TWO_BOTS = {power: address(power) for power in POWERS} | {"Italy": "bot", "Turkey": "bot"}
@@ -38,15 +38,6 @@ def test_one_kill_of_the_bots_process_changes_nothing(club, monkeypatch):
     fake_bots.in_child(monkeypatch, "killed once", club.folder / "struck")
     club.start(SETTINGS, players=TWO_BOTS)
     assert club.orders("Italy") == HOLDS and (club.folder / "struck").exists()
-
-
-@pytest.fixture
-def served(tmp_path):
-    if os.name != "posix":
-        pytest.skip("needs SIGKILL")
-    served = ServerProcess(tmp_path)
-    yield served
-    served.end()
 
 
 def spring_orders(served, seat, *, easy):
