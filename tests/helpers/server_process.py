@@ -47,6 +47,15 @@ def until(condition, what="something that never happened"):
     return found
 
 
+def until_mail_is_recorded(database):
+    """Call it before the clock is set ahead, or the courier is stopped.
+
+    A mail arrives a moment before the outbox says so. If the clock jumps in between, the mail counts as
+    days late, and the judge rightly holds the phase open for its reader.
+    """
+    until(lambda: not rows(database, "SELECT 1 FROM outbox WHERE status = 'queued'"), "an empty outbox")
+
+
 def has_ended(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "Z"
@@ -167,6 +176,7 @@ class ServerProcess:
     def begin(self, *games, **more):
         self.configure(games or ("heron",), **more).start()
         until(lambda: len(self.relay.received) >= 8 * len(self.games), "the games to start")
+        until_mail_is_recorded(self.database)
         return self
 
     def reap(self):

@@ -6,6 +6,7 @@ import re
 import aiosmtplib
 
 from tests.helpers.server import GM, POWERS, Mail, address
+from tests.helpers.server_process import until_mail_is_recorded
 
 EVERYBODY = [GM, *map(address, POWERS)]
 
@@ -42,6 +43,7 @@ class Players:
 
     async def run_deadline(self):
         count = len(self.club.results()) + 1
+        await asyncio.to_thread(until_mail_is_recorded, self.club.database)
         self.club.set_clock(self.club.deadline)
         self.server.wake()
         await self.until(lambda: all(len(self.club.results(who)) == count for who in EVERYBODY))

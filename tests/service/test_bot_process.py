@@ -15,7 +15,7 @@ from pbmserver.store import Store
 from tests.helpers import fake_bots
 from tests.helpers.loopback_services import serving
 from tests.helpers.server import GM, POWERS, address, game_table, letter
-from tests.helpers.server_process import has_ended, rows, until
+from tests.helpers.server_process import has_ended, until, until_mail_is_recorded
 
 HOLDS = ["A ROM H", "A VEN H", "F NAP H"]
 TWO_BOTS = {power: address(power) for power in POWERS} | {"Italy": "bot", "Turkey": "bot"}
@@ -92,7 +92,7 @@ def test_receipts_and_other_games_go_on_while_a_bot_is_stuck(club, monkeypatch):
     club.configure(game_table("heron", SETTINGS, TWO_BOTS), game_table("stork", SETTINGS))
     with serving(club, poll_seconds=0.02):
         until(stuck.exists, "the bot to start")
-        until(lambda: not rows(club.database, "SELECT 1 FROM outbox WHERE finished IS NULL"), "the openings")
+        until_mail_is_recorded(club.database)
         club.set_clock("2031-03-07 18:01Z")
         until(lambda: has_mail(GM, "stork - S1901M Results"), "the other game's results")
         club.deliver(letter("France", "A Par - Bur", subject="heron"))

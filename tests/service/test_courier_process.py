@@ -13,18 +13,11 @@ from pbmserver.service.child_process import ChildDied, ChildProcess, next_restar
 from pbmserver.store.lock import FairLock
 from tests.helpers.loopback_services import Relay, in_background, serving, token_server
 from tests.helpers.server import GM, letter
-from tests.helpers.server_process import ServerProcess, has_ended, until
+from tests.helpers.server_process import has_ended, until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 DEADLINE = "2031-03-07 18:00:01Z"
 NO_GRACE = 'downtime_grace = "0"'
-
-
-@pytest.fixture
-def served(tmp_path):
-    served = ServerProcess(tmp_path)
-    yield served
-    served.end()
 
 
 def test_a_killed_courier_is_replaced_and_its_mail_still_goes(served):

@@ -14,7 +14,7 @@ from tests.helpers import mail_daemons
 from tests.helpers.loopback_services import serving
 from tests.helpers.paths import ROOT
 from tests.helpers.server import JUDGE, POWERS, LocalServer, Mail, address, game_table, letter
-from tests.helpers.server_process import until
+from tests.helpers.server_process import until, until_mail_is_recorded
 
 DEPLOY = ROOT / "deploy"
 
@@ -58,6 +58,7 @@ def test_a_year_is_played_through_postfix_beside_a_second_judge(club, postfix, d
             for power in POWERS:
                 post(port, club.answer(power, move if power == "France" else "All units hold", latest[power]))
             until(lambda: all(map(club.orders, POWERS)))
+            until_mail_is_recorded(club.database)
             club.set_clock(club.deadline)
             judge.wake()
             latest = {
