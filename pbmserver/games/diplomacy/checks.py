@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, board_named, building_anywhere, province_of
 from pbmserver.games.diplomacy.position import Dislodged, Position, Unit, unit_at
 
 _PHASE = re.compile(r"[SF][0-9]{4}[MR]|W[0-9]{4}A")
+_KEYS = ("phase", "units", "centers", "dislodged", "retreats", "map", "map_data", "build_anywhere")
 
 
 class PositionError(ValueError):
@@ -26,6 +28,8 @@ def checked_position(data: object, board: Board | None = None) -> Position:
 
     It must be for `board`, if that is given. Otherwise it names its own map.
     """
+    if isinstance(data, dict):
+        _check_spelling(tuple(data))
     if not isinstance(data, dict) or "units" not in data:
         raise PositionError('a position must be a JSON object with "phase", "units" and "centers"')
     if board is None:
@@ -45,6 +49,20 @@ def checked_position(data: object, board: Board | None = None) -> Position:
     if dislodged and phase[-1] != "R":
         raise PositionError(f"there are dislodged units, but {phase} is not a retreat phase")
     return Position(board, phase, units, _centers(board, data), dislodged)
+
+
+@lru_cache(maxsize=16)  # The lines of one file have the same keys.
+def _check_spelling(keys: tuple[str, ...]) -> None:
+    """Other programs add keys of their own, so only a near miss of a key that is absent is refused."""
+    for known in (known for known in _KEYS if known not in keys):
+        for key in (key for key in keys if len(key) <= len(known) + 1):
+            if _shortenings(key.lower().replace("centre", "center")) & _shortenings(known):
+                raise PositionError(f'a position has no key "{key}"; write "{known}"')
+
+
+def _shortenings(word: str) -> set[str]:
+    """Two words share one of these if a letter was added, dropped, changed or moved. "max" is not "map"."""
+    return {word, *(word[:at] + word[at + 1 :] for at in range(len(word)) if len(word) > 3)}
 
 
 def _board(data: dict[str, Any]) -> Board:

@@ -72,3 +72,19 @@ def test_a_bad_line_gets_an_error_and_the_next_is_still_answered(bad, message):
     first, second = map(json.loads, result.stdout.splitlines())
     assert first["orders"] == [] and first["error"].startswith("line 1: ") and message in first["error"]
     assert (second, result.exit_code) == ({"orders": ["F TUN H"]}, 1)
+
+
+@pytest.mark.parametrize(
+    ("key", "meant"),
+    [
+        *((key, "centers") for key in ("centres", "centre", "Centers")),
+        ("disloged", "dislodged"),
+        ("maps", "map"),
+        *((key, None) for key in ("unit", "max", "threats", "comment", "dislodged_by")),
+    ],
+)
+def test_only_a_near_miss_of_an_absent_key_is_refused(key, meant):
+    position = {"phase": "W1901A", "units": {"ITALY": ["F TUN"]}, key: {}}
+    result = CliRunner().invoke(main, ["suggest"], input=json.dumps({"position": position, "power": "ITALY"}))
+    error = json.loads(result.stdout).get("error")
+    assert error == (meant and f'line 1: a position has no key "{key}"; write "{meant}"')
