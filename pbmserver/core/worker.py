@@ -140,7 +140,8 @@ class Worker:
     def read_letters(self, horizon: datetime, until: datetime = FOREVER) -> bool:
         if restore := restoring.current(self.context()):
             until = min(until, restore.until)
-        arrivals = self._store.inbox.unread(until, horizon, self._clock(), LETTERS_PER_COMMIT)
+        bots = bot_queue.queued(self._store)
+        arrivals = self._store.inbox.unread(until, horizon, self._clock(), LETTERS_PER_COMMIT, bots)
         if not arrivals:
             return False
         numbers = [arrival.id for arrival in arrivals]

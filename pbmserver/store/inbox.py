@@ -1,7 +1,7 @@
 """Letters that came in."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
@@ -23,7 +23,7 @@ _UNREAD = f"""
         WHERE other.status = 'new' AND other.arrived <= inbox.waits_for AND {_POSTPONED.format("other")}
         AND (other.game = inbox.game OR inbox.game = '{NO_GAME}'
             AND (SELECT due FROM games WHERE name = other.game) <= inbox.waits_for)
-    ))
+    ) AND NOT EXISTS (SELECT 1 FROM json_each(?) WHERE key = inbox.game AND value <= inbox.waits_for))
     ORDER BY arrived, id LIMIT ?
 """
 
@@ -73,12 +73,15 @@ class Inbox:
         places = ", ".join([f"({', '.join('?' * len(rows[0]))})"] * len(rows))
         return self._db.run(f"INSERT INTO {into} VALUES {places}", *chain(*rows)).lastrowid or 0
 
-    def unread(self, until: datetime, horizon: datetime, now: datetime, limit: int) -> list[Arrival]:
+    def unread(
+        self, until: datetime, horizon: datetime, now: datetime, limit: int, bots: Mapping[str, float] = {}
+    ) -> list[Arrival]:
         """Return the oldest letters that can be read now.
 
-        That omits the postponed, and those behind a step that is beyond `horizon` or waits for one of them.
+        That omits the postponed, and those behind a step that is beyond `horizon` or waits for one of them,
+        or for bots. `bots` has, for each game whose bots are thinking, when it needs their orders.
         """
-        rows = self._db.rows(_UNREAD, until, horizon, now, now, now, now, limit)
+        rows = self._db.rows(_UNREAD, until, horizon, now, now, now, now, dumps(bots), limit)
         return [Arrival(row[0], instant(row[1]), *row[2:]) for row in rows]
 
     def unread_by(self, moment: datetime, game: str) -> bool:

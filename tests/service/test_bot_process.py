@@ -15,7 +15,7 @@ from pbmserver.store import Store
 from tests.helpers import fake_bots
 from tests.helpers.loopback_services import serving
 from tests.helpers.server import GM, POWERS, address, game_table, letter
-from tests.helpers.server_process import has_ended, until, until_mail_is_recorded
+from tests.helpers.server_process import has_ended, rows, until, until_mail_is_recorded
 
 HOLDS = ["A ROM H", "A VEN H", "F NAP H"]
 TWO_BOTS = {power: address(power) for power in POWERS} | {"Italy": "bot", "Turkey": "bot"}
@@ -92,11 +92,11 @@ def test_receipts_and_other_games_go_on_while_a_bot_is_stuck(club, monkeypatch):
     club.configure(game_table("heron", SETTINGS, TWO_BOTS), game_table("stork", SETTINGS))
     with serving(club, poll_seconds=0.02):
         until(stuck.exists, "the bot to start")
+        club.deliver(letter("France", "A Par - Bur", subject="heron"))
+        until(lambda: has_mail("France", "Re: heron"), "a receipt")
         until_mail_is_recorded(club.database)
         club.set_clock("2031-03-07 18:01Z")
         until(lambda: has_mail(GM, "stork - S1901M Results"), "the other game's results")
-        club.deliver(letter("France", "A Par - Bur", subject="heron"))
-        until(lambda: has_mail("France", "Re: heron"), "a receipt")
     assert club.show()["phase"] == "S1901M" and club.orders("Italy") == []
 
     fake_bots.Holding(monkeypatch)
@@ -116,11 +116,11 @@ class Thinking:
         self.work()
         assert self.bot.asked[-1]["position"]["phase"] == "F1901M"
 
-    def work(self, command=None):
+    def work(self, command=None, who=GM):
         club = self.club
         if command:
             club.set_clock("+1m")
-            club.deliver(letter(GM, command))
+            club.deliver(letter(who, command))
         with Store(club.database) as store:
             worker = make_worker(store, club.load_config(), club.clock)
             while worker.work(club.clock()) | self.runner.attend(worker.context()):
@@ -142,6 +142,33 @@ def test_even_process_waits_for_the_bots(club, thinking):
     assert club.show()["phase"] == "F1901M"
     thinking.finish()
     assert club.show()["phase"] == "S1902M"
+
+
+@pytest.mark.parametrize("closed_by", ["PROCESS", "deadline"])
+def test_a_phase_that_waits_only_for_its_bots_takes_no_later_letter(club, thinking, closed_by):
+    thinking.work("A Par - Bur", "France")
+    if closed_by == "deadline":
+        with Store(club.database) as store:  # A deadline would wait for results that had not been sent.
+            store.outbox.mark_sent(
+                [ref for (ref,) in rows(club.database, "SELECT ref FROM outbox")], club.clock()
+            )
+        club.set_clock(club.deadline)
+    thinking.work("PROCESS" if closed_by == "PROCESS" else None)
+    thinking.work("A Par - Pic\nA Mar - Spa", "France")
+    club.set_clock("+1m")
+    thinking.finish()
+
+    assert "A BUR" in club.show()["units"]["FRANCE"]
+    club.tick()
+    assert "it came after that phase had closed" in club.last("France", "[confirm")
+
+
+def test_tick_takes_no_letter_between_process_and_the_stand_ins_orders(club, monkeypatch):
+    fake_bots.Holding(monkeypatch)
+    club.start(f'{SETTINGS}\nmissed = "bot"').reply("France", "A Par - Bur")
+    club.deliver(letter(GM, "PROCESS"))
+    club.write("France", "A Par - Pic")
+    assert "A BUR" in club.show()["units"]["FRANCE"]
 
 
 def test_an_answer_for_a_seat_that_was_taken_over_is_dropped(club, thinking):

@@ -26,25 +26,28 @@ def seats(game: Game) -> list[str]:
     return awaited + own
 
 
+def queued(store: Store) -> dict[str, float]:
+    """Return when each queued game needs its orders, as a timestamp."""
+    return store.meta(_META_KEY) or {}
+
+
 def note(store: Store, game: Game) -> None:
     """Queue a game that is being saved, if it has work."""
     if game.turn is None or not seats(game):
         return
     turn, step = game.turn, timetable.next_step(game, reminders=False, bots=False)
     needed = turn.changed if turn.hint_wanted else min(step[0] if step else turn.deadline, turn.deadline)
-    queue = store.meta(_META_KEY) or {}
+    queue = queued(store)
     if queue.get(game.name) != needed.timestamp():
         store.set_meta(_META_KEY, queue | {game.name: needed.timestamp()})
 
 
 def remove(store: Store, name: str) -> None:
-    store.set_meta(
-        _META_KEY, {game: at for game, at in (store.meta(_META_KEY) or {}).items() if game != name}
-    )
+    store.set_meta(_META_KEY, {game: at for game, at in queued(store).items() if game != name})
 
 
 def games(store: Store, needed_by: datetime | None = None) -> list[str]:
     """Return the queued games, the soonest needed first. Some may turn out to have no work left."""
-    queue: dict[str, float] = store.meta(_META_KEY) or {}
+    queue = queued(store)
     names = [name for name, at in queue.items() if needed_by is None or at <= needed_by.timestamp()]
     return sorted(names, key=queue.__getitem__)

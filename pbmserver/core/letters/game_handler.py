@@ -103,7 +103,8 @@ class GameLetterHandler(LetterHandler[Member]):
         self._session.readings = self._readings.setdefault(self._session.game.name, self._session.readings)
         if self._as_sent.large_sheets:
             self._condense(self._session)
-        step = timetable.next_step(self._session.game, reminders=False)
+        # A phase that waits only for its bots has closed, however long they take.
+        step = timetable.next_step(self._session.game, reminders=False, bots=False)
         return (
             Overdue(self._session.game.name, step[0]) if step and step[0] < self._incoming.arrived else None
         )
