@@ -18,7 +18,10 @@ class ClubDirectory:
     def __init__(self, club: ClubContext) -> None:
         self._club = club
         self.trusts_sender = club.state.trusts_sender
-        self.live_keys = range(club.now.toordinal() - KEY_DAYS, club.now.toordinal() + 1)
+
+    def live_keys(self, account: Person) -> range:
+        today = self._club.now.toordinal()
+        return range(today - KEY_DAYS, today + 1)
 
     def find(self, address: str) -> Person | None:
         return self._club.find(address)

@@ -12,6 +12,8 @@ from pbmserver.store.connection import Connection, dumps, instant
 # A practice game has a status of its own, which keeps it out of every list of games.
 PRACTICE = "practice"
 PRACTISED = "practised"
+FORMER = -1
+"""In the index of members, marks a former player of an unfinished game, who is no member of it."""
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,8 @@ class Games:
             )
         return self._db.column(sql + " ORDER BY due LIMIT ?", moment, limit)
 
-    def set_members(self, game: str, members: Mapping[str, bool]) -> None:
-        """Index a game by its members' mailboxes. True marks those who play in it or run it."""
+    def set_members(self, game: str, members: Mapping[str, int]) -> None:
+        """Index a game by its members' mailboxes. True marks those who play in it or run it; see `FORMER`."""
         self._db.run("DELETE FROM members WHERE game = ?", game)
         for address, active in sorted(members.items(), key=lambda member: member[1]):
             self._db.run("INSERT OR REPLACE INTO members VALUES (?, ?, ?)", mailbox(address), game, active)
@@ -84,19 +86,27 @@ class Games:
         """Return an address's real games, or else its practice games. True is as in `set_members`."""
         rows = self._db.rows(
             "SELECT game, active FROM members JOIN games ON games.name = members.game"
-            " WHERE address = ? AND (status IN (?, ?)) = ? ORDER BY active DESC, game LIMIT ?",
+            " WHERE address = ? AND active >= 0 AND (status IN (?, ?)) = ?"
+            " ORDER BY active DESC, game LIMIT ?",
             *(mailbox(address), PRACTICE, PRACTISED, practice, limit),
         )
         return {game: bool(active) for game, active in rows}
+
+    def left_by(self, address: str, limit: int) -> list[str]:
+        """Return the unfinished games in which an address used to play, unless it is a member of any."""
+        rows = self._db.rows(
+            "SELECT game, active FROM members JOIN games ON games.name = members.game"
+            " WHERE address = ? AND status NOT IN ('over', ?, ?) ORDER BY active DESC, game LIMIT ?",
+            *(mailbox(address), PRACTICE, PRACTISED, limit),
+        )
+        return [game for game, _ in rows] if all(active == FORMER for _, active in rows) else []
 
     def is_practice(self, name: str | None) -> bool:
         return self._db.value("SELECT status FROM games WHERE name = ?", name) in (PRACTICE, PRACTISED)
 
     def has_member(self, game: str, address: str) -> bool:
-        return (
-            self._db.value("SELECT 1 FROM members WHERE address = ? AND game = ?", mailbox(address), game)
-            is not None
-        )
+        sql = "SELECT 1 FROM members WHERE address = ? AND game = ? AND active >= 0"
+        return self._db.value(sql, mailbox(address), game) is not None
 
     def add_snapshot(self, game: str, serial: int, state: Mapping[str, Any]) -> None:
         self._db.run("INSERT INTO snapshots VALUES (?, ?, ?)", game, serial, dumps(state))

@@ -83,7 +83,9 @@ def ready(request: Request, command: Command) -> Reply:
         for last in turn.latest.get(seat, {}).values() if command.name == "ready" else ():
             last.blocks, last.doubts = False, []
     request.touch()
-    return Phrase("deadlines.ready", ready=command.name == "ready", alone=set(turn.phase.asked) <= set(seats))
+    bots = [name for name, seat in request.game.seats.items() if seat.status == "bot"]
+    alone = set(turn.phase.asked) <= {*seats, *bots}
+    return Phrase("deadlines.ready", ready=command.name == "ready", alone=alone)
 
 
 @verb("absence", needs=PLAYER)

@@ -137,12 +137,17 @@ def _hold_calls_above_a_stop(request: Request, commands: list[Command]) -> None:
 
 
 def _carry_out(request: Request, command: Command) -> Phrase | None:
-    verb = VERBS[command.name]
-    refusal = practice.refusal(request, command) or _refusal(request, verb.needs)
+    verb, place = VERBS[command.name], len(request.answers)
+    refusal = (
+        practice.refusal(request, command)
+        or joining.no_offer(request, command)
+        or _refusal(request, verb.needs)
+    )
     reply = refusal or _too_much(request, verb.needs) or verb.handler(request, command)
     phrase, enclosure = reply if isinstance(reply, tuple) else (reply, "")
     if phrase or enclosure:
-        request.answers.append(Answer(command.line, phrase, enclosure, command.name not in _GARBLED))
+        # Above the notes that the command has added, or they would seem to be about the one before.
+        request.answers.insert(place, Answer(command.line, phrase, enclosure, command.name not in _GARBLED))
     return phrase
 
 

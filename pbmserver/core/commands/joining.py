@@ -98,11 +98,18 @@ def standby(request: Request, command: Command) -> Reply:
     return Phrase("seats.standing_by", game=game.name)
 
 
+def no_offer(request: Request, command: Command) -> Phrase | None:
+    """Refuse an answer to an offer that is not open. That changes nothing, so it needs no proof."""
+    game, member = request.game, request.member
+    if command.name not in ("takeover", "decline") or not game.open_turn or game.called_for(member):
+        return None
+    return Refusal("seats.not_called", game=game.name, listed=member.standby)
+
+
 @verb("takeover", needs=Needs.PROOF | Needs.TURN)
 def takeover(request: Request, command: Command) -> Reply:
     seat = request.game.called_for(request.member)
-    if seat is None:
-        return Refusal("seats.not_called", game=request.game.name)
+    assert seat is not None, "`no_offer` has refused it"
     if seat in request.game.out:
         return Refusal("seats.eliminated", seat=seat)
     held = holder.seats if (holder := request.game.holder(seat)) else [seat]
@@ -113,11 +120,10 @@ def takeover(request: Request, command: Command) -> Reply:
     return _admit(request, command) or Phrase("seats.you_took_over", seats=seats)
 
 
-@verb("decline", needs=OWN)
+@verb("decline", needs=OWN | Needs.TURN)
 def decline(request: Request, command: Command) -> Reply:
     seat = request.game.called_for(request.member)
-    if seat is None:
-        return Refusal("seats.not_called", game=request.game.name)
+    assert seat is not None, "`no_offer` has refused it"
     standbys.pass_over(request.session, seat)
     return Phrase("seats.declined")
 
@@ -141,4 +147,4 @@ def resign(request: Request, command: Command) -> Reply:
         standbys.vacate(session, seats, "resigned")
         session.mailer.announce(standbys.vacancy(session, "seats.resigned", seats), but=member)
     member.seats = []
-    return Phrase("seats.left", game=game.name)
+    return Phrase("practice.resigned") if game.practice else Phrase("seats.left", game=game.name)

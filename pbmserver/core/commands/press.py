@@ -36,8 +36,10 @@ class PressOptions:
     """Those who get a REPLY ALL although `to` does not name them."""
 
 
-@verb("press", "broadcast", needs=OWN)
+@verb("press", "broadcast", needs=Needs.PROOF)
 def press(request: Request, command: Command) -> Phrase:
+    if not request.member.belongs:
+        return _appeal(request, command) if is_appeal(request, command) else request.not_a_member()
     options = _options(request.session, command.children)
     if isinstance(options, Phrase):
         return _unsent(options, request)
@@ -61,6 +63,25 @@ def press(request: Request, command: Command) -> Phrase:
     sent = _send(request, options, recipients, text)
     to = options.to and conversations.without_bots(request.game, options.to)
     return sent or _noted(request, Phrase("press.sent", to=to, grey=_is_grey(request, options)), heading)
+
+
+def is_appeal(request: Request, command: Command) -> bool:
+    """Say whether this is a former player's press to the GM alone, the only press that a non-member has."""
+    if command.name != "press" or not request.former_seats:
+        return False
+    return _options(request.session, command.children) == PressOptions(to=[names.MASTER])
+
+
+def _appeal(request: Request, command: Command) -> Phrase:
+    """The server passes no reply on to a non-member, so a GM who may know the address is given it."""
+    game, mailer = request.game, request.session.mailer
+    if not (text := _cleaned(request, "\n".join(command.body), grey=False)):
+        return _unsent(Phrase("press.empty"), request)
+    for gm in game.masters:
+        address = request.sender if gm.neutral_gm or not game.hides_names else None
+        phrase = Phrase("press.appeal", seats=request.former_seats, address=address)
+        mailer.tell([gm], phrase, text, rank=Rank.PRESS)
+    return Phrase("press.appealed")
 
 
 def _noted(request: Request, outcome: Phrase, route: dict[str, Any]) -> Phrase:

@@ -47,6 +47,7 @@ def render(request: Request) -> str:
     closing = Phrase(
         "letters.closing",
         sentence=endings.sentence(session),
+        unread=bool(request.unread),
         turn=turn if member.belongs else None,
         paused=game.pause is not None,
         overdue=turn is not None and request.at > turn.deadline,
@@ -73,6 +74,7 @@ def render(request: Request) -> str:
             if brief and s["waiting"] and not (s["unwritten"] or orders.on_file(session, s["name"]))
         ],
         turn=turn,
+        over=game.ending is not None,
         closing=session.mailer.say(closing, member),
         figures=request.figures,
     )
@@ -100,7 +102,7 @@ def _needs_no_orders(request: Request) -> bool:
 def _unread(request: Request) -> dict[str, object] | None:
     game, turn, member = request.game, request.game.open_turn, request.member
     sentences = [*(each for reading in request.readings.values() for each in reading.unread), *request.unread]
-    if not sentences:
+    if not sentences or game.ending:
         return None
     capitals = (word for each in sentences for word in re.findall(r"\b[A-Z]{4,}\b", each))
     advice = Phrase(

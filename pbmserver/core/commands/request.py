@@ -100,16 +100,18 @@ class Request:
     def note(self, phrase: Phrase) -> None:
         self.answers.append(Answer("", phrase))
 
+    @property
+    def former_seats(self) -> list[str]:
+        """The seats that the writer used to hold, if they have no part in the game now."""
+        seats = {} if self.member.belongs else self.game.seats
+        return [name for name in seats if is_among(self.sender, [it.address for it in seats[name].holders])]
+
     def not_a_member(self) -> Phrase:
         """Tell a former player what became of the seat, and anybody else to use the address on file."""
-        held = {
-            name: seat.status
-            for name, seat in self.game.seats.items()
-            if any(is_among(self.sender, [tenure.address]) for tenure in seat.holders)
-        }
-        if self.member.belongs or not held:
+        if not (seats := self.former_seats):
             return Refusal("letters.only_members", game=self.game.name)
-        return Refusal("letters.former_player", seats=list(held), by_bot=set(held.values()) == {"bot"})
+        by_bot = all(self.game.seats[name].status == "bot" for name in seats)
+        return Refusal("letters.former_player", seats=seats, by_bot=by_bot)
 
     def has_said(self, *keys: str) -> bool:
         return any(answer.phrase and answer.phrase.key in keys for answer in self.answers)

@@ -15,7 +15,13 @@ class GameDirectory:
         self.name = game.name
         self.trusts_sender = game.policy.identity == "sender"
         self.hides_names = game.hides_names
-        self.live_keys = range(game.serial, game.serial + 1)
+
+    def live_keys(self, account: Member) -> range:
+        game = self._game
+        # An old key must not gain a GM's powers.
+        seat = game.called_for(account) if account.standby and not account.gm else None
+        call = game.seats[seat].call if seat else None
+        return range((call and call.serial) or game.serial, game.serial + 1)
 
     def find(self, address: str) -> Member | None:
         return self._game.member(address)

@@ -14,7 +14,7 @@ from pbmserver.core.game.mailer import Mailer
 from pbmserver.core.game.record import Game, Turn
 from pbmserver.core.notify.templates import WHEN, Phrase
 from pbmserver.ruleset import Phase, Reading, State, View
-from pbmserver.store.games import PRACTICE, PRACTISED, LogEntry
+from pbmserver.store.games import FORMER, PRACTICE, PRACTISED, LogEntry
 
 _ANY_TIME = "(some time)"
 
@@ -29,7 +29,7 @@ class GameSession:
         self._states: dict[int, State] = {}
         self._views: dict[tuple[int, str | None], View] = {}
         self.readings: dict[object, Reading] = {}
-        self._indexed: dict[str, bool] = {}
+        self._indexed: dict[str, int] = {}
         self._record = ""
 
     @classmethod
@@ -59,9 +59,10 @@ class GameSession:
             games.set_members(game.name, index)
             self._indexed = index
 
-    def _index(self) -> dict[str, bool]:
+    def _index(self) -> dict[str, int]:
         live = not self.game.ending
-        return {
+        former = {held.address: FORMER for seat in self.game.seats.values() for held in seat.holders if live}
+        return former | {
             address: live and (m.gm or m.entrant or bool(m.order_seats))
             for m in self.game.members
             for address in m.addresses

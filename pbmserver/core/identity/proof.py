@@ -45,8 +45,9 @@ class Directory(Protocol[A]):
     """The file in templates/phrases that words its notes about keys and passwords."""
     trusts_sender: bool
     hides_names: bool
-    live_keys: range
-    """The serials of the keys that prove a letter now: a game's open phase, or the club's recent days."""
+
+    def live_keys(self, account: A) -> range:
+        """Return the serials of the keys that prove a letter now: phases of a game, or days of the club."""
 
     def find(self, address: str) -> A | None: ...
 
@@ -84,7 +85,7 @@ class Identity(Generic[A]):
 def identify(directory: Directory[A], evidence: Evidence) -> Identity[A]:
     account = directory.find(evidence.sender)
     who = Identity(account)
-    who.key_serial = keys.serial_of(account, evidence.key, directory.live_keys[-1]) if account else None
+    who.key_serial = _serial(directory, account, evidence) if account else None
     if directory.trusts_sender:
         who.proof = "sender"
     elif evidence.signature is Verdict.PROVEN:
@@ -92,7 +93,7 @@ def identify(directory: Directory[A], evidence: Evidence) -> Identity[A]:
         if account and not account.writing_from(evidence.sender).signs:
             account.writing_from(evidence.sender).signs = True
             directory.save(account)
-    elif account and _is_live(directory, who.key_serial):
+    elif account and _has_live_key(directory, account, evidence):
         if _key_is_enough(account, evidence):
             who.proof = "key"
         else:
@@ -112,7 +113,7 @@ def needs_dns(directory: Directory[A], account: A, evidence: Evidence) -> bool:
     """Say whether the letter's proof hangs on a signature that could not be checked. Changes nothing."""
     if evidence.signature is not Verdict.UNKNOWN or directory.trusts_sender:
         return False
-    if _is_live(directory, keys.serial_of(account, evidence.key, directory.live_keys[-1])):
+    if _has_live_key(directory, account, evidence):
         return not _key_is_enough(account, evidence)
     return not (account.password and evidence.signon and evidence.signon.password)
 
@@ -127,23 +128,27 @@ def _key_is_enough(account: Account, evidence: Evidence) -> bool:
     return evidence.signature is Verdict.UNADDRESSED
 
 
-def _is_live(directory: Directory[A], serial: int | None) -> bool:
-    return serial is not None and serial in directory.live_keys
+def _serial(directory: Directory[A], account: A, evidence: Evidence) -> int | None:
+    return keys.serial_of(account, evidence.key, directory.live_keys(account)[-1])
+
+
+def _has_live_key(directory: Directory[A], account: A, evidence: Evidence) -> bool:
+    return _serial(directory, account, evidence) in directory.live_keys(account)
 
 
 def _replace_leaked_key(directory: Directory[A], evidence: Evidence, who: Identity[A]) -> None:
     if who.account and who.key_serial is not None:
-        if evidence.shared_key and _is_live(directory, who.key_serial):
+        if evidence.shared_key and _has_live_key(directory, who.account, evidence):
             who.account.replace_keys()
             directory.save(who.account)
             who.notes.append(Phrase(f"{directory.phrases}.key_was_shared"))
         return
     for owner in directory.accounts():
-        if _is_live(directory, keys.serial_of(owner, evidence.key, directory.live_keys[-1])):
+        if _has_live_key(directory, owner, evidence):
             owner.replace_exposed_keys()
             directory.save(owner)
             who.key_owner = owner
-        elif keys.was_exposed(owner, evidence.key, directory.live_keys[-1]):
+        elif keys.was_exposed(owner, evidence.key, directory.live_keys(owner)[-1]):
             who.former_key_owner = owner
 
 

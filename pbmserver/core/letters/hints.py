@@ -31,6 +31,8 @@ def add(
 ) -> None:
     """`did_something` says whether any command was answered."""
     member = request.member
+    if request.game.practice and request.game.ending:
+        return  # Its receipt says how to start another, and it has no GM to read the letter.
     idle, code = not request.gave_orders and not did_something, thread.get("held")
     is_plain = plain_words.respond(request, script, thread)
     if idle and thread.get("digest"):
@@ -45,7 +47,7 @@ def add(
         request.note(request.not_a_member())
     elif stranger and not member.belongs and (script.orders.strip() or not did_something):
         request.note(Phrase("letters.not_in_game", game=request.game.name, address=request.sender))
-    elif idle and not is_plain:
+    elif idle and not (is_plain or request.game.ending):
         request.note(Phrase("letters.nothing_found", seats=request.game.orders_for(member)))
 
 

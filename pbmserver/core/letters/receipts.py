@@ -89,6 +89,8 @@ def query(request: Request, kept: Held, order_text: str, *, show_text: bool) -> 
         text = request.blank(
             mailer.render("held.txt", readings=readings, repeats=repeats, text=shown, others=others)
         )
+    if kept.kind == "unproven" and not member.belongs:
+        turn = None  # A former player has no deadline.
     phrase = Phrase(
         f"held.{kept.kind}", held=kept, arrived=kept.arrived, turn=turn, deadline=turn and turn.deadline
     )
@@ -112,6 +114,8 @@ def send_without_game(
     written = [c for c in script.commands if c.name != "orders" or "".join(c.body).strip()]
     if not general or len(written) > len(general) or letter.refusal:
         parts += [why, letter.refusal or ""]
+        if why.key == "letters.stranger" and context.server.practice_games:
+            parts.append(Phrase("practice.invitation"))
     for command in general:
         reply = queries.general(context, command)
         parts += [part for part in (reply if isinstance(reply, tuple) else (reply,)) if part]

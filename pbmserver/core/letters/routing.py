@@ -110,13 +110,15 @@ def find_game(
     return _infer_game(incoming, script, thread, store)
 
 
+def _looks_around(script: GameScript) -> bool:
+    """Say whether a letter asks what the server offers, or about a game that it names."""
+    asks = any(c.name in _ASKING and c.args[0] for c in script.commands)
+    return asks or script.first(*JOINING, "list", "help") is not None
+
+
 def _practice_game(script: GameScript, store: Store, sender: str, *, has_games: bool) -> str | None:
     """Return the sender's practice game, for a letter that names no game and can be for no other."""
-    if has_games and not (script.first("hint") and script.alone):
-        return None
-    if script.first(*JOINING, "list", "help") or any(
-        c.name in _ASKING and c.args[0] for c in script.commands
-    ):
+    if _looks_around(script) or (has_games and not (script.first("hint") and script.alone)):
         return None
     return next(
         (name for name, live in store.games.of_member(sender, 1, practice=True).items() if live), None
@@ -141,6 +143,8 @@ def _infer_game(incoming: Incoming, script: GameScript, thread: dict[str, Any], 
     games = store.games.of_member(sender, MAX_CHOICES)
     if (practice := _practice_game(script, store, sender, has_games=bool(games))) and not named:
         return practice
+    if not (any(games.values()) or _looks_around(script)):
+        games = dict.fromkeys(store.games.left_by(sender, MAX_CHOICES), False) or games
     choices = own or [name for name, active in games.items() if active] or list(games)
     if len(choices) == 1 and not named:
         return choices[0]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pbmserver.core.commands import conversations, dispatch, lookalikes, misdirected, press
+from pbmserver.core.commands import conversations, dispatch, joining, lookalikes, misdirected, press
 from pbmserver.core.commands.request import Needs, Request
 from pbmserver.core.game.record import Member
 from pbmserver.core.identity.held import Held, Kind
@@ -56,6 +56,8 @@ def why_hold(
         why = staleness.why_stale(request, script, subject, who.key_serial, thread)
         return ("stale", why) if why else None
     enters = entries.is_entry(request.session, request.member, script.orders)
+    if any(press.is_appeal(request, command) for command in script.commands):
+        return "unproven", who.doubt
     if not request.member.belongs:
         signs_up = enters or script.first("join", "observe", "standby")
         return ("signup", "entry" if entries.are_open(request.game) else "") if signs_up else None
@@ -63,9 +65,9 @@ def why_hold(
         answered
         or enters
         or request.files
-        or (not request.member.gm and plain_words.is_plain(request, script, thread))
+        or (not (request.member.gm or request.game.ending) and plain_words.is_plain(request, script, thread))
         or lookalikes.has_orders(request, script.orders)
-        or dispatch.any_needs(script.commands, Needs.PROOF)
+        or dispatch.any_needs([c for c in script.commands if not joining.no_offer(request, c)], Needs.PROOF)
     )
     return ("unproven", who.doubt) if acts else None
 

@@ -25,16 +25,16 @@ _PRESS_WORD = re.compile(r"(?<!\S)[+-]|[^\s,;&]+")
 _BRANCH_WORD = re.compile(r"(?i)\([nsew](?:c|\w+ coast)\)|[()]|[^\s()]+")
 # As keywords, these first words would send much talk and many orders through the parser.
 _SPACED = re.compile(r"(?i)(i +am +also|who +game|who +is|remove +address)\b")
-_POLITE_PRACTICE = re.compile(
-    r"(?i)(?:please,? )?(practi[cs]e(?: [\w-]+){0,3}?)(?:,? (?:please|pls|thanks|thank you))?[.!]*"
+_POLITE = re.compile(
+    r"(?i)(?:please,? )?(practi[cs]e(?: [\w-]+){0,3}?|hint)(?:,? (?:please|pls|thanks|thank you))?[.!]*"
 )
 _SET_JOINED = re.compile(r"(?i)set([a-z]+)\b")
 
 
 def respaced(line: str) -> str:
-    """Give a command's opening words the spaces that the grammar has, and PRACTICE no "please"."""
-    if practice := _POLITE_PRACTICE.fullmatch(line):
-        return practice[1]
+    """Give a command's opening words the spaces that the grammar has, and PRACTICE and HINT no "please"."""
+    if polite := _POLITE.fullmatch(line):
+        return polite[1]
     if (spaced := _SPACED.match(line)) and (joined := spaced[0].replace(" ", "")).lower() in GRAMMAR.openers:
         return joined + line[spaced.end() :]
     setting = _SET_JOINED.match(line)

@@ -114,7 +114,7 @@ def _close(session: GameSession) -> None:
 def _end_grace(session: GameSession) -> None:
     game, turn = session.game, session.turn
     turn.stage = "stalled"
-    standbys.call_for_empty_seats(session)
+    standbys.call_for_empty_seats(session, reported=timetable.overdue(turn))
     if timetable.awaited(game, turn) or timetable.gm_owes(turn):
         turn.reminders = [session.now + DAY * days for days in range(1, _DAILY_REMINDERS + 1)]
     lateness.report_grace_over(session)

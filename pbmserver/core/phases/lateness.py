@@ -56,7 +56,7 @@ def announce_stall(session: GameSession) -> bool:
 def _stalled(session: GameSession) -> Phrase:
     game, turn = session.game, session.turn
     awaited, late = timetable.awaited(game, turn), timetable.overdue(turn)
-    wanted = game.policy.missed == "standby" or turn.number == 1
+    wanted = standbys.is_wanted_for_silence(game, turn)
     return Phrase(
         "deadlines.stalled",
         phase=turn.phase,

@@ -1,14 +1,16 @@
 """Seats that lose their player, and the standbys who take them over."""
 
+from collections.abc import Collection
+
 from pbmserver.config import times
 from pbmserver.core.game import guidance, timetable
-from pbmserver.core.game.record import Call, Game, Member, Tenure
+from pbmserver.core.game.record import Call, Game, Member, Tenure, Turn
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.templates import Phrase
 from pbmserver.core.phases import results
 
 
-def call(session: GameSession, name: str) -> None:
+def _call(session: GameSession, name: str, *, report: bool) -> None:
     """Offer a seat to the first standby who is free, if there is one."""
     game = session.game
     seat = game.seats[name]
@@ -16,13 +18,28 @@ def call(session: GameSession, name: str) -> None:
     together = holder.seats if (holder := game.holder(name)) else [name]
     if name in game.out or any(game.seats[other].call for other in together) or not free:
         return
-    seat.call = Call(member=free[0].id, until=session.now + times.length(game.policy.standby_time))
+    until = session.now + times.length(game.policy.standby_time)
+    seat.call = Call(member=free[0].id, until=until, serial=game.serial)
     session.log("called", seat=name, address=free[0].address)
-    phrase = Phrase("seats.called", game=game.name, seat=name, until=seat.call.until)
+    phrase = Phrase("seats.called", game=game.name, seat=name, until=until)
     session.mailer.tell(free[:1], phrase, results.listing(session))
+    if report:
+        _tell_players_and_gm(session, [name], Phrase("seats.on_offer", seat=name, until=until, yours=False))
 
 
-def call_for_empty_seats(session: GameSession) -> None:
+def _tell_players_and_gm(session: GameSession, names: list[str], news: Phrase) -> None:
+    players = session.game.teams(names)
+    session.mailer.tell(players, Phrase(news.key, **news.values | {"yours": True}))
+    session.mailer.tell([gm for gm in session.game.masters if gm not in players], news)
+
+
+def is_wanted_for_silence(game: Game, turn: Turn) -> bool:
+    """Say whether a seat is offered as soon as its grace ends, although its player has not dropped out."""
+    return game.policy.missed == "standby" or timetable.first_turn_waits(game, turn)
+
+
+def call_for_empty_seats(session: GameSession, reported: Collection[str] = ()) -> None:
+    """The player and the GM get a mail of each offer, unless the caller's own news of the seat has it."""
     game = session.game
     if (turn := game.open_turn) is None:
         return
@@ -32,17 +49,17 @@ def call_for_empty_seats(session: GameSession) -> None:
             seat.call = None
         elif name in game.out:
             _withdraw_call(session, name)
-    wanted = turn.stage == "stalled" and (game.policy.missed == "standby" or turn.number == 1)
+    wanted = turn.stage == "stalled" and is_wanted_for_silence(game, turn)
     silent = timetable.overdue(turn) if wanted else []
     for name, seat in game.seats.items():
         if seat.status in ("dropped", "vacant") or (seat.status == "playing" and name in silent):
-            call(session, name)
+            _call(session, name, report=name not in reported)
 
 
 def vacancy(session: GameSession, key: str, names: list[str]) -> Phrase:
     """Call standbys for seats that have lost their player, and word the news with what came of that."""
     game = session.game
-    call_for_empty_seats(session)
+    call_for_empty_seats(session, reported=names)
     called = [name for name in names if name in game.on_offer]
     unfilled = [] if game.setup.open else without_standby(game, names)
     return Phrase(key, seats=names, called=called, unfilled=unfilled, bot=game.policy.missed == "bot")
@@ -78,7 +95,7 @@ def drop(session: GameSession, names: list[str]) -> Phrase | None:
     news = vacancy(session, "seats.dropped", names)
     if not names:
         return None
-    session.mailer.tell([*game.teams(names), *game.masters], news)
+    _tell_players_and_gm(session, names, news)
     session.mailer.publish(news)
     return news
 

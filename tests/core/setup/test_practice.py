@@ -268,3 +268,25 @@ def test_its_player_can_be_erased(club):
 )
 def test_practice_may_be_asked_for_politely(club, text):
     assert begin(club, text=text) and "Germany" in club.last("pat").subject
+
+
+def test_the_receipts_speak_to_one_player_among_bots(club):
+    begin(club)
+    assert "It runs now" in club.reply("pat", "A Rom - Apu\nREADY")
+    assert "A bot would give these orders" in club.reply("pat", "hint please")
+    assert "Your practice game has ended" in club.reply("pat", "RESIGN")
+
+
+def test_orders_for_an_expired_game_are_told_only_that_it_is_over(club):
+    begin(club)
+    club.tick("+3d")
+    receipt = club.reply("pat", "A Rom H")
+    assert receipt.text.split("\n\n")[1].startswith("The game is over")
+    assert receipt.words.endswith("To start another, write PRACTICE.")
+
+
+def test_a_stranger_hears_of_practice_only_where_it_is_allowed(club):
+    wish = "I would like to practice as Italy please"
+    assert "just the word PRACTICE" in club.write("pat", wish)
+    club.edit("practice_games = 2", "")
+    assert "PRACTICE" not in club.write("kim", wish)

@@ -148,7 +148,7 @@ def test_only_the_standby_who_was_called_may_take_over(club):
     missing_france(club, 'missed = "standby"')
     old = club.last("France")
     assert "SIGNON line was not accepted" in club.write("zoe", "SIGNON Fheron anything\nA Par-Bur")
-    assert "only to the standby who was called" in join(club, "sue", "TAKEOVER Fheron pw")
+    assert "only to the standby who was called" in club.write("sue", "TAKEOVER Fheron pw")
     club.reply("sam", "SIGNON Fheron plover")
 
     assert "Army Paris" in club.last("sam", "You now play France")
@@ -173,7 +173,7 @@ def test_a_player_who_returns_in_time_keeps_the_seat(club):
 
     assert club.results() == ["S1901M", "F1901M"]
     assert club.mails_to("sam", "no longer needs a standby")
-    assert "only to the standby who was called" in join(club, "sam", "TAKEOVER")
+    assert "only to the standby who was called" in club.write("sam", "TAKEOVER")
 
 
 def test_a_dropout_blocks_neither_deadlines_nor_votes(club):

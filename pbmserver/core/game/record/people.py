@@ -64,6 +64,8 @@ class Call(BaseModel):
 
     member: int
     until: datetime
+    serial: int | None = None
+    """The phase in which it was made. The standby's keys from then on are good while it is open."""
 
 
 class Tenure(BaseModel):
