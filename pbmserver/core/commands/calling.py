@@ -149,7 +149,8 @@ class _Caller:
     def made_before(self, seat: str, line: str) -> list[Answered]:
         """Return the calls that this one may repeat. A letter may also come again after its phase has run."""
         request, plain = self._request, _plain(line)
-        same = [call for call in self._earlier if call.seat == seat and _plain(call.line) == plain]
+        own = [call for call in self._earlier if call.seat == seat and not call.is_void]
+        same = [call for call in own if _plain(call.line) == plain]
         resent = [
             call
             for call in same

@@ -7,16 +7,18 @@ can take one back, and no seed is used twice.
 import secrets
 from datetime import datetime
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from pbmserver.core.game import dice_sources
 from pbmserver.core.game.record import Chain, Game
 from pbmserver.core.game.session import GameSession
+from pbmserver.core.notify.templates import Phrase
 from pbmserver.dice import KeyedDice, chain, orders_hash, sha256
 from pbmserver.ruleset import Event, Json, Outcome, Problem
 from pbmserver.store.games import LogEntry
 
 LOG_KIND = "at_once"
+_VOID_LOG_KIND = "at_once_void"
 
 
 class Declaration(BaseModel):
@@ -42,15 +44,30 @@ class Answered(Declaration):
     events: list[Event]
     rolls: list[Json]
     secret_rolls: list[Json]
+    is_void: bool = Field(False, exclude=True)
+    """Its phase has come again, in a position that does not allow it."""
 
 
 def answered(session: GameSession) -> list[Answered]:
     entries = session.entries(LOG_KIND) if session.rules.acts_at_once else []
-    return [Answered.model_validate(entry.data) for entry in entries]
+    void = _void_seeds(session) if entries else {}
+    return [
+        Answered.model_validate(data | {"is_void": data["seed"] in void.get(data["phase"], ())})
+        for data in (entry.data for entry in entries)
+    ]
+
+
+def _void_seeds(session: GameSession) -> dict[str, list[str]]:
+    """By phase. Its latest entry stands, as another rollback may make a call possible again."""
+    return {entry.data["phase"]: entry.data["seeds"] for entry in session.entries(_VOID_LOG_KIND)}
+
+
+def standing(session: GameSession) -> list[Answered]:
+    return [call for call in answered(session) if not call.is_void]
 
 
 def events(session: GameSession, phase: str) -> list[Event]:
-    return [event for call in answered(session) if call.phase == phase for event in call.events]
+    return [event for call in standing(session) if call.phase == phase for event in call.events]
 
 
 def answer(session: GameSession, declared: Declaration, earlier: list[Answered]) -> Answered | Problem:
@@ -113,16 +130,36 @@ def _next_seed(session: GameSession, at: datetime) -> tuple[int, int, str]:
 
 
 def resume(session: GameSession, phase: str, calls: list[Answered] | None = None) -> None:
-    """Bring a phase's calls into a position that lacks them, as when it comes again after a rollback."""
+    """Bring a phase's calls into a position that lacks them, as when it comes again after a rollback.
+
+    A call that the position does not allow, such as playing a card that was spent meanwhile, is void.
+    """
     state = before = session.state()
+    void = []
     for call in answered(session) if calls is None else calls:
         if call.phase == phase:
             basis = {"seed": call.seed, "orders_hash": call.orders_hash, "era": call.era}
             dice = dice_sources.dice_from(basis, dice_sources.secret(session, call.era))
             outcome = session.rules.act(state, call.seat, call.line, dice)
-            state = outcome.state if isinstance(outcome, Outcome) else state
+            if isinstance(outcome, Outcome):
+                state = outcome.state
+            else:
+                void.append(call)
     if state != before:
         session.save_state(state)
+    if calls is None and (seeds := [call.seed for call in void]) != _void_seeds(session).get(phase, []):
+        session.log(_VOID_LOG_KIND, phase=phase, seeds=seeds)
+        _report_void(session, phase, void)
+
+
+def _report_void(session: GameSession, phase: str, calls: list[Answered]) -> None:
+    """Tell each reader of the calls that they saw. A call's own line may name a secret card."""
+    for reader in session.mailer.audience:
+        seats = set(session.game.visible_seats(reader))
+        seen = [it for call in calls for it in call.events if it.audience is None or seats & set(it.audience)]
+        if seen:
+            account = session.mailer.report("events", events=seen)
+            session.mailer.tell([reader], Phrase("at_once.void", code=phase), account)
 
 
 def carry_over(session: GameSession, later: GameSession | None) -> None:

@@ -70,7 +70,7 @@ def respond(request: Request, script: GameScript, thread: Mapping[str, Any]) -> 
         may_be_prose and misdirected.is_free_text(request.session, list(request.readings))
     )
     refused = any(isinstance(answer.phrase, Refusal) for answer in request.answers)
-    if refused or has_orders or not is_plain(request, script, thread):
+    if refused or has_orders or request.calls or not is_plain(request, script, thread):
         # YES has another use here, so the command is only named.
         unread = [*(sentence for reading in readings for sentence in reading.unread), *request.unread]
         if unread and (offer := _meant(request, "\n\n".join(unread), thread)):

@@ -99,6 +99,8 @@ def call(view: RefereeView, line: str) -> Call | Problem | None:
 
 def looks_like_one(view: RefereeView, line: str) -> bool:
     texts = bare(line)
+    if re.fullmatch(r"[A-Za-z]+:", texts[0]) and not rolls.looks_like_one(texts[0]):
+        return False  # A heading, such as "Combat:" or "Supply:".
     of_cards = view["decks"] and (
         _CARDS.search(line) or any(_CARD_TALK.match(_from_verb(text)) for text in texts)
     )

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from pbmserver.games.referee import calls, prose, rolls, views, write_ups
+from pbmserver.games.referee import calls, continuations, prose, rolls, views, write_ups
 from pbmserver.games.referee.calls import Call, VerdictCall
 from pbmserver.games.referee.rolls import RollCall
 from pbmserver.games.referee.state import RefereeView
@@ -101,6 +101,8 @@ def split(view: RefereeView, lines: Sequence[str]) -> Sorted:
             found = is_plainly_one(line) or (is_call and (is_sure or call(view, line)))
         elif _SAYS_NOW.fullmatch(line.strip(" :.!*")) and _is_beside_a_call(view, lines, at):
             found = Problem(line.strip(), "Put NOW in the call's own line. As it is, the call is sealed.")
+        elif at and continuations.may_restate(lines[at - 1], line) and _are_calls(view, lines[at - 1], line):
+            found = Problem(line.strip(), continuations.WHOSE_FIGURES)
         else:
             found = call(view, line)
         if not found:
@@ -148,6 +150,10 @@ def _last_doubt(view: RefereeView, lines: Sequence[str], made: Mapping[int, str]
         elif calls.looks_like_one(view, line) or not prose.is_harmless(calls.bare(line)[0], called):
             return at
     return 0
+
+
+def _are_calls(view: RefereeView, *lines: str) -> bool:
+    return all(call(view, line) or calls.call(view, line) for line in lines)
 
 
 def _is_beside_a_call(view: RefereeView, lines: Sequence[str], at: int) -> bool:

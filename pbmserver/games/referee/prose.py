@@ -75,6 +75,36 @@ def is_harmless(line: str, called: Collection[str]) -> bool:
     ) and not _CONDITION.fullmatch(line.strip(" .!"))
 
 
+def names_no_call(text: str) -> bool:
+    """Say whether an aside is free of names, and of words such as "both"."""
+    return not any(talk.is_name(word) or has([word], "SEVERAL") for word in _lexicon().lex(text))
+
+
+def is_only_a_reason(rest: str) -> bool:
+    """Say whether what stands beside a modifier can only say why it applies: "for the escarpment"."""
+    words = [word for word in _lexicon().lex(rest) if "MARK" not in word.kinds]
+    if words and not (has(words[:1], "WHY") or rest.lstrip().startswith("(")):
+        return False
+    return names_no_call(rest) and all(
+        word.kinds <= {"UNIT", "GROUND"} or has([word], "WHY", "ARTICLE") for word in words
+    )
+
+
+def is_for_several(line: str, start: int, end: int) -> bool:
+    """Say whether the modifier in this span of a line is meant for other calls too: "-1 DRM on both"."""
+    before, after = _lexicon().lex(line[:start])[-2:], _lexicon().lex(line[end:])[:2]
+    return has(before, "SEVERAL") or has(after if has(after[:1], "PLACE") else after[:1], "SEVERAL")
+
+
+def refers_back(line: str) -> bool:
+    """Say whether a line may repeat, correct or take back the call above it: "Ditto Gazala"."""
+    clauses = [clause for sentence in _sentences(line) for clause in _clauses(sentence)]
+    return any(
+        has(it, "SAME") or any(map(_regrets, it)) or (has(it, "DENIAL") and talk.is_about_orders(it))
+        for it in clauses
+    ) and not is_harmless(line, ())
+
+
 def is_move(line: str) -> bool:
     return all(_is_move(sentence, ()) for sentence in _sentences(_without_asides(line)))
 
@@ -98,9 +128,15 @@ def _is_formality(sentence: sentences.Sentence, called: Collection[str]) -> bool
     if sentence.end == ":":
         return len(words) <= 3 and not talk.cue(words)
     clauses = _clauses(sentence)
-    if clauses[1:] and talk.is_courtesy(clauses[-2]) and talk.is_signature(clauses[-1], signed_off=True):
+    if clauses[1:] and _is_closing(clauses[-2]) and talk.is_signature(clauses[-1], signed_off=True):
         clauses.pop()
-    return all(talk.is_courtesy(it) or talk.only(it, talk.AFTER_ORDER | {"CLOSING"}) for it in clauses)
+    return all(_is_closing(it) or talk.only(it, talk.AFTER_ORDER) for it in clauses)
+
+
+def _is_closing(clause: Words) -> bool:
+    return talk.is_courtesy(clause) or (
+        has(clause, "CLOSING") and talk.only(clause, talk.AFTER_ORDER | {"CLOSING"})
+    )
 
 
 def _is_move(sentence: sentences.Sentence, called: Collection[str]) -> bool:

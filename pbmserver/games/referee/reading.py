@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pbmserver.games.referee import calls, now, rolls, turns, write_ups
+from pbmserver.games.referee import calls, continuations, now, rolls, turns, write_ups
 from pbmserver.games.referee.calls import Call, CardCall, DealCall, ShuffleCall, VerdictCall
 from pbmserver.games.referee.first_version import number
 from pbmserver.games.referee.rolls import RollCall
@@ -31,7 +31,7 @@ def read(view: RefereeView, text: str, on_file: Sequence[str]) -> Reading:
         )
         return replace(_read_sealed(view, [], on_file), problems=(Problem(lines[0][:200], reason),))
     if view["seat"] != GM and view["version"] == VERSION:
-        lines = rolls.with_continuations(lines[: 4 * MAX_LINES])
+        lines = continuations.joined(lines[: 4 * MAX_LINES])
     lines, at_once, waiting, faults = now.split(view, lines[: 4 * MAX_LINES])
     reading = _read_sealed(view, lines, on_file)
     problems = (*faults, *reading.problems)
@@ -43,7 +43,7 @@ def _read_sealed(view: RefereeView, lines: list[str], on_file: Sequence[str]) ->
     if view["seat"] != GM and view["seat"] not in turns.phase(view).waiting:
         reason = (
             "You have nothing to order now. Send it again when you are asked for orders. "
-            'Out of turn you may make a call with NOW, such as "ROLL NOW d6 for Tobruk".'
+            'Out of turn you may send press, or make a call with NOW, such as "ROLL NOW d6 for Tobruk".'
         )
         said = [line[:200] for line in lines if line]
         problems = tuple(Problem(line, reason) for line in said[:1])
@@ -117,10 +117,22 @@ class _LinesOnFile:
                 self.problems.append(Problem(line.strip()[:200], fault))
             else:
                 self._taken.append(line)
+        self._note_second_thoughts(lines)
         if any(not self._calls[line] for line in self._taken):
             self._remarks.append(free_text.AS_WRITTEN)
         if kept and self._taken:
             self._remarks.append("This was added to what you sent before. To start again, begin with CANCEL.")
+
+    def _note_second_thoughts(self, lines: list[str]) -> None:
+        """Text changes no call, so its writer must be told if it seems meant to."""
+        calls_made = {line for line in self._taken if self._calls[line]}
+        for line in continuations.second_thoughts(lines, calls_made) if self._view["seat"] != GM else ():
+            if line in self._taken and line.strip() not in self._unread:
+                self._unread.append(line.strip())
+                self._remarks.append(
+                    f'"{line.strip()[:80]}" is sealed as text. It neither repeats nor changes a call. '
+                    "Write each call in full, on one line. To withdraw one, send CANCEL with its number."
+                )
 
     def _handle_cancel_or_heading(self, line: str) -> bool:
         """Obey a CANCEL or note a heading. True if the line is either, and so not an order."""

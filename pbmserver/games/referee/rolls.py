@@ -1,7 +1,6 @@
 """What a line asks to have rolled. A figure that might change the roll is used, or the line is refused."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lark import Token
@@ -36,7 +35,8 @@ _REPEATED = re.compile(r"(?i)\btwice\b|\b(?:[0-9]+|two|three|four) times\b|\b[0-
 _MODIFIES = re.compile(r"(?i)\b(?:drms?|modifiers?|minus)\b|(?<![\w)])[-+−][0-9]|[0-9]\+[0-9]*d[0-9]")
 _AFTER_MODIFIER = re.compile(r"(?i)$| ?[^\w ]| (?:for|on|to|from|because|due|against|at|in|and|now|please)\b")
 _LOOKS_LIKE_ONE = re.compile(
-    r"(?i)(?:^|: |\b(?:please|die|dice|i|to) )(?:re-?)?roll\b|\broll (?:for|please|now)\b|\b(?:dice|drm)\b"
+    r"(?i)(?:^|[:.!?] |\b(?:please|die|dice|i|to) )(?:re-?)?roll\b"
+    r"|\broll (?:for|please|now)\b|\b(?:dice|drm)\b"
     r"|\b(?:a|the|one|another|my|your|needs?)(?: (?:new|second|more|combat))? (?:die|(?:re-?)?roll|throw)\b"
     r"|\b(?:die|rolls|throw)(?:,? (?:please|pls|needed|wanted)| for)\b|\bdie[- ]rolls?\b|\brandom number"
     r"|\b(?:you|server|judge) (?:re-?)?roll\b|\bneeds? (?:rolls|rolling)\b|\bbe rolled\b"
@@ -73,8 +73,6 @@ _COUNTS_THINGS = re.compile(r"(?i)\b(?:against|vs?\.?|on|the|with|using|in|suppl
 _OF_THE_DIE = re.compile(r"(?i) ?(?:off|to|on|from|for|up|down|left|right|more|less|added|pips?|extra)\b")
 _NEW_CLAUSE = re.compile(r"(?i)[.,;(] ?\w|\b(?:after|since|because|as|but|and|like|now)\b")
 _NO_NAME = re.compile(rf"(?i)\b(?:{_FIGHT}|roll|now|drm|vs?|die|dice|(?-i:d)[0-9]+)\b")
-WRAPPED_FROM = 55
-"""A shorter line was ended by its writer."""
 
 
 @dataclass(frozen=True)
@@ -90,21 +88,19 @@ def mentions_one(text: str) -> bool:
     return any(pattern.search(text) for pattern in (_ROLLS, _FIGHTS, _MAY_HAVE_RATIO, _LOOKS_LIKE_ONE))
 
 
-def with_continuations(lines: Sequence[str]) -> list[str]:
-    """Join a line that changes a roll to the call above it, as a mail program may have wrapped the two."""
-    joined: list[str] = []
-    start = None  # Of the call that the next line may continue.
-    for line in lines:
-        has_verb = _ROLLS.search(line) or _FIGHTS.search(line)
-        if start is not None and not has_verb and any(it.search(line) for it in _CHANGES):
-            joined[start:] = [f"{' '.join(joined[start:]).rstrip(',')}, {line.strip()}"]
-            continue
-        if has_verb:
-            start = len(joined)
-        elif not (joined and len(joined[-1]) >= WRAPPED_FROM and line.strip()):
-            start = None
-        joined.append(line)
-    return joined
+def has_verb(text: str) -> bool:
+    return bool(_ROLLS.search(text) or _FIGHTS.search(text))
+
+
+def changes_one(text: str) -> bool:
+    return any(pattern.search(text) for pattern in _CHANGES)
+
+
+def without_modifiers(text: str) -> str:
+    found = figures.find(text) or Figures()
+    for token in reversed(found.modifiers):
+        text = text[: figures.start(token)] + text[figures.end(token) :]
+    return text
 
 
 def looks_like_one(text: str) -> bool:
@@ -116,14 +112,19 @@ def looks_like_one(text: str) -> bool:
     ):
         return True
     found = figures.find(text) if _MAY_HAVE_RATIO.search(text) else Figures()
-    # "From 1 to 3" is a move.
-    return found is None or any(
-        it.mark == "vs"
-        or (it.is_reduced and it.mark != "to")
-        or text[: it.start].endswith((" at ", "@ "))
-        or (it.mark == ":" and not re.search(r":[0-5][05]$", text[it.start : it.end]))
-        for it in found.ratios
-    )
+    return found is None or any(_may_be_odds(it, text) for it in found.ratios)
+
+
+def _may_be_odds(ratio: Ratio, text: str) -> bool:
+    before, written = text[: ratio.start], text[ratio.start : ratio.end]
+    if re.search(r":(?:00|30|45)$", written):
+        return False  # A time of day.
+    if ratio.mark == "to":  # "From 3 to 1" and "Supply 1 to 4" are moves.
+        is_sure = ratio.is_reduced and ratio.defence == 1 and not before.lower().endswith("from ")
+    else:
+        is_sure = ratio.mark == "vs" or ratio.is_reduced
+    is_no_time = ratio.mark == ":" and not re.search(r":[0-5][05]$", written)
+    return is_sure or is_no_time or before.endswith((" at ", "@ "))
 
 
 def asks_for_none(text: str) -> bool:
@@ -263,6 +264,8 @@ class _Line:
         restated = modifiers[1:] and re.search(r"(?i)\b(net|total)\b|= ?[-+−]", self._text)
         if restated or not all(map(self._is_modifier, modifiers)) or self._other_modifier():
             return 'Its modifier is not clear. Give it once, like "-1 DRM".'
+        if any(prose.is_for_several(self._text, figures.start(it), figures.end(it)) for it in modifiers):
+            return "A modifier counts for its own line only. Give it in the line of each call."
         return RollCall(dice, sum(map(figures.modifier, modifiers)), table, column)
 
     def _other_modifier(self) -> bool:

@@ -134,6 +134,36 @@ def test_rolls_and_cards_stand_through_a_rollback_and_a_rerun(refereed):
     assert len(calls(refereed)) == 3 and verify(refereed.export()).exit_code == 0
 
 
+@pytest.mark.parametrize("verb", ["PLAY", "DISCARD"])
+def test_a_card_that_is_spent_earlier_after_a_rollback_is_not_spent_twice(refereed, verb):
+    club = refereed.start(decks={"events": ["Air strike"]})
+    club.reply("Axis", "DRAW NOW")
+    refereed.turn()
+    club.reply("Axis", f"{verb} NOW Air strike")
+    club.reply("gm", "ROLLBACK T1")
+
+    refereed.turn(Axis="DISCARD Air strike")
+
+    notice = club.last("Allies", "A call in T2 no longer stands")
+    assert verb in notice and ("Air strike" in notice) == (verb == "PLAY")
+    assert "You have no Air strike" in club.reply(
+        "Axis", f"{verb} NOW Air strike", club.last("Axis", "Results")
+    )
+    assert verb not in refereed.turn()
+
+    club.reply("gm", "ROLLBACK T1")
+    refereed.turn(Axis="CANCEL\nRetreat.")
+    assert verb in refereed.turn(Axis="Advance.")
+    club.reply("gm", "END GAME")
+    assert verify(refereed.export()).exit_code == 0
+
+
+def test_chat_above_a_draw_out_of_turn_is_no_wish_for_a_drawn_game(refereed):
+    receipt = refereed.start(rotation=True).reply("Allies", "Ouch.\nDRAW NOW 1 card")
+
+    assert "Done at once" in receipt and "send press" in receipt and "vote" not in receipt
+
+
 @pytest.mark.parametrize("lost", [False, True], ids=["replaced", "lost"])
 def test_no_seed_that_was_shown_is_used_again_after_a_restore(refereed, lost):
     club = refereed.start(identity="sender")

@@ -226,6 +226,22 @@ def test_a_modifier_on_the_next_line_belongs_to_the_call(below):
     assert read(f"ATTACK NOW 21 vs 4\n{below}").at_once == (f"ATTACK NOW 21 vs 4, {below}",)
 
 
+@pytest.mark.parametrize(
+    "below",
+    [
+        *("-1 DRM on both", "Both at -1 DRM", "-1 DRM for Bardia", "-1 DRM for the two attacks"),
+        *("All defenders are doubled", "12 vs 4", "21 vs 4 (doubled to 8)"),
+        *("Ditto Sollum", "Same odds at Sollum", "Actually no.", "Scrap that last one"),
+    ],
+)
+def test_a_line_that_may_mean_either_call_above_it_changes_neither_and_is_a_doubt(below):
+    calls = "Attack Bardia at 3-1\nAttack Gazala at 2-1"
+    reading = read(f"{calls}\n{below}")
+
+    assert [line for line in reading.spelt if line.endswith("]")] == list(read(calls).spelt)
+    assert [*reading.unread, *(problem.line for problem in reading.problems)] == [below]
+
+
 def test_a_wrapped_call_is_not_rolled_without_its_end():
     call = "ATTACK 21 vs 4 for Tobruk with 21st Panzer, Trento, Brescia and Pavia"
     reading = read(f"{call}\n(defender doubled)")
