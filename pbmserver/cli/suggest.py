@@ -8,7 +8,7 @@ import click
 
 from pbmserver.cli.shared.json_lines import numbered_lines
 from pbmserver.games.diplomacy.bots.strong import choose_orders
-from pbmserver.games.diplomacy.checks import PositionError, checked_position, checked_power
+from pbmserver.games.diplomacy.checks import PositionError, check_spelling, checked_position, checked_power
 
 
 @click.command()
@@ -51,5 +51,7 @@ def _orders(line: str) -> list[str]:
     seed = case.get("seed", 0)
     if type(seed) not in (int, str):
         raise PositionError('"seed" must be a whole number or a string')
-    position = checked_position(case.get("position"))
+    if isinstance(written := case.get("position"), dict):
+        check_spelling(written)
+    position = checked_position(written)
     return list(map(str, choose_orders(position, checked_power(position.board, case["power"]), seed)))

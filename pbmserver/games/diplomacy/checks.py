@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from pbmserver.games.diplomacy.board import ARMY, FLEET, Board, board_named, building_anywhere, province_of
@@ -28,8 +27,6 @@ def checked_position(data: object, board: Board | None = None) -> Position:
 
     It must be for `board`, if that is given. Otherwise it names its own map.
     """
-    if isinstance(data, dict):
-        _check_spelling(tuple(data))
     if not isinstance(data, dict) or "units" not in data:
         raise PositionError('a position must be a JSON object with "phase", "units" and "centers"')
     if board is None:
@@ -51,8 +48,7 @@ def checked_position(data: object, board: Board | None = None) -> Position:
     return Position(board, phase, units, _centers(board, data), dislodged)
 
 
-@lru_cache(maxsize=16)  # The lines of one file have the same keys.
-def _check_spelling(keys: tuple[str, ...]) -> None:
+def check_spelling(keys: Collection[str]) -> None:
     """Other programs add keys of their own, so only a near miss of a key that is absent is refused."""
     for known in (known for known in _KEYS if known not in keys):
         for key in (key for key in keys if len(key) <= len(known) + 1):
