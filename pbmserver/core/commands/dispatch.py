@@ -119,11 +119,12 @@ def _obey_own(request: Request, commands: list[Command]) -> None:
 def _order_text(request: Request, commands: list[Command]) -> list[str]:
     """A refereed game would take a closing "Bob" from bob@ for an order, so that is left out."""
     lines = [line for c in commands if c.name == "orders" for line in c.body]
+    if not request.session.rules.acts_at_once:
+        return lines  # A closing name may be an answer or a vote, so the game's reader decides.
     said = [at for at, line in enumerate(lines) if line.strip()]
     last = next((c for c in reversed(commands) if c.name != "orders" or talk.among(c.body)), None)
     closes = last and last.name == "orders" and said and (said[1:] or commands[1:])
-    # In other games a closing name may be an answer or a vote, so their readers decide.
-    if closes and request.session.rules.acts_at_once and not request.without_name([lines[said[-1]]]):
+    if closes and not request.without_name([lines[said[-1]]]):
         return lines[: said[-1]]
     return lines
 
