@@ -18,6 +18,11 @@ def words(line: str) -> list[Token]:
     return [token for token in _LEXICON.lex(clean(line[:LONGEST_LINE])) if "MARK" not in token.kinds]
 
 
+def is_unknown(word: str) -> bool:
+    """Say whether a word is in none of the lists, as a name is. "And" is listed, as a mark."""
+    return not any(token.kinds for token in _LEXICON.lex(clean(word[:LONGEST_LINE])))
+
+
 def is_courtesy(line: str, *kinds: str) -> bool:
     """Say whether a line is only a greeting or a sign-off, and opens with a word of these classes."""
     said = words(line)

@@ -119,13 +119,26 @@ def split(view: RefereeView, lines: Sequence[str]) -> Sorted:
             made[at] = calls.bare(line)[0]
             continue
         refused.add(at)
-    doubt = _last_doubt(view, lines, made, refused)
-    waiting = [line for at, line in made.items() if at < doubt]
-    if waiting:
-        reason = f'This waits, as "{lines[doubt].strip()[:80]}" below it may take it back or change it.'
-        problems = [*(Problem(line, reason) for line in waiting), *problems]
-    at_once = [line for at, line in made.items() if at >= doubt]
+    below, above = _last_doubt(view, lines, made, refused), _first_change(view, lines, made)
+    reasons = {at: _why_it_waits(lines[above], "above") for at in made if at > above}
+    reasons |= {at: _why_it_waits(lines[below], "below") for at in made if at < below}
+    waiting = [line for at, line in made.items() if at in reasons]
+    at_once = [line for at, line in made.items() if at not in reasons]
+    problems = [*(Problem(made[at], reasons[at]) for at in sorted(reasons)), *problems]
     return Sorted(sealed, at_once, waiting, problems[:MAX_A_LETTER])
+
+
+def _why_it_waits(doubt: str, where: str) -> str:
+    return f'This waits, as "{doubt.strip()[:80]}" {where} it may take it back or change it.'
+
+
+def _first_change(view: RefereeView, lines: Sequence[str], made: Mapping[int, str]) -> int:
+    """Return the place of the first text that may change the calls under it, or else the letter's end."""
+    for at, line in enumerate(lines[: max(made, default=0)] if view["seat"] != GM else ()):
+        is_own = at not in made and not _PRINTED.match(line)
+        if is_own and continuations.may_change_any(line) and not calls.call(view, line):
+            return at
+    return len(lines)
 
 
 def _last_doubt(view: RefereeView, lines: Sequence[str], made: Mapping[int, str], refused: Set[int]) -> int:

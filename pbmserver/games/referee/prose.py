@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import dropwhile
 
+from pbmserver.games.referee import figures
 from pbmserver.reading import Lexicon, Token, has, sentences, talk
 from pbmserver.reading.statements import Line
 from pbmserver.reading.text import LONGEST_LINE, clean
@@ -19,6 +20,8 @@ _DESIGNATION = r"\b\w*[0-9]\w*(?:/\w+|-[0-9]\w*)*|\b[A-Z]{1,2}-[0-9]+\b"
 _AFTERMATH = re.compile(r"(?i)\b(?:after|following) (?:the )?(?:combat|battle|attack)\b")
 _CONDITION = re.compile(r"(?i)\bif\b[^,.;]*(?:,|(?=[.;])|$)")
 _OF_A_CALL = re.compile(r"(?i)attack|assault|combat|battle|odds|roll|dice|drm|factor|check|card|draw")
+_NUMERAL = re.compile(r"(?i)\b(?:[0-9]{1,3}|one|two|three|four|five|six|seven|eight|nine|ten)\b")
+_SIGNED = re.compile(r"(?i)(?<![\w)])[-+−][0-9]|\b(?:plus|minus|less|add|subtract) ")
 _OWN_WORDS = ("MOVE", "STATE", "BE", "PLACE", "ARTICLE", "UNIT", "GROUND")
 _NOT_IN_A_CALL = ("OTHER_TIME", "MOVE_ED", "STATE")
 
@@ -80,14 +83,28 @@ def names_no_call(text: str) -> bool:
     return not any(talk.is_name(word) or has([word], "SEVERAL") for word in _lexicon().lex(text))
 
 
-def is_only_a_reason(rest: str) -> bool:
-    """Say whether what stands beside a modifier can only say why it applies: "for the escarpment"."""
+def is_only_a_reason(rest: str, others: Collection[str]) -> bool:
+    """Say whether what stands beside a modifier can only say why it applies: "for the escarpment".
+
+    `others` are the names in the letter's other calls.
+    """
     words = [word for word in _lexicon().lex(rest) if "MARK" not in word.kinds]
     if words and not (has(words[:1], "WHY") or rest.lstrip().startswith("(")):
         return False
-    return names_no_call(rest) and all(
+    return not (has(words, "SEVERAL") or any(word.word in others for word in words)) and all(
         word.kinds <= {"UNIT", "GROUND"} or has([word], "WHY", "ARTICLE") for word in words
     )
+
+
+def has_quantity(text: str) -> bool:
+    """Say whether a text has a modifier, or a number that counts no hexes or units: "with 4 more"."""
+    found = figures.find(text) if _NUMERAL.search(text) else None
+    for token in found.loose if found else ():
+        before = _lexicon().lex(text[: figures.start(token)][-20:])[-1:]
+        after = _lexicon().lex(text[figures.end(token) :][:20])[:1]
+        if not (has(before, "UNIT", "ARTICLE") or has(after, "UNIT", "GROUND")):
+            return True
+    return bool(found and any(map(figures.modifier, found.modifiers)) and _SIGNED.search(text))
 
 
 def is_for_several(line: str, start: int, end: int) -> bool:
@@ -96,13 +113,19 @@ def is_for_several(line: str, start: int, end: int) -> bool:
     return has(before, "SEVERAL") or has(after if has(after[:1], "PLACE") else after[:1], "SEVERAL")
 
 
-def refers_back(line: str) -> bool:
-    """Say whether a line may repeat, correct or take back the call above it: "Ditto Gazala"."""
-    clauses = [clause for sentence in _sentences(line) for clause in _clauses(sentence)]
+def takes_back(line: str) -> bool:
+    """Say whether a line corrects or cancels something. An apology alone may be for a late letter."""
     return any(
-        has(it, "SAME") or any(map(_regrets, it)) or (has(it, "DENIAL") and talk.is_about_orders(it))
-        for it in clauses
-    ) and not is_harmless(line, ())
+        any(_regrets(word) and "HELLO" not in word.kinds for word in clause)
+        or (has(clause, "DENIAL") and talk.is_about_orders(clause))
+        for sentence in _sentences(line)
+        for clause in _clauses(sentence)
+    )
+
+
+def refers_back(line: str) -> bool:
+    """Say whether a line may repeat or limit the call above it: "Ditto Gazala", "Only if Bardia falls"."""
+    return any(has(it.words, "SAME") or has(it.words[:1], "CONDITION") for it in _sentences(line))
 
 
 def is_move(line: str) -> bool:
@@ -147,6 +170,8 @@ def _is_move(sentence: sentences.Sentence, called: Collection[str]) -> bool:
             return False
     if re.search(r"(?i)\bit\b(?! can)|\b(?:off|out)\W*$", sentence.text):
         return False  # "Ariete stays out of it" and "Ariete holds off" change the attack.
+    if sentence.words[-1:] and (sentence.words[-1].word == "in" or has_quantity(sentence.text.rstrip("."))):
+        return False  # So do "Ariete joins in" and "Ariete comes with 4 more".
     if sentence.end == "?" or any(_OF_A_CALL.match(word.word) for word in sentence.words):
         return False
     moved = listed = False

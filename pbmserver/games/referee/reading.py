@@ -51,6 +51,7 @@ def _read_sealed(view: RefereeView, lines: list[str], on_file: Sequence[str]) ->
     if view["seat"] == GM:
         lines, sheet.problems = write_ups.addressed(view, lines)
     sheet.add([line for line in lines if line])
+    sheet.note_second_thoughts(lines)
     return sheet.reading()
 
 
@@ -117,17 +118,16 @@ class _LinesOnFile:
                 self.problems.append(Problem(line.strip()[:200], fault))
             else:
                 self._taken.append(line)
-        self._note_second_thoughts(lines)
         if any(not self._calls[line] for line in self._taken):
             self._remarks.append(free_text.AS_WRITTEN)
         if kept and self._taken:
             self._remarks.append("This was added to what you sent before. To start again, begin with CANCEL.")
 
-    def _note_second_thoughts(self, lines: list[str]) -> None:
+    def note_second_thoughts(self, lines: list[str]) -> None:
         """Text changes no call, so its writer must be told if it seems meant to."""
-        calls_made = {line for line in self._taken if self._calls[line]}
-        for line in continuations.second_thoughts(lines, calls_made) if self._view["seat"] != GM else ():
-            if line in self._taken and line.strip() not in self._unread:
+        rolled = {line for line in self._taken if isinstance(self._calls[line], RollCall)}
+        for line in continuations.second_thoughts(lines, rolled) if self._view["seat"] != GM else ():
+            if line in self._taken and not self._calls[line] and line.strip() not in self._unread:
                 self._unread.append(line.strip())
                 self._remarks.append(
                     f'"{line.strip()[:80]}" is sealed as text. It neither repeats nor changes a call. '

@@ -56,7 +56,8 @@ _UNIT_IN_A_FIGHT = re.compile(
 _BARE_ODDS = re.compile(
     r"(?i)[0-9)] vs?\.? [0-9(]|(?<!from) (?:[0-9]{1,2} ?(?:[-–:]|to) ?1|1 ?[-–:] ?[2-9])[.!]?$"
 )
-_CHANGES = (_MODIFIES, _SHIFT, _SCALES, re.compile(r"(?i)\b(?:doubl|tripl|trebl|halv)ed\b"))
+_NO_FIGURE = re.compile(r"(?i)\b(penalty|bonus)\b")
+_SCALED = re.compile(r"(?i)\b(?:doubl|tripl|trebl|halv)ed\b")
 _A_TIME = re.compile(
     r"(?i)\b(?:next|last|turn|month|spring|summer|autumn|winter|jan(?:uary)?|feb(?:ruary)?|march|april"
     r"|(?-i:May)|june|july|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|19[0-9]{2})\b"
@@ -93,7 +94,12 @@ def has_verb(text: str) -> bool:
 
 
 def changes_one(text: str) -> bool:
-    return any(pattern.search(text) for pattern in _CHANGES)
+    return names_a_change(text) or bool(_SCALES.search(text) or _NO_FIGURE.search(text))
+
+
+def names_a_change(text: str) -> bool:
+    """Like `changes_one`, without words such as "half" and "double", which chat has too."""
+    return any(pattern.search(text) for pattern in (_MODIFIES, _SHIFT, _SCALED))
 
 
 def without_modifiers(text: str) -> str:
@@ -139,7 +145,7 @@ def names(text: str) -> set[str]:
     """Return the places, hexes and units that a call names."""
     plain = _NO_NAME.sub(" ", text)
     found = re.findall(r"\b[^\W\d_]+(?:-?[0-9]+)?\b|\b[0-9]{4}\b", plain)
-    found = [word for word in found if not word.isalpha() or not free_text.words(word)[0].kinds]
+    found = [word for word in found if not word.isalpha() or free_text.is_unknown(word)]
     return {word.casefold() for word in [word for word in found if not word.islower()] or found}
 
 
@@ -271,7 +277,7 @@ class _Line:
     def _other_modifier(self) -> bool:
         """A figure is missing in "with a bonus", but "+1 for the tank bonus" has one."""
         rest = self._without_figures()
-        unpriced = not self._found.modifiers and re.search(r"(?i)\b(penalty|bonus)\b", rest[: self._purpose])
+        unpriced = not self._found.modifiers and _NO_FIGURE.search(rest[: self._purpose])
         return bool(_MODIFIES.search(rest) or unpriced)
 
     def _is_modifier(self, token: Token) -> bool:

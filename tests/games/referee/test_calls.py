@@ -231,7 +231,9 @@ def test_a_modifier_on_the_next_line_belongs_to_the_call(below):
     [
         *("-1 DRM on both", "Both at -1 DRM", "-1 DRM for Bardia", "-1 DRM for the two attacks"),
         *("All defenders are doubled", "12 vs 4", "21 vs 4 (doubled to 8)"),
-        *("Ditto Sollum", "Same odds at Sollum", "Actually no.", "Scrap that last one"),
+        *("Ditto Sollum", "Same odds at Sollum", "Actually no.", "Scrap that last one", "\nScrap Gazala."),
+        *("They are dug in so subtract 2.", "Brescia adds 3 more factors.", "Only if Bardia falls."),
+        *("(8 vs 4), -1 for the wadi", "Rommel is there, which gives me the leader bonus."),
     ],
 )
 def test_a_line_that_may_mean_either_call_above_it_changes_neither_and_is_a_doubt(below):
@@ -239,7 +241,13 @@ def test_a_line_that_may_mean_either_call_above_it_changes_neither_and_is_a_doub
     reading = read(f"{calls}\n{below}")
 
     assert [line for line in reading.spelt if line.endswith("]")] == list(read(calls).spelt)
-    assert [*reading.unread, *(problem.line for problem in reading.problems)] == [below]
+    assert [*reading.unread, *(problem.line for problem in reading.problems)] == [below.strip()]
+
+
+def test_a_modifier_above_the_calls_is_a_doubt():
+    above = "All attacks this turn are at -1 for the sandstorm."
+
+    assert read(f"{above}\nAttack Bardia at 3-1").unread == (above,) and not read(above).unread
 
 
 def test_a_wrapped_call_is_not_rolled_without_its_end():

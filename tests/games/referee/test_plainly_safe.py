@@ -3,10 +3,14 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from pbmserver.dice import seeded
+from pbmserver.ruleset import GM, Outcome
 from tests.games.referee.sample_game import calls, verify
 from tests.games.referee.test_calls import started
-from tests.games.referee.test_wargamers_lines import RULES, TABLES
+from tests.games.referee.test_wargamers_lines import LINES, RULES, TABLES
 from tests.helpers.server import letter
 
 _TEXT = Path(__file__).with_name("letters.txt").read_text("utf-8")
@@ -24,6 +28,27 @@ def test_a_letter_rolls_only_what_its_writer_plainly_wants(meant, text):
         assert (rolls, doubts) == (int(meant), [])
     else:
         assert doubts and rolls == text.count("Correction:")
+
+
+_SAMPLES = [line for _, text in (*LETTERS, *LINES) for line in text.split(" / ")]
+_WORDS = st.sampled_from(sorted({word for line in _SAMPLES for word in line.split()}))
+_LINE = st.one_of(st.sampled_from(_SAMPLES), st.lists(_WORDS, max_size=6).map(" ".join))
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(
+    st.lists(st.tuples(st.sampled_from(["", CALL, "Attack at 3-1", "ROLL NOW d6 for"]), _LINE), max_size=4),
+    st.sampled_from(["Axis", GM]),
+)
+def test_any_letter_is_read_and_each_call_that_it_makes_can_be_answered(lines, seat):
+    state = started(tables=TABLES)
+    view = RULES.view(state, seat) | {"called": [f"{CALL} and Bardia"]}
+
+    reading = RULES.read(view, "\n".join(" ".join(line).strip() for line in lines), ())
+
+    for line in reading.at_once if seat != GM else ():
+        assert isinstance(RULES.act(state, seat, line, seeded("", "")), Outcome)
+    assert RULES.resolve(state, {seat: reading.orders}, seeded("", "")).state["turn"] == 2
 
 
 @pytest.mark.parametrize("seat", ["Axis", "Allies"])
