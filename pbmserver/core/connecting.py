@@ -76,7 +76,8 @@ def _brief(session: GameSession, *, connected: bool) -> None:
     for member in (member for member in game.members if member not in mailer.audience):
         if (name := game.called_for(member)) and (call := game.seats[name].call):
             call.until = session.now + times.length(game.policy.standby_time)
-            offer = Phrase("seats.called", game=game.name, seat=name, until=call.until)
+            is_held = bool(game.holder(name))
+            offer = Phrase("seats.called", game=game.name, seat=name, until=call.until, is_held=is_held)
             mailer.tell([member], offer, results.listing(session))
         elif not connected:
             mailer.tell([member], phrase)

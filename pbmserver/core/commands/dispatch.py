@@ -173,9 +173,9 @@ def _take_orders(request: Request, text: str) -> bool:
             request.note(Phrase("letters.no_orders_yet"))
         return False
     if session.turn.draw:
-        if press.holds_orders(request, text):
+        if has_orders := press.holds_orders(request, text):
             request.note(Refusal("dice.orders_closed"))
-        return False
+        return has_orders
     if entries.is_entry(session, member, text):
         request.note(entries.admit(session, member, request.names))
     seats = session.game.orders_for(member)

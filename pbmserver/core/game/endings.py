@@ -15,7 +15,9 @@ def close(session: GameSession, how: How, winners: list[str]) -> None:
     game = session.game
     game.ending = Ending(how=how, winners=winners, at=session.now)
     game.pause = None
-    for seat in game.seats.values():
+    for name, seat in game.seats.items():
+        if seat.call and (standby := game.member_by_id(seat.call.member)):
+            session.mailer.tell([standby], Phrase("seats.call_withdrawn", seat=name, over=True))
         seat.call = None
     session.log("ended", how=how, winners=winners)
 

@@ -21,7 +21,7 @@ def _call(session: GameSession, name: str, *, report: bool) -> None:
     until = session.now + times.length(game.policy.standby_time)
     seat.call = Call(member=free[0].id, until=until, serial=game.serial)
     session.log("called", seat=name, address=free[0].address)
-    phrase = Phrase("seats.called", game=game.name, seat=name, until=until)
+    phrase = Phrase("seats.called", game=game.name, seat=name, until=until, is_held=bool(holder))
     session.mailer.tell(free[:1], phrase, results.listing(session))
     if report:
         _tell_players_and_gm(session, [name], Phrase("seats.on_offer", seat=name, until=until, yours=False))

@@ -168,6 +168,19 @@ def test_standbys_are_tried_in_turn_and_then_the_units_hold(club):
     assert club.mails_to(GM, "No standby is left")
 
 
+def test_a_standby_hears_that_the_game_has_ended(club):
+    missing_france(club, 'missed = "standby"').reply(GM, "END GAME")
+
+    assert "unless the present player returns" in club.last("sam", "Will you take over")
+    assert "The game is over" in club.last("sam", "no longer needs a standby")
+
+
+def test_the_offer_of_an_empty_seat_awaits_nobodys_return(club):
+    club.start('standbys = ["sam@example.org"]').reply(GM, "EJECT France")
+
+    assert "returns" not in club.last("sam", "Will you take over")
+
+
 def test_a_player_who_returns_in_time_keeps_the_seat(club):
     missing_france(club, 'missed = "standby"').reply("France", "A Par H")
 

@@ -155,7 +155,8 @@ def test_without_a_true_round_the_turn_waits_closed_and_the_gm_is_told_once(refe
     relay.signature = signature
     refereed.turn(Axis="ROLL d6")
     club.tick("+5m")
-    assert "have closed" in club.reply("Axis", "ROLL d20")
+    late = club.reply("Axis", "ROLL d20")
+    assert "have closed" in late and "not read" not in late
     club.tick("+3d")
     (warning,) = club.mails_to("gm", "waiting for the beacon")
     assert why in warning and club.results() == []
