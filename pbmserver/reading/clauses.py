@@ -248,6 +248,7 @@ class SentenceReader:
 
     def _attempt(self, words: Sequence[Token], trails: bool, leads: bool) -> None:
         """Take a garbled order. An order that it touches may be a piece of it, and is refused too."""
+        trails = trails and bool(self._orders)  # The X of "not X" is no order of the writer's.
         if trails:
             self._reach_back(Doubt.BROKEN, self._orders[-1:])
             self._orders[-1].tokens = [*self._orders[-1].tokens, *words]
