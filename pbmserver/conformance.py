@@ -97,6 +97,7 @@ class _Checker:
         _require(all(phase.rank > old.rank for old in past), "an earlier phase ranks as high")
         _require(set(self.rules.standings(state)) >= set(self.seats), "a seat has no standing")
         _through_json(self.rules.describe(state), "the description")
+        _call_pure("choices", self.rules.choices, self.rules.view(state, None), "")
 
     def _play_phase(self, state: State, phase: Phase, key: str) -> State:
         writers = (*phase.waiting, GM) if phase.gm else phase.waiting

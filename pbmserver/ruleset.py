@@ -335,7 +335,8 @@ class Ruleset(ABC):
     def choices(self, view: View, text: str) -> tuple[str, ...] | Problem:
         """Return the answer to MOVES: a line in plain words on where each of the seat's pieces can go.
 
-        `text` is empty, or names the pieces or places that are asked about.
+        `text` is empty, or names the pieces or places that are asked about. A writer with no seat has the
+        public view.
         """
         return ()
 

@@ -24,6 +24,8 @@ def choices(position: Position, power: str, text: str) -> tuple[str, ...] | Prob
     """Say where each of a power's units can go, or all that can be done where `text` says."""
     board, legal = position.board, _legal(position)
     if not text:
+        if not power:
+            return ()
         own = legal.get(power, {}).values()
         return (*_adjustments_due(position, power), *(_briefly(position, orders) for orders in own))
     named = provinces_named(board, text)

@@ -88,6 +88,14 @@ def test_the_gm_has_no_moves_but_may_ask_about_a_place(club):
     assert "A Paris can move to" in club.reply(GM, "MOVES Paris")
 
 
+def test_the_gm_has_no_moves_in_winter_either(club):
+    club.start().play(France="A Mar - Spa")
+    club.play()
+
+    assert "You have no seat" in club.reply(GM, "MOVES")
+    assert "In Marseilles you can build" in club.reply(GM, "MOVES Marseilles")
+
+
 def test_sheet_mails_one_file_with_no_key_and_no_pending_order(club):
     club.start()
     assert "reply with the word SHEET" in club.last("France")
