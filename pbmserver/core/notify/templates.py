@@ -160,6 +160,7 @@ def _environment(folders: list[Path]) -> Environment:
         "in_words": in_words,
         "capital": capital,
         "series": series,
+        "possessive": possessive,
         "rich": rich,
         "preformatted": preformatted,
     }
@@ -169,6 +170,11 @@ def _environment(folders: list[Path]) -> Environment:
 
 def judge_time(moment: datetime) -> str:
     return moment.strftime("%a %b %d %Y %H:%M:%S %z")
+
+
+def possessive(name: str) -> str:
+    """Only a plural loses the second s: "Allies'", but "Axis's"."""
+    return f"{name}'" if re.search(r"[^ius]s$", name) else f"{name}'s"
 
 
 def capital(text: str) -> str:

@@ -56,7 +56,7 @@ def rolls(mail):
 
 
 def hand(mail):
-    return re.search(r"'s hand: (.*?)\.", mail.words)[1].split(", ")
+    return re.search(r"'s? hand: (.*?)\.", mail.words)[1].split(", ")
 
 
 def calls(refereed):

@@ -156,7 +156,7 @@ def test_a_standby_takes_over_the_hand_and_an_eliminated_seat_is_not_waited_for(
     cards = hand(club.last("Allies"))
     club.reply("Allies", "RESIGN")
     club.reply("sam", "TAKEOVER")
-    assert any("Allies's hand" in mail and hand(mail) == cards for mail in club.mails_to("sam"))
+    assert any("Allies' hand" in mail and hand(mail) == cards for mail in club.mails_to("sam"))
 
     for who, text in {"sam": "Hold.", "Axis": "Go.", "Vichy": "Hm.", "gm": "OUT Vichy"}.items():
         club.reply(who, text)

@@ -25,7 +25,7 @@ MAX_EFFORT = 2000
 _TOO_LONG = "The letter is too long, and was not read from here on. Send the rest in another."
 _OUR_NOTES = re.compile(
     r"""(?mx) ^\ *\( (?: Write\ orders\ like | Unless\ you\ move\ away | Set\ up\ in | No\ path\ to\ supply
-    | You\ have\ \d+\ replacement | You\ may\ search | It\ is\ .{1,30}'s\ turn | Standing\ instructions: )
+    | You\ have\ \d+\ replacement | You\ may\ search | It\ is\ .{1,30}'s?\ turn | Standing\ instructions: )
     [^()]{0,4000} \) \ *$"""
 )
 """The notes of templates/hex/notes.txt, which come back with the list of units that a player copies."""
