@@ -151,7 +151,9 @@ def _obstacle(board: HexBoard, unit: HexUnit, stops: Sequence[str], front: Front
         return (
             f"{unit.name} has {unit.movement} movement points, and needs {_points(free.spent)} to go {way}."
         )
-    for at, to in pairwise(free.path):
+    # If a way leads round the terrain, it is the enemy who bars it.
+    around = _through(board.steps, unit, stops, Front())
+    for at, to in pairwise((around if around and around.spent <= POINT * unit.movement else free).path):
         if to in front.zones or to in front.held:
             break
         if board.steps[at][to].stops:
@@ -190,6 +192,14 @@ def supplied(position: HexPosition, side: str) -> set[str]:
         found |= fresh
         edge += fresh
     return found
+
+
+def cut_off(position: HexPosition, side: str) -> list[str]:
+    """Name a side's units that have no path to supply, in a scenario where that matters."""
+    if not position.scenario.rules.isolation or position.placing:
+        return []
+    reached = supplied(position, side)
+    return [unit.name for unit in position.troops(side) if unit.at not in reached]
 
 
 def nearest_room(position: HexPosition, unit: HexUnit, at: str, barred: frozenset[str]) -> str | None:

@@ -92,15 +92,11 @@ def _places(position: HexPosition) -> list[ListedPlace]:
 
 def _own(position: HexPosition, side: str) -> OwnSide:
     moving = side == position.mover and not position.winner
-    cut_off = []
-    if position.scenario.rules.isolation and not position.placing:
-        supplied = paths.supplied(position, side)
-        cut_off = [unit.name for unit in position.troops(side) if unit.at not in supplied]
     return {
         "moving": moving,
         "owed": list(receipt.missing(TurnPlan(position, []))) if moving and not position.placing else [],
         "depots": [position.board.places[at] for at in position.depots(side)],
-        "cut_off": cut_off,
+        "cut_off": paths.cut_off(position, side),
     }
 
 

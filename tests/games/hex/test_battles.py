@@ -93,7 +93,7 @@ def test_no_attack_may_be_worse_than_the_table():
 def test_a_unit_that_stays_where_it_cannot_attack_is_lost_as_its_receipt_said():
     hex_game = HexGame(f"Scouts 1-1-4 S-17; {RESERVE}", "5th 7-7-4 R-18")
 
-    assert "at 1-7, and lost with no roll" in hex_game.read("").missing[0]
+    assert "at 1-7, and fails with no roll" in hex_game.read("").missing[0]
     assert hex_game.play().at("Scouts") == [None]
 
 

@@ -54,6 +54,14 @@ def test_a_unit_with_no_movement_gets_no_bonus():
     assert RULES.choices(game.view("Blue"), "") == ("Fort in S-10 cannot move.",)
 
 
+def test_a_refusal_names_the_enemy_who_bars_the_way_round_such_terrain():
+    ground = {at: kind for at, kind in WALL.items() if at != "T-13"}
+
+    assert not HexGame("3rd 4-4-6 S-12", FAR_OFF, ground=ground, **RIDGE).refusal("3rd to S-15")
+    barred = HexGame("3rd 4-4-6 S-12", "5th 4-4-4 U-14; 6th 4-4-4 U-13", ground=ground, **RIDGE)
+    assert "zone of control" in barred.refusal("3rd to S-15")
+
+
 def test_terrain_stops_a_unit_until_its_next_turn():
     game = HexGame("3rd 4-4-6 S-12", FAR_OFF, ground=WALL, **RIDGE)
     assert "must stop on entering ridge, as at S-13" in game.refusal("3rd to S-14")

@@ -89,6 +89,13 @@ def test_an_isolated_unit_is_warned_and_then_lost():
     assert hex_game.play().play().at("3rd", "Base") == [None, "S-10"]
 
 
+def test_a_receipt_says_which_units_its_moves_leave_without_supply():
+    hex_game = beyond_the_gap()
+
+    assert "3rd will have no path to supply" in " ".join(hex_game.read("3rd holds").remarks)
+    assert "no path" not in " ".join(beyond_the_gap(red="5th 4-4-4 Z-25").read("3rd holds").remarks)
+
+
 def test_a_zone_of_control_cuts_supply_unless_a_friend_stands_in_it():
     assert beyond_the_gap(red="5th 4-4-4 R-18").view("Blue")["own"]["cut_off"] == ["3rd"]
     held = beyond_the_gap("; 4th 4-4-4 S-17; 6th 4-4-4 S-18", red="5th 4-4-4 R-18")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 
+from pbmserver.games.hex import paths
 from pbmserver.games.hex.combat import Battle
 from pbmserver.games.hex.orders import HexOrder, series
 from pbmserver.games.hex.plan import TurnPlan, attack_order
@@ -69,6 +70,8 @@ def remarks(position: HexPosition, side: str, plan: TurnPlan | None) -> Iterator
             plan.position, battle, RESULTS if battle in plan.overruns else position.scenario.meanings
         )
         yield f"Battle {number}{how}: {attackers} against {defenders} in {where}. {odds}"
+    if plan.orders and (cut_off := paths.cut_off(plan.position, side)):
+        yield f"After these moves, and before any battle, {series(cut_off)} will have no path to supply."
     unused = position.scenario.rules.searches - len(plan.given("search"))
     if unused:
         yield f"{side} may search {unused} more area{'s' if unused > 1 else ''} this turn."
@@ -79,7 +82,7 @@ def _owed(plan: TurnPlan, ordered: Collection[str], *, warned: bool) -> Iterator
     for battle in plan.battles:
         if not battle.ordered and warned == any(unit.name in ordered for unit in battle.attackers):
             odds = battle.odds(plan.position)
-            yield battle, odds.column + (", and lost with no roll" if odds.hopeless else "")
+            yield battle, odds.column + (", and fails with no roll" if odds.hopeless else "")
 
 
 def missing(plan: TurnPlan | None, ordered: Collection[str] = ()) -> Iterator[str]:
