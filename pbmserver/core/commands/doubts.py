@@ -1,5 +1,7 @@
 """What a letter leaves in doubt, and the commands that settle it: UNDO, YES, OK, NO and DROP."""
 
+from collections.abc import Sequence
+
 from pbmserver.core.commands.request import OWN, Needs, Reply, Request, verb
 from pbmserver.core.game import orders, teams
 from pbmserver.core.game.record import LastLetter, Undo
@@ -31,6 +33,8 @@ def remember(request: Request) -> None:
         unread = request.not_understood(seat)
         problems = [problem.line for problem in (*(reading.problems if reading else ()), *request.problems)]
         undo = _undo_for(request, seat)
+        if last.queried and request.session.rules.acts_at_once and not request.asked_again:
+            _note_unmade(request, last.queried, reading.queried if reading else ())
         if undo or unread or (reading and reading.queried):
             last.number, last.at, last.by_gm = turn.letters, request.at, request.by_gm
             last.queried, last.undo = list(reading.queried if reading else ()), undo or last.undo
@@ -41,6 +45,13 @@ def remember(request: Request) -> None:
         last.doubts = quoted(request, [*unread, *problems, *refused])
         last.only_queried = set(unread) <= set(problems)
         last.blocks = bool(unread or (reading and reading.queried))
+
+
+def _note_unmade(request: Request, waiting: list[str], asked_anew: Sequence[str]) -> None:
+    """A receipt lists the orders on file, but would not show that a call at once is missing."""
+    repeated = {*asked_anew, *(call.line for call in request.calls)}
+    if lines := [line for line in waiting if line not in repeated]:
+        request.note(Phrase("at_once.unmade", lines=quoted(request, lines)))
 
 
 def _undo_for(request: Request, seat: str) -> Undo | None:

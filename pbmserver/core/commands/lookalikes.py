@@ -60,6 +60,7 @@ def _sort_answers(request: Request, written: GameScript, asked: bool) -> Iterato
     """Keep a YES or an UNDO only where it is about an earlier letter. Elsewhere it is text."""
     above: list[str] = []
     for_seat = decided = False
+    has_calls = request.session.rules.acts_at_once
     for command in written.commands:
         for_seat |= command.name == "become"
         if command.name not in doubts.COMMANDS:
@@ -77,10 +78,12 @@ def _sort_answers(request: Request, written: GameScript, asked: bool) -> Iterato
             meant = (bare and not before) or not has_orders(request, "\n".join([*above, before]))
             expected = asked or written.first("confirm") or doubts.pending(request) or request.member.offer
             if command.name == "no" and not asked:
-                meant = bool(request.member.offer) or not _is_answer(request, command.line)
+                waits = has_calls and any(last.queried for last in doubts.pending(request).values())
+                meant = bool(request.member.offer) or waits or not _is_answer(request, command.line)
             elif command.name in ("yes", "okay") and not expected:
                 alone = not talk.among([*written.orders.splitlines(), after])
-                meant = alone and not _is_answer(request, command.line)
+                # Where any text is an order, "Yes" may answer the GM, but "YES" is meant for the server.
+                meant = alone and ((bare and has_calls) or not _is_answer(request, command.line))
         decided = True
         if meant:
             yield replace(command, body=[])

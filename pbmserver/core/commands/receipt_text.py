@@ -119,6 +119,7 @@ def _unread(request: Request) -> dict[str, object] | None:
         ),
         waits=turn and turn.in_doubt and (game.policy.early or turn.phase.runs != "deadline"),
         seat=request.by_gm and member.seats[0],
+        called=bool(request.calls),
     )
     return {
         "sentences": doubts.quoted(request, sentences),

@@ -172,7 +172,7 @@ class Request:
             )
             # After "Yes, sorry", a new call is more likely a correction than a second roll.
             if dropped := [line for line in earlier.at_once if line not in reading.at_once]:
-                self.note(Phrase("at_once.superseded", lines=dropped))
+                self.note(Phrase("at_once.unmade", lines=dropped))
         self.readings[seat] = reading
         self.touch()
         if reading.taken:

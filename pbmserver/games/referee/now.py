@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
-from pbmserver.games.referee import calls, continuations, prose, rolls, views, write_ups
+from pbmserver.games.referee import calls, continuations, prose, reports, rolls, views, write_ups
 from pbmserver.games.referee.calls import Call, VerdictCall
 from pbmserver.games.referee.rolls import RollCall
 from pbmserver.games.referee.state import RefereeView
@@ -160,9 +160,15 @@ def _last_doubt(view: RefereeView, lines: Sequence[str], made: Mapping[int, str]
             lead = re.split(rf"(?i)\b(?:{_VERBS})\b", line)[0]
             if (isinstance(found, Problem) and at not in made) or prose.corrects(lead):
                 return at
-        elif calls.looks_like_one(view, line) or not prose.is_harmless(calls.bare(line)[0], called):
+        elif calls.looks_like_one(view, line) or not _is_harmless(view, calls.bare(line)[0], made, called):
             return at
     return 0
+
+
+def _is_harmless(view: RefereeView, text: str, made: Mapping[int, str], called: Set[str]) -> bool:
+    # Plans for a roll's result take that roll for granted, but might call off a second one.
+    is_plan = len(made) == 1 and reports.supposes_one(view["tables"].values(), text)
+    return (is_plan and not continuations.may_change_any(text)) or prose.is_harmless(text, called)
 
 
 def _are_calls(view: RefereeView, *lines: str) -> bool:

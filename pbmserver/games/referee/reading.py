@@ -120,6 +120,8 @@ class _LinesOnFile:
                 self._taken.append(line)
         if any(not self._calls[line] for line in self._taken):
             self._remarks.append(free_text.AS_WRITTEN)
+        if any(isinstance(self._calls[line], VerdictCall) for line in self._taken):
+            self._remarks.append("That takes effect when this phase runs. To run it now, send PROCESS.")
         if kept and self._taken:
             self._remarks.append("This was added to what you sent before. To start again, begin with CANCEL.")
 

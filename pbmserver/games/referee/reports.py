@@ -29,6 +29,12 @@ def stated(tables: Iterable[DiceChart], text: str) -> re.Match[str] | None:
     return None
 
 
+def supposes_one(tables: Iterable[DiceChart], text: str) -> bool:
+    """Say whether a line is one sentence on what is to follow a result: "If that is a DE, 21/5 moves in"."""
+    found = re.fullmatch(r"(?i)(?:if|on) ([^,.;!?]+)[^.;!?]*[.!]?", text)
+    return bool(found and _mentions(tables, found[1]))
+
+
 def may_be_one(table: DiceChart, text: str, target: range) -> bool:
     """`target` is the part of the line that names what is attacked, which may be a hex such as "D2"."""
     return stated([table], text) is not None or any(

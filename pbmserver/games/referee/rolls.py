@@ -22,7 +22,8 @@ NOT_SECRET = (
 
 _FIGHT = (
     r"(?:counter-?)?attack(?:s|ing)?|assault(?:s|ing)?|overruns?|soak(?:s|ing)?[- ]?off|combat|battle|odds"
-    r"|(?:hits?|strikes?|storms?|vs?|versus|av)(?=.{1,80} at [0-9]{1,2} ?[-–:] ?[0-9]\b)"
+    r"|(?:hits?|strikes?|storms?|vs?|versus|av)(?=.{1,80} at [0-9]{1,2} ?[-–:/] ?[0-9]\b)"
+    r"|(?:vs?|versus)(?=\b.{1,80}[:,] [0-9]{1,3} ?(?:[-–:]|to|vs?\.?) ?[0-9]{1,3}(?![\w/-]))"
 )
 _FIGHTS = re.compile(rf"(?i)\b(?:{_FIGHT})\b")
 _ROLLS = re.compile(r"(?i)(?<!die )\broll(?:ing)?\b")
@@ -52,6 +53,7 @@ _ANY_RATIO = re.compile(r"(?i)(?<![\w/-])[0-9]{1,3} ?(?:[-–:/]|to|vs?\.?) ?[0-
 _UNIT_IN_A_FIGHT = re.compile(
     r"(?i)(?<![\w/-])[0-9]+/[0-9]+(?=[^:]{0,80} (?:after|following|from|in|by|out of) (?:the )?"
     r"(?:combat|battle|attacks?)\b)"
+    r"|(?:^|(?<=[,.;] ))[0-9]+/[0-9]+(?= to (?-i:[A-Z]))"
 )
 _BARE_ODDS = re.compile(
     r"(?i)[0-9)] vs?\.? [0-9(]|(?<!from) (?:[0-9]{1,2} ?(?:[-–:]|to) ?1|1 ?[-–:] ?[2-9])[.!]?$"
@@ -159,7 +161,7 @@ def stated_odds(view: RefereeView, text: str) -> str:
 
 def roll(view: RefereeView, text: str) -> RollCall | str | None:
     """Return the roll that a line calls for, or why it is refused, or None if it is not surely a call."""
-    verbs = [verb for pattern in (_ROLLS, _FIGHTS) if (verb := pattern.search(text))]
+    verbs = [verb for verb in (_ROLLS.search(text), _first_fight(text)) if verb]
     found = figures.find(text) if verbs or looks_like_one(text) else None
     if found is None:
         return None
@@ -177,6 +179,14 @@ def roll(view: RefereeView, text: str) -> RollCall | str | None:
     if free_text.is_conditional(text):
         return CONDITIONAL
     return TAKEN_BACK if prose.corrects(text[opening:]) else call
+
+
+def _first_fight(text: str) -> re.Match[str] | None:
+    """In "Main attack: Ariete vs the Guards, 3-1" the first such word only ends a label."""
+    first = _FIGHTS.search(text)
+    if first is None or not text.startswith(": ", first.end()) or text[: first.start()].endswith("ed "):
+        return first  # "Failed attack:" opens a report.
+    return _FIGHTS.search(text, first.end()) or first
 
 
 class _Line:
@@ -318,6 +328,8 @@ class _Line:
         table, ratios = self._view["tables"][name], self._ratios
         stated = [ratio for ratio in ratios if ratio.is_reduced]
         between = self._text[ratios[0].end : ratios[-1].start]
+        if len(stated) == 2 and between.strip() in ("(", "=", "= ("):
+            del stated[0]  # In "1:3 (1-3)" the factors need no reducing.
         if ratios[1:] and (ratios[2:] or len(stated) != 1 or re.search(r"(?i)\b(and|then|or)\b|;", between)):
             return TWO_CALLS
         if _SHIFT.search(self._without_figures()):

@@ -11,6 +11,7 @@ from pbmserver.ruleset import GM, Outcome
 from tests.games.referee.sample_game import calls, verify
 from tests.games.referee.test_calls import started
 from tests.games.referee.test_wargamers_lines import LINES, RULES, TABLES
+from tests.helpers.server import GM as GM_ADDRESS
 from tests.helpers.server import letter
 
 _TEXT = Path(__file__).with_name("letters.txt").read_text("utf-8")
@@ -70,6 +71,36 @@ def test_a_call_above_a_second_thought_waits_for_yes(refereed, seat, below):
     assert len(calls(refereed)) == 1 and verify(refereed.export()).exit_code == 0
 
 
+@pytest.mark.parametrize(
+    ("text", "made"),
+    [
+        (f"{CALL}\nIf that's a DE or DB2, 21/5 and 21/104 move in.", 1),
+        (f"{CALL}\nOn an exchange I'll lose 7/31 first", 1),
+        (f"{CALL}\nIf that's a DE, fine. Otherwise forget it.", 0),
+        (f"{CALL}\nIf it's an exchange, note that the defender is doubled.", 0),
+        (f"{CALL}\nATTACK NOW 6 vs 3 for Msus\nIf Derna is a DE, leave the second one.", 0),
+    ],
+)
+def test_plans_for_the_result_of_a_letters_only_call_do_not_hold_it(text, made):
+    tables = {"combat": {"odds": {"2-1": ["DE", "DB2", "exchange", "AB2", "AE", "AE"]}}}
+
+    assert len(RULES.read(RULES.view(started(tables=tables), "Axis"), text, ()).at_once) == made
+
+
+def test_an_offer_of_undo_says_that_the_letters_roll_stands(refereed):
+    receipt = refereed.start().reply("Axis", f"Roll for weather\n\n{CALL}")
+
+    assert "on file before this letter. What was done at once stands." in receipt
+
+
+def test_the_gm_is_told_when_a_verdict_takes_effect(refereed):
+    club = refereed.start(rotation=True)
+
+    assert "To run it now, send PROCESS." in club.reply(GM_ADDRESS, "WINNER Axis")
+    club.reply(GM_ADDRESS, "PROCESS")
+    assert club.show()["deadline"] is None
+
+
 def test_a_new_call_takes_the_place_of_one_that_waits(refereed):
     club = refereed.start()
     receipt = club.reply("Axis", f"{CALL}\nSorry, make that 12 vs 4.")
@@ -78,6 +109,37 @@ def test_a_new_call_takes_the_place_of_one_that_waits(refereed):
 
     assert [call["line"] for call in calls(refereed)] == ["ATTACK NOW 12 vs 4 for Derna"]
     assert "were not made" in receipt
+
+
+@pytest.mark.parametrize(
+    "later", ["Forgot a move: 7/31 to L-20.", "READY", "STATUS", "ROLL NOW d6 for rain", "Roll for weather"]
+)
+def test_a_later_letter_is_told_that_a_waiting_call_was_not_made(refereed, later):
+    club = refereed.start(rotation=True)
+    club.reply("Axis", f"21/5 to H-3\n{CALL}\nActually no.")
+
+    receipt = club.reply("Axis", later)
+
+    assert f"were not made. Send again any that you still want: {CALL}" in receipt
+    assert CALL not in [call["line"] for call in calls(refereed)]
+
+
+@pytest.mark.parametrize("later", [CALL, "YES", "NO", f"{CALL}\nActually no."])
+def test_a_call_that_is_made_declined_or_asked_again_is_not_reported_as_unmade(refereed, later):
+    club = refereed.start(rotation=True)
+    club.reply("Axis", f"{CALL}\nActually no.")
+
+    assert "were not made" not in club.reply("Axis", later)
+    assert later not in club.orders("Axis")
+
+
+def test_a_yes_that_comes_too_late_is_not_filed_as_an_order(refereed):
+    club = refereed.start(rotation=True)
+    club.reply("Axis", f"{CALL}\nActually no.")
+    club.reply("Axis", "7/31 to L-20")
+
+    assert "Nothing was in doubt" in club.reply("Axis", "YES")
+    assert "YES" not in club.orders("Axis") and not calls(refereed)
 
 
 @pytest.mark.parametrize(
