@@ -20,7 +20,7 @@ from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.templates import Templates, template_faults, when
 from pbmserver.core.setup import forming, reconfigure
 from pbmserver.dice import seeded
-from pbmserver.ruleset import Phase
+from pbmserver.ruleset import Phase, State
 from pbmserver.service import connection_check
 from pbmserver.store import Store
 
@@ -61,11 +61,14 @@ def check(path: Path, clock: Clock, live: bool) -> None:
             _check_live(config)
 
 
+def _starting_state(game: GameConfig) -> State:
+    seats = [seat for group in forming.played_groups(game.policy, game.setup) for seat in group]
+    return rulesets.find(game.policy.rules).start(game.setup.options, seats, seeded("", "")).state
+
+
 def _starting_position(name: str, game: GameConfig, config: Config) -> str:
     """Show the position that a game is taken over in, so that the GM can compare it with its source."""
-    rules, setup = rulesets.find(game.policy.rules), game.setup
-    seats = [seat for group in forming.played_groups(game.policy, setup) for seat in group]
-    state = rules.start(setup.options, seats, seeded("", "")).state
+    rules, setup, state = rulesets.find(game.policy.rules), game.setup, _starting_state(game)
     phase = rules.phase(state)
     listing = Templates(None).render(
         f"{game.policy.rules}/position.txt",
@@ -119,6 +122,7 @@ def _schedule(name: str, config: GameConfig, session: GameSession | None, now: d
         return [f"{name}: {game.status}"]
     if game and game.turn:
         lines, deadline, first = [f"{name}: running"], game.turn.deadline, game.turn.phase.code
+        first_kind = game.turn.phase.kind
         if fixed := reconfigure.too_late(session, config.written) if session else []:
             lines.append(f"Warning: {', '.join(fixed)} cannot change now that it has started.")
         was = timetable.planned(game, game.turn.phase, game.turn.number)
@@ -132,22 +136,25 @@ def _schedule(name: str, config: GameConfig, session: GameSession | None, now: d
         )
         state = f"starts when {places} more have signed up" if places > 0 else "starts at once"
         lines, first = [f"{name}: {named} seats named; {state}"], "first"
+        phase = rulesets.find(policy.rules).phase(_starting_state(config))
+        first_kind = phase.kind if isinstance(phase, Phase) else kind
         deadline = policy.instant(policy.first_deadline) if policy.first_deadline else now
         if policy.first_deadline and deadline <= now:
             lines.append(f"Warning: first_deadline, {when(deadline, zones)}, is past; it will be moved.")
         if deadline <= now:
-            deadline = calendar.following(now.replace(second=0, microsecond=0), pace)
-    lines.append(f"{first:<7} {_dated(deadline, config)}")
+            first_pace = times.pace(policy.paces[first_kind])
+            deadline = calendar.following(now.replace(second=0, microsecond=0), first_pace)
+    which = "" if first_kind == kind else f", the {first_kind} phase"
+    lines.append(f"{first:<7} {_dated(deadline, config)}{which}")
     if config.setup.open:
         return lines
     for _ in range(DEADLINES_LISTED - 1):
         deadline = calendar.following(deadline, pace)
         lines.append(f"{'then':<7} {_dated(deadline, config)}")
-    others = " and ".join(
-        f"{other} ({interval})" for other, interval in policy.paces.items() if other != kind
-    )
-    if others:
-        lines.append(f"These are {kind} phases; {others} phases come between when needed.")
+    if kinds := [f"{other} ({interval})" for other, interval in policy.paces.items() if other != kind]:
+        others = " and ".join(filter(None, [", ".join(kinds[:-1]), kinds[-1]]))
+        these = "The later ones" if which else "These"
+        lines.append(f"{these} are {kind} phases; {others} phases come between when needed.")
     return lines + [
         f"{code:<7} {_dated(policy.instant(moment), config)}" for code, moment in policy.deadlines.items()
     ]
