@@ -3,11 +3,12 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
 from pbmserver.games.league import scheme as schemes
+from pbmserver.games.league.nflverse import clubs
 from pbmserver.games.league.nflverse.identities import wanted
 from pbmserver.games.league.players import Players
 from pbmserver.games.league.scheme_types import Scheme
@@ -22,13 +23,19 @@ _IF_GONE = (
     r"(?:gone|goes|taken|picked|drafted|unavailable|off\ the\ board|(?:not|isn'?t)\ (?:available|there))\b)"
 )
 _LONGEST_TAG = 7
+_Pairs = tuple[tuple[str, str], ...]
 
 
 class PlayerLexicon(NameLexicon):
     """A NAME token takes in a position that follows it, as in "Bears OL" and "Montana (QB, 49ers)"."""
 
-    def __init__(self, scheme: Scheme, players: Players, *files: Path) -> None:
+    def __init__(self, scheme: Scheme, players: Players, teams: Mapping[str, str], *files: Path) -> None:
+        """`teams` has the real team of those players whose team is known."""
         self._players = players
+        self._clubs = {
+            name: wanted(name, position, {"team": teams.get(name, "")}).club
+            for name, position in players.items()
+        }
         self._namesakes: dict[str, list[str]] = defaultdict(list)
         for name, position in players.items():
             # "Mike Williams NYJ" is also "Mike Williams", whose surname is Williams.
@@ -81,6 +88,8 @@ class PlayerLexicon(NameLexicon):
                 tag = _tag(plain[at : at + _LONGEST_TAG])
                 positions = {word.value for word in tag if "POSITION" in word.kinds}
                 fitting = tuple(name for name in names if self._players[name] in positions)
+                if found := self._of_club(line, plain[at : at + _LONGEST_TAG], names):
+                    tag, fitting = found
                 if fitting or (has(tag[:1], "OPEN") and not positions):
                     token = token._replace(text=line[token.start : tag[-1].end], end=tag[-1].end)
                     at += len(tag)
@@ -89,6 +98,21 @@ class PlayerLexicon(NameLexicon):
                 token = token._replace(kinds=token.kinds - {"POSITION"})
             tokens.append(token)
         return tokens
+
+    def _of_club(
+        self, line: str, after: Sequence[Token], names: Sequence[str]
+    ) -> tuple[Sequence[Token], tuple[str, ...]] | None:
+        """Return brackets that name a real team, as in "(WR, Tampa Bay)", and the namesakes who fit them."""
+        end = next((at for at, token in enumerate(after) if "CLOSE" in token.kinds), 0)
+        if not (end and has(after[:1], "OPEN")):
+            return None
+        positions = {it.value for it in after[1:end] if "POSITION" in it.kinds}
+        rest = [it for it in after[1:end] if not has([it], "MARK", "POSITION")]
+        club = clubs.code(line[rest[0].start : rest[-1].end]) if rest else None
+        fitting = tuple(
+            name for name in names if self._clubs[name] == club and positions <= {self._players[name]}
+        )
+        return (after[: end + 1], fitting) if fitting else None
 
     def without_sign_off(self, text: str) -> list[str]:
         """An owner may share a name with a player. But a player called Best is no sign-off."""
@@ -117,9 +141,10 @@ def _is_club(word: Token, *, beside_position: bool) -> bool:
 
 
 def lexicon_of(state: LeagueState, *files: Path) -> PlayerLexicon:
-    return _cached(json.dumps(state["scheme"]), tuple(state["players"].items()), files)
+    teams = tuple((name, known.get("team", "")) for name, known in state.get("identities", {}).items())
+    return _cached(json.dumps(state["scheme"]), tuple(state["players"].items()), teams, files)
 
 
 @lru_cache(maxsize=8)
-def _cached(scheme: str, players: tuple[tuple[str, str], ...], files: tuple[Path, ...]) -> PlayerLexicon:
-    return PlayerLexicon(json.loads(scheme), dict(players), *files)
+def _cached(scheme: str, players: _Pairs, teams: _Pairs, files: tuple[Path, ...]) -> PlayerLexicon:
+    return PlayerLexicon(json.loads(scheme), dict(players), dict(teams), *files)
