@@ -238,7 +238,9 @@ class _LineupEditor(Sheet):
         spare = tuple(name for name in self._roster if slot and self._selection.fits(name, slot))[:6]
         if mine:
             return Problem(word.text, f"{mine[0]} plays {self._view['players'][mine[0]]}, not {slot}.", spare)
-        return Problem(word.text, f"Not on your roster: {series(word.names, 3)}.", spare)
+        is_anothers = any(name in roster for roster in self._view["rosters"].values() for name in word.names)
+        fix = ' If you mean a trade, write "Trade Smith for Jones".' if is_anothers and not slot else ""
+        return Problem(word.text, f"Not on your roster: {series(word.names, 3)}.{fix}", spare)
 
     def finish(self) -> Reading:
         problems: list[Problem] = []

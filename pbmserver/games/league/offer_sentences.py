@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from pbmserver.games.league.lexicon import lexicon_of
+from pbmserver.games.league.offer_sides import GETS, GIVES, Side, Wording, is_owner, is_particle
 from pbmserver.games.league.state import LeagueView, team_of
 from pbmserver.reading import Doubt, Token, has, talk
 from pbmserver.reading.names import Fit, name_index
@@ -28,6 +30,27 @@ class Sentence:
     text: str
     tokens: list[Token]
     paragraph: int
+    team: str
+    """The writer's."""
+
+    @cached_property
+    def sides(self) -> list[Side]:
+        """Whose each of `players` is said to be."""
+        return Wording(self.tokens, self.team).sides()
+
+    @property
+    def names_partner(self) -> bool:
+        return has(self.tokens, "OWNER") or bool(self.teams - {self.team})
+
+    @property
+    def accepts(self) -> bool:
+        """Whether it agrees to a trade, with or without its terms."""
+        is_named = any(it.word.startswith("trad") for it in self.tokens) or (
+            self.names_partner and has(self.tokens, "DEAL", "PROPOSE")
+        )
+        if has(self.tokens, "ACCEPT", "ACCEPT_ED"):
+            return is_named and self.doubt in (None, Doubt.UNCLEAR)
+        return is_named and self.names_partner and not self.doubt
 
     @property
     def players(self) -> list[Token]:
@@ -57,9 +80,16 @@ class Sentence:
         words = [token.text.lower() for token in self.tokens]
         return words[:1] == ["trade"] and "for" in words[2:] and self.doubt in (None, Doubt.UNCLEAR)
 
-    @property
+    @cached_property
     def doubt(self) -> Doubt | None:
-        return _doubt(self.tokens)
+        if doubt := _doubt(self.tokens):
+            return doubt
+        if Wording(self.tokens, self.team).is_only_proposed():
+            return Doubt.REPORT
+        # An owner who has a player's name may be that player, and a second owner one whom we do not know.
+        named = (it for at, it in enumerate(self.tokens) if not has(self.tokens[at - 1 : at], "HELLO"))
+        owners = {it.text.replace("’", "'").removesuffix("'s") for it in named if has([it], "OWNER")}
+        return Doubt.UNCLEAR if len(owners) > 1 or has(self.tokens, "NAMESAKE") else None
 
 
 def _doubt(tokens: Sequence[Token]) -> Doubt | None:
@@ -69,12 +99,31 @@ def _doubt(tokens: Sequence[Token]) -> Doubt | None:
     return talk.cue(others) or (None if talk.only(others, _PLAIN) else Doubt.UNCLEAR)
 
 
+def _disowns(lead_in: Sentence) -> bool:
+    """Say whether the terms below a line may not be the writer's: "Here is what he wanted:"."""
+    if not (lead_in.doubt and has(lead_in.tokens[-1:], "COLON")) or lead_in.cancels:
+        return False
+    return (
+        lead_in.doubt in (Doubt.CONDITION, Doubt.QUESTION, Doubt.REPORT, Doubt.SUPPOSAL)
+        or (lead_in.doubt is Doubt.DENIAL and has(lead_in.tokens, "FORWARD"))
+        or (lead_in.names_partner and not has(lead_in.tokens, "SELF", "MY"))
+    )
+
+
+def _is_one_for_another(it: Sentence) -> bool:
+    return any(
+        one.names and has([link], "AGAINST") and (other.names or has([other], "HIS", "MY"))
+        for one, link, other in zip(it.tokens, it.tokens[1:], it.tokens[2:], strict=False)
+    )
+
+
 class Finder:
     def __init__(self, view: LeagueView, text: str) -> None:
         self._text = text
-        self._lexicon = lexicon_of(view, GRAMMAR / "offer-words.toml")
+        self._lexicon = lexicon_of(view, GRAMMAR / "offer-words.toml", GRAMMAR / "trade-side-words.toml")
         self._teams = name_index(view["teams"])
-        self._own = set(view["rosters"][team_of(view)])
+        self._writer = team_of(view)
+        self._own = set(view["rosters"][self._writer])
 
     def sentences(self) -> Iterator[Sentence]:
         """Yield each trade, and each sentence that calls one off or tries to name one."""
@@ -97,12 +146,27 @@ class Finder:
         if has(it.tokens, "PARTNER"):
             return False
         if self._has_both_sides(it):
-            # Without the word itself, it may be about the line-up: "Swap Allen for Craig".
-            is_plain = not it.doubt and any(self._own.isdisjoint(word.names) for word in it.players)
-            return has(it.tokens, "DEAL") or (is_plain and has(it.tokens, "HAND", "TEAM"))
+            return has(it.tokens, "DEAL") or self._is_exchange(it)
         named = any(token.word.startswith(("trad", "deal", "offer")) for token in it.tokens)
         is_offer = has(it.tokens, "DEAL") and bool(it.players) and not it.doubt
-        return named and (is_offer or it.is_command or has(it.tokens, "CANCEL"))
+        return it.accepts or (named and (is_offer or it.is_command or has(it.tokens, "CANCEL")))
+
+    def _is_exchange(self, it: Sentence) -> bool:
+        """Without the word "trade", a sentence may be about the line-up: "Swap Allen for Craig"."""
+        is_foreign = any(self._own.isdisjoint(word.names) for word in it.players)
+        is_linked = has(it.tokens, "HAND", "AGAINST", *GIVES, *GETS)
+        is_both_ways = {Side.MINE, Side.THEIRS} <= set(it.sides)
+        is_two_sided = (
+            it.names_partner or has(it.tokens, "HIS") or (has(it.tokens, *GIVES) and has(it.tokens, *GETS))
+        )
+        if it.doubt:
+            signs = it.names_partner + (it.doubt is Doubt.UNCLEAR) + _is_one_for_another(it)
+            is_shaped = (is_both_ways and (is_foreign or is_two_sided)) or (is_foreign and signs > 1)
+            is_readable = is_foreign and it.names_partner and _doubt(it.tokens) is None
+            return is_readable or (is_shaped and is_linked and not has(it.tokens, "LINEUP"))
+        if is_foreign:
+            return is_both_ways or it.names_partner or has(it.tokens, "HAND", "TEAM", "OTHER", "HIS")
+        return is_two_sided and (is_both_ways or (it.names_partner and has(it.tokens, "HAND")))
 
     def _has_both_sides(self, it: Sentence) -> bool:
         names = [set(token.names) for token in it.players]
@@ -113,6 +177,8 @@ class Finder:
         if has(second.tokens[:1], "LINEUP") or has(second.tokens[:1], "POSITION"):
             return False
         if not self._has_both_sides(first):
+            if _disowns(first):
+                return bool(second.players)
             is_whole = self._has_both_sides(second) and has(second.tokens, "DEAL", "HAND", "TEAM")
             if first.doubt or (
                 is_whole and has(first.tokens[-1:], "STOP", "NAME") and not has(first.tokens, "DEAL")
@@ -120,9 +186,9 @@ class Finder:
                 return False
             return has(first.tokens, "DEAL", "HAND", "TEAM") or first.text.endswith(("for", "and", ","))
         if not second.players and second.doubt not in (None, Doubt.UNCLEAR):
-            return has(second.tokens, "CONDITION", "TAKE_BACK", "CANCEL") or not has(
-                first.tokens[-1:], "STOP"
-            )
+            words = [it for it in second.tokens if not has([it], "MARK")]
+            is_about_it = has(words, "CONDITION", "TAKE_BACK", "CANCEL") or bool(talk.second_thought(words))
+            return is_about_it or not has(first.tokens[-1:], "STOP")
         if has(first.tokens[-1:], "STOP") or has(second.tokens, "DEAL"):
             return False
         is_list = not second.doubt and not has(first.tokens[-1:], "NAME") and bool(second.players)
@@ -149,21 +215,22 @@ class Finder:
 
     def _sentence(self, start: int, end: int, paragraph: int) -> Sentence:
         text = " ".join(self._text[start:end].split())
-        return Sentence(start, end, text, list(self._with_teams(text, self._lexicon.lex(text))), paragraph)
+        tokens = list(self._with_teams(text, self._lexicon.lex(text)))
+        return Sentence(start, end, text, tokens, paragraph, self._writer)
 
     def _with_teams(self, text: str, tokens: list[Token]) -> Iterator[Token]:
-        """Make one token of each team's name. An unknown name is an owner's only where no player could be."""
+        """Make one token of each team's name, and mark the names of owners."""
         at = 0
         while at < len(tokens):
             token, length = tokens[at], 1
             if team := self._team(text, tokens[at : at + _MOST_WORDS_IN_A_TEAM]):
                 length, name = team
                 token = token._replace(kinds=frozenset({"TEAM"}), value=name, names=())
-            elif talk.is_name(token) and not token.names:
-                before, after = tokens[max(0, at - 1) : at], [it.word for it in tokens[at + 1 : at + 3]]
-                is_addressed = has(before, "HELLO") or any(it.word in ("with", "to", "from") for it in before)
-                if is_addressed or after == ["and", "i"] or token.text.endswith(("'s", "’s")):
-                    token = token._replace(kinds=frozenset({"OWNER"}))
+            elif is_owner(tokens, at):
+                kinds = {"OWNER", "NAMESAKE"} if token.names and not token.guessed else {"OWNER"}
+                token = token._replace(kinds=frozenset(kinds), names=())
+            elif is_particle(tokens, at):
+                token = token._replace(kinds=frozenset({"TERMS"}))
             yield token
             at += length
 

@@ -7,6 +7,7 @@ from math import prod
 
 from pbmserver.games.league import trades
 from pbmserver.games.league.offer_sentences import Finder, Sentence
+from pbmserver.games.league.offer_sides import Side
 from pbmserver.games.league.state import LeagueView, team_of
 from pbmserver.games.league.trades import Offer
 from pbmserver.games.name_lists.sheet import capped, series, shortened, wrapped
@@ -18,6 +19,7 @@ ReadRest = Callable[[LeagueView, str, Sequence[str]], Reading]
 _MOST_CHOICES = 1000
 _STILL_ON_FILE = 'Your trade is still on file. Write "Cancel the trade" if it is off.'
 _HOW = 'Name the players on both sides, as in "Trade Smith for Jones".'
+_OTHER_WAY = "By the rosters, a player would go the other way from the one that you wrote."
 
 
 def read(view: LeagueView, text: str, on_file: Sequence[str], read_rest: ReadRest) -> Reading:
@@ -27,6 +29,10 @@ def read(view: LeagueView, text: str, on_file: Sequence[str], read_rest: ReadRes
     text = "\n".join(line for line in lines if trades.offer_in(line) not in exact)
     is_too_long = len(text) > LONGEST_TEXT or text.count("\n") > MOST_LINES
     sentences = [] if view["stage"] == "draft" or is_too_long else list(Finder(view, text).sentences())
+    sentences = [it for it in sentences if not _is_line_up(view, it, read_rest)]
+    if exact or any(it.players for it in sentences):
+        # Beside the terms, "I accept" lacks nothing.
+        sentences = [it for it in sentences if it.players or not it.accepts]
     for sentence in reversed(sentences):
         text = text[: sentence.start] + text[sentence.end :]
     rest = read_rest(view, text, trades.other_orders(on_file))
@@ -38,6 +44,19 @@ def read(view: LeagueView, text: str, on_file: Sequence[str], read_rest: ReadRes
     for sentence in sentences:
         editor.obey(sentence)
     return editor.added_to(rest)
+
+
+def _is_line_up(view: LeagueView, sentence: Sentence, read_rest: ReadRest) -> bool:
+    """Leave to the line-up such as "I face Bob's Goff, so use Burrow for Allen"."""
+    if not sentence.doubt or has(sentence.tokens, "DEAL") or not sentence.players:
+        return False
+    reading = read_rest(view, sentence.text, ())
+    return bool(reading.taken or reading.queried)
+
+
+def _states_terms(sentence: Sentence) -> bool:
+    """Say whether only strange words make a trade doubtful, so that a fault in its names is worth telling."""
+    return sentence.doubt is Doubt.UNCLEAR and {Side.MINE, Side.THEIRS} <= set(sentence.sides)
 
 
 class _OfferEditor:
@@ -60,19 +79,27 @@ class _OfferEditor:
         if isinstance(offer, Problem):
             if self._offers and has(sentence.tokens, "CANCEL"):
                 self._problems.append(Problem(quote, _STILL_ON_FILE))
-            elif doubt and not sentence.is_command:
+            elif doubt and not (sentence.is_command or sentence.accepts or _states_terms(sentence)):
                 self._unread.append(quote)
             else:
                 self._problems.append(offer)
-        elif doubt is None:
+        elif doubt is None and (offer in self._offers or not self._is_reversed(sentence, offer)):
             self.take(offer)
         elif offer in self._offers:
             self._problems.append(Problem(quote, _STILL_ON_FILE))
         elif doubt in (Doubt.CHOICE, Doubt.DENIAL):
             self._unread.append(quote)
         else:
-            self._problems.append(Problem(quote, doubt.value, (wrapped(str(offer)),)))
+            reason = doubt.value if doubt else _OTHER_WAY
+            self._problems.append(Problem(quote, reason, (wrapped(str(offer)),)))
             self._queried.append(offer)
+
+    def _is_reversed(self, sentence: Sentence, offer: Offer) -> bool:
+        """A letter that is sent again after its trade was made must not offer to undo it."""
+        return any(
+            side and set(word.names).isdisjoint(offer.gives if side is Side.MINE else offer.gets)
+            for word, side in zip(sentence.players, sentence.sides, strict=True)
+        )
 
     def take(self, offer: Offer) -> None:
         """File an offer in place of any that has one of the same players."""
@@ -107,8 +134,7 @@ class _OfferEditor:
         if not (gives and gets):
             return Problem(quote, _HOW)
         if len(partners | {self._owners[name] for name in gets}) > 1:
-            whose = series([f"{self._owners[name]} has {name}" for name in gets])
-            return Problem(quote, f"A trade is with one other team, and {whose}.")
+            return Problem(quote, f"A trade is with one other team. You ask for {self._by_team(gets)}.")
         offer = Offer(self._owners[gets[0]], gives, gets)
         fault = trades.fault(self._view, self._team, offer)
         return Problem(quote, fault) if fault else offer
@@ -119,6 +145,7 @@ class _OfferEditor:
         owned = [[name for name in word.names if name in self._owners] for word in words]
         if free := next((word for word, names in zip(words, owned, strict=True) if not names), None):
             return Problem(free.text, f"On nobody's roster: {series(free.names, 3)}.")
+        owned = [self._on_side(names, side) for names, side in zip(owned, sentence.sides, strict=True)]
         vague = next((at for at, names in enumerate(owned) if len(names) > 1), None)
         if vague is None:
             return {names[0] for names in owned}
@@ -134,8 +161,19 @@ class _OfferEditor:
         if len(meant := {frozenset(names) for names in orderly or possible}) == 1:
             return set(*meant)
         vague = next((at for at in range(len(words)) if len({names[at] for names in possible}) > 1), vague)
-        whose = series([f"{self._owners[name]} has {name}" for name in owned[vague][:6]])
+        whose = self._by_team(owned[vague][:6])
         return Problem(words[vague].text, f"That fits several players: {whose}. Write the name in full.")
+
+    def _on_side(self, names: list[str], side: Side) -> list[str]:
+        """An owner can send only their own Allen."""
+        fitting = [name for name in names if (self._owners[name] == self._team) == (side is Side.MINE)]
+        return fitting if side and fitting else names
+
+    def _by_team(self, names: Sequence[str]) -> str:
+        teams = dict.fromkeys(self._owners[name] for name in names)
+        return "; ".join(
+            f"{series([it for it in names if self._owners[it] == team])} ({team})" for team in teams
+        )
 
     def _is_between(self, teams: set[str], names: Sequence[str]) -> bool:
         owners = {self._owners[name] for name in names}

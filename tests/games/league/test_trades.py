@@ -138,7 +138,7 @@ def test_talk_of_a_trade_files_none(league, text):
     ("text", "said"),
     [
         ("Trade Montana and Monk for Marino", "give Bob 15 players, and a roster holds 14"),
-        ("Trade Rice, Allen, Largent", "Bob has Anthony Allen and Ann has Marcus Allen"),
+        ("Trade Rice, Allen, Largent", "Anthony Allen (Bob); Marcus Allen (Ann)"),
         ("Trade Montana for Warner", "On nobody's roster: Curt Warner"),
         ("Trade Montana for Elway", "players on both sides"),
         ("Trade Montana for Zorn", "players on both sides"),
