@@ -120,7 +120,7 @@ def _is_one_for_another(it: Sentence) -> bool:
 class Finder:
     def __init__(self, view: LeagueView, text: str) -> None:
         self._text = text
-        self._lexicon = lexicon_of(view, GRAMMAR / "offer-words.toml", GRAMMAR / "trade-side-words.toml")
+        self._lexicon = lexicon_of(view, GRAMMAR / "offer-words.toml")
         self._teams = name_index(view["teams"])
         self._writer = team_of(view)
         self._own = set(view["rosters"][self._writer])

@@ -1,4 +1,4 @@
-"""Works out from a trade's wording whose each player is said to be. trade-side-words.toml has the words."""
+"""Works out from a trade's wording whose each player is said to be. offer-words.toml has the words."""
 
 from collections.abc import Sequence
 from enum import IntEnum
