@@ -276,13 +276,8 @@ class GameLetterHandler(LetterHandler[Member]):
             self._query(meant or self._held("unproven", other_address.DOUBT, answered))
             without_game.send_not_on_file(self._context, self._incoming, self._script)
             return None
-        if (
-            "press" in self._thread
-            and not answered
-            and written.orders.strip()
-            and not written.first("signon")
-        ):
-            request.note(Phrase("press.not_a_reply"))
+        if not answered and (why := triage.why_not_passed_on(request, written, self._thread)):
+            request.note(why)
         if request.proven and answered:
             return triage.reply_to_press(request, answered, written)
         if request.proven and (kept := triage.postscript(request, written, self._thread)):

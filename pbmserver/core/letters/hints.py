@@ -33,6 +33,8 @@ def add(
     member = request.member
     if request.game.practice and request.game.ending:
         return  # Its receipt says how to start another, and it has no GM to read the letter.
+    if request.has_said("press.from_former_player"):
+        return
     idle, code = not request.gave_orders and not did_something, thread.get("held")
     is_plain = plain_words.respond(request, script, thread)
     if idle and thread.get("digest"):

@@ -9,7 +9,7 @@ from pbmserver.core.game.record import Member
 from pbmserver.core.identity.held import Held, Kind
 from pbmserver.core.identity.proof import Identity
 from pbmserver.core.letters import plain_words, staleness
-from pbmserver.core.notify.templates import Refusal
+from pbmserver.core.notify.templates import Phrase, Refusal
 from pbmserver.core.parsing import press_reply
 from pbmserver.core.parsing.game_script import PRESS, GameScript, in_capitals
 from pbmserver.core.parsing.press_reply import PressReply
@@ -28,6 +28,19 @@ def press_answered(request: Request, script: GameScript, thread: Mapping[str, An
         seats = request.game.orders_for(request.member)
         return answered if misdirected.is_free_text(request.session, seats) else None
     return None if for_judge or not (script.text.strip() or request.files) else answered
+
+
+def why_not_passed_on(request: Request, script: GameScript, thread: Mapping[str, Any]) -> Phrase | None:
+    """Say why words in answer to press reach nobody, given that `press_answered` found no press."""
+    if "press" not in thread or not script.orders.strip() or script.first("signon"):
+        return None
+    if any(map(_is_for_judge, script.commands)):
+        return Phrase("press.not_a_reply")
+    if thread["game"] != request.game.name:
+        return Phrase("press.other_game", game=request.game.name)
+    if seats := request.former_seats:
+        return Refusal("press.from_former_player", seats=seats)
+    return Refusal("press.from_outsider", game=request.game.name)
 
 
 def _is_for_judge(command: Command) -> bool:

@@ -79,6 +79,30 @@ def test_a_former_player_is_told_so_at_the_plain_address_while_the_game_runs(clu
     assert "is in no game here" in club.write("France", "A Par - Pic")
 
 
+@pytest.mark.parametrize("identity", ["key", "sender"])
+def test_a_former_players_reply_to_press_is_told_only_why_it_went_nowhere(club, identity):
+    club.start(f'identity = "{identity}"').reply("France", "PRESS TO Turkey\nAre you there?")
+    press = club.last("Turkey", "Press")
+    club.reply(GM, "REPLACE Turkey WITH zoe@example.org")
+
+    receipt = club.reply("Turkey", "Sorry Fay, I'm here now!", press)
+    assert " ".join(receipt.text.partition("\n\n")[2].split()) == (
+        "Your reply was not passed on, as you no longer play Turkey. "
+        "To reach the GM, write your message below a line PRESS TO GM."
+    )
+    assert not any("here now" in mail for mail in club.mails_to("France"))
+    assert "holds commands" in club.reply("Turkey", "Sorry!\nSTATUS", press)
+
+
+def test_an_observer_who_has_left_is_not_told_that_a_reply_to_press_held_commands(club):
+    club.start('observers = ["olga@example.org"]').reply("France", "BROADCAST\nPeace!")
+    press = club.last("olga", "Broadcast")
+    club.reply("olga", "LEAVE", press)
+
+    receipt = club.reply("olga", "Hear, hear.", press)
+    assert "only members of heron can answer" in receipt and "holds commands" not in receipt
+
+
 def test_a_former_players_letter_goes_to_the_game_that_they_are_still_in(club):
     stork = game_table("stork", 'observers = ["france@example.org"]', {p: address(f"{p}2") for p in POWERS})
     club.configure(game_table(), stork)
