@@ -90,7 +90,7 @@ def access(old: Store, session: GameSession) -> Report:
         if (holder and holder.address) != (successor and successor.address):
             report.changed_seats.append(name)
             if successor:
-                standbys.hand_over(session, [name], game.admit(successor.address))
+                standbys.hand_over(session, [name], game.admit(successor.address), "restored")
             else:
                 standbys.vacate(session, [name])
     for member in game.members:

@@ -123,7 +123,7 @@ def replace(request: Request, command: Command) -> Reply:
     if seat in member.seats:
         return Refusal("master.already_holds", seat=seat)
     # A GM who plays could otherwise read a rival's orders by handing the seat to a friend.
-    standbys.hand_over(session, [seat], member, keep_orders=request.member.neutral_gm)
+    standbys.hand_over(session, [seat], member, "gm", keep_orders=request.member.neutral_gm)
     return Phrase("master.done")
 
 
@@ -147,10 +147,10 @@ def eject(request: Request, command: Command) -> Reply:
         member.gm = False
         standbys.dismiss(session, member)
     if seats:
-        standbys.vacate(session, seats, "ejected")
-    session.mailer.tell([member], Phrase("seats.ejected_you", game=game.name, seats=seats))
-    if seats:
+        standbys.unseat(session, seats, "ejected")
         session.mailer.announce(standbys.vacancy(session, "seats.ejected", seats))
+    else:
+        session.mailer.tell([member], Phrase("seats.ejected_you", game=game.name))
     return Phrase("master.done")
 
 

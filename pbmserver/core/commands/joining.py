@@ -116,7 +116,7 @@ def takeover(request: Request, command: Command) -> Reply:
     seats = [name for name in held if name not in request.game.out]
     if request.game.seats[seat].status == "playing":
         standbys.record_conduct(request.session, seat, "dropped")
-    standbys.hand_over(request.session, seats, request.member)
+    standbys.hand_over(request.session, seats, request.member, "standby")
     return _admit(request, command) or Phrase("seats.you_took_over", seats=seats)
 
 

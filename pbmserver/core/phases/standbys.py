@@ -1,6 +1,7 @@
 """Seats that lose their player, and the standbys who take them over."""
 
 from collections.abc import Collection
+from typing import Literal
 
 from pbmserver.config import times
 from pbmserver.core.game import guidance, timetable
@@ -8,6 +9,9 @@ from pbmserver.core.game.record import Call, Game, Member, Tenure, Turn
 from pbmserver.core.game.session import GameSession
 from pbmserver.core.notify.templates import Phrase
 from pbmserver.core.phases import results
+
+Why = Literal["standby", "gm", "bot", "ejected", "restored"]
+"""Why a player has lost a seat."""
 
 
 def _call(session: GameSession, name: str, *, report: bool) -> None:
@@ -134,12 +138,32 @@ def vacate(session: GameSession, names: list[str], conduct: str | None = None) -
     turn.changed = max(turn.changed, session.now)
 
 
-def hand_over(session: GameSession, names: list[str], member: Member, *, keep_orders: bool = True) -> None:
+def unseat(session: GameSession, names: list[str], why: Why, but: Member | None = None) -> list[Member]:
+    """Vacate seats, and tell each player why and how to reach the GM. Return those who were told."""
+    game = session.game
+    leaving = [holder for holder in game.holders(names) if holder is not but]
+    losses = [(holder, [name for name in names if name in holder.seats]) for holder in leaving]
+    vacate(session, names, "ejected" if why == "ejected" else None)
+    for member, seats in losses:
+        phrase = Phrase(
+            "seats.unseated",
+            game=game.name,
+            seats=seats,
+            why=why,
+            may_appeal=bool(game.masters) and not member.gm,
+            # Mail to a non-member carries no key.
+            confirms=game.policy.identity == "key" and not member.belongs,
+        )
+        session.mailer.tell([member], phrase)
+    return leaving
+
+
+def hand_over(
+    session: GameSession, names: list[str], member: Member, why: Why, *, keep_orders: bool = True
+) -> None:
     """Seat a replacement, who gets the position, a new key and fresh time."""
     game, turn = session.game, session.turn
-    leaving = [holder for holder in game.holders(names) if holder is not member]
-    vacate(session, names)
-    session.mailer.tell(leaving, Phrase("seats.replaced_you", seats=names))
+    unseat(session, names, why, but=member)
     for name in names:
         _withdraw_call(session, name, member)
         game.seats[name].status = "playing"

@@ -167,13 +167,15 @@ def _reseat(session: GameSession, seats: list[str], address: str | None) -> None
     elif address:
         member = game.admit(address)
         if seats := [seat for seat in seats if seat not in member.seats]:
-            standbys.hand_over(session, seats, member)
+            standbys.hand_over(session, seats, member, "gm")
     # Deleting a player's line from the config does not remove them from a running game. EJECT does.
 
 
 def give_to_bot(session: GameSession, seats: list[str]) -> None:
-    session.mailer.announce(Phrase("seats.bot_takes_over", seats=seats))
-    standbys.vacate(session, seats)
+    mailer, news = session.mailer, Phrase("seats.bot_takes_over", seats=seats)
+    told = standbys.unseat(session, seats, "bot")
+    mailer.tell([member for member in mailer.audience if member not in told], news)
+    mailer.publish(news)
     for seat in seats:
         standbys.reinstate(session, seat)
         session.game.seats[seat].status = "bot"

@@ -54,6 +54,31 @@ def test_an_open_offer_is_answered_at_its_own_reply_address(club, offer):
     assert "You now play England" in club.reply("sam", "TAKEOVER", offer)
 
 
+def test_a_player_whose_seat_a_standby_takes_is_told_why_and_reaches_the_gm_by_reply(club, offer):
+    club.reply("sam", "TAKEOVER", offer)
+
+    told = club.last("England", "You no longer play England")
+    assert "You had missed a deadline for orders, and a standby has taken over." in told
+    assert "below a line PRESS TO GM. You may be asked to CONFIRM that letter" in told
+    assert "passed on to the GM" in club.reply("England", "CONFIRM", club.reply("England", APPEAL, told))
+
+
+@pytest.mark.parametrize(
+    ("command", "why"),
+    [
+        ("REPLACE France WITH zoe@example.org", "The GM has replaced you with another player."),
+        ("REPLACE France WITH bot", "The GM has replaced you with a bot."),
+        ("EJECT France", "The GM has removed you from France in heron."),
+    ],
+)
+def test_a_player_whom_the_gm_unseats_gets_one_mail_that_says_so(club, command, why):
+    before = len(club.start('identity = "sender"\nbot_level = "easy"').mails_to("France"))
+    club.reply(GM, command)
+
+    (told,) = club.mails_to("France")[before:]
+    assert why in told and "PRESS TO GM" in told and "CONFIRM" not in told
+
+
 def test_a_reply_address_from_before_the_offer_proves_nothing(club):
     club.start(f"{BOT}\ndropout_after = 1")
     earlier = club.write("sam", "STATUS")
