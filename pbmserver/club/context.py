@@ -7,7 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from pbmserver.club.records import ClubState, Person, Records
-from pbmserver.config.club import TAG
+from pbmserver.config.club import TAG, TournamentSettings
 from pbmserver.core.context import Context
 from pbmserver.core.identity import keys
 from pbmserver.core.notify.envelope import Envelope, Rank
@@ -53,6 +53,10 @@ class ClubContext:
             person = Person(id=self.records.next_number(Person), address=address)
             self.records.put(person)
         return person
+
+    def gm_address(self, terms: TournamentSettings) -> str:
+        """Return where to mail a tournament's GM, who is put on file so that the mail carries a key."""
+        return self.admit(terms.gm).address
 
     def is_editor(self, address: str) -> bool:
         return self.state.zine is not None and is_among(address, [self.state.zine.editor])

@@ -39,7 +39,7 @@ def configure(
         else:
             late.append("games")
         if late:
-            club.tell(terms.gm, Phrase("tournaments.too_late", title=terms.title, keys=late))
+            club.tell(club.gm_address(terms), Phrase("tournaments.too_late", title=terms.title, keys=late))
     club.records.put(tournament)
 
 

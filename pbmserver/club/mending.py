@@ -84,9 +84,10 @@ class Mender:
             self._apply(rework, finishes, cause)
             return
         terms, facts = self.tournament.terms, self._facts(finishes) | {"played": played}
-        self.club.admit(terms.gm)  # So that the mail carries a key, and a reply needs no CONFIRM.
         choices = {"dropped": [bout.game for bout in rework.dropped], "keep": self._ruling_words()}
-        self.club.tell(terms.gm, Phrase("mending.ask", **facts, **choices), zone=terms.zone)
+        self.club.tell(
+            self.club.gm_address(terms), Phrase("mending.ask", **facts, **choices), zone=terms.zone
+        )
         self.session.mailer.announce(Phrase("mending.asked", **facts), but=self.session.game.member(terms.gm))
 
     def _apply(self, rework: Rework, finishes: list[Finish], cause: Cause) -> None:

@@ -36,7 +36,7 @@ def correct_dates(club: ClubContext, correction: Correction) -> None:
             entrants = [entry.person for entry in records.all(Entry) if entry.tournament == tournament.name]
             people = [person.address for number in entrants if (person := records.get(Person, number))]
             terms = tournament.terms
-            for address in dict.fromkeys([terms.gm, *people]):
+            for address in dict.fromkeys([club.gm_address(terms), *people]):
                 club.tell(address, Phrase("recovery.entries_open", title=terms.title, closes=terms.closes))
         correction.apply(tournament)
         records.put(tournament)
@@ -68,7 +68,7 @@ def announce_address(club: ClubContext) -> None:
     ]
     for tournament in club.records.all(Tournament):
         if tournament.status in ("open", "running") and not is_among(tournament.terms.gm, told):
-            told.append(tournament.terms.gm)
+            told.append(club.gm_address(tournament.terms))
     for address in told:
         club.tell(address, Phrase("recovery.club_address", address=club.context.server.address))
 

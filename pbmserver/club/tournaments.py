@@ -57,7 +57,7 @@ class Director:
         phrase = Phrase(key, **({"title": self.terms.title, "name": self.tournament.name} | facts))
         addresses = [one.address for one in people if one]
         if gm:
-            addresses.append(self.terms.gm)
+            addresses.append(self.club.gm_address(self.terms))
         for address in dict.fromkeys(addresses):
             self.club.tell(address, phrase, *parts, zone=self.terms.zone)
 

@@ -278,3 +278,13 @@ def test_a_result_that_an_older_release_passed_over_is_taken(club_server):
 
     assert champion(club_server) == "ben" and ratings(club_server) == {"ben": "1516", "ann": "1484"}
     assert "It was a win for ann" in club_server.last("ann", "cup-1 has changed")
+
+
+def test_the_gm_sets_a_result_in_reply_to_the_draw_without_confirming(club_server):
+    club_server.open(cup(identity="key"))
+    for name in ("ann", "ben"):
+        club_server.ask(name, f"ENTER cup\nNAME {name}")
+    club_server.tick(CLOSE)
+
+    receipt = club_server.reply(GM, "RESULT cup-1 ben", club_server.last(GM, "the draw"))
+    assert "counts cup-1 as a win for ben" in receipt and champion(club_server) == "ben"
