@@ -140,6 +140,7 @@ class ClubLetterHandler(LetterHandler[Person]):
             if command.name not in _PRELIMINARIES:
                 reply = _refusal(request, command) or VERBS[command.name][1](request, command)
                 self._parts += [f"> {command.line[:100]}", *reply]
+        pieces.tell_writers(request)
         if written.first("subscribe") and self._club.state.zine:
             self._note(readers.help_text(self._club, request.address))
         self._quote(Phrase("club.enclosed"), written.enclosed)

@@ -81,7 +81,10 @@ def _cancel(request: ClubRequest, command: ClubCommand) -> Reply:
 def _meant(request: ClubRequest, command: ClubCommand) -> list[Piece | Phrase]:
     """Return the pieces that the editor names, or else the one whose notice they are answering."""
     numbers = command.numbers or [request.thread.get("piece", 0)]
-    found = ((number, request.club.records.get(Piece, number)) for number in dict.fromkeys(numbers))
+    found = [(number, request.club.records.get(Piece, number)) for number in dict.fromkeys(numbers)]
+    for number, piece in found:
+        if piece and number not in request.before:
+            request.before[number] = piece.model_copy(deep=True)
     return [
         piece or Phrase("zine.no_such_piece", number=number, waiting=zine.waiting(request.club))
         for number, piece in found
@@ -93,6 +96,21 @@ def _tell_writer(club: ClubContext, piece: Piece, phrase: Phrase, *parts: str) -
         club.tell(writer.address, phrase, *parts)
 
 
+def tell_writers(request: ClubRequest) -> None:
+    """Once the editor's letter is done, mail each piece's writer the state in which it was left."""
+    club = request.club
+    for old in request.before.values():
+        if (piece := club.records.get(Piece, old.number)) is None:
+            continue  # The writer has the rejection.
+        facts, words = {"piece": piece, "number": club.state.number}, (piece.title, piece.text)
+        if words != (old.title, old.text):
+            undone = words in old.earlier[len(piece.earlier) :]
+            _tell_writer(club, piece, Phrase("zine.yours_edited", undone=undone, **facts), _shown(piece))
+        elif piece.approved and not old.approved:
+            _tell_writer(club, piece, Phrase("zine.yours_approved", **facts))
+    request.before.clear()
+
+
 def _accept(club: ClubContext, piece: Piece) -> Phrase:
     if piece.issue is not None:
         return Phrase("zine.already_printed", piece=piece)
@@ -100,8 +118,6 @@ def _accept(club: ClubContext, piece: Piece) -> Phrase:
         return Phrase("zine.ads_need_nothing", piece=piece)
     if piece.sort == "question" and not piece.answer:
         return Phrase("zine.needs_answer", piece=piece)
-    if not piece.approved:
-        _tell_writer(club, piece, Phrase("zine.yours_approved", piece=piece, number=club.state.number))
     piece.approved = True
     club.records.put(piece)
     return Phrase("zine.approved", piece=piece, number=club.state.number)
@@ -185,9 +201,7 @@ def _undo(club: ClubContext, piece: Piece) -> Reply:
 
 def _save_edit(club: ClubContext, piece: Piece, *, undone: bool) -> Reply:
     club.records.put(piece)
-    facts, shown = {"piece": piece, "number": club.state.number, "undone": undone}, _shown(piece)
-    _tell_writer(club, piece, Phrase("zine.yours_edited", **facts), shown)
-    return [Phrase("zine.edited", **facts), shown]
+    return [Phrase("zine.edited", piece=piece, number=club.state.number, undone=undone), _shown(piece)]
 
 
 @verb("reject", who="editor")

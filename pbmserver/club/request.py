@@ -1,12 +1,12 @@
 """One letter to the club while it is obeyed, and the table of command handlers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
 from pbmserver.club.context import ClubContext
-from pbmserver.club.records import Person
+from pbmserver.club.records import Person, Piece
 from pbmserver.club.script import ClubCommand
 from pbmserver.core.notify.templates import Phrase
 
@@ -22,6 +22,8 @@ class ClubRequest:
     arrived: datetime
     thread: dict[str, Any]
     """What we noted about the mail that it answers."""
+    before: dict[int, Piece] = field(default_factory=dict)
+    """The pieces that the editor has named, as the letter found them."""
 
     @property
     def person(self) -> Person:

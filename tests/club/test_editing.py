@@ -65,3 +65,20 @@ def test_a_note_that_replaced_the_text_is_shown_and_can_be_undone(club):
     assert "Warning" not in club.ask("editor", f"EDIT 1\n{TEXT.replace('lnog', 'long')}\nEND")
     club.tick(APRIL)
     assert "Slow gmaes" in club.issue("Ann", 1) and "spelling" not in club.issue("Ann", 1)
+
+
+@pytest.mark.parametrize(
+    ("last", "told"),
+    [
+        ("APPROVE 1", "which will be in number 1"),
+        ("", "has yet to decide"),
+        ("APPROVE 1\nREJECT 1 Too slow", "has turned down"),
+        ("EDIT 1 UNDO\nEDIT 1 UNDO\nAPPROVE 1", "The editor has taken your article"),
+    ],
+)
+def test_the_writer_gets_one_mail_with_the_state_in_which_a_letter_leaves_the_piece(club, last, told):
+    before = len(club.mails_to("Ann"))
+    club.ask("editor", f'EDIT 1 "lnog" TO "long"\nEDIT 1 "gmaes" TO "games"\n{last}')
+
+    (mail,) = club.mails_to("Ann")[before:]
+    assert told in mail and "lnog" not in mail and ("gmaes" in mail) == ("UNDO" in last)
