@@ -150,7 +150,7 @@ def eject(request: Request, command: Command) -> Reply:
         standbys.unseat(session, seats, "ejected")
         session.mailer.announce(standbys.vacancy(session, "seats.ejected", seats))
     else:
-        session.mailer.tell([member], Phrase("seats.ejected_you", game=game.name))
+        session.mailer.tell([member], Phrase("seats.ejected_you", game=game.name, seats=[]))
     return Phrase("master.done")
 
 

@@ -145,16 +145,18 @@ def unseat(session: GameSession, names: list[str], why: Why, but: Member | None 
     losses = [(holder, [name for name in names if name in holder.seats]) for holder in leaving]
     vacate(session, names, "ejected" if why == "ejected" else None)
     for member, seats in losses:
-        phrase = Phrase(
-            "seats.unseated",
-            game=game.name,
-            seats=seats,
+        if why == "ejected":
+            news = Phrase("seats.ejected_you", game=game.name, seats=seats)
+        else:
+            news = Phrase("seats.replaced_you", seats=seats)
+        rest = Phrase(
+            "seats.after_losing",
             why=why,
             may_appeal=bool(game.masters) and not member.gm,
             # Mail to a non-member carries no key.
             confirms=game.policy.identity == "key" and not member.belongs,
         )
-        session.mailer.tell([member], phrase)
+        session.mailer.tell([member], news, session.mailer.say(rest, member))
     return leaving
 
 
