@@ -101,7 +101,9 @@ def _add_game(
     said = [one for one in _statements(club, session, since) if not old or one not in old["statements"]]
     if fresh or said:
         ending = result_of(club, session) | {"statements": said}
-        record = _final_record(club, session) if fresh else {"years": [], "seats": [], "heading": ""}
+        # A game with neither a phase played nor a winner gets one line.
+        has_record = fresh and (game.last_played is not None or ending["winners"])
+        record = _final_record(club, session) if has_record else {"years": [], "seats": [], "heading": ""}
         found["finished"].append(card | _report(club, session, in_full and fresh) | ending | record)
 
 

@@ -77,3 +77,21 @@ def test_a_tournaments_game_may_list_no_standbys(club_server):
 
     with pytest.raises(config.ConfigError, match="forfeits"):
         config.load(club_server.path)
+
+
+@pytest.mark.parametrize("leaving", ["RESIGN", "WITHDRAW cup", "CONCEDE"])
+def test_a_forfeit_is_called_one_everywhere_and_a_concession_is_not(club_server, leaving):
+    seats = start_cup(club_server, ["ann", "ben"])
+    how, other = ("concession", "forfeit") if leaving == "CONCEDE" else ("forfeit", "concession")
+    winner, loser = sorted(seats, key=lambda name: "Russia" not in seats[name])
+    if leaving == "WITHDRAW cup":
+        club_server.ask(loser, leaving)
+    else:
+        club_server.post(loser, "cup-1", leaving.replace("CONCEDE", "CONCEDE Russia"))
+    club_server.tick("+1m")
+    club_server.tick("2031-04-01 12:00Z")
+    club_server.page("index")
+
+    page = (club_server.folder / "www/games/cup-1/index.html").read_text("utf-8")
+    for text in (club_server.last(winner, "The game is over"), club_server.issue("editor", 1), page):
+        assert f"has won by {how}." in text and f"by {other}" not in text

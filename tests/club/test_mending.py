@@ -105,6 +105,13 @@ def test_a_final_with_no_phase_played_waits_and_then_gets_the_new_winner(club_se
     assert "declared it void" in (club_server.folder / "www/games/cup-3/index.html").read_text("utf-8")
 
 
+def test_a_void_game_that_was_never_played_gets_one_line_in_the_zine(club_server, final):
+    rule(club_server, f"cup-1 {final[1]}")
+    club_server.tick("2031-04-01 12:00Z")
+
+    assert "Standard. The Cup has declared it void. STANDINGS" in club_server.issue("ann", 1)
+
+
 def test_the_same_winner_again_lets_the_final_go_on_with_its_orders(club_server, final):
     first, _, other = final
     club_server.post(other, "cup-3", "All units hold")

@@ -31,6 +31,20 @@ def end(session: GameSession, how: How, winners: list[str]) -> None:
     )
 
 
+def forfeit(session: GameSession, winner: str, title: str) -> None:
+    """End a game for two in the tournament of this title, as one of its players has left."""
+    session.mailer.announce(Phrase("tournaments.forfeit", title=title))
+    end(session, "concession", [winner])
+
+
+def _is_forfeit(session: GameSession, ending: Ending) -> bool:
+    """A forfeit is stored as a concession. Only its announcement in the log tells the two apart."""
+    if ending.how != "concession":
+        return False
+    topic, _ = session.context.templates.notice(Phrase("tournaments.forfeit", title=""), ())
+    return any(entry.at >= ending.at and entry.data["topic"] == topic for entry in session.entries("public"))
+
+
 def sentence(session: GameSession) -> str | None:
     ending = session.game.ending
     if ending is None:
@@ -41,7 +55,7 @@ def sentence(session: GameSession) -> str | None:
     return " ".join(
         session.context.templates.say(
             Phrase(
-                f"endings.{ending.how}",
+                "endings.forfeit" if _is_forfeit(session, ending) else f"endings.{ending.how}",
                 winners=ending.winners,
                 period=session.rules.period,
             ),
