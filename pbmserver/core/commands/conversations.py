@@ -80,6 +80,14 @@ def is_group(game: Game, press: Press, reader: Member) -> bool:
     return others is None or bool(set(others) - set(_named(game, press["shown"]) or [UNNAMED]))
 
 
+def wider_circle(game: Game, press: Press, reader: Member) -> list[str]:
+    """Return those who read a REPLY ALL, or nothing if they all read a plain reply too. Bots read neither."""
+    if not is_group(game, press, reader):
+        return []
+    readers = without_bots(game, everybody_else(game, press, reader) or ["everybody"])
+    return readers if set(readers) - set(_named(game, press["shown"]) or [UNNAMED]) else []
+
+
 def deliver(
     session: GameSession,
     reader: Member,
@@ -92,18 +100,17 @@ def deliver(
 ) -> None:
     """Mail a piece of press to one reader, in the thread of its conversation if it has one."""
     game, mailer, shown, to = session.game, session.mailer, press["shown"], press["to"]
-    group = (everybody_else(game, press, reader) or ["everybody"]) if is_group(game, press, reader) else []
     envelope = mailer.envelope(reader, Rank.PRESS, press=press)
     code, among = envelope.ref, []
     # A thread would show that two unsigned messages have one writer.
     if (sender := _named(game, shown)) and not (press["unnamed"] or press["stay_grey"]):
         everyone = {*sender, *(to or ())}
         order = [*game.seats, names.MASTER, names.OBSERVERS]
-        among = [name for name in order if name in everyone] if to and group else []
+        among = [name for name in order if name in everyone] if to and is_group(game, press, reader) else []
         topic = f"press {reader.id} {among or (shown, to)}"
         code = hmac.digest(game.seed.encode(), topic.encode(), "sha256").hex()[: keys.CODE_LENGTH]
         envelope = replace(envelope, about=envelope.about | {"conversation": code})
-    reached = without_bots(game, group) if may_reply_all else []
+    reached = wider_circle(game, press, reader) if may_reply_all else []
     replies = {"may_reply": may_reply, "group": reached, "grey": press["stay_grey"]}
     footer = mailer.say(Phrase("press.footer", sender=shown, **replies), reader)
     heading = Phrase("press.delivery", sender=shown, to=to, ref=code, among=among)

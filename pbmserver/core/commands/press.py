@@ -155,11 +155,9 @@ def _reply(request: Request, answered: dict[str, Any], text: str) -> Phrase:
     knows_recipient = shown is not None or "all" in answered
     if refusal := _send(request, options, recipients, text, knows_recipient):
         return refusal
-    group = []
-    if "all" not in answered and conversations.is_group(game, answered, member):
-        group = conversations.everybody_else(game, answered, member) or ["everybody"]
+    group = [] if "all" in answered else conversations.wider_circle(game, answered, member)
     to, grey = answered.get("all") or ([shown] if shown else []), _is_grey(request, options)
-    to, group = conversations.without_bots(game, to), conversations.without_bots(game, group)
+    to = conversations.without_bots(game, to)
     return Phrase("press.replied", to=to, grey=grey, orders=holds_orders(request, text), group=group)
 
 

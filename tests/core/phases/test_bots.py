@@ -149,6 +149,16 @@ def test_press_to_a_bot_is_answered_in_the_receipt(club, strong, heading, sent):
     assert "bot" not in club.reply("France", "BROADCAST\nPeace?\nENDPRESS").text
 
 
+def test_reply_all_is_not_offered_where_it_would_add_only_a_bot(club, strong):
+    club.start("bots = true", players=FRIENDS)
+    club.reply("France", "PRESS TO England, Italy\nPeace?\nENDPRESS")
+    press = club.last("England")
+    assert "goes to France as press. To give orders" in press and "REPLY ALL" not in press
+
+    receipt = club.reply("England", "Gladly.", press)
+    assert "Your reply went to France." in receipt and "REPLY ALL" not in receipt
+
+
 def test_a_reply_to_a_group_does_not_claim_to_reach_its_bot(club, strong):
     club.start("bots = true", players=FRIENDS)
     club.reply("France", "PRESS TO England, Germany, Italy\nPeace?\nENDPRESS")

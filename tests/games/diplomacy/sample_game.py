@@ -6,6 +6,7 @@ from random import Random
 from jinja2 import FileSystemLoader, StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
 
+from pbmserver.core.notify.templates import series
 from pbmserver.games.diplomacy.rules import Diplomacy
 from pbmserver.resources import TEMPLATES
 from pbmserver.ruleset import Phase
@@ -19,6 +20,7 @@ TEXTS = SandboxedEnvironment(
     keep_trailing_newline=True,
 )
 TEXTS.filters["judge_time"] = lambda time: time.strftime("%a %b %d %Y %H:%M:%S %z")
+TEXTS.filters["series"] = series
 
 
 class DiplomacyGame:

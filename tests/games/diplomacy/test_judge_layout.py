@@ -121,6 +121,8 @@ def test_the_start_mail_opens_a_game():
     assert "You have been selected as France in 'heron'.\n\nStarting position for Spring of 1901.\n" in text
     assert "\nRussia:  Fleet St Petersburg (south coast).\n" in text
     assert "selected" not in DiplomacyGame().text("start", seats=[])
+    several = DiplomacyGame().text("start", seats=["Austria", "Germany", "Turkey"])
+    assert "as Austria, Germany and Turkey in 'heron'." in several
     assert DiplomacyGame(listing=text).state == DiplomacyGame().state
 
 
