@@ -143,7 +143,7 @@ def test_the_orders_to_copy_can_be_sent_back_as_they_are_and_each_example_is_leg
         game.station("Germany", "A RUH").play(Germany="A Mun-Bur\nA Ruh S A Mun-Bur")
     elif stage == "treasury":
         game.treasury(France=["Terrorism", "Nuclear Meltdown"]).world.leaks = [["FRANCE", "MAR"]]
-        game["France"].kept, game["France"].idle = ["Liberation Movement"], ["PAR"]
+        game["France"].kept, game["France"].idle = ["Liberation Movement", "Terrorism", "Terrorism"], ["PAR"]
         del game.world.units["PAR"]
     text = Templates(None).render("fall-of-civilization/turn.txt", view=game.view("France"))
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from pbmserver.core.notify.templates import Templates
 from pbmserver.dice import seeded
 from pbmserver.games.civilization.opening import TradeDeck
 from tests.games.civilization.sample_game import RULES, treasury_game
@@ -194,6 +195,53 @@ def test_the_receipt_says_what_becomes_of_a_card():
     assert "Terrorism (it strikes you, and you keep it to pass on next turn)" in game.read("").missing
     assert "strikes you this turn" in " ".join(game.read("keep Terrorism").remarks)
     assert dealt("Famine").play()["France"].kept == []
+
+
+def both_kinds():
+    """France is dealt one Terrorism, and has kept two."""
+    game = dealt("Terrorism")
+    game["France"].kept = ["Terrorism"] * 2
+    return game
+
+
+def shown(name, **values):
+    text = Templates(None).render(f"fall-of-civilization/{name}", **values)
+    return " ".join(text.replace("\n#", " ").split())
+
+
+def test_the_form_tells_a_newly_dealt_copy_from_the_kept_ones():
+    form = shown("turn.txt", view=both_kinds().view("France"))
+
+    assert "Your newly dealt Terrorism strikes you unless" in form and "passes on all 3 copies" in form
+    assert "Your Terrorism (2 copies) from last turn does not strike you again, and is discarded" in form
+
+
+def test_the_receipt_says_what_becomes_of_each_copy():
+    game = both_kinds()
+
+    assert game.read("").missing == (
+        "Terrorism, newly dealt (it strikes you, and you keep it to pass on next turn)",
+        "Terrorism, 2 copies, from last turn (each is discarded)",
+    )
+    for verb, left in (("keep", 3), ("discard", 1)):
+        (remark,) = game.read(f"{verb} Terrorism").remarks
+        assert f"You {verb} the Terrorism (2 copies) from last turn" in remark
+        assert "The newly dealt Terrorism strikes you this turn" in remark
+        assert len(both_kinds().play(France=f"{verb} Terrorism")["France"].kept) == left
+    assert "You pass on Terrorism (3 copies)" in game.read("pass Terrorism to Italy").remarks[0]
+
+
+@pytest.mark.parametrize("form", ["txt", "html"])
+def test_reports_count_the_copies_of_a_card(form):
+    card = "Religious Fanaticism"
+    game = dealt(card).treasury(France=[1, 1, *[card] * 6])
+    game["Italy"].kept = [card] * 2
+    assert f"trade cards: 1, 1 and {card} (6 copies)." in shown(f"turn.{form}", view=game.view("France"))
+
+    events = shown(f"events.{form}", events=game.play().events, view=game.view(None))
+    assert f"Discards {card} (2 copies)." in events and events.count("Discards") == 1
+    assert f" times: {card} strikes. No institution falls." in events and events.count("No institution") == 1
+    assert f"May pass on {card} (6 copies)." in shown(f"position.{form}", view=game.view(None))
 
 
 def test_only_three_disasters_can_be_passed_and_only_by_their_holder():

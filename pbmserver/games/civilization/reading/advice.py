@@ -20,11 +20,9 @@ def cautions(world: World, nation: str, decrees: Sequence[Decree]) -> Iterator[s
     for decree in those(decrees, *d.DEALS):
         reply = spell(world, answer(nation, decree))
         yield f'{world.name(decree.other)} must order "{reply}", or there is no deal.'
-    for decree in those(decrees, d.KEEP):
-        if decree.item in world.nations[nation].books.hand:
-            yield f"{decree.item} strikes you this turn. To play it next turn, send the order then."
-        else:
-            yield f"{decree.item} does not strike you again. Next turn, pass it on or keep it once more."
+    for decree in those(decrees, *d.PLAYS):
+        if outcome := _outcome(world, nation, decree):
+            yield outcome
     moves = those(decrees, d.MIGRATE)
     if any(move.place in world.lands and move.to not in world.lands for move in moves):
         yield "Boat people pay no taxes and never come home. They land only in a nation of higher level."
@@ -41,6 +39,30 @@ def cautions(world: World, nation: str, decrees: Sequence[Decree]) -> Iterator[s
             yield f"You will have only {due} to {verb}. The first that you named come first."
     if not world.sails(nation) and any(each.item == FLEET for each in those(decrees, d.BUILD)):
         yield f"Without {world.terms.seafaring}, a new fleet will never move."
+
+
+def _copies(card: str, count: int) -> str:
+    return card if count == 1 else f"{card} ({count} copies)"
+
+
+def _outcome(world: World, nation: str, play: Decree) -> str:
+    """Say what an order does to a card's newly dealt copies and to its kept ones, unless that is plain."""
+    own, card = world.nations[nation], play.item
+    dealt, kept = own.books.hand.count(card), own.kept.count(card)
+    new, old = _copies(card, dealt), _copies(card, kept)
+    if play.verb == d.PASS:
+        return f"You pass on {_copies(card, dealt + kept)}, all that you hold." if dealt + kept > 1 else ""
+    if dealt and kept:
+        fate = ", and it does not strike you again" if play.verb == d.KEEP else ""
+        return (
+            f"You {play.verb} the {old} from last turn{fate}. "
+            f"The newly dealt {new} strikes you this turn, and you keep it to pass on next turn."
+        )
+    if dealt:
+        return f"{new} strikes you this turn. To play it next turn, send the order then."
+    if play.verb == d.KEEP:
+        return f"{old} does not strike you again. Next turn, pass it on or keep it once more."
+    return f"You discard {old}." if kept > 1 else ""
 
 
 def outlook(world: World, nation: str, decrees: Sequence[Decree]) -> str:
@@ -63,11 +85,15 @@ def missing(world: World, nation: str, decrees: Sequence[Decree]) -> Iterator[st
     """Yield the choices of a treasury phase that have no order, each with its default."""
     own = world.nations[nation]
     played = {decree.item for decree in those(decrees, *d.PLAYS)}
-    for card in world.terms.passable:
-        if card not in played and card in own.books.hand:
-            yield f"{card} (it strikes you, and you keep it to pass on next turn)"
-        elif card not in played and card in own.kept:
-            yield f"{card} (it is discarded)"
+    for card in (card for card in world.terms.passable if card not in played):
+        dealt, kept = own.books.hand.count(card), own.kept.count(card)
+        new, old = (", newly dealt", ", from last turn") if dealt and kept else ("", "")
+        if dealt:
+            copies, it = (f", {dealt} copies", "each") if dealt > 1 else ("", "it")
+            yield f"{card}{copies}{new} ({it} strikes you, and you keep it to pass on next turn)"
+        if kept:
+            copies, it = (f", {kept} copies", "each") if kept > 1 else ("", "it")
+            yield f"{card}{copies}{old} ({it} is discarded)"
     site = disasters.default_reactor(world, nation)
     if site and MELTDOWN in own.books.hand and MELTDOWN not in played and not those(decrees, d.MELT):
         yield f"{MELTDOWN} (it destroys {world.spell(site)})"
