@@ -17,7 +17,8 @@ def close(session: GameSession, how: How, winners: list[str]) -> None:
     game.pause = None
     for name, seat in game.seats.items():
         if seat.call and (standby := game.member_by_id(seat.call.member)):
-            session.mailer.tell([standby], Phrase("seats.call_withdrawn", seat=name, over=True))
+            phrase = Phrase("seats.call_withdrawn", seat=name, eliminated=False, over=True)
+            session.mailer.tell([standby], phrase)
         seat.call = None
     session.log("ended", how=how, winners=winners)
 

@@ -114,7 +114,7 @@ def reinstate(session: GameSession, name: str) -> None:
 def _withdraw_call(session: GameSession, name: str, taker: Member | None = None) -> None:
     seat = session.game.seats[name]
     if seat.call and (standby := session.game.member_by_id(seat.call.member)) and standby is not taker:
-        phrase = Phrase("seats.call_withdrawn", seat=name, eliminated=name in session.game.out)
+        phrase = Phrase("seats.call_withdrawn", seat=name, eliminated=name in session.game.out, over=False)
         session.mailer.tell([standby], phrase)
     seat.call = None
 
