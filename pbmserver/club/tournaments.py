@@ -317,7 +317,8 @@ class Director:
         clock_in_doubt = fixture.limit is not None and self.club.now - fixture.limit > LONG_OVERDUE
         if len(bout.sides) == 2 and len(staying) == 1:
             winner = next(seat for seat in staying[0] if seat in game.survivors)
-            endings.forfeit(session, winner, self.terms.title)
+            session.mailer.announce(Phrase("tournaments.forfeit", title=self.terms.title))
+            endings.end(session, "concession", [winner], forfeit=True)
         elif staying and not in_time and (game.pause or clock_in_doubt):
             fixture.limit = self.club.now + DAY
         elif not staying or not in_time:

@@ -11,9 +11,9 @@ from pbmserver.core.notify.templates import Phrase
 How = Literal["win", "draw", "concession", "year_limit", "terminated"]
 
 
-def close(session: GameSession, how: How, winners: list[str]) -> None:
+def close(session: GameSession, how: How, winners: list[str], *, forfeit: bool = False) -> None:
     game = session.game
-    game.ending = Ending(how=how, winners=winners, at=session.now)
+    game.ending = Ending(how=how, winners=winners, at=session.now, forfeit=forfeit)
     game.pause = None
     for name, seat in game.seats.items():
         if seat.call and (standby := game.member_by_id(seat.call.member)):
@@ -23,27 +23,13 @@ def close(session: GameSession, how: How, winners: list[str]) -> None:
     session.log("ended", how=how, winners=winners)
 
 
-def end(session: GameSession, how: How, winners: list[str]) -> None:
+def end(session: GameSession, how: How, winners: list[str], *, forfeit: bool = False) -> None:
     """End the game between phases, and tell everybody."""
-    close(session, how, winners)
+    close(session, how, winners, forfeit=forfeit)
     started = session.game.turn is not None
     session.mailer.announce(
         Phrase("endings.over", sentence=sentence(session)), finale(session) if started else ""
     )
-
-
-def forfeit(session: GameSession, winner: str, title: str) -> None:
-    """End a game for two in the tournament of this title, as one of its players has left."""
-    session.mailer.announce(Phrase("tournaments.forfeit", title=title))
-    end(session, "concession", [winner])
-
-
-def _is_forfeit(session: GameSession, ending: Ending) -> bool:
-    """A forfeit is stored as a concession. Only its announcement in the log tells the two apart."""
-    if ending.how != "concession":
-        return False
-    topic, _ = session.context.templates.notice(Phrase("tournaments.forfeit", title=""), ())
-    return any(entry.at >= ending.at and entry.data["topic"] == topic for entry in session.entries("public"))
 
 
 def sentence(session: GameSession) -> str | None:
@@ -56,7 +42,7 @@ def sentence(session: GameSession) -> str | None:
     return " ".join(
         session.context.templates.say(
             Phrase(
-                "endings.forfeit" if _is_forfeit(session, ending) else f"endings.{ending.how}",
+                "endings.forfeit" if ending.forfeit else f"endings.{ending.how}",
                 winners=ending.winners,
                 period=session.rules.period,
             ),

@@ -33,6 +33,8 @@ class Ending(BaseModel):
     how: Literal["win", "draw", "concession", "year_limit", "terminated"]
     winners: list[str]
     at: datetime
+    forfeit: bool = False
+    """It counts as a concession, but the loser has left a tournament."""
 
 
 class Game(BaseModel):
