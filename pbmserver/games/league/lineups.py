@@ -201,6 +201,10 @@ class _LineupEditor(Sheet):
         self._selection.sit(names, ordered=not phrase.words(parse, "UNFIT"))
 
     def _swap(self, quote: str, new: str, old: str, *, either_way: bool) -> None:
+        if new == old:
+            reason = f'Of your players, both names fit only {new}. For a trade, write "Trade ... for ...".'
+            self.problems.append(Problem(shortened(quote), reason))
+            return
         selection = self._selection
         slot, other = selection.slot_of(old) or selection.vacated_by(old), selection.slot_of(new)
         if either_way and other and not slot:

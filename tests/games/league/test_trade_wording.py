@@ -176,3 +176,9 @@ def test_a_real_team_in_brackets_tells_namesakes_apart(text, meant):
     reading = undrafted().read(f"Burrow\n{text}", seat="Aces")
 
     assert (reading.orders, reading.problems, reading.unread) == ((f"Draft: Joe Burrow; {meant}",), (), ())
+
+
+def test_a_player_for_his_namesake_changes_no_line_up(league):
+    reading = league.read("Allen for Allen, as agreed with Ann.", seat="Bisons")
+
+    assert not reading.orders and (reading.problems or reading.unread)
