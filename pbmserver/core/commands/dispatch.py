@@ -92,6 +92,7 @@ def _obey_own(request: Request, commands: list[Command]) -> None:
     lines = _order_text(request, commands)
     if not (request.proven and _take_orders(request, "\n".join(lines))) and request.member.belongs:
         request.unread += request.without_name(talk.among(lines))
+    doubts.note_unclear_yes(request, lines)
     _hold_calls_above_a_stop(request, commands)
     calling.carry_out(request, "\n".join(lines))
     attachments.place(request, commands)

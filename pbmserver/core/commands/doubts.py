@@ -7,6 +7,7 @@ from pbmserver.core.game import orders, teams
 from pbmserver.core.game.record import LastLetter, Undo
 from pbmserver.core.identity.held import Held
 from pbmserver.core.notify.templates import Phrase, Refusal
+from pbmserver.core.parsing import game_lines
 from pbmserver.core.parsing.script import Command
 
 COMMANDS = ("undo", "yes", "okay", "no")
@@ -83,6 +84,17 @@ def pending(request: Request) -> dict[str, LastLetter]:
     return {seat: last for seat, last in _latest(request).items() if last.queried or last.blocks}
 
 
+def calls_wait(request: Request) -> bool:
+    """Say whether a YES would have calls answered at once."""
+    return request.session.rules.acts_at_once and any(last.queried for last in pending(request).values())
+
+
+def note_unclear_yes(request: Request, lines: Sequence[str]) -> None:
+    """A line such as "Yes, and then I'm done" makes no call, so READY beside it must not end the turn."""
+    if calls_wait(request):
+        request.unread += [line.strip() for line in lines if game_lines.opens_with_yes(line)]
+
+
 def held_press(request: Request) -> list[Held]:
     return [kept for kept in request.held_letters() if kept.kind == "press"]
 
@@ -155,7 +167,10 @@ def settle(request: Request, command: Command) -> Reply:
         # Said of unread text, "No" may mean that it was more than talk, so that doubt stands.
         stands = not all(last.only_queried for last in letters.values())
         return (Refusal if stands else Phrase)(
-            "doubts.declined", queried=any(queried.values()), stands=stands
+            "doubts.declined",
+            queried=any(queried.values()),
+            stands=stands,
+            calls=request.session.rules.acts_at_once,
         )
     if any(reading.at_once for reading in request.readings.values()):
         return None  # Their results are the answer.

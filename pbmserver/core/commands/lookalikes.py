@@ -60,7 +60,6 @@ def _sort_answers(request: Request, written: GameScript, asked: bool) -> Iterato
     """Keep a YES or an UNDO only where it is about an earlier letter. Elsewhere it is text."""
     above: list[str] = []
     for_seat = decided = False
-    has_calls = request.session.rules.acts_at_once
     for command in written.commands:
         for_seat |= command.name == "become"
         if command.name not in doubts.COMMANDS:
@@ -78,12 +77,16 @@ def _sort_answers(request: Request, written: GameScript, asked: bool) -> Iterato
             meant = (bare and not before) or not has_orders(request, "\n".join([*above, before]))
             expected = asked or written.first("confirm") or doubts.pending(request) or request.member.offer
             if command.name == "no" and not asked:
-                waits = has_calls and any(last.queried for last in doubts.pending(request).values())
-                meant = bool(request.member.offer) or waits or not _is_answer(request, command.line)
+                asked_of_them = bool(request.member.offer) or doubts.calls_wait(request)
+                meant = asked_of_them or not _is_answer(request, command.line)
+            elif command.name == "yes" and "roll" in command.line.lower():
+                # With no call waiting, YES would only declare that a line like "Roll for weather" is talk.
+                meant = meant and doubts.calls_wait(request)
             elif command.name in ("yes", "okay") and not expected:
                 alone = not talk.among([*written.orders.splitlines(), after])
                 # Where any text is an order, "Yes" may answer the GM, but "YES" is meant for the server.
-                meant = alone and ((bare and has_calls) or not _is_answer(request, command.line))
+                is_command = bare and request.session.rules.acts_at_once
+                meant = alone and (is_command or not _is_answer(request, command.line))
         decided = True
         if meant:
             yield replace(command, body=[])

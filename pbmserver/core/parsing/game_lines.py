@@ -14,7 +14,8 @@ GRAMMAR = CommandGrammar(
 )
 _BRANCH = re.compile(r"(?i)\s*(if|els|end)")
 UNDO = re.compile(r"(?i)\b(undo|(ignore|disregard|forget|scrap|cancel) my \w+ (letter|(e-?)?mail|message))\b")
-_YES_OR_UNDO = re.compile(rf"{UNDO.pattern}|\b(yes|yep|yeah|yup)\b")
+_YES = r"\b(yes|yep|yeah|yup)\b"
+_YES_OR_UNDO = re.compile(rf"{UNDO.pattern}|{_YES}")
 _WHOLE_LINE_ANSWER = re.compile(r"(?i)\b(ok(ay)?|no|nope|send|pass|confirm(ed)?|drop|discard|delete)\b")
 _CLAUSE_BREAK = re.compile(r"(?i)(?<=[,;:]) +| +(?=[-–—]+ |\(|(?:because|as|since) )")
 _MOST_CLAUSES = 5
@@ -65,6 +66,10 @@ class Said(NamedTuple):
 
 def may_answer(line: str) -> bool:
     return len(line) <= _LONGEST_ANSWER and bool(_YES_OR_UNDO.search(line) or _WHOLE_LINE_ANSWER.search(line))
+
+
+def opens_with_yes(line: str) -> bool:
+    return bool(re.match(rf"(?i)\W*{_YES}", line))
 
 
 def answer(line: str) -> Said | None:

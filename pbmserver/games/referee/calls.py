@@ -99,8 +99,8 @@ def call(view: RefereeView, line: str) -> Call | Problem | None:
 
 def looks_like_one(view: RefereeView, line: str) -> bool:
     texts = bare(line)
-    if re.fullmatch(r"[A-Za-z]+:", texts[0]) and not rolls.looks_like_one(texts[0]):
-        return False  # A heading, such as "Combat:" or "Supply:".
+    if re.fullmatch(r"(?i)[a-z]+(?::| phase:?)", texts[0]) and not rolls.looks_like_one(texts[0]):
+        return False  # A heading, such as "Combat:" or "Supply phase".
     of_cards = view["decks"] and (
         _CARDS.search(line) or any(_CARD_TALK.match(_from_verb(text)) for text in texts)
     )
@@ -108,7 +108,8 @@ def looks_like_one(view: RefereeView, line: str) -> bool:
     result = reports.stated(view["tables"].values(), texts[0])
     is_report = result and rolls.asks_for_none(texts[0][: result.start()])
     rest = texts[0][result.end() :] if result and is_report else texts[0]
-    return bool(of_cards) or rolls.looks_like_one(rest) or _names_a_table_or_deck(view, rest)
+    of_odds = rolls.speaks_of_odds(rest) and any(it["by"] == "odds" for it in view["tables"].values())
+    return bool(of_cards) or of_odds or rolls.looks_like_one(rest) or _names_a_table_or_deck(view, rest)
 
 
 def _names_a_table_or_deck(view: RefereeView, text: str) -> bool:

@@ -27,6 +27,7 @@ _SURELY_NOW = re.compile(
 _IN_CAPITALS = re.compile(r"(?<=\S)() NOW\b")
 _PLAINLY_NOW = re.compile(rf"(?:{_VERBS.upper()}) NOW\b|(?i:roll now\b)")
 _ANOTHER = re.compile(r"(?i)\b(?:again|another|second|third|round [0-9])\b")
+_FOLLOWS = "This waits, as a call above it does."
 _PRINTED = re.compile(r" *(\||=>)")
 
 
@@ -122,6 +123,8 @@ def split(view: RefereeView, lines: Sequence[str]) -> Sorted:
     below, above = _last_doubt(view, lines, made, refused), _first_change(view, lines, made)
     reasons = {at: _why_it_waits(lines[above], "above") for at in made if at > above}
     reasons |= {at: _why_it_waits(lines[below], "below") for at in made if at < below}
+    if below and below not in made:  # A later call may follow from one that waits, unless it corrects it.
+        reasons |= {at: _FOLLOWS for at in made if at > below and at not in reasons}
     waiting = [line for at, line in made.items() if at in reasons]
     at_once = [line for at, line in made.items() if at not in reasons]
     problems = [*(Problem(made[at], reasons[at]) for at in sorted(reasons)), *problems]
@@ -136,7 +139,8 @@ def _first_change(view: RefereeView, lines: Sequence[str], made: Mapping[int, st
     """Return the place of the first text that may change the calls under it, or else the letter's end."""
     for at, line in enumerate(lines[: max(made, default=0)] if view["seat"] != GM else ()):
         is_own = at not in made and not _PRINTED.match(line)
-        if is_own and continuations.may_change_any(line) and not calls.call(view, line):
+        affects = continuations.may_change_any(line) or rolls.puts_one_off(line)
+        if is_own and affects and not calls.call(view, line):
             return at
     return len(lines)
 

@@ -20,9 +20,10 @@ NOT_SECRET = (
     "and tell that to the GM by press."
 )
 
+_SOAK_OFF = r"soak(?:s|ing)?[- ]?off|s/o"
 _FIGHT = (
-    r"(?:counter-?)?attack(?:s|ing)?|assault(?:s|ing)?|overruns?|soak(?:s|ing)?[- ]?off|combat|battle|odds"
-    r"|(?:hits?|strikes?|storms?|vs?|versus|av)(?=.{1,80} at [0-9]{1,2} ?[-–:/] ?[0-9]\b)"
+    rf"(?:counter-?)?attack(?:s|ing)?|assault(?:s|ing)?|overruns?|{_SOAK_OFF}|combat|battle|odds"
+    r"|(?:hits?|strikes?|storms?|vs?|versus|av)(?=.{1,80} (?:at |@ ?)[0-9]{1,2} ?[-–:/] ?[0-9]\b)"
     r"|(?:vs?|versus)(?=\b.{1,80}[:,] [0-9]{1,3} ?(?:[-–:]|to|vs?\.?) ?[0-9]{1,3}(?![\w/-]))"
 )
 _FIGHTS = re.compile(rf"(?i)\b(?:{_FIGHT})\b")
@@ -37,7 +38,7 @@ _MODIFIES = re.compile(r"(?i)\b(?:drms?|modifiers?|minus)\b|(?<![\w)])[-+−][0-
 _AFTER_MODIFIER = re.compile(r"(?i)$| ?[^\w ]| (?:for|on|to|from|because|due|against|at|in|and|now|please)\b")
 _LOOKS_LIKE_ONE = re.compile(
     r"(?i)(?:^|[:.!?] |\b(?:please|die|dice|i|to) )(?:re-?)?roll\b"
-    r"|\broll (?:for|please|now)\b|\b(?:dice|drm)\b"
+    r"|\broll (?:for|please|now|it|them|away)\b|\band roll\b|\b(?:dice|drm)\b"
     r"|\b(?:a|the|one|another|my|your|needs?)(?: (?:new|second|more|combat))? (?:die|(?:re-?)?roll|throw)\b"
     r"|\b(?:die|rolls|throw)(?:,? (?:please|pls|needed|wanted)| for)\b|\bdie[- ]rolls?\b|\brandom number"
     r"|\b(?:you|server|judge) (?:re-?)?roll\b|\bneeds? (?:rolls|rolling)\b|\bbe rolled\b"
@@ -93,6 +94,17 @@ def mentions_one(text: str) -> bool:
 
 def has_verb(text: str) -> bool:
     return bool(_ROLLS.search(text) or _FIGHTS.search(text))
+
+
+def puts_one_off(text: str) -> bool:
+    """Say whether a line speaks of rolling, and denies, supposes or delays it: "Don't roll yet"."""
+    is_past = re.search(r"(?i)\b(?:last|was|were)\b", text)
+    return bool(_ROLLS.search(text)) and not is_past and free_text.is_unsure(text)
+
+
+def speaks_of_odds(text: str) -> bool:
+    """Unlike "attack", which a story may have too, these words are said only of a battle with a roll."""
+    return bool(re.search(rf"(?i)\b(?:odds|{_SOAK_OFF})\b", text))
 
 
 def changes_one(text: str) -> bool:

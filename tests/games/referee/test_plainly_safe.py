@@ -133,6 +133,32 @@ def test_a_call_that_is_made_declined_or_asked_again_is_not_reported_as_unmade(r
     assert later not in club.orders("Axis")
 
 
+@pytest.mark.parametrize("yes", ["Yes, roll it", "Yes, go ahead and roll", "Yes please, roll the dice."])
+def test_a_waiting_call_is_made_on_a_yes_that_speaks_of_the_roll(refereed, yes):
+    club = refereed.start(rotation=True)
+    club.reply("Axis", f"{CALL}\nThat should slow you down.")
+
+    club.reply("Axis", yes)
+
+    assert len(calls(refereed)) == 1 and yes not in club.orders("Axis")
+
+
+@pytest.mark.parametrize(
+    ("first", "yes"),
+    [
+        (f"{CALL}\nThat should slow you down.", "Yes, and then I'm done."),
+        ("Roll for weather", "Yes, roll it"),
+    ],
+)
+def test_a_yes_that_rolls_nothing_does_not_end_the_turn(refereed, first, yes):
+    club = refereed.start(rotation=True)
+    club.reply("Axis", first)
+
+    receipt = club.reply("Axis", f"{yes}\nREADY")
+
+    assert f'"{yes}"' in receipt and club.show()["phase"] == "T1.1" and not calls(refereed)
+
+
 def test_a_yes_that_comes_too_late_is_not_filed_as_an_order(refereed):
     club = refereed.start(rotation=True)
     club.reply("Axis", f"{CALL}\nActually no.")
