@@ -143,7 +143,7 @@ def test_an_anonymous_game_passes_on_no_header_signature_attachment_or_name(club
     club.send(raw)
 
     assert "says hello" in club.last("Italy")
-    assert not any(word in club.last("Italy").raw for word in (b"Fay", b"Wray", b"france@", b"555"))
+    assert not any(word in club.last("Italy").raw for word in (b"Fay", b"Wray", b"france@", b"555-0199"))
 
 
 def test_a_gm_who_plays_answers_as_the_gm_and_not_as_their_seat(club):

@@ -62,9 +62,9 @@ def test_a_mistaken_command_does_not_give_its_password_away(club, caplog, line):
 
 
 def test_the_receipt_says_that_a_misspelt_command_set_no_password(club):
-    receipt = club.start().reply("France", "SET PASWORD abc\nA Par - Bur")
+    receipt = club.start().reply("France", "SET PASWORD qzx\nA Par - Bur")
 
-    assert "A password is one word" in receipt and "abc" not in receipt
+    assert "A password is one word" in receipt and "qzx" not in receipt
     assert club.orders("France") == ["A PAR - BUR"]
 
 

@@ -55,15 +55,15 @@ def test_the_opening_mail_speaks_of_a_contest(club):
 def test_entries_are_sealed_until_the_deadline(club):
     start_contest(club, "contest", RANKING | {"tiebreak": "How many votes?"})
     club.reply("Ann", "Titan, Dune, Midway\nTie-break: 77123")
-    club.reply("Ann", "Tie-break: 77456")
+    club.reply("Ann", "Tie-break: 77456219")
     club.reply("Bob", "STATUS\nLIST\nHISTORY\nSUMMARY\nPREVIEW\nLETTERS Ann\nWHAT IF Dune, Titan, Midway")
 
     others = " ".join(mail.raw.decode() for mail in club.mails if mail.to != "ann@example.org")
-    assert "77456" not in others + everything_public(club)
+    assert "77456219" not in others + everything_public(club)
 
     club.tick(club.deadline)
-    assert "Ann Ranking: Titan, Dune, Midway Tie-break: 77456" in club.last("Bob")
-    assert "77456" in everything_public(club)
+    assert "Ann Ranking: Titan, Dune, Midway Tie-break: 77456219" in club.last("Bob")
+    assert "77456219" in everything_public(club)
 
 
 def test_a_late_entry_changes_nothing(club):
