@@ -17,7 +17,7 @@ from pbmserver.config.policy import GameConfig, seat_groups
 from pbmserver.core.context import Context
 from pbmserver.core.game import timetable
 from pbmserver.core.game.session import GameSession
-from pbmserver.core.notify.templates import Templates, template_faults, when
+from pbmserver.core.notify.templates import Templates, series, template_faults, when
 from pbmserver.core.setup import forming, reconfigure
 from pbmserver.dice import seeded
 from pbmserver.ruleset import Phase, State
@@ -152,9 +152,8 @@ def _schedule(name: str, config: GameConfig, session: GameSession | None, now: d
         deadline = calendar.following(deadline, pace)
         lines.append(f"{'then':<7} {_dated(deadline, config)}")
     if kinds := [f"{other} ({interval})" for other, interval in policy.paces.items() if other != kind]:
-        others = " and ".join(filter(None, [", ".join(kinds[:-1]), kinds[-1]]))
         these = "The later ones" if which else "These"
-        lines.append(f"{these} are {kind} phases; {others} phases come between when needed.")
+        lines.append(f"{these} are {kind} phases; {series(kinds)} phases come between when needed.")
     return lines + [
         f"{code:<7} {_dated(policy.instant(moment), config)}" for code, moment in policy.deadlines.items()
     ]

@@ -88,7 +88,9 @@ class Mender:
         self.club.tell(
             self.club.gm_address(terms), Phrase("mending.ask", **facts, **choices), zone=terms.zone
         )
-        self.session.mailer.announce(Phrase("mending.asked", **facts), but=self.session.game.member(terms.gm))
+        self.session.mailer.announce(
+            Phrase("mending.asked", **facts), but=[self.session.game.member(terms.gm)]
+        )
 
     def _apply(self, rework: Rework, finishes: list[Finish], cause: Cause) -> None:
         club, fixture, before = self.club, self.fixture, self.bout.finishes

@@ -77,7 +77,11 @@ def is_group(game: Game, press: Press, reader: Member) -> bool:
     if "to" not in press:
         return False
     others = everybody_else(game, press, reader)
-    return others is None or bool(set(others) - set(_named(game, press["shown"]) or [UNNAMED]))
+    return others is None or _go_beyond_sender(game, press, others)
+
+
+def _go_beyond_sender(game: Game, press: Press, readers: list[str]) -> bool:
+    return bool(set(readers) - set(_named(game, press["shown"]) or [UNNAMED]))
 
 
 def wider_circle(game: Game, press: Press, reader: Member) -> list[str]:
@@ -85,7 +89,7 @@ def wider_circle(game: Game, press: Press, reader: Member) -> list[str]:
     if not is_group(game, press, reader):
         return []
     readers = without_bots(game, everybody_else(game, press, reader) or ["everybody"])
-    return readers if set(readers) - set(_named(game, press["shown"]) or [UNNAMED]) else []
+    return readers if _go_beyond_sender(game, press, readers) else []
 
 
 def deliver(

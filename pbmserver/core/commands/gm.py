@@ -77,7 +77,7 @@ def process(request: Request, command: Command) -> Reply:
     turn.forced = True
     request.touch()
     session.log("forced", by=request.member.address)
-    session.mailer.announce(Phrase("master.forced", phase=turn.phase), but=request.member)
+    session.mailer.announce(Phrase("master.forced", phase=turn.phase), but=[request.member])
     return Phrase("master.processing", phase=turn.phase)
 
 

@@ -145,6 +145,6 @@ def resign(request: Request, command: Command) -> Reply:
     standbys.dismiss(session, member)
     if seats and not game.ending:
         standbys.vacate(session, seats, "resigned")
-        session.mailer.announce(standbys.vacancy(session, "seats.resigned", seats), but=member)
+        session.mailer.announce(standbys.vacancy(session, "seats.resigned", seats), but=[member])
     member.seats = []
     return Phrase("practice.resigned") if game.practice else Phrase("seats.left", game=game.name)

@@ -1,6 +1,6 @@
 """Words and addresses one game's mail, and queues it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -90,9 +90,9 @@ class Mailer:
                 envelope = replace(envelope, topic=phrase.key, lapses=True)
             self.context.post(envelope, self.notice(member, phrase, *parts))
 
-    def announce(self, phrase: Phrase, *parts: str, but: Member | None = None) -> None:
+    def announce(self, phrase: Phrase, *parts: str, but: Collection[Member | None] = ()) -> None:
         """Tell everybody, and put it in the public history."""
-        self.tell([member for member in self.audience if member is not but], phrase, *parts)
+        self.tell([member for member in self.audience if member not in but], phrase, *parts)
         self.publish(phrase, *parts)
 
     def publish(self, phrase: Phrase, *parts: str, by: str | None = None, serial: int = 0) -> None:

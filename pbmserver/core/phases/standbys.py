@@ -193,7 +193,7 @@ def hand_over(
     )
     address = None if game.hides_names else member.address
     session.mailer.announce(
-        Phrase("seats.taken_over", seats=names, address=address, deadline=turn.deadline), but=member
+        Phrase("seats.taken_over", seats=names, address=address, deadline=turn.deadline), but=[member]
     )
     call_for_empty_seats(session)
 

@@ -172,10 +172,8 @@ def _reseat(session: GameSession, seats: list[str], address: str | None) -> None
 
 
 def give_to_bot(session: GameSession, seats: list[str]) -> None:
-    mailer, news = session.mailer, Phrase("seats.bot_takes_over", seats=seats)
     told = standbys.unseat(session, seats, "bot")
-    mailer.tell([member for member in mailer.audience if member not in told], news)
-    mailer.publish(news)
+    session.mailer.announce(Phrase("seats.bot_takes_over", seats=seats), but=told)
     for seat in seats:
         standbys.reinstate(session, seat)
         session.game.seats[seat].status = "bot"

@@ -22,10 +22,10 @@ from pbmserver.ruleset import Problem
 
 def choices(position: Position, power: str, text: str) -> tuple[str, ...] | Problem:
     """Say where each of a power's units can go, or all that can be done where `text` says."""
+    if not (power or text):
+        return ()
     board, legal = position.board, _legal(position)
     if not text:
-        if not power:
-            return ()
         own = legal.get(power, {}).values()
         return (*_adjustments_due(position, power), *(_briefly(position, orders) for orders in own))
     named = provinces_named(board, text)

@@ -138,9 +138,9 @@ def _why_it_waits(doubt: str, where: str) -> str:
 def _first_change(view: RefereeView, lines: Sequence[str], made: Mapping[int, str]) -> int:
     """Return the place of the first text that may change the calls under it, or else the letter's end."""
     for at, line in enumerate(lines[: max(made, default=0)] if view["seat"] != GM else ()):
-        is_own = at not in made and not _PRINTED.match(line)
-        affects = continuations.may_change_any(line) or rolls.puts_one_off(line)
-        if is_own and affects and not calls.call(view, line):
+        if at in made or _PRINTED.match(line):
+            continue
+        if (continuations.may_change_any(line) or rolls.puts_one_off(line)) and not calls.call(view, line):
             return at
     return len(lines)
 

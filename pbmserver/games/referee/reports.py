@@ -31,7 +31,7 @@ def stated(tables: Iterable[DiceChart], text: str) -> re.Match[str] | None:
 
 def supposes_one(tables: Iterable[DiceChart], text: str) -> bool:
     """Say whether a line is one sentence on what is to follow a result: "If that is a DE, 21/5 moves in"."""
-    found = re.fullmatch(r"(?i)(?:if|on) ([^,.;!?]+)[^.;!?]*[.!]?", text)
+    found = re.fullmatch(r"(?i)(?:if|on) ([^,.;!?]+)(?:,[^.;!?]*)?[.!]?", text)
     return bool(found and _mentions(tables, found[1]))
 
 
